@@ -1,0 +1,80 @@
+// The follower: a hop of audio in, a place in the score out. It does no I/O and owns no thread.
+#ifndef COLLAPARTE_FOLLOWER_H
+#define COLLAPARTE_FOLLOWER_H
+
+#include "collaparte/device.h"
+#include "collaparte/score.h"
+
+#include <stdint.h>
+
+CP_BEGIN_DECLS
+
+enum {
+  CP_HOPS_PER_S = 100,
+  CP_MIN_SAMPLE_RATE = 4000,
+  CP_MAX_SAMPLE_RATE = 768000,
+  CP_MAX_HOP_FRAMES = CP_MAX_SAMPLE_RATE / CP_HOPS_PER_S,
+};
+
+typedef enum {
+  CP_WAITING,   ///< The player has not started, so there is no position
+  CP_FOLLOWING,
+  CP_PAUSED,    ///< The next note is long overdue
+  CP_SEARCHING, ///< What is played does not fit here; the position is the last known
+  CP_FINISHED,  ///< The last note is over
+} CpState;
+
+/// What is known at the end of a hop.
+typedef struct {
+  uint64_t frame; ///< Input frames heard or skipped so far
+  CpState state;
+  double quarter;    ///< Stays short of the next onset until that is heard
+  double bpm;        ///< Quarters a minute
+  double confidence; ///< The probability that `quarter` is within 300 ms of the player
+  double level_db;   ///< The hop's RMS level, relative to full scale
+
+  // The evidence behind `quarter`, for those who predict from it.
+  double onset_quarter; ///< The latest onset that was heard
+  double onset_age_s;   ///< How long before `frame` it was played
+  double next_quarter;  ///< The onset after it, or the score's end
+} CpEstimate;
+
+/// Zero is the default for all but the sample rate.
+typedef struct {
+  int sample_rate;
+  CpDevice device;
+  double tuning_hz;    ///< The player's A, to within 50 cents; 440 by default
+  int transpose;       ///< Semitones that the player sounds above the score
+  double bpm;          ///< A hint of the opening tempo; the score's by default
+  double from_quarter; ///< Where the player is expected to start
+} CpFollowerOptions;
+
+typedef struct CpFollower CpFollower;
+
+/// Allocates everything and warms the device up. The score must outlive the follower.
+CP_API CpStatus cp_follower_new(const CpScore* score, const CpFollowerOptions* options,
+                                CpFollower** follower, CpError* error);
+CP_API void cp_follower_free(CpFollower* follower);
+
+/// The device in use; never CP_DEVICE_AUTO.
+CP_API CpDevice cp_follower_device(const CpFollower* follower);
+
+/// How many frames the next hop takes. It varies by one if the rate is not a multiple of 100.
+CP_API size_t cp_follower_hop_frames(const CpFollower* follower);
+
+/// Hears cp_follower_hop_frames() mono samples. Those that are not finite count as silence.
+CP_API CpStatus cp_follower_hear(CpFollower* follower, const float* samples, CpEstimate* estimate,
+                                 CpError* error);
+
+/// Expects the player's next note at or after `quarter`. A `bpm` of 0 keeps the present tempo.
+CP_API void cp_follower_locate(CpFollower* follower, double quarter, double bpm);
+
+/// Tells the follower that `frames` of input were lost just before the next hop.
+CP_API void cp_follower_skip(CpFollower* follower, uint64_t frames);
+
+/// "waiting", "following" and so on.
+CP_API const char* cp_state_name(CpState state);
+
+CP_END_DECLS
+
+#endif
