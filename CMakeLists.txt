@@ -1,0 +1,65 @@
+cmake_minimum_required(VERSION 3.22)
+project(
+  Collaparte
+  VERSION 0.1.0
+  DESCRIPTION "A score follower for JACK"
+  LANGUAGES C)
+
+include(CheckLanguage)
+include(GNUInstallDirs)
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release or RelWithDebInfo" FORCE)
+endif()
+
+option(COLLAPARTE_WERROR "Treat compiler warnings as errors" OFF)
+option(COLLAPARTE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+if(NOT DEFINED COLLAPARTE_CUDA)
+  check_language(CUDA)
+endif()
+set(has_nvcc OFF)
+if(CMAKE_CUDA_COMPILER)
+  set(has_nvcc ON)
+endif()
+option(COLLAPARTE_CUDA "Build the CUDA back end (by default, if nvcc is found)" ${has_nvcc})
+if(COLLAPARTE_CUDA)
+  enable_language(CUDA)
+endif()
+
+include(cmake/Compiler.cmake)
+include(cmake/Dependencies.cmake)
+
+# The CUDA module is loaded from the folder that holds libcollaparte, in the build tree too.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# libcollaparte. Each folder makes an OBJECT library, which the tests link too.
+set(library_parts "")
+foreach(folder score gpu follow)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+    list(APPEND library_parts cp_${folder})
+  endif()
+endforeach()
+add_library(libcollaparte SHARED ${COLLAPARTE_EXTRA_SOURCES})
+target_link_libraries(libcollaparte PRIVATE ${library_parts} m)
+set_target_properties(
+  libcollaparte PROPERTIES OUTPUT_NAME collaparte VERSION ${PROJECT_VERSION}
+                           SOVERSION ${PROJECT_VERSION_MAJOR})
+
+# The program. Each folder makes a STATIC library that sees only libcollaparte's public API.
+set(program_parts "")
+foreach(folder jack_client offline io)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+    list(APPEND program_parts cp_${folder})
+  endif()
+endforeach()
+if(EXISTS ${PROJECT_SOURCE_DIR}/cli/CMakeLists.txt)
+  add_subdirectory(cli)
+  include(cmake/Install.cmake)
+endif()
+
+if(COLLAPARTE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

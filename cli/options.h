@@ -1,0 +1,41 @@
+// What the command line asks for.
+#ifndef COLLAPARTE_CLI_OPTIONS_H
+#define COLLAPARTE_CLI_OPTIONS_H
+
+#include "collaparte/device.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { CP_MAX_REPEATS = 64 };
+
+/// The values of an option that may be given several times.
+typedef struct {
+  const char* items[CP_MAX_REPEATS];
+  size_t count;
+} CpTextList;
+
+/// The options of all commands, with their ranges checked. Text points into `argv`.
+typedef struct {
+  const char* score_path;
+  const char* audio_path; ///< replay's AUDIO or live's --input; otherwise NULL
+
+  CpDevice device;
+  int channel;       ///< From 1; 0 mixes all channels
+  double tuning_hz;  ///< 0 if not given
+  int transpose;     ///< Semitones
+  double bpm;        ///< 0 if not given
+  int from_bar;      ///< Negative if not given
+  double smoothness; ///< 0 to 1
+  CpTextList osc;    ///< HOST:PORT, not yet parsed
+
+  bool notes;    ///< score: list the notes
+  bool realtime; ///< replay: at the recording's pace
+
+  const char* client_name; ///< live: never NULL
+  CpTextList connect;      ///< live: audio ports to listen to
+  CpTextList clock_to;     ///< live: MIDI ports that get the clock
+  double offset_ms;        ///< live: how much earlier the clock is sent; may be negative
+} CpOptions;
+
+#endif

@@ -1,0 +1,28 @@
+# libcollaparte again, as an archive, in which tests also reach what the library does not export.
+add_library(cp_internal STATIC ${COLLAPARTE_EXTRA_SOURCES})
+target_link_libraries(cp_internal PUBLIC ${library_parts} m)
+
+# cp_add_test_command(NAME COMMAND...): registers a test. Exit status 77 means skipped.
+function(cp_add_test_command name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
+endfunction()
+
+# cp_add_test(NAME SOURCE... [LIBRARIES LIBRARY...]): builds the cmocka program test_NAME and
+# registers it. Its code sees the paths CP_PROGRAM (the built collaparte) and CP_SOURCE_DIR.
+function(cp_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" LIBRARIES)
+  add_executable(test_${name} ${test_UNPARSED_ARGUMENTS})
+  target_link_libraries(test_${name} PRIVATE ${test_LIBRARIES} cp_internal PkgConfig::cmocka)
+  target_compile_definitions(test_${name} PRIVATE CP_PROGRAM="${PROJECT_BINARY_DIR}/collaparte"
+                                                  CP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Beside the CUDA module, which is looked for next to the code that loads it.
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  cp_add_test_command(${name} test_${name})
+endfunction()
+
+foreach(folder support score gpu follow conductor io jack_client cli install)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
