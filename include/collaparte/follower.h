@@ -17,7 +17,7 @@ enum {
 };
 
 typedef enum {
-  CP_WAITING,   ///< The player has not started, so there is no position
+  CP_WAITING, ///< The player has not started, so there is no position
   CP_FOLLOWING,
   CP_PAUSED,    ///< The next note is long overdue
   CP_SEARCHING, ///< What is played does not fit here; the position is the last known
