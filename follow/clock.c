@@ -1,0 +1,67 @@
+#include "follow/clock.h"
+
+#include <math.h>
+
+enum {
+  SONG_POSITIONS = 1 << 14,
+  PHRASE_BARS = 16, // The longest loop that stays in step when Song Position wraps
+};
+
+static const uint8_t STATUS_BYTES[] = {
+    [CP_CLOCK_TICK] = 0xF8,     [CP_CLOCK_START] = 0xFA, [CP_CLOCK_POSITION] = 0xF2,
+    [CP_CLOCK_CONTINUE] = 0xFB, [CP_CLOCK_STOP] = 0xFC,
+};
+
+double cp_clock_ticks(const CpScore* score, double quarter) {
+  return (quarter + score->bars[0].missing_quarters) * CP_TICKS_PER_QUARTER;
+}
+
+double cp_clock_quarter(const CpScore* score, int64_t tick) {
+  return (double)tick / CP_TICKS_PER_QUARTER - score->bars[0].missing_quarters;
+}
+
+int64_t cp_clock_end_tick(const CpScore* score) {
+  const double last_onset = cp_clock_ticks(score, score->notes[score->n_notes - 1].quarter);
+  return llround(fmax(cp_clock_ticks(score, score->end_quarter), last_onset + 1));
+}
+
+/// The place half a tick after `tick`, where rounding cannot put it on the wrong side of a beat.
+static CpPlace place_after(const CpScore* score, int64_t tick) {
+  return cp_score_place(score, cp_clock_quarter(score, tick) + 0.5 / CP_TICKS_PER_QUARTER);
+}
+
+bool cp_clock_is_beat(const CpScore* score, int64_t tick) {
+  const CpPlace before = place_after(score, tick - 1);
+  const CpPlace after = place_after(score, tick);
+  return after.beat < before.beat || (int)after.beat > (int)before.beat;
+}
+
+/// Past its 14 bits, Song Position wraps by whole phrases of the opening meter, so that a
+/// receiver that plays patterns keeps its place in them.
+static unsigned song_position(const CpScore* score, int64_t tick) {
+  const int64_t sixteenths = tick / CP_TICKS_PER_SIXTEENTH;
+  if (sixteenths < SONG_POSITIONS) {
+    return (unsigned)sixteenths;
+  }
+  const int phrase = PHRASE_BARS * 16 * score->bars[0].beats / score->bars[0].beat_type;
+  const int spare = phrase > 0 && phrase < SONG_POSITIONS ? SONG_POSITIONS % phrase : 0;
+  return (unsigned)(sixteenths % (SONG_POSITIONS - spare));
+}
+
+CpClockEvent cp_clock_event(const CpScore* score, CpClockEventKind kind, int64_t tick,
+                            uint64_t frame) {
+  CpClockEvent event = {.kind = kind, .frame = frame, .quarter = cp_clock_quarter(score, tick)};
+  if (kind == CP_CLOCK_BEAT) {
+    const CpPlace place = place_after(score, tick);
+    event.bar = place.bar;
+    event.beat = (int)place.beat;
+    return event;
+  }
+  event.midi[event.n_midi++] = STATUS_BYTES[kind];
+  if (kind == CP_CLOCK_POSITION) {
+    const unsigned position = song_position(score, tick);
+    event.midi[event.n_midi++] = (uint8_t)(position & 0x7FU);
+    event.midi[event.n_midi++] = (uint8_t)(position >> 7U);
+  }
+  return event;
+}

@@ -1,0 +1,28 @@
+// The MIDI clock's grid over a score, and its messages. All of it is real-time safe.
+//
+// Tick 0 is the first bar's downbeat. After a pickup that lies before the score's start, so that
+// a receiver's bar lines match the score's.
+#ifndef COLLAPARTE_FOLLOW_CLOCK_H
+#define COLLAPARTE_FOLLOW_CLOCK_H
+
+#include "collaparte/conductor.h"
+
+enum {
+  CP_TICKS_PER_SIXTEENTH = CP_TICKS_PER_QUARTER / 4, ///< The unit of Song Position
+};
+
+/// A place in the score in ticks, and back.
+double cp_clock_ticks(const CpScore* score, double quarter);
+double cp_clock_quarter(const CpScore* score, int64_t tick);
+
+/// The first tick that lies past the music.
+int64_t cp_clock_end_tick(const CpScore* score);
+
+/// Whether `tick` is the nearest one to a beat of the meter.
+bool cp_clock_is_beat(const CpScore* score, int64_t tick);
+
+/// Describes an event at `tick`, which for Song Position must be on a sixteenth.
+CpClockEvent cp_clock_event(const CpScore* score, CpClockEventKind kind, int64_t tick,
+                            uint64_t frame);
+
+#endif

@@ -1,0 +1,232 @@
+// The conductor's transport: when to join the player, and when to let go.
+//
+// It decides only when an estimate arrives or a tick falls due, so the events do not depend on
+// how the driver slices time.
+#include "collaparte/conductor.h"
+
+#include "base/error.h"
+#include "follow/clock.h"
+#include "follow/conductor_control.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// How long the clock runs on with no news of the player.
+static const double COAST_S = 1.0;
+// A larger error is a jump. Smaller means more breaks; larger, longer stretches out of step.
+static const double JUMP_S = 0.6;
+// How far the clock runs past an overdue note before it stops for it.
+static const double OVERRUN_S = 0.25;
+// The clock joins on a note that was played up to this long ago, and catches up.
+static const double CATCH_UP_S = 0.25;
+// Receivers need time to act on Song Position, and between Start or Continue and the first tick.
+static const double LOCATE_S = 0.01;
+static const double ARM_S = 0.001;
+
+typedef enum {
+  STOPPED,
+  CUED, ///< Start or Continue is about to be sent
+  ROLLING,
+} Transport;
+
+struct CpConductor {
+  const CpScore* score;
+  double sample_rate;
+  double lead_s;
+  CpControl control;
+
+  CpEstimate estimate; ///< The latest that followed the player
+  bool playing;        ///< The player has not paused or finished since then
+  bool started;
+  bool at_end;   ///< The clock stopped because the score ran out
+  bool finished; ///< By cp_conductor_finish()
+
+  Transport transport;
+  uint64_t now;
+  bool beat_due; ///< The tick just sent was on a beat
+
+  // The phase runs straight from one point to the next tick. Frames keep their fractions, so that
+  // rounding does not add up.
+  double from_quarter, from_frame;
+  int64_t tick;
+  double tick_frame;
+};
+
+CpStatus cp_conductor_new(const CpScore* score, const CpConductorOptions* options,
+                          CpConductor** conductor, CpError* error) {
+  if (options->sample_rate < CP_MIN_SAMPLE_RATE || options->sample_rate > CP_MAX_SAMPLE_RATE) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "the sample rate must be from %d to %d Hz, not %d",
+                   CP_MIN_SAMPLE_RATE, CP_MAX_SAMPLE_RATE, options->sample_rate);
+  }
+  if (!(options->smoothness >= 0 && options->smoothness <= 1)) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "the smoothness must be from 0 to 1, not %g",
+                   options->smoothness);
+  }
+  *conductor = malloc(sizeof **conductor);
+  if (!*conductor) {
+    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the conductor");
+  }
+  **conductor = (CpConductor){.score = score,
+                              .sample_rate = options->sample_rate,
+                              .control = {.smoothness = options->smoothness}};
+  return CP_OK;
+}
+
+void cp_conductor_free(CpConductor* conductor) {
+  free(conductor);
+}
+
+void cp_conductor_set_lead(CpConductor* conductor, double lead_s) {
+  conductor->lead_s = lead_s;
+}
+
+void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate) {
+  if (estimate->state == CP_SEARCHING) {
+    return; // It is no news, so the clock coasts through a short doubt
+  }
+  conductor->playing = estimate->state == CP_FOLLOWING;
+  if (conductor->playing) {
+    conductor->estimate = *estimate;
+  }
+}
+
+void cp_conductor_finish(CpConductor* conductor) {
+  conductor->finished = true;
+}
+
+CpPhase cp_conductor_phase(const CpConductor* conductor) {
+  CpPhase phase = {.started = conductor->started,
+                   .rolling = conductor->transport == ROLLING,
+                   .quarter = conductor->from_quarter,
+                   .bpm = 60 * conductor->control.quarters_per_s};
+  if (conductor->transport != STOPPED) {
+    const double part = ((double)conductor->now - conductor->from_frame) /
+                        (conductor->tick_frame - conductor->from_frame);
+    const double span = cp_clock_quarter(conductor->score, conductor->tick) - phase.quarter;
+    phase.quarter += fmax(part, 0) * span;
+  }
+  return phase;
+}
+
+static double estimate_age_s(const CpConductor* self) {
+  return ((double)self->now - (double)self->estimate.frame) / self->sample_rate;
+}
+
+static CpAim aim_now(const CpConductor* self) {
+  return cp_control_aim(&self->estimate, estimate_age_s(self) + self->lead_s);
+}
+
+static bool has_player(const CpConductor* self) {
+  return self->playing && !self->finished && estimate_age_s(self) < COAST_S;
+}
+
+static bool emit(const CpConductor* self, CpClockEventKind kind, CpClockEvent* event) {
+  *event = cp_clock_event(self->score, kind, self->tick, self->now);
+  return true;
+}
+
+/// Moves on to `due` if that is before `frame`.
+static bool reach(CpConductor* self, double due, uint64_t frame) {
+  if (due >= (double)frame) {
+    return false;
+  }
+  self->now = (uint64_t)fmax(due, (double)self->now);
+  return true;
+}
+
+/// Where to join: on the note just heard if Song Position can name it, else on a coming sixteenth.
+static int64_t joining_tick(const CpConductor* self, CpAim aim) {
+  const double onset = cp_clock_ticks(self->score, self->estimate.onset_quarter);
+  double sixteenth = round(onset / CP_TICKS_PER_SIXTEENTH);
+  if (fabs(onset - sixteenth * CP_TICKS_PER_SIXTEENTH) > 1 ||
+      self->estimate.onset_age_s > CATCH_UP_S) {
+    const double located = aim.quarter + LOCATE_S * aim.quarters_per_s;
+    sixteenth = ceil(cp_clock_ticks(self->score, located) / CP_TICKS_PER_SIXTEENTH);
+  }
+  return (int64_t)fmax(sixteenth, 0) * CP_TICKS_PER_SIXTEENTH;
+}
+
+/// Plans the first tick, if there is a player to join.
+static bool cue(CpConductor* self) {
+  if (!has_player(self)) {
+    return false;
+  }
+  const CpAim aim = aim_now(self);
+  const int64_t tick = joining_tick(self, aim);
+  const bool played_out = self->at_end && self->estimate.next_quarter >= self->score->end_quarter;
+  if (aim.overdue || played_out || tick >= cp_clock_end_tick(self->score)) {
+    return false;
+  }
+  const double quarter = cp_clock_quarter(self->score, tick);
+  const double wait_s =
+      fmax((quarter - aim.quarter) / aim.quarters_per_s, ARM_S + (tick > 0 ? LOCATE_S : 0));
+  self->started = true;
+  self->transport = CUED;
+  self->from_quarter = fmin(aim.quarter, quarter);
+  self->from_frame = (double)self->now;
+  self->tick = tick;
+  self->tick_frame = self->from_frame + wait_s * self->sample_rate;
+  cp_control_start(&self->control, aim, self->from_quarter);
+  return true;
+}
+
+/// Whether the player is out of reach of the tick at `quarter`.
+static bool is_adrift(const CpConductor* self, CpAim aim, double quarter) {
+  const double ahead_s = (quarter - aim.quarter) / aim.quarters_per_s;
+  // A clock that has just joined is behind by its whole lead.
+  return ahead_s > (aim.overdue ? OVERRUN_S : JUMP_S) || -ahead_s > JUMP_S + fabs(self->lead_s);
+}
+
+static bool stop(CpConductor* self, CpClockEvent* event) {
+  self->from_quarter = cp_conductor_phase(self).quarter;
+  self->transport = STOPPED;
+  return emit(self, CP_CLOCK_STOP, event);
+}
+
+/// Sends the tick that is due and plans the next, or sends Stop in its place.
+static bool tick_or_stop(CpConductor* self, CpClockEvent* event) {
+  const CpAim aim = aim_now(self);
+  const double quarter = cp_clock_quarter(self->score, self->tick);
+  self->at_end = self->tick >= cp_clock_end_tick(self->score);
+  if (self->at_end || !has_player(self) || is_adrift(self, aim, quarter)) {
+    return stop(self, event);
+  }
+  emit(self, CP_CLOCK_TICK, event);
+  self->beat_due = cp_clock_is_beat(self->score, self->tick);
+  cp_control_steer(&self->control, aim, quarter);
+  self->from_quarter = quarter;
+  self->from_frame = self->tick_frame;
+  self->tick += 1;
+  self->tick_frame += self->sample_rate / (CP_TICKS_PER_QUARTER * self->control.quarters_per_s);
+  return true;
+}
+
+bool cp_conductor_advance(CpConductor* conductor, uint64_t frame, CpClockEvent* event) {
+  CpConductor* const self = conductor;
+  if (frame <= self->now) {
+    return false;
+  }
+  if (self->beat_due) {
+    self->beat_due = false;
+    *event = cp_clock_event(self->score, CP_CLOCK_BEAT, self->tick - 1, self->now);
+    return true;
+  }
+  if (self->transport == STOPPED && cue(self) && self->tick > 0) {
+    return emit(self, CP_CLOCK_POSITION, event);
+  }
+  if (self->transport == CUED && reach(self, self->tick_frame - ARM_S * self->sample_rate, frame)) {
+    if (has_player(self)) {
+      self->transport = ROLLING;
+      return emit(self, self->tick > 0 ? CP_CLOCK_CONTINUE : CP_CLOCK_START, event);
+    }
+    self->transport = STOPPED;
+  }
+  if (self->transport == ROLLING && self->finished) {
+    return stop(self, event);
+  }
+  if (self->transport == ROLLING && reach(self, self->tick_frame, frame)) {
+    return tick_or_stop(self, event);
+  }
+  self->now = frame;
+  return false;
+}
