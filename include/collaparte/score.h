@@ -9,6 +9,19 @@
 
 CP_BEGIN_DECLS
 
+/// A score past one of these limits is refused.
+enum {
+  CP_MAX_SCORE_BYTES = 16 << 20,
+  CP_MAX_NOTES = 1000000,
+  CP_MAX_BARS = 100000,
+  CP_MAX_QUARTERS = 500000,
+};
+
+/// Titles, names and markers are cut to this length. They hold no control characters.
+enum {
+  CP_MAX_TEXT_BYTES = 255
+};
+
 /// A sounding, pitched note.
 typedef struct {
   double quarter;
@@ -19,16 +32,16 @@ typedef struct {
 } CpNote;
 
 typedef struct {
-  const char* name; ///< UTF-8, never NULL
+  const char* name; ///< UTF-8, empty if the file has none
   int program;      ///< General MIDI program, from 0
 } CpPart;
 
 typedef struct {
-  double quarter;        ///< Where the bar's written content starts
+  double quarter;          ///< Where the bar's written content starts
   double missing_quarters; ///< How much of a pickup lies before `quarter`; otherwise 0
-  int number;            ///< As printed; a pickup is 0
-  int beats;             ///< The meter's upper number
-  int beat_type;         ///< The meter's lower number
+  int number;              ///< As printed; a pickup is 0
+  int beats;               ///< The meter's upper number
+  int beat_type;           ///< The meter's lower number
 } CpBar;
 
 typedef struct {

@@ -1,0 +1,37 @@
+// A score while a reader fills it in. It owns all that the finished score points to.
+#ifndef COLLAPARTE_SCORE_DRAFT_H
+#define COLLAPARTE_SCORE_DRAFT_H
+
+#include "score/bars.h"
+#include "score/text.h"
+
+#define CP_DEFAULT_BPM 120.0
+
+typedef struct {
+  CpScore score; ///< First, so that cp_score_free() finds the draft; it holds the lists' counts
+  char* title;
+  CpNote* notes;
+  CpPart* parts;
+  CpBar* bars;
+  CpTempo* tempos;
+  CpMarker* markers;
+  CpMeter* meters;
+  size_t n_meters;
+} CpDraft;
+
+/// Starts a score in 4/4 at the default tempo. Free it with cp_score_free(&draft->score).
+CpDraft* cp_draft_new(void);
+
+CpStatus cp_draft_set_title(CpDraft* draft, CpRawText title, CpError* error);
+CpStatus cp_draft_add_note(CpDraft* draft, CpNote note, CpError* error);
+CpStatus cp_draft_add_part(CpDraft* draft, CpRawText name, int program, CpError* error);
+
+// These three come in order of time. The later of two tempos or meters at one place wins.
+CpStatus cp_draft_add_tempo(CpDraft* draft, double quarter, double bpm, CpError* error);
+CpStatus cp_draft_add_meter(CpDraft* draft, CpMeter meter, CpError* error);
+CpStatus cp_draft_add_marker(CpDraft* draft, double quarter, CpRawText text, CpError* error);
+
+/// Sorts the notes, lays out the bars and completes `draft->score`.
+CpStatus cp_draft_finish(CpDraft* draft, CpError* error);
+
+#endif

@@ -1,0 +1,58 @@
+// Conversions between quarters, bars and seconds.
+#include "base/error.h"
+#include "score/bars.h"
+
+#include <math.h>
+
+/// Finds the last item whose key is at most `value`, or else the first. The keys are `stride`
+/// bytes apart.
+static size_t search(const double* first_key, size_t stride, size_t count, double value) {
+  size_t low = 0;
+  while (count > 1) {
+    const size_t half = count / 2;
+    const double* key = (const double*)((const char*)first_key + (low + half) * stride);
+    low += *key <= value ? half : 0;
+    count -= half;
+  }
+  return low;
+}
+
+#define FIND(items, count, key, value)                                                             \
+  (&(items)[search(&(items)->key, sizeof *(items), count, value)])
+
+CpPlace cp_score_place(const CpScore* score, double quarter) {
+  const CpBar* bar = FIND(score->bars, score->n_bars, quarter, quarter + CP_SAME_QUARTER);
+  const double length = cp_bar_quarters(bar);
+  const double offset = quarter - bar->quarter + bar->missing_quarters;
+  // Whole bars beyond either end of the score; clamped, so that any input gives a valid int.
+  const double extra = fmin(fmax(floor((offset + CP_SAME_QUARTER) / length), -1e9), 1e9);
+  return (CpPlace){
+      .bar = bar->number + (int)extra,
+      .beat = 1 + fmax(offset - extra * length, 0) * bar->beat_type / 4,
+  };
+}
+
+double cp_score_bpm(const CpScore* score, double quarter) {
+  return FIND(score->tempos, score->n_tempos, quarter, quarter)->bpm;
+}
+
+double cp_score_seconds(const CpScore* score, double quarter) {
+  const CpTempo* tempo = FIND(score->tempos, score->n_tempos, quarter, quarter);
+  return tempo->seconds + (quarter - tempo->quarter) * 60 / tempo->bpm;
+}
+
+double cp_score_quarter(const CpScore* score, double seconds) {
+  const CpTempo* tempo = FIND(score->tempos, score->n_tempos, seconds, seconds);
+  return tempo->quarter + (seconds - tempo->seconds) * tempo->bpm / 60;
+}
+
+CpStatus cp_score_find_bar(const CpScore* score, int number, double* quarter, CpError* error) {
+  for (size_t i = 0; i < score->n_bars; ++i) {
+    if (score->bars[i].number == number) {
+      *quarter = score->bars[i].quarter;
+      return CP_OK;
+    }
+  }
+  return CP_FAIL(error, CP_ERR_ARGUMENT, "the score has no bar %d; its bars are %d to %d", number,
+                 score->bars[0].number, score->bars[score->n_bars - 1].number);
+}

@@ -1,0 +1,44 @@
+#include "score/text.h"
+
+#include "collaparte/score.h"
+
+#include <iconv.h>
+#include <stdint.h>
+#include <string.h>
+
+/// How many bytes the control character at `text` takes, if it is one: C0, DEL or C1.
+static size_t control_bytes(const char* text) {
+  const uint8_t* bytes = (const uint8_t*)text;
+  if (bytes[0] == 0xC2 && bytes[1] < 0xA0) {
+    return 2;
+  }
+  return bytes[0] < ' ' || bytes[0] == 0x7F;
+}
+
+char* cp_text_new(CpRawText raw) {
+  char text[CP_MAX_TEXT_BYTES];
+  char* end = text;
+  if (raw.size) {
+    iconv_t converter = iconv_open("UTF-8//IGNORE", "UTF-8");
+    if ((intptr_t)converter == -1) {
+      return NULL;
+    }
+    char* input = (char*)raw.bytes;
+    size_t room = sizeof text;
+    iconv(converter, &input, &raw.size, &end, &room); // What it cannot take is meant to be lost
+    iconv_close(converter);
+  }
+
+  char* kept = text;
+  for (const char* at = text; at < end;) {
+    const size_t n_control = control_bytes(at);
+    if (kept > text || !(n_control || *at == ' ')) {
+      *kept++ = (char)(n_control ? ' ' : *at);
+    }
+    at += n_control ? n_control : 1;
+  }
+  while (kept > text && kept[-1] == ' ') {
+    --kept;
+  }
+  return strndup(text, (size_t)(kept - text));
+}
