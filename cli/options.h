@@ -7,7 +7,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { CP_MAX_REPEATS = 64 };
+enum {
+  CP_MAX_REPEATS = 64
+};
 
 /// The values of an option that may be given several times.
 typedef struct {
@@ -36,6 +38,14 @@ typedef struct {
   CpTextList connect;      ///< live: audio ports to listen to
   CpTextList clock_to;     ///< live: MIDI ports that get the clock
   double offset_ms;        ///< live: how much earlier the clock is sent; may be negative
+
+  bool help; ///< If set, the rest may be incomplete
 } CpOptions;
+
+typedef struct CpCommand CpCommand;
+
+/// Parses the arguments of `command`, whose name is `argv[0]`. Options and operands may mix.
+CpStatus cp_options_parse(const CpCommand* command, int argc, char** argv, CpOptions* options,
+                          CpError* error);
 
 #endif

@@ -1,0 +1,43 @@
+#include "cli/help.h"
+
+#include "cli/option_table.h"
+
+#include <string.h>
+
+enum {
+  HELP_COLUMN = 22
+};
+
+/// Ends a line of which `width` characters are written.
+static void describe(FILE* out, int width, const char* text) {
+  fprintf(out, "%*s%s\n", HELP_COLUMN - width, "", text);
+}
+
+void cp_help_program(FILE* out) {
+  fputs("Collaparte listens to a musician, follows the score, and keeps sequencers in time.\n\n"
+        "Usage: collaparte COMMAND [OPTION]...\n\nCommands:\n",
+        out);
+  for (const CpCommand* command = cp_commands; command->name; ++command) {
+    describe(out, fprintf(out, "  %s%s", command->name, cp_command_operands(command)),
+             command->summary);
+  }
+  fputs("\nExamples:\n", out);
+  for (const CpCommand* command = cp_commands; command->name; ++command) {
+    fprintf(out, "%.*s\n", (int)strcspn(command->examples, "\n"), command->examples);
+  }
+  fputs("\n`collaparte COMMAND --help` lists a command's options; --version prints the version.\n"
+        "The exit status is 0 on success, 2 for a wrong call, and 1 otherwise.\n",
+        out);
+}
+
+void cp_help_command(FILE* out, const CpCommand* command) {
+  fprintf(out, "%s.\n\nUsage: collaparte %s%s [OPTION]...\n\n%s\nOptions:\n", command->summary,
+          command->name, cp_command_operands(command), command->details);
+  for (const CpOption* option = cp_option_table; option->name; ++option) {
+    if (option->commands & command->bit) {
+      describe(out, fprintf(out, "  --%s %s", option->name, option->value ? option->value : ""),
+               option->help);
+    }
+  }
+  fprintf(out, "\nExamples:\n%s", command->examples);
+}

@@ -1,0 +1,58 @@
+#include "base/error.h"
+#include "cli/help.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+  EXIT_WRONG_CALL = 2
+};
+
+/// Handles a first argument that names no command.
+static CpStatus run_alone(const char* word, CpError* error) {
+  if (strcmp(word, "--version") == 0) {
+    puts("collaparte " CP_VERSION);
+  } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
+    cp_help_program(stdout);
+  } else {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "'%s' is not a command", word);
+  }
+  return CP_OK;
+}
+
+static CpStatus run_command(const CpCommand* command, int argc, char** argv, CpError* error) {
+  CpOptions options;
+  const CpStatus status = cp_options_parse(command, argc, argv, &options, error);
+  if (status != CP_OK) {
+    return status;
+  }
+  if (options.help) {
+    cp_help_command(stdout, command);
+    return CP_OK;
+  }
+  return command->run(&options, error);
+}
+
+int main(int argc, char** argv) {
+  if (argc < 2) {
+    cp_help_program(stderr);
+    return EXIT_WRONG_CALL;
+  }
+  CpError error = {""};
+  const CpCommand* command = cp_command_find(argv[1]);
+  CpStatus status =
+      command ? run_command(command, argc - 1, argv + 1, &error) : run_alone(argv[1], &error);
+  if ((fflush(stdout) != 0 || ferror(stdout)) && status == CP_OK) {
+    status = CP_FAIL(&error, CP_ERR_IO, "cannot write the output: %m");
+  }
+  if (status == CP_OK) {
+    return EXIT_SUCCESS;
+  }
+  fprintf(stderr, "collaparte: %s\n", error.message);
+  if (status != CP_ERR_ARGUMENT) {
+    return EXIT_FAILURE;
+  }
+  fprintf(stderr, "See `collaparte %s%s--help`.\n", command ? command->name : "",
+          command ? " " : "");
+  return EXIT_WRONG_CALL;
+}

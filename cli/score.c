@@ -1,0 +1,109 @@
+// `collaparte score`
+#include "collaparte/score.h"
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/duration.h"
+
+#include <stdlib.h>
+
+typedef struct {
+  size_t n_notes;
+  int lowest, highest;
+} Range;
+
+static void print_notes(const CpScore* score) {
+  puts("quarter,duration,pitch,part,bar");
+  for (size_t i = 0; i < score->n_notes; ++i) {
+    const CpNote* note = &score->notes[i];
+    printf("%.4f,%.4f,%d,%d,%d\n", note->quarter, note->duration_quarters, note->pitch,
+           note->part + 1, cp_score_place(score, note->quarter).bar);
+  }
+}
+
+static void print_meter(const CpScore* score) {
+  const CpBar* bars = score->bars;
+  size_t n_changes = 0;
+  for (size_t i = 1; i < score->n_bars; ++i) {
+    n_changes += bars[i].beats != bars[i - 1].beats || bars[i].beat_type != bars[i - 1].beat_type;
+  }
+  printf("Bars     %d to %d%s\n", bars[0].number, bars[score->n_bars - 1].number,
+         bars[0].missing_quarters > 0 ? " (0 is a pickup)" : "");
+  printf("Meter    %d/%d", bars[0].beats, bars[0].beat_type);
+  if (n_changes) {
+    printf(" at first, with %zu change%s", n_changes, n_changes == 1 ? "" : "s");
+  }
+  putchar('\n');
+}
+
+static void print_tempo(const CpScore* score) {
+  const double first_bpm = score->tempos[0].bpm;
+  double slowest = first_bpm;
+  double fastest = first_bpm;
+  for (size_t i = 1; i < score->n_tempos; ++i) {
+    slowest = fmin(slowest, score->tempos[i].bpm);
+    fastest = fmax(fastest, score->tempos[i].bpm);
+  }
+  printf("Tempo    %.4g quarters a minute", first_bpm);
+  if (slowest < fastest) {
+    printf(" at first, from %.4g to %.4g in all", slowest, fastest);
+  }
+  puts(score->has_tempo ? "" : " (assumed: the file gives none)");
+}
+
+static void print_pitch(const char* before, int pitch) {
+  static const char* const names[] = {"C",  "C#", "D",  "Eb", "E",  "F",
+                                      "F#", "G",  "Ab", "A",  "Bb", "B"};
+  printf("%s%s%d", before, names[pitch % 12], pitch / 12 - 1);
+}
+
+static CpStatus print_parts(const CpScore* score, CpError* error) {
+  Range* ranges = calloc(score->n_parts, sizeof *ranges);
+  if (!ranges) {
+    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
+  }
+  for (size_t i = 0; i < score->n_notes; ++i) {
+    const int pitch = score->notes[i].pitch;
+    Range* range = &ranges[score->notes[i].part];
+    range->lowest = range->n_notes++ && range->lowest < pitch ? range->lowest : pitch;
+    range->highest = range->highest > pitch ? range->highest : pitch;
+  }
+  for (size_t i = 0; i < score->n_parts; ++i) {
+    const CpPart* part = &score->parts[i];
+    printf("Part %-3zu %s%s%zu note%s", i + 1, part->name, *part->name ? ": " : "",
+           ranges[i].n_notes, ranges[i].n_notes == 1 ? "" : "s");
+    print_pitch(", ", ranges[i].lowest);
+    print_pitch(" to ", ranges[i].highest);
+    printf(", program %d\n", part->program + 1);
+  }
+  free(ranges);
+  return CP_OK;
+}
+
+static CpStatus print_summary(const CpScore* score, CpError* error) {
+  if (*score->title) {
+    printf("Title    %s\n", score->title);
+  }
+  printf("Length   %g quarters, ", score->end_quarter);
+  cp_duration_print(stdout, cp_score_seconds(score, score->end_quarter));
+  printf(" as written\nNotes    %zu\n", score->n_notes);
+  print_meter(score);
+  print_tempo(score);
+  const CpStatus status = print_parts(score, error);
+  for (size_t i = 0; i < score->n_markers; ++i) {
+    const CpPlace place = cp_score_place(score, score->markers[i].quarter);
+    printf("Marker   bar %d, beat %g: %s\n", place.bar, place.beat, score->markers[i].text);
+  }
+  return status;
+}
+
+CpStatus cp_score_command(const CpOptions* options, CpError* error) {
+  CpScore* score = NULL;
+  CpStatus status = cp_score_load(options->score_path, &score, error);
+  if (status == CP_OK && options->notes) {
+    print_notes(score);
+  } else if (status == CP_OK) {
+    status = print_summary(score, error);
+  }
+  cp_score_free(score);
+  return status;
+}

@@ -1,0 +1,11 @@
+// All of libcollaparte.
+#ifndef COLLAPARTE_COLLAPARTE_H
+#define COLLAPARTE_COLLAPARTE_H
+
+#include "collaparte/conductor.h"
+#include "collaparte/device.h"
+#include "collaparte/follower.h"
+#include "collaparte/score.h"
+#include "collaparte/status.h"
+
+#endif

@@ -1,0 +1,226 @@
+#include "io/audio_file.h"
+
+#include "base/error.h"
+
+#include <fcntl.h>
+#include <sndfile.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+  BLOCK_FRAMES = 4096
+}; // Large enough that the cost of a call to libsndfile vanishes
+
+struct CpAudioFile {
+  char* path;
+  int descriptor;
+  off_t n_bytes; ///< 0 for a pipe
+  SNDFILE* sound;
+  SF_INFO info;
+  int channel;
+  uint64_t n_decoded;
+  bool failed;        ///< The decoder gave up after the present block
+  size_t next, count; ///< The block's unread mono samples are those from `next` up to `count`
+  float* block;       ///< Interleaved as decoded, then mixed to mono in place
+};
+
+/// Programs that write to a pipe state a length near 2 or 4 GiB, meaning "to the end".
+static bool is_placeholder(uint64_t n_bytes) {
+  return n_bytes == UINT32_MAX || (n_bytes >= 0x7F000000 && n_bytes <= 0x80000000);
+}
+
+/// libsndfile shortens a cut file to what is there, and says so only in its log.
+static bool log_shows_cut(SNDFILE* sound) {
+  char log[16384] = "";
+  sf_command(sound, SFC_GET_LOG_INFO, log, sizeof log);
+  static const char* const lengths[] = {
+      "\ndata :", "\n SSND :", "\n  Data Size   :", "\nriff :", "\n  Riff size :"};
+  static const char remark[] = " (should be ";
+  for (size_t i = 0; i < sizeof lengths / sizeof *lengths; ++i) {
+    char* at = strstr(log, lengths[i]);
+    const uint64_t stated = at ? strtoull(at + strlen(lengths[i]), &at, 10) : 0;
+    if (stated && !is_placeholder(stated) && strncmp(at, remark, strlen(remark)) == 0 &&
+        strtoull(at + strlen(remark), NULL, 10) < stated) {
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool has_format(const CpAudioFile* file, int format) {
+  return (file->info.format & SF_FORMAT_TYPEMASK) == format;
+}
+
+static CpStatus open_sound(CpAudioFile* file, const char* path, CpError* error) {
+  struct stat entry;
+  file->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  if (file->descriptor < 0 || fstat(file->descriptor, &entry) != 0) {
+    return CP_FAIL(error, CP_ERR_IO, "%s: %m", path);
+  }
+  if (S_ISDIR(entry.st_mode)) {
+    return CP_FAIL(error, CP_ERR_IO, "%s: a folder, not a recording", path);
+  }
+  if (S_ISREG(entry.st_mode) && entry.st_size == 0) {
+    return CP_FAIL(error, CP_ERR_FORMAT, "%s: the file is empty", path);
+  }
+  file->n_bytes = entry.st_size;
+  // libsndfile gets a copy, since on failure it closes the descriptor whatever it is told.
+  file->sound =
+      sf_open_fd(fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0), SFM_READ, &file->info, true);
+  if (!file->sound) {
+    return CP_FAIL(error, CP_ERR_FORMAT, "%s: cannot be read as audio: %s", path,
+                   sf_strerror(NULL));
+  }
+  return CP_OK;
+}
+
+static CpStatus check_header(const CpAudioFile* file, const char* path, CpError* error) {
+  if (file->info.frames == 0 && file->n_bytes > MAX_OVERHEAD_BYTES) {
+    return CP_FAIL(error, CP_ERR_FORMAT,
+                   "%s: its header states no audio, though the file has %jd bytes, as after an "
+                   "interrupted recording; repair it with `sox --ignore-length IN OUT`",
+                   path, (intmax_t)file->n_bytes);
+  }
+  if (log_shows_cut(file->sound)) {
+    return CP_FAIL(error, CP_ERR_FORMAT,
+                   "%s: the file is cut short after %.2f s; `sox IN OUT` saves what is left", path,
+                   (double)file->info.frames / file->info.samplerate);
+  }
+  if (has_format(file, SF_FORMAT_OGG) && file->n_bytes && file->info.frames == SF_COUNT_MAX) {
+    return CP_FAIL(
+        error, CP_ERR_FORMAT,
+        "%s: the file is cut short, in the middle of an Ogg page; `sox IN OUT` saves what is left",
+        path);
+  }
+  if (file->info.frames == 0) {
+    return CP_FAIL(error, CP_ERR_FORMAT, "%s: the file holds no audio", path);
+  }
+  if (file->channel < 0 || file->channel > file->info.channels) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "%s: there is no channel %d; the file has %d", path,
+                   file->channel, file->info.channels);
+  }
+  return CP_OK;
+}
+
+static CpStatus prepare(CpAudioFile* file, const char* path, CpError* error) {
+  CpStatus status = open_sound(file, path, error);
+  if (status == CP_OK) {
+    status = check_header(file, path, error);
+  }
+  if (status != CP_OK) {
+    return status;
+  }
+  file->path = strdup(path);
+  file->block = calloc((size_t)file->info.channels * BLOCK_FRAMES, sizeof *file->block);
+  if (!file->path || !file->block) {
+    return CP_FAIL(error, CP_ERR_MEMORY, "%s: out of memory", path);
+  }
+  return CP_OK;
+}
+
+CpStatus cp_audio_file_open(const char* path, int channel, CpAudioFile** file, CpError* error) {
+  *file = calloc(1, sizeof **file);
+  if (!*file) {
+    return CP_FAIL(error, CP_ERR_MEMORY, "%s: out of memory", path);
+  }
+  (*file)->channel = channel;
+  const CpStatus status = prepare(*file, path, error);
+  if (status != CP_OK) {
+    cp_audio_file_free(*file);
+    *file = NULL;
+  }
+  return status;
+}
+
+void cp_audio_file_free(CpAudioFile* file) {
+  if (file) {
+    if (file->sound) {
+      sf_close(file->sound);
+    }
+    if (file->descriptor >= 0) {
+      close(file->descriptor);
+    }
+    free(file->block);
+    free(file->path);
+    free(file);
+  }
+}
+
+int cp_audio_file_rate(const CpAudioFile* file) {
+  return file->info.samplerate;
+}
+
+uint64_t cp_audio_file_frames(const CpAudioFile* file) {
+  return file->info.seekable && file->info.frames != SF_COUNT_MAX ? (uint64_t)file->info.frames : 0;
+}
+
+static void mix_to_mono(float* block, size_t n_frames, size_t n_channels, int channel) {
+  const size_t first = channel ? (size_t)channel - 1 : 0;
+  const size_t n_mixed = channel ? 1 : n_channels;
+  const float gain = 1.0F / (float)n_mixed;
+  for (size_t frame = 0; frame < n_frames; ++frame) {
+    const float* samples = &block[frame * n_channels + first];
+    float sum = 0;
+    for (size_t i = 0; i < n_mixed; ++i) {
+      sum += samples[i];
+    }
+    block[frame] = sum * gain;
+  }
+}
+
+static void decode_block(CpAudioFile* file) {
+  file->next = 0;
+  file->count = file->failed ? 0 : (size_t)sf_readf_float(file->sound, file->block, BLOCK_FRAMES);
+  file->failed |= sf_error(file->sound) != SF_ERR_NO_ERROR;
+  file->n_decoded += file->count;
+  if (file->info.channels > 1) {
+    mix_to_mono(file->block, file->count, (size_t)file->info.channels, file->channel);
+  }
+}
+
+/// An MP3 with no length header gets an estimate, at which libsndfile stops even if there is more.
+static bool mp3_belies_its_length(const CpAudioFile* file) {
+  const double tolerance = 0.99;
+  const off_t reached = lseek(file->descriptor, 0, SEEK_CUR) + MAX_OVERHEAD_BYTES;
+  return (double)file->n_decoded < tolerance * (double)cp_audio_file_frames(file) ||
+         (double)reached < tolerance * (double)file->n_bytes;
+}
+
+static CpStatus check_end(const CpAudioFile* file, CpError* error) {
+  const double decoded_s = (double)file->n_decoded / file->info.samplerate;
+  const bool is_mp3 = has_format(file, SF_FORMAT_MPEG);
+  if (is_mp3 && mp3_belies_its_length(file)) {
+    return CP_FAIL(error, CP_ERR_FORMAT,
+                   "%s: decoding stopped after %.2f s: the file is cut short, or its bit rate "
+                   "varies and it has no length header; convert it to FLAC",
+                   file->path, decoded_s);
+  }
+  // A decoder may trip over a tag that follows the audio, so the count has the last word.
+  const uint64_t n_stated = is_mp3 ? 0 : cp_audio_file_frames(file);
+  if (n_stated ? file->n_decoded < n_stated : file->failed) {
+    return CP_FAIL(error, CP_ERR_FORMAT, "%s: the file is cut short or corrupt after %.2f s",
+                   file->path, decoded_s);
+  }
+  return CP_OK;
+}
+
+CpStatus cp_audio_file_read(CpAudioFile* file, float* samples, size_t n_frames, size_t* n_read,
+                            CpError* error) {
+  for (*n_read = 0; *n_read < n_frames;) {
+    if (file->next == file->count) {
+      decode_block(file);
+      if (!file->count) {
+        return check_end(file, error);
+      }
+    }
+    const size_t n_ready = file->count - file->next;
+    const size_t n_taken = n_ready < n_frames - *n_read ? n_ready : n_frames - *n_read;
+    memcpy(samples + *n_read, file->block + file->next, n_taken * sizeof *samples);
+    file->next += n_taken;
+    *n_read += n_taken;
+  }
+  return CP_OK;
+}
