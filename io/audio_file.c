@@ -11,8 +11,9 @@
 #include <unistd.h>
 
 enum {
-  BLOCK_FRAMES = 4096
-}; // Large enough that the cost of a call to libsndfile vanishes
+  BLOCK_FRAMES = 4096,       // Large enough that the cost of a call to libsndfile vanishes
+  MAX_OVERHEAD_BYTES = 4096, // More than this is not a bare header or a closing tag
+};
 
 struct CpAudioFile {
   char* path;
