@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# Sourced by the scripts that need a build. It sets $root and $build, and defines what follows.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=$root/build
+
+has_command() { command -v "$1" >/dev/null; }
+has_library() { pkg-config --exists "$1"; }
+
+# need CHECK NAME=PACKAGE...: installs each Debian package whose NAME fails CHECK. Asking for what
+# a package provides leaves alone a JACK, or anything else, that came from elsewhere.
+need() {
+  local check=$1 pair missing=() sudo=()
+  shift
+  for pair in "$@"; do
+    "$check" "${pair%%=*}" || missing+=("${pair#*=}")
+  done
+  ((${#missing[@]})) || return 0
+
+  if ! has_command apt-get; then
+    echo "Install your system's equivalents of these Debian packages: ${missing[*]}" >&2
+    return 1
+  fi
+  echo "Installing: ${missing[*]}" >&2
+  ((EUID == 0)) || sudo=(sudo)
+  "${sudo[@]}" apt-get -qq update || echo "Going on with the package lists as they are" >&2
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get -qq install --no-install-recommends --no-remove "${missing[@]}" >&2
+}
+
+install_dependencies() {
+  need has_command gcc=build-essential g++=g++ cmake=cmake ninja=ninja-build \
+    pkg-config=pkg-config jackd=jackd2
+  need has_library cmocka=libcmocka-dev fftw3f=libfftw3-dev jack=libjack-jackd2-dev \
+    liblo=liblo-dev sndfile=libsndfile1-dev speexdsp=libspeexdsp-dev
+}
+
+# build_in FOLDER [CMAKE_OPTION]...: configures and builds. A folder keeps its earlier options.
+build_in() {
+  local folder=$1 generator=()
+  shift
+  [[ -f $folder/CMakeCache.txt ]] || generator=(-G Ninja)
+  cmake -S "$root" -B "$folder" --log-level=WARNING "${generator[@]}" "$@" >&2
+  cmake --build "$folder" --parallel "$(nproc)" >&2
+}
+
+# set_up [CMAKE_OPTION]...: all that a fresh machine needs before $build/collaparte runs.
+set_up() {
+  install_dependencies
+  build_in "$build" "$@"
+}
