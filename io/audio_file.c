@@ -11,8 +11,9 @@
 #include <unistd.h>
 
 enum {
-  BLOCK_FRAMES = 4096,       // Large enough that the cost of a call to libsndfile vanishes
-  MAX_OVERHEAD_BYTES = 4096, // More than this is not a bare header or a closing tag
+  BLOCK_FRAMES = 4096,         // Large enough that the cost of a call to libsndfile vanishes
+  MAX_OVERHEAD_BYTES = 4096,   // More than this is not a bare header or a closing tag
+  MP3_SLACK_FRAMES = 4 * 1152, // Encoders differ over whether header and padding packets count
 };
 
 struct CpAudioFile {
@@ -182,26 +183,29 @@ static void decode_block(CpAudioFile* file) {
   }
 }
 
-/// An MP3 with no length header gets an estimate, at which libsndfile stops even if there is more.
-static bool mp3_belies_its_length(const CpAudioFile* file) {
-  const double tolerance = 0.99;
-  const off_t reached = lseek(file->descriptor, 0, SEEK_CUR) + MAX_OVERHEAD_BYTES;
-  return (double)file->n_decoded < tolerance * (double)cp_audio_file_frames(file) ||
-         (double)reached < tolerance * (double)file->n_bytes;
+/// An MP3 without a length header passes for one of constant bit rate, and gets an estimate.
+static bool length_is_estimated(const CpAudioFile* file) {
+  return has_format(file, SF_FORMAT_MPEG) &&
+         sf_command(file->sound, SFC_GET_BITRATE_MODE, NULL, 0) == SF_BITRATE_MODE_CONSTANT;
 }
 
 static CpStatus check_end(const CpAudioFile* file, CpError* error) {
   const double decoded_s = (double)file->n_decoded / file->info.samplerate;
-  const bool is_mp3 = has_format(file, SF_FORMAT_MPEG);
-  if (is_mp3 && mp3_belies_its_length(file)) {
-    return CP_FAIL(error, CP_ERR_FORMAT,
-                   "%s: decoding stopped after %.2f s: the file is cut short, or its bit rate "
-                   "varies and it has no length header; convert it to FLAC",
-                   file->path, decoded_s);
+  uint64_t n_stated = cp_audio_file_frames(file);
+  if (length_is_estimated(file)) {
+    // libsndfile stops at the estimate even if there is more. Tags may take the last 1%.
+    const off_t n_unread = file->n_bytes - lseek(file->descriptor, 0, SEEK_CUR);
+    if (file->n_decoded == n_stated && n_unread > MAX_OVERHEAD_BYTES + file->n_bytes / 100) {
+      return CP_FAIL(error, CP_ERR_FORMAT,
+                     "%s: decoding stopped after %.2f s, since this MP3 has a varying bit rate and "
+                     "no length header; convert it to FLAC",
+                     file->path, decoded_s);
+    }
+    n_stated = 0;
   }
   // A decoder may trip over a tag that follows the audio, so the count has the last word.
-  const uint64_t n_stated = is_mp3 ? 0 : cp_audio_file_frames(file);
-  if (n_stated ? file->n_decoded < n_stated : file->failed) {
+  const uint64_t n_slack = has_format(file, SF_FORMAT_MPEG) ? MP3_SLACK_FRAMES : 0;
+  if (n_stated ? file->n_decoded + n_slack < n_stated : file->failed) {
     return CP_FAIL(error, CP_ERR_FORMAT, "%s: the file is cut short or corrupt after %.2f s",
                    file->path, decoded_s);
   }
