@@ -47,17 +47,12 @@ set_target_properties(
                            SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # The program. Each folder makes a STATIC library that sees only libcollaparte's public API.
-set(program_parts "")
-foreach(folder jack_client offline io)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-    list(APPEND program_parts cp_${folder})
-  endif()
-endforeach()
-if(EXISTS ${PROJECT_SOURCE_DIR}/cli/CMakeLists.txt)
-  add_subdirectory(cli)
-  include(cmake/Install.cmake)
-endif()
+add_subdirectory(io)
+add_subdirectory(jack_client)
+add_subdirectory(offline)
+add_subdirectory(cli)
+
+include(cmake/Install.cmake)
 
 if(COLLAPARTE_TESTS)
   enable_testing()

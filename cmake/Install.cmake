@@ -5,4 +5,4 @@ set_target_properties(collaparte PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}
 
 install(TARGETS collaparte libcollaparte)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/collaparte TYPE INCLUDE)
-install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/collaparte)

@@ -21,7 +21,7 @@ static inline void* cp_array_grow(void* items, size_t count, size_t item_bytes) 
       (items) = grown_;                                                                            \
       (items)[(count)++] = (item);                                                                 \
     }                                                                                              \
-    grown_ ? CP_OK : CP_OUT_OF_MEMORY(error);                                                      \
+    (CpStatus)(grown_ ? CP_OK : CP_OUT_OF_MEMORY(error));                                          \
   })
 
 #endif
