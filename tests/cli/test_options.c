@@ -1,0 +1,124 @@
+// From words to CpOptions.
+#include "cli/commands.h"
+#include "tests/harness.h"
+
+#include <stdio.h>
+
+static CpOptions options;
+static CpError error;
+
+static CpStatus parse(const char* line) {
+  static char text[2048];
+  char* words[256] = {0};
+  int count = 0;
+  snprintf(text, sizeof text, "%s", line);
+  for (char* rest = text; rest;) {
+    words[count++] = strsep(&rest, " ");
+  }
+  return cp_options_parse(cp_command_find(words[0]), count, words, &options, &error);
+}
+
+static void defaults(void** state) {
+  (void)state;
+  assert_int_equal(parse("live s.mid"), CP_OK);
+  assert_string_equal(options.score_path, "s.mid");
+  assert_null(options.audio_path);
+  assert_int_equal(options.device.kind, CP_DEVICE_AUTO);
+  assert_true(options.from_bar < 0);
+  CP_ASSERT_NEAR(options.smoothness, 0.5, 0);
+  assert_string_equal(options.client_name, "collaparte");
+}
+
+static void every_option_reaches_its_field(void** state) {
+  (void)state;
+  assert_int_equal(parse("live --device gpu:2 --channel=3 --tuning 415.3 s.mid --transpose -2 "
+                         "--tempo 72 --from 0 --smoothness 1 --osc a:1 --osc b:2 --input in.wav "
+                         "--name me --connect mic --clock-to drums --offset -12.5"),
+                   CP_OK);
+  assert_int_equal(options.device.kind, CP_DEVICE_GPU);
+  assert_int_equal(options.device.index, 2);
+  assert_int_equal(options.channel, 3);
+  CP_ASSERT_NEAR(options.tuning_hz, 415.3, 1e-12);
+  assert_int_equal(options.transpose, -2);
+  CP_ASSERT_NEAR(options.bpm, 72, 0);
+  assert_int_equal(options.from_bar, 0);
+  CP_ASSERT_NEAR(options.smoothness, 1, 0);
+  assert_int_equal(options.osc.count, 2);
+  assert_string_equal(options.osc.items[1], "b:2");
+  assert_string_equal(options.audio_path, "in.wav");
+  assert_string_equal(options.client_name, "me");
+  assert_string_equal(options.connect.items[0], "mic");
+  assert_string_equal(options.clock_to.items[0], "drums");
+  CP_ASSERT_NEAR(options.offset_ms, -12.5, 0);
+
+  assert_int_equal(parse("replay s.mid --realtime -- --odd.wav"), CP_OK);
+  assert_true(options.realtime);
+  assert_string_equal(options.audio_path, "--odd.wav");
+}
+
+static void wrong_calls_are_explained(void** state) {
+  (void)state;
+  static const char* const cases[][2] = {
+      {"score", "SCORE is missing"},
+      {"replay s", "AUDIO is missing"},
+      {"score s t", "'t' is one argument too many"},
+      {"devices s", "too many"},
+      {"score s --tempo 60", "score has no option '--tempo'"},
+      {"score -xy s", "no option '-xy'"},
+      {"score s --notes=1", "--notes takes no value"},
+      {"live s --tempo", "--tempo needs a value"},
+      {"live s --tempo 0", "from 10 to 1000, not '0'"},
+      {"live s --tempo nan", "not 'nan'"},
+      {"live s --smoothness 0,5", "not '0,5'"},
+      {"live s --smoothness=", "not ''"},
+      {"live s --transpose 1.5", "whole number"},
+      {"live s --device tpu", "auto, cpu, gpu or gpu:N"},
+      {"live s --device gpu:", "not 'gpu:'"},
+      {"live s --device gpu:-1", "not 'gpu:-1'"},
+      {"live s --channel 1", "--channel needs --input"},
+      {"replay s a --osc h:1", "--osc needs --realtime"},
+  };
+  for (size_t i = 0; i < CP_COUNT(cases); ++i) {
+    assert_int_equal(parse(cases[i][0]), CP_ERR_ARGUMENT);
+    CP_ASSERT_CONTAINS(error.message, cases[i][1]);
+  }
+}
+
+static void repeats_have_a_limit(void** state) {
+  (void)state;
+  char line[2048];
+  char* end = stpcpy(line, "live s");
+  for (int i = 0; i < CP_MAX_REPEATS; ++i) {
+    end = stpcpy(end, " --connect p");
+  }
+  assert_int_equal(parse(line), CP_OK);
+  stpcpy(end, " --connect p");
+  assert_int_equal(parse(line), CP_ERR_ARGUMENT);
+  CP_ASSERT_CONTAINS(error.message, "at most 64 times");
+}
+
+static void the_helps_examples_are_valid(void** state) {
+  (void)state;
+  for (const CpCommand* command = cp_commands; command->name; ++command) {
+    for (const char* at = command->examples; *at; at = strchr(at, '\n') + 1) {
+      char line[256];
+      assert_int_equal(sscanf(at, " collaparte %255[^\n]", line), 1);
+      char* redirection = strstr(line, " >");
+      if (redirection) {
+        *redirection = '\0';
+      }
+      assert_int_equal(parse(line), CP_OK);
+    }
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(defaults),
+      cmocka_unit_test(every_option_reaches_its_field),
+      cmocka_unit_test(wrong_calls_are_explained),
+      cmocka_unit_test(repeats_have_a_limit),
+      cmocka_unit_test(the_helps_examples_are_valid),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

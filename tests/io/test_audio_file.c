@@ -1,0 +1,165 @@
+#include "io/audio_file.h"
+#include "tests/scratch.h"
+#include "tests/support/random.h"
+
+#include <fcntl.h>
+#include <sndfile.h>
+#include <sys/stat.h>
+
+enum {
+  RATE = 48000,
+  N_FRAMES = 3 * RATE + 7,
+  WAV = SF_FORMAT_WAV | SF_FORMAT_PCM_16,
+  MP3 = SF_FORMAT_MPEG | SF_FORMAT_MPEG_LAYER_III,
+  WAV_DATA_LENGTH_AT = 40,
+};
+
+static const char path[] = "première take.audio";
+static float samples[N_FRAMES + RATE];
+
+/// Each channel, from 1, has its own pitch.
+static float sample_at(int frame, int channel) {
+  return (float)(0.5 * sin(0.05 * frame * channel + 1e-6 * frame * frame));
+}
+
+static void write_sound(int format, int n_channels, int n_frames) {
+  SF_INFO info = {.samplerate = RATE, .channels = n_channels, .format = format};
+  SNDFILE* sound = sf_open(path, SFM_WRITE, &info);
+  assert_non_null(sound);
+  for (int frame = 0; frame < n_frames; ++frame) {
+    float values[8];
+    for (int i = 0; i < n_channels; ++i) {
+      values[i] = sample_at(frame, i + 1);
+    }
+    assert_int_equal(sf_writef_float(sound, values, 1), 1);
+  }
+  assert_int_equal(sf_close(sound), 0);
+}
+
+static void overwrite(off_t offset, const void* bytes, size_t size) {
+  const int file = open(path, O_WRONLY | O_CLOEXEC);
+  assert_int_equal(pwrite(file, bytes, size, offset), size);
+  close(file);
+}
+
+static off_t file_bytes(void) {
+  struct stat entry;
+  assert_int_equal(stat(path, &entry), 0);
+  return entry.st_size;
+}
+
+/// Fills `samples`, in pieces of random size.
+static CpStatus read_all(const char* name, int channel, size_t* n_frames, CpError* error) {
+  CpRandom random = cp_random(1);
+  CpAudioFile* file = NULL;
+  CpStatus status = cp_audio_file_open(name, channel, &file, error);
+  *n_frames = 0;
+  for (size_t n_asked = 0, n_read = 0; status == CP_OK && n_read == n_asked; *n_frames += n_read) {
+    assert_int_equal(cp_audio_file_rate(file), RATE);
+    n_asked = (size_t)cp_random_below(&random, 10000);
+    status = cp_audio_file_read(file, samples + *n_frames, n_asked, &n_read, error);
+  }
+  cp_audio_file_free(file);
+  return status;
+}
+
+static void assert_whole(int channel) {
+  size_t n_frames = 0;
+  CpError error;
+  if (read_all(path, channel, &n_frames, &error) != CP_OK) {
+    CP_FAIL_TEST("%s", error.message);
+  }
+  assert_int_equal(n_frames, N_FRAMES);
+}
+
+static void assert_refused(const char* name, int channel, CpStatus status, const char* cause) {
+  size_t n_frames = 0;
+  CpError error = {""};
+  const CpStatus actual = read_all(name, channel, &n_frames, &error);
+  CP_ASSERT_CONTAINS(error.message, cause);
+  CP_ASSERT_CONTAINS(error.message, name);
+  assert_int_equal(actual, status);
+}
+
+static void channels_are_mixed_or_picked(void** state) {
+  (void)state;
+  write_sound(SF_FORMAT_WAV | SF_FORMAT_FLOAT, 3, N_FRAMES);
+  assert_whole(0);
+  for (int i = 0; i < N_FRAMES; ++i) {
+    CP_ASSERT_NEAR(samples[i], (sample_at(i, 1) + sample_at(i, 2) + sample_at(i, 3)) / 3, 1e-6);
+  }
+  assert_whole(3);
+  for (int i = 0; i < N_FRAMES; ++i) {
+    CP_ASSERT_NEAR(samples[i], sample_at(i, 3), 0);
+  }
+  assert_refused(path, 4, CP_ERR_ARGUMENT, "no channel 4; the file has 3");
+}
+
+static void each_format_is_read_whole_and_its_cut_is_noticed(void** state) {
+  (void)state;
+  static const int formats[] = {
+      WAV,
+      SF_FORMAT_WAVEX | SF_FORMAT_PCM_24,
+      SF_FORMAT_RF64 | SF_FORMAT_FLOAT,
+      SF_FORMAT_W64 | SF_FORMAT_PCM_16,
+      SF_FORMAT_AIFF | SF_FORMAT_PCM_16,
+      SF_FORMAT_AU | SF_FORMAT_PCM_16,
+      SF_FORMAT_FLAC | SF_FORMAT_PCM_16,
+      SF_FORMAT_OGG | SF_FORMAT_VORBIS,
+      SF_FORMAT_OGG | SF_FORMAT_OPUS,
+      MP3,
+  };
+  for (size_t i = 0; i < CP_COUNT(formats); ++i) {
+    write_sound(formats[i], 1, N_FRAMES);
+    assert_whole(0);
+    CP_ASSERT_NEAR(samples[RATE], sample_at(RATE, 1), 0.1);
+    assert_int_equal(truncate(path, file_bytes() * 9 / 10), 0);
+    assert_refused(path, 0, CP_ERR_FORMAT, "cut short");
+  }
+}
+
+static void a_tag_after_the_audio_is_no_fault(void** state) {
+  (void)state;
+  static const int formats[] = {WAV, SF_FORMAT_FLAC | SF_FORMAT_PCM_16, MP3};
+  static const char tag[128] = "TAGA title";
+  for (size_t i = 0; i < CP_COUNT(formats); ++i) {
+    write_sound(formats[i], 2, N_FRAMES);
+    overwrite(file_bytes(), tag, sizeof tag);
+    assert_whole(0);
+  }
+}
+
+static void unfinished_wav_headers(void** state) {
+  (void)state;
+  write_sound(WAV, 1, N_FRAMES);
+  overwrite(WAV_DATA_LENGTH_AT, "\xFF\xFF\xFF\xFF", 4); // As written to a pipe
+  assert_whole(0);
+  overwrite(WAV_DATA_LENGTH_AT, "\x00\xF0\xFF\x7F", 4);
+  assert_whole(0);
+  overwrite(WAV_DATA_LENGTH_AT, "\0\0\0\0", 4);
+  assert_refused(path, 0, CP_ERR_FORMAT, "interrupted recording");
+}
+
+static void files_with_no_audio(void** state) {
+  (void)state;
+  assert_refused("absent.wav", 0, CP_ERR_IO, "No such file");
+  assert_refused(".", 0, CP_ERR_IO, "folder");
+  cp_scratch_write(path, "", 0);
+  assert_refused(path, 0, CP_ERR_FORMAT, "empty");
+  static const char text[] = "These are the programme notes.\n";
+  cp_scratch_write(path, text, strlen(text));
+  assert_refused(path, 0, CP_ERR_FORMAT, "cannot be read as audio");
+  write_sound(WAV, 1, 0);
+  assert_refused(path, 0, CP_ERR_FORMAT, "holds no audio");
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(channels_are_mixed_or_picked),
+      cmocka_unit_test(each_format_is_read_whole_and_its_cut_is_noticed),
+      cmocka_unit_test(a_tag_after_the_audio_is_no_fault),
+      cmocka_unit_test(unfinished_wav_headers),
+      cmocka_unit_test(files_with_no_audio),
+  };
+  return cmocka_run_group_tests(tests, cp_scratch_enter, cp_scratch_leave);
+}
