@@ -1,0 +1,60 @@
+#include "cli/status_line.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define CLEAR_LINE "\r\033[K"
+// A line that wrapped in a narrow window could not be redrawn.
+#define WRAP_OFF "\033[?7l"
+#define WRAP_ON "\033[?7h"
+
+static const double QUIETEST_DB = -99;
+
+CpStatusLine cp_status_line_start(const CpScore* score, int sample_rate) {
+  return (CpStatusLine){
+      .score = score, .sample_rate = sample_rate, .on_terminal = isatty(STDERR_FILENO)};
+}
+
+static double dropped_s(const CpStatusLine* line, const CpStageReport* report) {
+  return (double)report->progress.lost_frames / line->sample_rate;
+}
+
+void cp_status_line_show(CpStatusLine* line, const CpStageReport* report) {
+  const CpEstimate* const estimate = &report->progress.estimate;
+  const CpPlace place = cp_score_place(line->score, estimate->quarter);
+  const bool is_news = !line->shown || estimate->state != line->state || place.bar != line->bar;
+  if (estimate->frame == 0 || !(is_news || line->on_terminal)) {
+    return;
+  }
+  line->shown = true;
+  line->state = estimate->state;
+  line->bar = place.bar;
+
+  char position[64] = "";
+  if (estimate->state != CP_WAITING) {
+    (void)snprintf(position, sizeof position, "bar %3d  beat %d  %3.0f bpm  %3.0f%% sure",
+                   place.bar, (int)place.beat, estimate->bpm, 100 * estimate->confidence);
+  }
+  char level[32] = "no input";
+  if (report->has_input) {
+    (void)snprintf(level, sizeof level, "in %3.0f dB", fmax(report->progress.peak_db, QUIETEST_DB));
+  }
+  fprintf(stderr, "%s%-9s  %-35s  %-9s  dropped %.2f s%s",
+          line->on_terminal ? CLEAR_LINE WRAP_OFF : "", cp_state_name(estimate->state), position,
+          level, dropped_s(line, report), line->on_terminal ? WRAP_ON : "\n");
+}
+
+void cp_status_line_finish(const CpStatusLine* line, const CpStageReport* report) {
+  const CpEstimate* const estimate = &report->progress.estimate;
+  char outcome[64] = "the player did not start";
+  if (estimate->state == CP_FINISHED) {
+    (void)snprintf(outcome, sizeof outcome, "followed to the end");
+  } else if (estimate->state != CP_WAITING) {
+    (void)snprintf(outcome, sizeof outcome, "followed to bar %d",
+                   cp_score_place(line->score, estimate->quarter).bar);
+  }
+  fprintf(stderr, "%scollaparte: %s in %.1f s; ticks %ju, xruns %u, dropped %.2f s\n",
+          line->on_terminal ? CLEAR_LINE : "", outcome, (double)estimate->frame / line->sample_rate,
+          (uintmax_t)report->n_ticks, report->n_xruns, dropped_s(line, report));
+}

@@ -1,0 +1,48 @@
+#include "jack_client/capture.h"
+
+enum {
+  MIN_PERIOD_FRAMES = 16,
+};
+
+bool cp_capture_init(CpCapture* capture, size_t n_frames) {
+  *capture = (CpCapture){0};
+  return cp_ring_init(&capture->samples, sizeof(float), n_frames) &&
+         cp_ring_init(&capture->periods, sizeof(CpPeriod), n_frames / MIN_PERIOD_FRAMES);
+}
+
+void cp_capture_clear(CpCapture* capture) {
+  cp_ring_clear(&capture->samples);
+  cp_ring_clear(&capture->periods);
+}
+
+void cp_capture_write(CpCapture* capture, uint64_t frame, const float* samples, size_t n_frames) {
+  // The samples go first, so that they are there when the reader sees their period.
+  if (cp_ring_space(&capture->periods) > 0 && cp_ring_write(&capture->samples, samples, n_frames)) {
+    cp_ring_write(&capture->periods, &(CpPeriod){frame, n_frames}, 1);
+  }
+}
+
+const float* cp_capture_read(CpCapture* capture, size_t n_frames, uint64_t* n_lost) {
+  CpPeriod* const unread = &capture->unread;
+  *n_lost = 0;
+  while (capture->n_gathered < n_frames) {
+    if (unread->n_frames == 0 && !cp_ring_read(&capture->periods, unread, 1)) {
+      return NULL;
+    }
+    if (unread->frame != capture->hop_frame + capture->n_gathered) {
+      *n_lost = unread->frame - capture->hop_frame;
+      capture->hop_frame = unread->frame;
+      capture->n_gathered = 0;
+      return NULL;
+    }
+    const size_t wanted = n_frames - capture->n_gathered;
+    const size_t count = cp_ring_read(&capture->samples, capture->hop + capture->n_gathered,
+                                      wanted < unread->n_frames ? wanted : unread->n_frames);
+    capture->n_gathered += count;
+    unread->frame += count;
+    unread->n_frames -= count;
+  }
+  capture->hop_frame += n_frames;
+  capture->n_gathered = 0;
+  return capture->hop;
+}

@@ -1,0 +1,36 @@
+// Carries audio from the process callback, in periods, to the worker, in hops. Each period keeps
+// its time, so the reader learns of every gap, whether an xrun or a full ring made it.
+#ifndef COLLAPARTE_JACK_CLIENT_CAPTURE_H
+#define COLLAPARTE_JACK_CLIENT_CAPTURE_H
+
+#include "collaparte/follower.h"
+#include "jack_client/ring.h"
+
+typedef struct {
+  uint64_t frame;
+  size_t n_frames;
+} CpPeriod;
+
+typedef struct {
+  CpRing samples;
+  CpRing periods;
+
+  // The reader's.
+  CpPeriod unread;    ///< What is left of the period being read
+  uint64_t hop_frame; ///< Where `hop` starts
+  size_t n_gathered;
+  float hop[CP_MAX_HOP_FRAMES];
+} CpCapture;
+
+/// Makes room for at least `n_frames`. Returns false if memory ran out.
+bool cp_capture_init(CpCapture* capture, size_t n_frames);
+void cp_capture_clear(CpCapture* capture);
+
+/// Adds a period that starts at `frame`, or drops it if there is no room. Real-time safe.
+void cp_capture_write(CpCapture* capture, uint64_t frame, const float* samples, size_t n_frames);
+
+/// Gathers the next `n_frames` and returns them, or returns NULL if they have not all come yet.
+/// At a gap it returns NULL at once and sets `n_lost`, which counts the broken hop too.
+const float* cp_capture_read(CpCapture* capture, size_t n_frames, uint64_t* n_lost);
+
+#endif

@@ -1,0 +1,90 @@
+#include "jack_client/graph.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <stdbool.h>
+#include <string.h>
+
+static void ignore_message(const char* message) {
+  (void)message;
+}
+
+CpStatus cp_graph_join(const char* name, jack_client_t** client, CpError* error) {
+  // jack2 takes one byte less than it says, counting the terminator.
+  const int max_bytes = jack_client_name_size() - 2;
+  if (!*name || strchr(name, ':') || strlen(name) > (size_t)max_bytes) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT,
+                   "JACK client name '%s' must have 1 to %d bytes and no colon", name, max_bytes);
+  }
+  // libjack would print its internals, from the audio thread too.
+  jack_set_error_function(ignore_message);
+  jack_set_info_function(ignore_message);
+
+  jack_status_t status = 0;
+  *client = jack_client_open(name, JackNoStartServer, &status);
+  if (!*client && (status & JackServerFailed)) {
+    return CP_FAIL(error, CP_ERR_IO,
+                   "no JACK server is running. Start one with 'jackd -d alsa' (or "
+                   "'jackd -d dummy' with no sound card); under PipeWire, put 'pw-jack' before "
+                   "this command");
+  }
+  if (!*client) {
+    return CP_FAIL(error, CP_ERR_IO, "the JACK server refused the client '%s' (status 0x%x)", name,
+                   (unsigned)status);
+  }
+  // With JackUseExactName, jack2 would not tell this failure from others.
+  if (strcmp(jack_get_client_name(*client), name) != 0) {
+    jack_client_close(*client);
+    *client = NULL;
+    return CP_FAIL(error, CP_ERR_IO,
+                   "a JACK client named '%s' is already running; choose another with --name", name);
+  }
+  return CP_OK;
+}
+
+CpStatus cp_graph_add_port(jack_client_t* client, const char* name, const char* type,
+                           unsigned long flags, jack_port_t** port, CpError* error) {
+  *port = jack_port_register(client, name, type, flags, 0);
+  return *port ? CP_OK : CP_FAIL(error, CP_ERR_IO, "the JACK server refused the port '%s'", name);
+}
+
+CpStatus cp_graph_activate(jack_client_t* client, JackProcessCallback process, void* data,
+                           CpError* error) {
+  if (jack_set_process_callback(client, process, data) || jack_activate(client)) {
+    return CP_FAIL(error, CP_ERR_IO, "the JACK server would not activate the client '%s'",
+                   jack_get_client_name(client));
+  }
+  return CP_OK;
+}
+
+static void list_ports(jack_client_t* client, const char* type, unsigned long flags, char* list,
+                       size_t size) {
+  const char** const names = jack_get_ports(client, NULL, type, flags);
+  size_t used = 0;
+  for (size_t i = 0; names && names[i] && used < size; ++i) {
+    used += (size_t)snprintf(list + used, size - used, "%s%s", i ? ", " : "", names[i]);
+  }
+  jack_free((void*)names);
+}
+
+CpStatus cp_graph_connect(jack_client_t* client, const jack_port_t* port, const char* other,
+                          CpError* error) {
+  const char* const own = jack_port_name(port);
+  const bool is_input = jack_port_flags(port) & JackPortIsInput;
+  const int failure = jack_connect(client, is_input ? other : own, is_input ? own : other);
+  if (failure == 0 || failure == EEXIST) {
+    return CP_OK;
+  }
+  char choices[sizeof error->message / 2] = "none";
+  list_ports(client, jack_port_type(port), is_input ? JackPortIsOutput : JackPortIsInput, choices,
+             sizeof choices);
+  return CP_FAIL(error, CP_ERR_IO, "cannot connect %s to '%s'; the JACK ports that fit are: %s",
+                 own, other, choices);
+}
+
+jack_nframes_t cp_graph_latency_frames(jack_port_t* port, jack_latency_callback_mode_t side) {
+  jack_latency_range_t range = {0};
+  jack_port_get_latency_range(port, side, &range);
+  return range.max;
+}

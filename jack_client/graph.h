@@ -1,0 +1,25 @@
+// Joining the JACK graph, with errors that say what to do.
+#ifndef COLLAPARTE_JACK_CLIENT_GRAPH_H
+#define COLLAPARTE_JACK_CLIENT_GRAPH_H
+
+#include "collaparte/status.h"
+
+#include <jack/jack.h>
+
+/// Opens a client with exactly this name. It never starts a server.
+CpStatus cp_graph_join(const char* name, jack_client_t** client, CpError* error);
+
+CpStatus cp_graph_add_port(jack_client_t* client, const char* name, const char* type,
+                           unsigned long flags, jack_port_t** port, CpError* error);
+
+CpStatus cp_graph_activate(jack_client_t* client, JackProcessCallback process, void* data,
+                           CpError* error);
+
+/// Connects a port of ours to `other`. If that does not fit, the error lists the ports that do.
+CpStatus cp_graph_connect(jack_client_t* client, const jack_port_t* port, const char* other,
+                          CpError* error);
+
+/// The longest delay between a port and the hardware, on its capture or its playback side.
+jack_nframes_t cp_graph_latency_frames(jack_port_t* port, jack_latency_callback_mode_t side);
+
+#endif

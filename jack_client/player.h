@@ -1,0 +1,31 @@
+// A JACK client that plays a recording, in place of a microphone.
+#ifndef COLLAPARTE_JACK_CLIENT_PLAYER_H
+#define COLLAPARTE_JACK_CLIENT_PLAYER_H
+
+#include "io/audio_file.h"
+
+#include <jack/types.h>
+#include <stdbool.h>
+
+typedef struct CpPlayer CpPlayer;
+
+/// Joins the graph with the port NAME:out, silent at first. The file must outlive the player.
+CpStatus cp_player_new(const char* name, CpAudioFile* file, CpPlayer** player, CpError* error);
+void cp_player_free(CpPlayer* player);
+
+/// The full name of its port.
+const char* cp_player_port(const CpPlayer* player);
+
+/// Plays on the first two speakers too, if there are any. Returns their latency.
+jack_nframes_t cp_player_use_speakers(CpPlayer* player);
+
+/// Reads ahead. The first call starts the sound; then call it at least once a second.
+CpStatus cp_player_feed(CpPlayer* player, CpError* error);
+
+/// Whether the last sample has been played.
+bool cp_player_is_done(const CpPlayer* player);
+
+/// JACK's time of the first sample, once that has been played.
+jack_nframes_t cp_player_start_time(const CpPlayer* player);
+
+#endif

@@ -1,0 +1,42 @@
+#include "jack_client/reporter.h"
+
+#include "base/error.h"
+
+enum {
+  QUEUE_LENGTH = 2 * CP_HOPS_PER_S,
+};
+
+static void report(void* data) {
+  CpReporter* const reporter = data;
+  for (CpClockEvent event; cp_ring_read(&reporter->events, &event, 1);) {
+    cp_osc_send_event(reporter->osc, &event);
+  }
+  for (CpEstimate estimate; cp_ring_read(&reporter->estimates, &estimate, 1);) {
+    cp_osc_send_estimate(reporter->osc, reporter->score, &estimate);
+  }
+}
+
+CpStatus cp_reporter_start(CpReporter* reporter, CpOsc* osc, const CpScore* score, CpError* error) {
+  *reporter = (CpReporter){.osc = osc, .score = score};
+  if (!cp_ring_init(&reporter->estimates, sizeof(CpEstimate), QUEUE_LENGTH) ||
+      !cp_ring_init(&reporter->events, sizeof(CpClockEvent), QUEUE_LENGTH)) {
+    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the OSC queues");
+  }
+  return cp_service_start(&reporter->service, report, reporter, error);
+}
+
+void cp_reporter_stop(CpReporter* reporter) {
+  cp_service_stop(&reporter->service);
+  cp_ring_clear(&reporter->estimates);
+  cp_ring_clear(&reporter->events);
+}
+
+void cp_reporter_add_estimate(CpReporter* reporter, const CpEstimate* estimate) {
+  cp_ring_write(&reporter->estimates, estimate, 1);
+  cp_service_wake(&reporter->service);
+}
+
+void cp_reporter_add_event(CpReporter* reporter, const CpClockEvent* event) {
+  cp_ring_write(&reporter->events, event, 1);
+  cp_service_wake(&reporter->service);
+}

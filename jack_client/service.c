@@ -1,0 +1,40 @@
+#include "jack_client/service.h"
+
+#include "base/error.h"
+
+#include <string.h>
+
+static void* serve(void* data) {
+  CpService* const service = data;
+  for (bool last = false; !last;) {
+    sem_wait(&service->wakes);
+    last = service->stopping;
+    service->job(service->data);
+  }
+  return NULL;
+}
+
+CpStatus cp_service_start(CpService* service, void (*job)(void* data), void* data, CpError* error) {
+  *service = (CpService){.job = job, .data = data};
+  sem_init(&service->wakes, 0, 0);
+  const int failure = pthread_create(&service->thread, NULL, serve, service);
+  if (failure) {
+    return CP_FAIL(error, CP_ERR_MEMORY, "cannot start a thread: %s", strerror(failure));
+  }
+  service->running = true;
+  return CP_OK;
+}
+
+void cp_service_wake(CpService* service) {
+  sem_post(&service->wakes);
+}
+
+void cp_service_stop(CpService* service) {
+  if (service->running) {
+    service->stopping = true;
+    cp_service_wake(service);
+    pthread_join(service->thread, NULL);
+    sem_destroy(&service->wakes);
+    service->running = false;
+  }
+}
