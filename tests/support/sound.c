@@ -52,8 +52,7 @@ static void add_partial(CpSound* sound, const Timbre* timbre, const CpPlayedNote
   for (size_t block = start; block < end; block += BLOCK_FRAMES) {
     const double age_s = (double)(block - start) / rate;
     const double cents = timbre->vibrato_cents * sin(2 * M_PI * VIBRATO_HZ * age_s);
-    const double complex turn =
-        cexp(CMPLX(-decay_per_s, 2 * M_PI * hz * exp2(cents / 1200)) / rate);
+    const double complex turn = cexp((2 * M_PI * hz * exp2(cents / 1200) * I - decay_per_s) / rate);
     double level = envelope(timbre, note, age_s);
     const double slope =
         (envelope(timbre, note, age_s + BLOCK_FRAMES / rate) - level) / BLOCK_FRAMES;

@@ -1,0 +1,131 @@
+#include "tests/conductor/rehearsal.h"
+
+#include "tests/support/testing.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum {
+  HOP_FRAMES = CP_REHEARSAL_RATE / CP_HOPS_PER_S,
+};
+
+static const double HEARING_S = 0.02;
+static const double PATIENCE_S = 1.0; // With an overdue note, before it is a pause
+
+/// The latest note that has been heard, and the one after it.
+static bool find_onset(const CpScore* score, const CpPassage* passage, double seconds,
+                       double jitter_s, CpEstimate* estimate) {
+  const double reached = cp_passage_quarter(passage, seconds - HEARING_S) + 1e-5;
+  size_t next = 0;
+  while (next < score->n_notes && score->notes[next].quarter <= reached &&
+         score->notes[next].quarter < passage->to_quarter) {
+    ++next;
+  }
+  if (seconds < passage->start_s + HEARING_S || next == 0) {
+    return false;
+  }
+  CpRandom random = cp_random((unsigned)next);
+  estimate->onset_quarter = score->notes[next - 1].quarter;
+  estimate->next_quarter = next < score->n_notes ? score->notes[next].quarter : score->end_quarter;
+  estimate->onset_age_s = seconds - cp_passage_seconds(passage, estimate->onset_quarter) +
+                          jitter_s * cp_random_normal(&random);
+  estimate->bpm = cp_passage_bpm(passage, estimate->onset_quarter);
+  return true;
+}
+
+static CpEstimate follow(const CpPerformance* performance, uint64_t frame, double jitter_s) {
+  CpEstimate estimate = {.frame = frame, .state = CP_WAITING, .confidence = 1};
+  for (size_t i = performance->n_passages; i-- > 0;) {
+    if (find_onset(performance->score, &performance->passages[i], (double)frame / CP_REHEARSAL_RATE,
+                   jitter_s, &estimate)) {
+      const double due = estimate.onset_quarter + estimate.onset_age_s * estimate.bpm / 60;
+      const double overdue_s = (due - estimate.next_quarter) * 60 / estimate.bpm;
+      estimate.quarter = fmin(due, estimate.next_quarter - 0.01);
+      estimate.state = overdue_s > PATIENCE_S ? CP_PAUSED : CP_FOLLOWING;
+      break;
+    }
+  }
+  return estimate;
+}
+
+typedef struct {
+  const CpScore* score;
+  CpReception* reception;
+  bool rolling;
+  int tick; ///< The next, as it has counted
+  uint64_t frame;
+} Receiver;
+
+static void note_transport(const Receiver* receiver, const char* word) {
+  char* const text = receiver->reception->transport;
+  const size_t length = strlen(text);
+  (void)snprintf(text + length, sizeof receiver->reception->transport - length, "%s%s",
+                 length ? " " : "", word);
+}
+
+static void receive(Receiver* receiver, const CpClockEvent* event) {
+  CpReception* const reception = receiver->reception;
+  const double seconds = (double)event->frame / CP_REHEARSAL_RATE;
+  assert_true(event->frame >= receiver->frame);
+  receiver->frame = event->frame;
+  const int status = event->n_midi ? event->midi[0] : 0;
+  assert_int_equal(receiver->rolling, status == 0 || status == 0xF8 || status == 0xFC);
+
+  if (status == 0xF8) {
+    const double quarter = receiver->tick++ / 24.0 - receiver->score->bars[0].missing_quarters;
+    CP_ASSERT_NEAR(event->quarter, quarter, 1e-9);
+    assert_true(reception->n_ticks < CP_REHEARSAL_MAX_TICKS);
+    reception->ticks[reception->n_ticks++] = (CpTick){seconds, quarter};
+  } else if (status == 0xF2) {
+    char number[16];
+    receiver->tick = 6 * (event->midi[1] + 128 * event->midi[2]);
+    (void)snprintf(number, sizeof number, "%d", receiver->tick / 6);
+    note_transport(receiver, number);
+  } else if (status == 0xFA || status == 0xFB) {
+    receiver->rolling = true;
+    receiver->tick = status == 0xFA ? 0 : receiver->tick;
+    note_transport(receiver, status == 0xFA ? "start" : "continue");
+  } else if (status == 0xFC) {
+    receiver->rolling = false;
+    reception->stop_s = seconds;
+    note_transport(receiver, "stop");
+  }
+}
+
+static void check_phase(const Receiver* receiver, CpPhase phase) {
+  assert_int_equal(phase.rolling, receiver->rolling);
+  if (phase.rolling) { // It lies between the last tick and the next
+    const double ticks = 24 * (phase.quarter + receiver->score->bars[0].missing_quarters);
+    CP_ASSERT_NEAR(ticks, receiver->tick - 0.5, 0.5 + 1e-6);
+  }
+}
+
+const CpReception* cp_rehearse(const CpPerformance* performance, CpRehearsal rehearsal) {
+  static CpReception reception;
+  memset(&reception, 0, sizeof reception);
+  Receiver receiver = {.score = performance->score, .reception = &reception};
+  const CpConductorOptions options = {CP_REHEARSAL_RATE, rehearsal.smoothness};
+  CpConductor* conductor = NULL;
+  assert_int_equal(cp_conductor_new(performance->score, &options, &conductor, NULL), CP_OK);
+  cp_conductor_set_lead(conductor, rehearsal.lead_s);
+
+  const uint64_t step = rehearsal.step_frames ? rehearsal.step_frames : HOP_FRAMES;
+  const uint64_t end = (uint64_t)(performance->seconds * CP_HOPS_PER_S) * HOP_FRAMES;
+  for (uint64_t frame = step; frame <= end; frame += step) {
+    for (CpClockEvent event; cp_conductor_advance(conductor, frame, &event);) {
+      assert_in_range(event.frame, frame - step, frame - 1);
+      receive(&receiver, &event);
+    }
+    check_phase(&receiver, cp_conductor_phase(conductor));
+    const double seconds = (double)frame / CP_REHEARSAL_RATE;
+    if (frame % HOP_FRAMES == 0 && (seconds <= rehearsal.deaf_s || seconds > rehearsal.hearing_s)) {
+      const CpEstimate estimate = follow(performance, frame, rehearsal.jitter_s);
+      cp_conductor_hear(conductor, &estimate);
+    }
+    if (rehearsal.finish_s > 0 && seconds >= rehearsal.finish_s) {
+      cp_conductor_finish(conductor);
+    }
+  }
+  cp_conductor_free(conductor);
+  return &reception;
+}

@@ -1,0 +1,39 @@
+// Runs the conductor between an ideal follower and a strict receiver, with no audio.
+#ifndef COLLAPARTE_TESTS_CONDUCTOR_REHEARSAL_H
+#define COLLAPARTE_TESTS_CONDUCTOR_REHEARSAL_H
+
+#include "collaparte/conductor.h"
+#include "tests/support/performance.h"
+
+enum {
+  CP_REHEARSAL_RATE = 48000,
+  CP_REHEARSAL_MAX_TICKS = 4096,
+};
+
+/// Zero is the default for all but the smoothness.
+typedef struct {
+  double smoothness;
+  double lead_s;
+  double jitter_s;          ///< Of the onsets as the follower hears them
+  uint64_t step_frames;     ///< How finely time is sliced; a divisor of the hop
+  double deaf_s, hearing_s; ///< No estimate arrives between these times
+  double finish_s;          ///< When cp_conductor_finish() is called
+} CpRehearsal;
+
+typedef struct {
+  double seconds, quarter;
+} CpTick;
+
+/// What the receiver got.
+typedef struct {
+  char transport[256]; ///< Such as "start stop 32 continue stop", with Song Positions as numbers
+  CpTick ticks[CP_REHEARSAL_MAX_TICKS];
+  size_t n_ticks;
+  double stop_s; ///< Of the last Stop
+} CpReception;
+
+/// The test fails if an event is out of order, or the receiver's count leaves the phase.
+/// The result lasts until the next call.
+const CpReception* cp_rehearse(const CpPerformance* performance, CpRehearsal rehearsal);
+
+#endif

@@ -1,0 +1,271 @@
+#include "tests/conductor/rehearsal.h"
+#include "tests/support/testing.h"
+
+enum {
+  N_NOTES = 32,
+};
+
+static const CpPace STEADY = {.bpm = 120};
+static const CpRehearsal USUAL = {.smoothness = CP_DEFAULT_SMOOTHNESS};
+
+/// A note on every quarter, in 4/4, and a performance of it that opens with half a second's rest.
+typedef struct {
+  CpNote notes[N_NOTES];
+  CpBar bar;
+  CpScore score;
+  CpPerformance take;
+} Piece;
+
+static Piece piece;
+
+static int set_up(void** state) {
+  (void)state;
+  static const CpTempo tempo = {.bpm = 120};
+  piece.bar = (CpBar){.number = 1, .beats = 4, .beat_type = 4};
+  piece.score = (CpScore){.notes = piece.notes,
+                          .n_notes = N_NOTES,
+                          .bars = &piece.bar,
+                          .n_bars = 1,
+                          .tempos = &tempo,
+                          .n_tempos = 1,
+                          .end_quarter = N_NOTES};
+  for (int i = 0; i < N_NOTES; ++i) {
+    piece.notes[i] = (CpNote){.quarter = i, .duration_quarters = 1, .pitch = 60};
+  }
+  piece.take = (CpPerformance){.score = &piece.score, .seconds = 0.5};
+  return 0;
+}
+
+static int tear_down(void** state) {
+  (void)state;
+  cp_performance_clear(&piece.take);
+  return 0;
+}
+
+static void play_to_the_end(double from_quarter, CpPace pace) {
+  cp_perform(&piece.take, from_quarter, N_NOTES, pace);
+  cp_perform_rest(&piece.take, 2);
+}
+
+/// Checks the ticks of the last passage from `from_quarter` on. Positive is late.
+static void check_lateness(const CpReception* got, double from_quarter, double expected_s,
+                           double tolerance_s) {
+  const CpPassage* const passage = &piece.take.passages[piece.take.n_passages - 1];
+  const size_t n_checked = (size_t)(CP_TICKS_PER_QUARTER * (N_NOTES - from_quarter));
+  assert_true(got->n_ticks >= n_checked);
+  for (size_t i = got->n_ticks - n_checked; i < got->n_ticks; ++i) {
+    CP_ASSERT_NEAR(got->ticks[i].seconds - cp_passage_seconds(passage, got->ticks[i].quarter),
+                   expected_s, tolerance_s);
+  }
+}
+
+static double tick_bpm(const CpReception* got, size_t i) {
+  return 60.0 / CP_TICKS_PER_QUARTER / (got->ticks[i].seconds - got->ticks[i - 1].seconds);
+}
+
+static void is_silent_until_the_player_starts(void** state) {
+  (void)state;
+  cp_perform_rest(&piece.take, 5);
+  assert_string_equal(cp_rehearse(&piece.take, USUAL)->transport, "");
+}
+
+static void starts_on_the_first_note_and_stops_at_the_end(void** state) {
+  (void)state;
+  play_to_the_end(0, STEADY);
+  const CpReception* const got = cp_rehearse(&piece.take, USUAL);
+  assert_string_equal(got->transport, "start stop");
+  assert_int_equal(got->n_ticks, N_NOTES * CP_TICKS_PER_QUARTER);
+  CP_ASSERT_NEAR(got->ticks[0].seconds, 0.525, 0.01);
+  CP_ASSERT_NEAR(got->stop_s, piece.take.passages[0].end_s, 0.01);
+  check_lateness(got, 1, 0, 0.02);
+}
+
+static void holds_a_metronome_s_tempo_after_four_beats(void** state) {
+  (void)state;
+  play_to_the_end(0, (CpPace){.bpm = 97});
+  const CpReception* const got = cp_rehearse(&piece.take, USUAL);
+  assert_int_equal(got->n_ticks, N_NOTES * CP_TICKS_PER_QUARTER);
+  for (size_t i = (size_t)4 * CP_TICKS_PER_QUARTER; i < got->n_ticks; ++i) {
+    CP_ASSERT_NEAR(tick_bpm(got, i) / 97, 1, 0.005);
+  }
+}
+
+static void bends_to_rubato_without_a_break(void** state) {
+  (void)state;
+  play_to_the_end(0, (CpPace){.bpm = 130, .end_bpm = 80, .rubato = 0.15});
+  const CpReception* const got = cp_rehearse(&piece.take, USUAL);
+  assert_string_equal(got->transport, "start stop");
+  check_lateness(got, 0, 0, 0.1);
+  for (size_t i = 2; i < got->n_ticks; ++i) {
+    CP_ASSERT_NEAR(tick_bpm(got, i) / tick_bpm(got, i - 1), 1, 0.1);
+  }
+}
+
+static double wobble(double smoothness) {
+  const CpReception* const got =
+      cp_rehearse(&piece.take, (CpRehearsal){.smoothness = smoothness, .jitter_s = 0.02});
+  double sum = 0;
+  for (size_t i = 1; i < got->n_ticks; ++i) {
+    sum += fabs(tick_bpm(got, i) - STEADY.bpm);
+  }
+  return sum;
+}
+
+static void smoothness_calms_it(void** state) {
+  (void)state;
+  play_to_the_end(0, STEADY);
+  assert_true(wobble(1) < wobble(0.5));
+  assert_true(wobble(0.5) < wobble(0));
+}
+
+static void leads_by_the_latency(void** state) {
+  (void)state;
+  play_to_the_end(0, STEADY);
+  CpRehearsal rehearsal = USUAL;
+  rehearsal.lead_s = 0.15;
+  const CpReception* const got = cp_rehearse(&piece.take, rehearsal);
+  assert_string_equal(got->transport, "start stop");
+  check_lateness(got, 4, -0.15, 0.015);
+}
+
+static void joins_a_pickup_by_song_position(void** state) {
+  (void)state;
+  piece.bar.missing_quarters = 3;
+  play_to_the_end(0, STEADY);
+  const CpReception* const got = cp_rehearse(&piece.take, USUAL);
+  assert_string_equal(got->transport, "12 continue stop");
+  check_lateness(got, 0, 0, 0.05);
+}
+
+static void joins_after_opening_rests(void** state) {
+  (void)state;
+  piece.score.notes += 6;
+  piece.score.n_notes -= 6;
+  play_to_the_end(6, STEADY);
+  const CpReception* const got = cp_rehearse(&piece.take, USUAL);
+  assert_string_equal(got->transport, "24 continue stop");
+  check_lateness(got, 6, 0, 0.05);
+}
+
+static void joins_a_triplet_on_the_next_sixteenth(void** state) {
+  (void)state;
+  piece.notes[0].quarter = 1.0 / 3;
+  play_to_the_end(0, STEADY);
+  const CpReception* const got = cp_rehearse(&piece.take, USUAL);
+  assert_string_equal(got->transport, "2 continue stop");
+  check_lateness(got, 0.5, 0, 0.002);
+}
+
+static void stops_for_a_pause_and_rejoins(void** state) {
+  (void)state;
+  cp_perform(&piece.take, 0, 8, STEADY);
+  cp_perform_rest(&piece.take, 3);
+  const CpReception* got = cp_rehearse(&piece.take, USUAL);
+  assert_string_equal(got->transport, "start stop");
+  CP_ASSERT_NEAR(got->stop_s, piece.take.passages[0].end_s + 0.4, 0.4);
+
+  play_to_the_end(8, STEADY);
+  got = cp_rehearse(&piece.take, USUAL);
+  assert_string_equal(got->transport, "start stop 32 continue stop");
+  check_lateness(got, 8, 0, 0.05);
+}
+
+static void jumps_by_stop_position_and_continue(void** state) {
+  (void)state;
+  cp_perform(&piece.take, 0, 8, STEADY);
+  cp_perform(&piece.take, 20, 24, STEADY);
+  cp_perform(&piece.take, 0, 6, STEADY);
+  play_to_the_end(2, STEADY);
+  const CpReception* const got = cp_rehearse(&piece.take, USUAL);
+  assert_string_equal(got->transport, "start stop 80 continue stop start stop 8 continue stop");
+  check_lateness(got, 2, 0, 0.07);
+}
+
+static void coasts_through_a_short_loss_of_estimates(void** state) {
+  (void)state;
+  play_to_the_end(0, STEADY);
+  CpRehearsal rehearsal = USUAL;
+  rehearsal.deaf_s = 5;
+  rehearsal.hearing_s = 5.8;
+  const CpReception* const got = cp_rehearse(&piece.take, rehearsal);
+  assert_string_equal(got->transport, "start stop");
+  check_lateness(got, 4, 0, 0.01);
+}
+
+static void stops_in_a_long_loss_of_estimates(void** state) {
+  (void)state;
+  play_to_the_end(0, STEADY);
+  CpRehearsal rehearsal = USUAL;
+  rehearsal.deaf_s = 5;
+  rehearsal.hearing_s = INFINITY;
+  CP_ASSERT_NEAR(cp_rehearse(&piece.take, rehearsal)->stop_s, 6, 0.03);
+  rehearsal.hearing_s = 8.9; // Too long after quarter 16 to join on it
+  assert_string_equal(cp_rehearse(&piece.take, rehearsal)->transport,
+                      "start stop 68 continue stop");
+}
+
+static void finishing_stops_it_at_once_and_for_good(void** state) {
+  (void)state;
+  play_to_the_end(0, STEADY);
+  CpRehearsal rehearsal = USUAL;
+  rehearsal.finish_s = 3;
+  const CpReception* const got = cp_rehearse(&piece.take, rehearsal);
+  assert_string_equal(got->transport, "start stop");
+  CP_ASSERT_NEAR(got->stop_s, 3, 0);
+}
+
+static void random_rehearsals_are_orderly_at_any_period(void** state) {
+  (void)state;
+  static CpReception by_hops;
+  for (unsigned seed = 0; seed < 20; ++seed) {
+    CpRandom random = cp_random(seed);
+    for (int i = 0; i < 5; ++i) {
+      const int from = cp_random_below(&random, N_NOTES - 4);
+      cp_perform(&piece.take, from, from + 1 + cp_random_below(&random, 4),
+                 (CpPace){.bpm = 40 + cp_random_below(&random, 260), .rubato = 0.3});
+      cp_perform_rest(&piece.take, cp_random_below(&random, 2));
+    }
+    CpRehearsal rehearsal = {.smoothness = cp_random_uniform(&random),
+                             .lead_s = 0.3 * cp_random_uniform(&random) - 0.1,
+                             .jitter_s = 0.03};
+    by_hops = *cp_rehearse(&piece.take, rehearsal);
+    rehearsal.step_frames = 16;
+    assert_true(by_hops.n_ticks > 0);
+    assert_memory_equal(cp_rehearse(&piece.take, rehearsal), &by_hops, sizeof by_hops);
+    tear_down(NULL);
+    set_up(NULL);
+  }
+}
+
+static void refuses_options_out_of_range(void** state) {
+  (void)state;
+  const CpConductorOptions wrong[] = {{0, 0.5}, {48000, -0.1}, {48000, 1.1}, {48000, NAN}};
+  for (size_t i = 0; i < sizeof wrong / sizeof *wrong; ++i) {
+    CpConductor* conductor = NULL;
+    assert_int_equal(cp_conductor_new(&piece.score, &wrong[i], &conductor, NULL), CP_ERR_ARGUMENT);
+  }
+}
+
+#define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      TEST(is_silent_until_the_player_starts),
+      TEST(starts_on_the_first_note_and_stops_at_the_end),
+      TEST(holds_a_metronome_s_tempo_after_four_beats),
+      TEST(bends_to_rubato_without_a_break),
+      TEST(smoothness_calms_it),
+      TEST(leads_by_the_latency),
+      TEST(joins_a_pickup_by_song_position),
+      TEST(joins_after_opening_rests),
+      TEST(joins_a_triplet_on_the_next_sixteenth),
+      TEST(stops_for_a_pause_and_rejoins),
+      TEST(jumps_by_stop_position_and_continue),
+      TEST(coasts_through_a_short_loss_of_estimates),
+      TEST(stops_in_a_long_loss_of_estimates),
+      TEST(finishing_stops_it_at_once_and_for_good),
+      TEST(random_rehearsals_are_orderly_at_any_period),
+      TEST(refuses_options_out_of_range),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
