@@ -33,14 +33,11 @@ include(cmake/Dependencies.cmake)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # libcollaparte. Each folder makes an OBJECT library, which the tests link too.
-set(library_parts "")
-foreach(folder score gpu follow)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-    list(APPEND library_parts cp_${folder})
-  endif()
-endforeach()
-add_library(libcollaparte SHARED ${COLLAPARTE_EXTRA_SOURCES})
+add_subdirectory(score)
+add_subdirectory(gpu)
+add_subdirectory(follow)
+set(library_parts cp_score cp_gpu cp_follow)
+add_library(libcollaparte SHARED)
 target_link_libraries(libcollaparte PRIVATE ${library_parts} m)
 set_target_properties(
   libcollaparte PROPERTIES OUTPUT_NAME collaparte VERSION ${PROJECT_VERSION}

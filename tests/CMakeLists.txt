@@ -1,5 +1,5 @@
 # libcollaparte again, as an archive, in which tests also reach what the library does not export.
-add_library(cp_internal STATIC ${COLLAPARTE_EXTRA_SOURCES})
+add_library(cp_internal STATIC)
 target_link_libraries(cp_internal PUBLIC ${library_parts} m)
 
 # cp_add_test_command(NAME COMMAND...): registers a test. Exit status 77 means skipped.

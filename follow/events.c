@@ -1,0 +1,125 @@
+#include "follow/events.h"
+
+#include "base/error.h"
+#include "collaparte/follower.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double TOGETHER_S = 0.03; // Notes that start closer than this are heard as one chord
+static const double SAME_QUARTER = 1e-6;
+static const float NEVER_HOPS = 1e9F; // The last event has no next
+
+// Where players start again, against a place between the beats.
+static const float BEAT_WEIGHT = 3;
+static const float BAR_WEIGHT = 6;
+static const float OPENING_WEIGHT = 60;
+
+// Notes outside the ear's range move by octaves, to where their partials are.
+static int ear_pitch(int midi_pitch) {
+  int pitch = midi_pitch - CP_EAR_LOWEST_PITCH;
+  while (pitch < 0) {
+    pitch += 12;
+  }
+  while (pitch >= CP_EAR_PITCHES) {
+    pitch -= 12;
+  }
+  return pitch;
+}
+
+// Lists the marked pitches from the outside in: if there are too many, the inner ones matter least.
+static uint8_t list_pitches(const bool marked[CP_EAR_PITCHES], uint8_t list[CP_EVENT_NOTES]) {
+  uint8_t all[CP_EAR_PITCHES];
+  int count = 0;
+  for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
+    all[count] = (uint8_t)pitch;
+    count += marked[pitch];
+  }
+  memset(list, CP_NO_NOTE, CP_EVENT_NOTES);
+  uint8_t listed = 0;
+  for (; listed < count && listed < CP_EVENT_NOTES; ++listed) {
+    list[listed] = all[listed % 2 ? listed / 2 : count - 1 - listed / 2];
+  }
+  return listed;
+}
+
+static float entry_weight(const CpScore* score, double quarter) {
+  const double beat = cp_score_place(score, quarter).beat;
+  if (fabs(beat - round(beat)) > 0.02) {
+    return 1;
+  }
+  return round(beat) == 1 ? BAR_WEIGHT : BEAT_WEIGHT;
+}
+
+static void group_notes(CpEvents* events, int transpose) {
+  const CpScore* const score = events->score;
+  double ends_s[CP_EAR_PITCHES] = {0};
+  for (size_t next = 0; next < score->n_notes; ++events->count) {
+    const double quarter = events->quarters[events->count] = score->notes[next].quarter;
+    const double start_s = cp_score_seconds(score, quarter);
+    bool struck[CP_EAR_PITCHES] = {false};
+    double next_s = start_s;
+    while (next < score->n_notes && next_s < start_s + TOGETHER_S) {
+      const CpNote* const note = &score->notes[next++];
+      const int pitch = ear_pitch(note->pitch + transpose);
+      const double end_s = cp_score_seconds(score, note->quarter + note->duration_quarters);
+      struck[pitch] = true;
+      ends_s[pitch] = fmax(ends_s[pitch], end_s);
+      next_s =
+          next < score->n_notes ? cp_score_seconds(score, score->notes[next].quarter) : INFINITY;
+    }
+    bool held[CP_EAR_PITCHES];
+    for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
+      held[pitch] = !struck[pitch] && ends_s[pitch] > start_s + TOGETHER_S;
+    }
+    CpEvent* const event = &events->list[events->count];
+    event->n_struck = list_pitches(struck, event->struck);
+    event->n_held = list_pitches(held, event->held);
+    event->written_hops = (float)fmin((next_s - start_s) * CP_HOPS_PER_S, NEVER_HOPS);
+    event->entry_weight = events->count ? entry_weight(score, quarter) : OPENING_WEIGHT;
+  }
+  events->quarters[events->count] = score->end_quarter;
+}
+
+static void normalise_entry_weights(CpEvents* events) {
+  double total = 0;
+  for (int i = 0; i < events->count; ++i) {
+    total += events->list[i].entry_weight;
+  }
+  for (int i = 0; i < events->count; ++i) {
+    events->list[i].entry_weight *= (float)(events->count / total);
+  }
+}
+
+CpStatus cp_events_init(CpEvents* events, const CpScore* score, int transpose, CpError* error) {
+  *events = (CpEvents){score, calloc(score->n_notes, sizeof(CpEvent)),
+                       calloc(score->n_notes + 1, sizeof(double)), 0};
+  if (!events->list || !events->quarters) {
+    cp_events_clear(events);
+    return CP_FAIL(error, CP_ERR_MEMORY, "not enough memory to follow %zu notes", score->n_notes);
+  }
+  group_notes(events, transpose);
+  normalise_entry_weights(events);
+  return CP_OK;
+}
+
+void cp_events_clear(CpEvents* events) {
+  free(events->list);
+  free(events->quarters);
+  *events = (CpEvents){0};
+}
+
+int cp_events_find(const CpEvents* events, double quarter) {
+  int low = 0;
+  int high = events->count - 1;
+  while (low < high) {
+    const int middle = low + (high - low) / 2;
+    if (events->quarters[middle] < quarter - SAME_QUARTER) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}

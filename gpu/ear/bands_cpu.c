@@ -1,0 +1,115 @@
+#include "gpu/ear/bands_cpu.h"
+
+#include "gpu/ear/formulas.h"
+#include "gpu/memory.h"
+
+#include <fftw3.h>
+#include <pthread.h>
+
+enum {
+  RUN = 8,                                         // Bins that are weighed at once
+  MAX_RUNS = CP_EAR_BANDS + 2 * CP_EAR_BINS / RUN, // A bin lies under two triangles
+};
+
+struct CpBands {
+  float windows[CP_EAR_WINDOWS][CP_EAR_FFT];
+  float samples[CP_EAR_FFT];
+  float windowed[CP_EAR_FFT];
+  float weights[MAX_RUNS][RUN];
+  _Alignas(CP_CACHE_LINE) fftwf_complex spectrum[CP_EAR_BINS];
+  float powers[CP_EAR_WINDOWS][CP_EAR_BINS + RUN];
+  CpBand triangles[CP_EAR_BANDS];
+  float tuning;
+  fftwf_plan plan;
+};
+
+// FFTW's planner serves one thread at a time.
+static pthread_mutex_t planner = PTHREAD_MUTEX_INITIALIZER;
+
+static void tune(CpBands* bands, float tuning) {
+  bands->tuning = tuning;
+  int run = 0;
+  for (int band = 0; band < CP_EAR_BANDS; ++band) {
+    const CpBand triangle = bands->triangles[band] = cp_ear_band(band, tuning);
+    for (int bin = triangle.first_bin; bin < triangle.end_bin; bin += RUN, ++run) {
+      for (int i = 0; i < RUN; ++i) {
+        bands->weights[run][i] = cp_ear_band_weight(triangle, bin + i);
+      }
+    }
+  }
+}
+
+CpBands* cp_bands_new(void) {
+  CpBands* const bands = cp_aligned_zeros(sizeof *bands);
+  if (!bands) {
+    return NULL;
+  }
+  for (int window = 0; window < CP_EAR_WINDOWS; ++window) {
+    for (int i = 0; i < CP_EAR_FFT; ++i) {
+      bands->windows[window][i] = cp_ear_window(window, i);
+    }
+  }
+  tune(bands, 0);
+  pthread_mutex_lock(&planner);
+  bands->plan = fftwf_plan_dft_r2c_1d(CP_EAR_FFT, bands->windowed, bands->spectrum, FFTW_ESTIMATE);
+  pthread_mutex_unlock(&planner);
+  return bands;
+}
+
+void cp_bands_free(CpBands* bands) {
+  if (bands) {
+    pthread_mutex_lock(&planner);
+    fftwf_destroy_plan(bands->plan);
+    pthread_mutex_unlock(&planner);
+    free(bands);
+  }
+}
+
+CP_VECTORISED static void transform(CpBands* bands, int window) {
+  for (int i = 0; i < CP_EAR_FFT; ++i) {
+    bands->windowed[i] = bands->samples[i] * bands->windows[window][i];
+  }
+  fftwf_execute(bands->plan);
+  for (int bin = 0; bin < CP_EAR_BINS; ++bin) {
+    const float* const value = bands->spectrum[bin];
+    bands->powers[window][bin] = value[0] * value[0] + value[1] * value[1];
+  }
+}
+
+CP_VECTORISED static void weigh(const CpBands* bands, const float* powers, float* restrict levels) {
+  typedef float Run __attribute__((vector_size(RUN * sizeof(float)), aligned(4), may_alias));
+  const Run* weights = (const Run*)bands->weights;
+  Run sums[CP_EAR_BANDS];
+  for (int band = 0; band < CP_EAR_BANDS; ++band) {
+    const CpBand* const triangle = &bands->triangles[band];
+    Run sum = {0};
+    for (int bin = triangle->first_bin; bin < triangle->end_bin; bin += RUN) {
+      sum += *weights++ * *(const Run*)&powers[bin];
+    }
+    sums[band] = sum;
+  }
+  for (int band = 0; band < CP_EAR_BANDS; ++band) {
+    float power = 0;
+    for (int i = 0; i < RUN; ++i) {
+      power += sums[band][i];
+    }
+    levels[band] = power;
+  }
+  for (int band = 0; band < CP_EAR_BANDS; ++band) {
+    levels[band] = cp_ear_level(levels[band]);
+  }
+}
+
+void cp_bands_hear(CpBands* bands, const float* samples, float tuning,
+                   float levels[CP_EAR_WINDOWS][CP_EAR_BANDS]) {
+  if (tuning != bands->tuning) {
+    tune(bands, tuning);
+  }
+  const size_t kept = CP_EAR_FFT - CP_EAR_HOP;
+  memmove(bands->samples, bands->samples + CP_EAR_HOP, kept * sizeof(float));
+  memcpy(bands->samples + kept, samples, CP_EAR_HOP * sizeof(float));
+  for (int window = 0; window < CP_EAR_WINDOWS; ++window) {
+    transform(bands, window);
+    weigh(bands, bands->powers[window], levels[window]);
+  }
+}

@@ -1,0 +1,19 @@
+// The lattice on the CPU, which visits only the rows that are alive.
+#ifndef COLLAPARTE_GPU_LATTICE_LATTICE_CPU_H
+#define COLLAPARTE_GPU_LATTICE_LATTICE_CPU_H
+
+#include "gpu/lattice/layout.h"
+
+typedef struct CpCpuLattice CpCpuLattice;
+
+/// The events must outlive the lattice. Returns NULL if memory runs out.
+CpCpuLattice* cp_cpu_lattice_new(const CpEvent* events, int n_events);
+void cp_cpu_lattice_free(CpCpuLattice* lattice);
+
+/// Empties every row.
+void cp_cpu_lattice_clear(CpCpuLattice* lattice);
+
+/// Moves on by a hop. `heard` is NULL for one whose audio was lost.
+void cp_cpu_lattice_step(CpCpuLattice* lattice, const CpHeard* heard, CpBelief* belief);
+
+#endif

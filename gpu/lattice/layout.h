@@ -1,0 +1,78 @@
+// The lattice's data. It has a row for each event of the score, and in each row a few cells:
+// guesses at when that event began, each with a probability and a tempo of its own.
+#ifndef COLLAPARTE_GPU_LATTICE_LAYOUT_H
+#define COLLAPARTE_GPU_LATTICE_LAYOUT_H
+
+#include "gpu/ear/layout.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+  CP_EVENT_NOTES = 8,          ///< Notes of each kind that an event lists
+  CP_NO_NOTE = CP_EAR_PITCHES, ///< Fills the rest of a list
+  CP_ROW_CELLS = 16,
+  CP_MAX_STEP = 3,           ///< A player who leaves events out moves on by at most this many
+  CP_SOUNDING = CP_EAR_HELD, ///< The column of evidence that follows the ages of an attack
+  CP_EVIDENCE_COLUMNS,
+};
+
+/// Notes that start together. Pitches count from CP_EAR_LOWEST_PITCH.
+typedef struct {
+  uint8_t struck[CP_EVENT_NOTES];
+  uint8_t held[CP_EVENT_NOTES]; ///< Earlier notes that still sound
+  uint8_t n_struck, n_held;
+  float written_hops; ///< Until the next event, at the written tempo
+  float entry_weight; ///< How much players favour it as a place to start; the mean is 1
+} CpEvent;
+
+/// A Gaussian belief in the natural log of played over written duration.
+typedef struct {
+  float mean, variance;
+} CpStretch;
+
+/// Probability on the move, with its stretch as weighted moments, so that flows merge by adding.
+typedef struct {
+  float mass, first, second;
+} CpFlow;
+
+typedef struct {
+  float mass[CP_ROW_CELLS];
+  float age_hops[CP_ROW_CELLS];
+  float stretch_mean[CP_ROW_CELLS];
+  float stretch_variance[CP_ROW_CELLS];
+  float survival[CP_ROW_CELLS]; ///< The chance that the event would last as long as it has
+} CpRow;
+
+/// How strongly a hop speaks for each pitch. Its last row, for CP_NO_NOTE, is zero.
+typedef struct {
+  float of[CP_EAR_PITCHES + 1][CP_EVIDENCE_COLUMNS];
+  float detuning[CP_EAR_PITCHES]; ///< Semitones sharp
+} CpEvidence;
+
+/// Everything that the lattice carries from hop to hop, apart from its rows.
+typedef struct {
+  float lost;      ///< The probability that the player is at no event: not started, or astray
+  float scale;     ///< Brings `lost` and the rows to a sum of 1
+  int place;       ///< The event that is reported
+  int expected;    ///< The event at which a lost player most likely comes back
+  bool started;    ///< Whether `place` has been heard
+  CpStretch usual; ///< The player's stretch over the last several seconds
+  float age_hops, stretch; ///< Of `place`
+  float quiet_hops;        ///< Since the last attack of any pitch
+  float confidence;
+  float tuning;                        ///< Semitones sharp
+  float tuning_weight;                 ///< Of the evidence behind `tuning`
+  float detuning_sum, detuning_weight; ///< Gathered in this block
+  unsigned block_hops;
+} CpBelief;
+
+/// The lattice as its formulas see it. The pointers are the back end's own.
+typedef struct {
+  const CpEvent* events;
+  CpRow* rows;
+  float* row_masses;
+  int n_events;
+} CpLattice;
+
+#endif

@@ -1,0 +1,77 @@
+// The match: from what the ear heard to the evidence for each event.
+#ifndef COLLAPARTE_GPU_LATTICE_MATCH_H
+#define COLLAPARTE_GPU_LATTICE_MATCH_H
+
+#include "gpu/ear/formulas.h"
+#include "gpu/lattice/constants.h"
+#include "gpu/lattice/layout.h"
+
+CP_FORMULA float cp_attack_weight(int age_class) {
+  const float weights[CP_EAR_HELD] = {CP_WEIGHT_AGE_0, CP_WEIGHT_AGE_1, CP_WEIGHT_AGE_2,
+                                      CP_WEIGHT_AGE_2, CP_WEIGHT_AGE_4, CP_WEIGHT_AGE_6,
+                                      CP_WEIGHT_AGE_10};
+  return weights[age_class];
+}
+
+/// A pitch's chances: of an attack at each age, for one hop of that class; then of sounding.
+CP_FORMULA void cp_pitch_chances(const CpHeard* heard, int pitch,
+                                 float chances[CP_EVIDENCE_COLUMNS]) {
+  float odds[CP_EAR_OFF];
+  float sounding = 0;
+  CP_UNROLLED
+  for (int i = 0; i < CP_EAR_OFF; ++i) {
+    sounding += odds[i] = cp_exp(heard->outputs[i][pitch] - heard->outputs[CP_EAR_OFF][pitch]);
+  }
+  const float scale = 1 / (1 + sounding);
+  CP_UNROLLED
+  for (int i = 0; i < CP_EAR_HELD; ++i) {
+    odds[i] *= scale / (cp_ear_class_start(i + 1) - cp_ear_class_start(i));
+  }
+  CP_UNROLLED
+  for (int i = 0; i < CP_EAR_HELD; ++i) {
+    const float beside = odds[i ? i - 1 : i] + odds[i + 1 < CP_EAR_HELD ? i + 1 : i];
+    chances[i] = odds[i] + CP_ATTACK_SMEAR * (beside / 2 - odds[i]);
+  }
+  chances[CP_SOUNDING] = sounding * scale;
+}
+
+/// `total` is the sum of the column's chances over all pitches.
+CP_FORMULA float cp_pitch_evidence(int column, float chance, float total) {
+  if (column == CP_SOUNDING) {
+    return CP_WEIGHT_SOUNDING * cp_log(1 + CP_SOUNDING_KNEE * chance) / logf(1 + CP_SOUNDING_KNEE);
+  }
+  const float forgiven = chance + CP_WRONG_NOTE * total + CP_ATTACK_FLOOR;
+  return cp_attack_weight(column) * cp_log(forgiven / CP_ATTACK_PRIOR);
+}
+
+/// Summed over a column, this is the square of the most that any event could get from it.
+CP_FORMULA float cp_evidence_energy(float evidence) {
+  return cp_max(evidence, 0) * evidence;
+}
+
+CP_FORMULA float cp_sum_evidence(const CpEvidence* evidence, const uint8_t* notes, int column) {
+  float sum = 0;
+  CP_UNROLLED
+  for (int i = 0; i < CP_EVENT_NOTES; ++i) {
+    sum += evidence->of[notes[i]][column];
+  }
+  return sum;
+}
+
+// Like a cosine, a match divides by the root of the number of notes, so chords are not favoured.
+
+/// The evidence that an event was struck as long ago as a class of the ear's says.
+CP_FORMULA float cp_match_attack(const CpEvent* event, const CpEvidence* evidence, int age_class) {
+  const float sum = cp_sum_evidence(evidence, event->struck, age_class);
+  return sum * (age_class < CP_EAR_HELD ? 1 / sqrtf(event->n_struck) : 0);
+}
+
+/// The evidence that an event's notes sound.
+CP_FORMULA float cp_match_sound(const CpEvent* event, const CpEvidence* evidence) {
+  const float struck = cp_sum_evidence(evidence, event->struck, CP_SOUNDING);
+  const float held = cp_sum_evidence(evidence, event->held, CP_SOUNDING);
+  return (struck + CP_WEIGHT_HELD * held) /
+         sqrtf((float)event->n_struck + CP_WEIGHT_HELD * CP_WEIGHT_HELD * (float)event->n_held);
+}
+
+#endif

@@ -1,0 +1,31 @@
+// The tracker: the ear and the lattice together, on one device. This is the follower's whole view
+// of the numerics.
+#ifndef COLLAPARTE_GPU_TRACKER_TRACKER_H
+#define COLLAPARTE_GPU_TRACKER_TRACKER_H
+
+#include "collaparte/device.h"
+#include "gpu/lattice/layout.h"
+
+typedef struct {
+  const CpEvent* events; ///< Must outlive the tracker
+  int n_events;
+  float tuning; ///< Semitones above A = 440 Hz, from which the belief's tuning counts
+  const CpEarWeights* weights;
+} CpTrackerPlan;
+
+/// Each back end's own struct starts with this.
+typedef struct CpTracker CpTracker;
+struct CpTracker {
+  /// Empties the lattice and starts again from a belief. It is called before the first step.
+  void (*restart)(CpTracker* tracker, const CpBelief* belief);
+  /// Moves on by CP_EAR_HOP samples, or with NULL by a hop that was lost, and gives the new belief.
+  CpStatus (*step)(CpTracker* tracker, const float* samples, CpBelief* belief, CpError* error);
+  void (*free)(CpTracker* tracker);
+  CpDevice device;
+};
+
+/// Allocates all that the tracker will need, and runs each of its kernels once.
+CpStatus cp_tracker_new(const CpEvent* events, int n_events, float tuning, CpDevice device,
+                        CpTracker** tracker, CpError* error);
+
+#endif

@@ -1,0 +1,57 @@
+#include "gpu/tracker/tracker_cpu.h"
+
+#include "base/error.h"
+#include "gpu/ear/ear_cpu.h"
+#include "gpu/lattice/lattice_cpu.h"
+
+#include <stdlib.h>
+
+typedef struct {
+  CpTracker base;
+  CpEar* ear;
+  CpCpuLattice* lattice;
+  CpBelief belief;
+  float tuning;
+} CpuTracker;
+
+static void restart(CpTracker* tracker, const CpBelief* belief) {
+  CpuTracker* const self = (CpuTracker*)tracker;
+  cp_cpu_lattice_clear(self->lattice);
+  self->belief = *belief;
+}
+
+static CpStatus step(CpTracker* tracker, const float* samples, CpBelief* belief, CpError* error) {
+  (void)error;
+  CpuTracker* const self = (CpuTracker*)tracker;
+  CpHeard heard;
+  if (samples) {
+    cp_ear_hear(self->ear, samples, self->tuning + self->belief.tuning, &heard);
+  }
+  cp_cpu_lattice_step(self->lattice, samples ? &heard : NULL, &self->belief);
+  *belief = self->belief;
+  return CP_OK;
+}
+
+static void free_tracker(CpTracker* tracker) {
+  CpuTracker* const self = (CpuTracker*)tracker;
+  cp_ear_free(self->ear);
+  cp_cpu_lattice_free(self->lattice);
+  free(self);
+}
+
+CpStatus cp_cpu_tracker_new(const CpTrackerPlan* plan, CpTracker** tracker, CpError* error) {
+  CpuTracker* const self = malloc(sizeof *self);
+  if (self) {
+    *self = (CpuTracker){.base = {restart, step, free_tracker, {CP_DEVICE_CPU, 0}},
+                         .ear = cp_ear_new(),
+                         .lattice = cp_cpu_lattice_new(plan->events, plan->n_events),
+                         .tuning = plan->tuning};
+    if (self->ear && self->lattice) {
+      *tracker = &self->base;
+      return CP_OK;
+    }
+    free_tracker(&self->base);
+  }
+  return CP_FAIL(error, CP_ERR_MEMORY, "not enough memory to follow a score of %d events",
+                 plan->n_events);
+}
