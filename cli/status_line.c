@@ -20,9 +20,14 @@ static double dropped_s(const CpStatusLine* line, const CpStageReport* report) {
   return (double)report->progress.lost_frames / line->sample_rate;
 }
 
+/// The score's very end would read as the start of a bar that it does not have.
+static CpPlace place_of(const CpStatusLine* line, const CpEstimate* estimate) {
+  return cp_score_place(line->score, fmin(estimate->quarter, line->score->end_quarter - 1e-3));
+}
+
 void cp_status_line_show(CpStatusLine* line, const CpStageReport* report) {
   const CpEstimate* const estimate = &report->progress.estimate;
-  const CpPlace place = cp_score_place(line->score, estimate->quarter);
+  const CpPlace place = place_of(line, estimate);
   const bool is_news = !line->shown || estimate->state != line->state || place.bar != line->bar;
   if (estimate->frame == 0 || !(is_news || line->on_terminal)) {
     return;
@@ -51,8 +56,7 @@ void cp_status_line_finish(const CpStatusLine* line, const CpStageReport* report
   if (estimate->state == CP_FINISHED) {
     (void)snprintf(outcome, sizeof outcome, "followed to the end");
   } else if (estimate->state != CP_WAITING) {
-    (void)snprintf(outcome, sizeof outcome, "followed to bar %d",
-                   cp_score_place(line->score, estimate->quarter).bar);
+    (void)snprintf(outcome, sizeof outcome, "followed to bar %d", place_of(line, estimate).bar);
   }
   fprintf(stderr, "%scollaparte: %s in %.1f s; ticks %ju, xruns %u, dropped %.2f s\n",
           line->on_terminal ? CLEAR_LINE : "", outcome, (double)estimate->frame / line->sample_rate,
