@@ -23,6 +23,10 @@ if(CMAKE_CUDA_COMPILER)
 endif()
 option(COLLAPARTE_CUDA "Build the CUDA back end (by default, if nvcc is found)" ${has_nvcc})
 if(COLLAPARTE_CUDA)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+    # Turing on. The driver compiles the PTX of the nearest for any other card.
+    set(CMAKE_CUDA_ARCHITECTURES 75 86-real 90)
+  endif()
   enable_language(CUDA)
 endif()
 

@@ -14,3 +14,16 @@ set_source_files_properties(
   PROPERTIES OBJECT_DEPENDS ${weights}
              COMPILE_DEFINITIONS
              "CP_EAR_WEIGHTS_PATH=\"${weights}\";CP_EAR_WEIGHTS_BYTES=${weights_bytes}")
+
+if(COLLAPARTE_CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  add_library(collaparte-cuda MODULE ear/ear_cuda.cu lattice/lattice_cuda.cu module.cu
+                                     tracker/tracker_cuda.cu)
+  target_link_libraries(collaparte-cuda PRIVATE CUDA::cufft)
+  target_compile_options(collaparte-cuda PRIVATE --use_fast_math -Xcompiler=-Wall,-Wextra,-Wshadow
+                                                 $<$<BOOL:${COLLAPARTE_WERROR}>:-Werror=all-warnings>)
+  # The toolkit's libraries are often outside the loader's path, so the module remembers where.
+  set_target_properties(collaparte-cuda PROPERTIES CUDA_STANDARD 17 INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS collaparte-cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+  add_dependencies(cp_gpu collaparte-cuda)
+endif()

@@ -9,7 +9,7 @@
 
 #ifdef __CUDACC__
 #define CP_FORMULA static __host__ __device__ __forceinline__
-#define CP_UNROLLED _Pragma("unroll")
+#define CP_UNROLLED // nvcc unrolls short loops unasked
 #else
 #define CP_FORMULA static inline __attribute__((always_inline))
 #define CP_UNROLLED _Pragma("GCC unroll 16")

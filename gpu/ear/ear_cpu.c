@@ -90,7 +90,8 @@ CP_VECTORISED static void find_features(CpEar* ear) {
     const unsigned lag = cp_ear_feature_lag(feature);
     const int window = cp_ear_feature_window(feature);
     const float* const levels = ear->levels[now][window];
-    const float* const earlier = ear->levels[cp_ear_earlier_hop(ear->hop, lag) % CP_EAR_HISTORY][window];
+    const float* const earlier =
+        ear->levels[cp_ear_earlier_hop(ear->hop, lag) % CP_EAR_HISTORY][window];
     float values[CP_EAR_BANDS + 1] = {0};
     for (int band = 0; band < CP_EAR_BANDS; ++band) {
       values[band] = cp_ear_feature(lag, levels[band], earlier[band], floor);

@@ -13,7 +13,7 @@ static const float CP_EAR_SILENCE = 1e-14F; // Added to every power
 
 /// A window at unit gain. It rises slowly and falls in its last eighth, so new audio counts most.
 CP_FORMULA float cp_ear_window(int window, int sample) {
-  const float length = window == 0 ? CP_EAR_FFT : CP_EAR_FFT / 4.F;
+  const float length = CP_EAR_FFT * (window == 0 ? 1 : 0.25F);
   const float fall = length / 8;
   const float to_end = (float)(CP_EAR_FFT - sample) - 0.5F;
   const float height = cp_min(to_end / fall, cp_max(length - to_end, 0) / (length - fall));

@@ -5,8 +5,8 @@
 #include "gpu/lattice/step.h"
 
 enum {
-  CP_PASSAGE_EVENTS = 12,    ///< On each side of a place, that count as the same passage
-  CP_CLOSE_HOPS = 30,        ///< Confidence is the probability of being this close
+  CP_PASSAGE_EVENTS = 12, ///< On each side of a place, that count as the same passage
+  CP_CLOSE_HOPS = 30,     ///< Confidence is the probability of being this close
 };
 
 /// The sum of the rows' masses, and the heaviest row.

@@ -1,0 +1,217 @@
+#include "gpu/ear/ear_cuda.cuh"
+
+#include "gpu/ear/formulas.h"
+
+#include <cub/block/block_reduce.cuh>
+
+// Grids are (hop, ear), except where memory makes hops follow one another.
+
+enum {
+  THREADS = 512,
+  PITCH_THREADS = 2 * CP_EAR_GATES, // One for each gate's sum over the input or the memory
+  PITCH_WARPS = PITCH_THREADS / CP_WARP,
+  NOTE_INPUTS = CP_EAR_PARTIALS * CP_EAR_CUES,
+  WARP_INPUTS = NOTE_INPUTS / PITCH_WARPS,
+};
+static_assert(+CP_EAR_HIDDEN == +CP_WARP && NOTE_INPUTS % PITCH_WARPS == 0, "a lane is a unit");
+
+static __device__ size_t frame_index() {
+  return (size_t)blockIdx.y * gridDim.x + blockIdx.x;
+}
+
+static __global__ void window_samples(const CpEarLaunch launch) {
+  CpCudaEar* const ear = &launch.ears[blockIdx.y];
+  const float* const incoming = launch.incoming + (size_t)blockIdx.y * launch.n_hops * CP_EAR_HOP;
+  float* const windowed = launch.windowed + frame_index() * CP_EAR_WINDOWS * CP_EAR_FFT;
+#pragma unroll
+  for (int i = threadIdx.x; i < CP_EAR_FFT; i += THREADS) {
+    const int offset = (blockIdx.x + 1) * CP_EAR_HOP - CP_EAR_FFT + i;
+    float* const kept = &ear->samples[(ear->hop * CP_EAR_HOP + offset) % CP_SAMPLE_RING];
+    const float sample = offset < 0 ? *kept : incoming[offset];
+    if (i >= CP_EAR_FFT - CP_EAR_HOP) {
+      *kept = sample;
+    }
+    for (int window = 0; window < CP_EAR_WINDOWS; ++window) {
+      windowed[window * CP_EAR_FFT + i] = sample * cp_ear_window(window, i);
+    }
+  }
+}
+
+static __global__ void find_levels(const CpEarLaunch launch) {
+  typedef cub::BlockReduce<float, THREADS> Reduce;
+  __shared__ Reduce::TempStorage scratch;
+  __shared__ float powers[CP_EAR_WINDOWS * CP_EAR_BINS];
+  CpCudaEar* const ear = &launch.ears[blockIdx.y];
+  const int slot = (ear->hop + blockIdx.x) % CP_HOP_RING;
+  const int window = threadIdx.x / CP_EAR_BANDS;
+  const int band = threadIdx.x % CP_EAR_BANDS;
+  const CpBand triangle = cp_ear_band(band, ear->tuning);
+  for (int i = threadIdx.x; i < CP_EAR_WINDOWS * CP_EAR_BINS; i += THREADS) {
+    const cufftComplex value = launch.spectra[frame_index() * CP_EAR_WINDOWS * CP_EAR_BINS + i];
+    powers[i] = value.x * value.x + value.y * value.y;
+  }
+  __syncthreads();
+
+  float level = CP_EAR_LOWEST_FLOOR;
+  if (window < CP_EAR_WINDOWS) {
+    float power = 0;
+    for (int bin = triangle.first_bin; bin < triangle.end_bin; ++bin) {
+      power += cp_ear_band_weight(triangle, bin) * powers[window * CP_EAR_BINS + bin];
+    }
+    level = ear->levels[slot][window][band] = cp_ear_level(power);
+  }
+  const float loudest = Reduce(scratch).Reduce(window == 1 ? level : CP_EAR_LOWEST_FLOOR,
+                                               [](float a, float b) { return cp_max(a, b); });
+  if (threadIdx.x == 0) {
+    ear->loudest[slot] = loudest;
+  }
+}
+
+// Each block works the floor out from the start of the launch, which is quicker than waiting.
+static __device__ float find_floor(CpCudaEar* ear, uint64_t hop) {
+  float floor = ear->hop ? ear->floors[(ear->hop - 1) % CP_HOP_RING] : CP_EAR_LOWEST_FLOOR;
+  for (uint64_t i = ear->hop; i <= hop; ++i) {
+    floor = cp_ear_floor(floor, ear->loudest[i % CP_HOP_RING]);
+  }
+  if (threadIdx.x == 0) {
+    ear->floors[hop % CP_HOP_RING] = floor;
+  }
+  return floor;
+}
+
+static __global__ void find_cues(const CpEarLaunch launch) {
+  enum {
+    INPUTS = CP_EAR_TAPS * CP_EAR_FEATURES
+  };
+  __shared__ float features[CP_EAR_BANDS * CP_EAR_FEATURES];
+  __shared__ float cues[CP_EAR_SEMITONES][CP_EAR_CUES];
+  __shared__ float totals[CP_EAR_CUES];
+  CpCudaEar* const ear = &launch.ears[blockIdx.y];
+  const CpEarWeights* const weights = launch.weights;
+  const uint64_t hop = ear->hop + blockIdx.x;
+  const int cue = threadIdx.x % CP_EAR_LANES;
+  float cue_weights[INPUTS];
+  for (int i = 0; i < INPUTS; ++i) {
+    cue_weights[i] = weights->cue[i][cue];
+  }
+
+  const float floor = find_floor(ear, hop);
+  const int feature = threadIdx.x % CP_EAR_FEATURES;
+  const unsigned lag = cp_ear_feature_lag(feature);
+  const int window = cp_ear_feature_window(feature);
+  const float* const now = ear->levels[hop % CP_HOP_RING][window];
+  const float* const earlier = ear->levels[cp_ear_earlier_hop(hop, lag) % CP_HOP_RING][window];
+  for (int i = threadIdx.x; i < CP_EAR_BANDS * CP_EAR_FEATURES; i += THREADS) {
+    const int band = i / CP_EAR_FEATURES;
+    features[i] = cp_ear_feature(lag, now[band], earlier[band], floor);
+  }
+  __syncthreads();
+
+  for (int semitone = threadIdx.x / CP_EAR_LANES; semitone < CP_EAR_SEMITONES && cue < CP_EAR_CUES;
+       semitone += THREADS / CP_EAR_LANES) {
+    float sum = 0;
+    for (int i = 0; i < INPUTS; ++i) {
+      sum += cue_weights[i] * features[2 * semitone * CP_EAR_FEATURES + i];
+    }
+    ear->cues[blockIdx.x][semitone][cue] = cues[semitone][cue] =
+        cp_max(sum + weights->cue_bias[semitone][cue], 0);
+  }
+  __syncthreads();
+
+  if (threadIdx.x < CP_EAR_CUES * CP_WARP) {
+    float total = 0;
+    for (int semitone = threadIdx.x % CP_WARP; semitone < CP_EAR_SEMITONES; semitone += CP_WARP) {
+      total += cues[semitone][threadIdx.x / CP_WARP];
+    }
+    total = cp_warp_sum(total, CP_WARP);
+    if (threadIdx.x % CP_WARP == 0) {
+      totals[threadIdx.x / CP_WARP] = total;
+    }
+  }
+  __syncthreads();
+
+  if (threadIdx.x < CP_EAR_HIDDEN) {
+    float context = 0;
+    for (int i = 0; i < CP_EAR_CUES; ++i) {
+      context += totals[i] * weights->context[i][threadIdx.x];
+    }
+    ear->contexts[blockIdx.x][threadIdx.x] = context;
+  }
+}
+
+// The sum of weights[i] times lane i's value.
+template <int COUNT> static __device__ float warp_dot(const float (&weights)[COUNT], float value) {
+  float sum = 0;
+#pragma unroll
+  for (int i = 0; i < COUNT; ++i) {
+    sum += weights[i] * __shfl_sync(~0U, value, i);
+  }
+  return sum;
+}
+
+// The grid is (pitch, ear). Each thread keeps its weights in registers through all the hops, and
+// each warp its own copy of the pitch's memory.
+static __global__ void __launch_bounds__(PITCH_THREADS) hear_pitches(const CpEarLaunch launch) {
+  __shared__ float shares[PITCH_WARPS][CP_EAR_HIDDEN];
+  __shared__ float gates[2][3][CP_EAR_HIDDEN];
+  CpCudaEar* const ear = &launch.ears[blockIdx.y];
+  const CpEarWeights* const weights = launch.weights;
+  const int pitch = blockIdx.x;
+  const int warp = threadIdx.x / CP_WARP;
+  const int unit = threadIdx.x % CP_WARP;
+  const int gate = threadIdx.x % CP_EAR_GATES;
+  const bool on_memory = threadIdx.x >= CP_EAR_GATES;
+
+  float note_weights[WARP_INPUTS];
+  for (int i = 0; i < WARP_INPUTS; ++i) {
+    const int input = warp * WARP_INPUTS + i;
+    note_weights[i] = weights->partial[input / CP_EAR_CUES][input % CP_EAR_CUES][unit];
+  }
+  float gate_weights[CP_EAR_HIDDEN];
+  for (int i = 0; i < CP_EAR_HIDDEN; ++i) {
+    gate_weights[i] = (on_memory ? weights->memory_gate : weights->input_gate)[i][gate];
+  }
+  const float gate_bias = (on_memory ? weights->memory_gate_bias : weights->input_gate_bias)[gate];
+  const float pitch_bias = weights->pitch_bias[pitch][unit];
+  const int input = warp * WARP_INPUTS + unit % WARP_INPUTS;
+  const int semitone = pitch + cp_ear_partial(input / CP_EAR_CUES);
+  const bool is_heard = semitone >= 0 && semitone < CP_EAR_SEMITONES;
+
+  float memory = ear->memory[pitch][unit];
+  for (int hop = 0; hop < launch.n_hops; ++hop) {
+    float note = pitch_bias + ear->contexts[hop][unit];
+    const float cue = is_heard ? ear->cues[hop][semitone][input % CP_EAR_CUES] : 0;
+    shares[warp][unit] = warp_dot(note_weights, cue);
+    __syncthreads();
+    for (int i = 0; i < PITCH_WARPS; ++i) {
+      note += shares[i][unit];
+    }
+    gates[on_memory][warp % 3][unit] =
+        gate_bias + warp_dot(gate_weights, on_memory ? memory : cp_max(note, 0));
+    __syncthreads();
+    const float in[3] = {gates[0][0][unit], gates[0][1][unit], gates[0][2][unit]};
+    const float own[3] = {gates[1][0][unit], gates[1][1][unit], gates[1][2][unit]};
+    memory = cp_ear_remember(memory, in, own);
+    for (int output = warp; output <= CP_EAR_TUNING; output += PITCH_WARPS) {
+      const float sum = cp_warp_sum(memory * weights->output[unit][output], CP_WARP);
+      if (unit == 0) {
+        ear->heard[hop].outputs[output][pitch] = sum + weights->output_bias[output];
+      }
+    }
+  }
+  if (warp == 0) {
+    ear->memory[pitch][unit] = memory;
+  }
+}
+
+cudaError_t cp_cuda_ear_launch(const CpEarLaunch* launch, cudaStream_t stream) {
+  const dim3 frames(launch->n_hops, launch->n_ears);
+  window_samples<<<frames, THREADS, 0, stream>>>(*launch);
+  if (cufftExecR2C(launch->fft, launch->windowed, launch->spectra) != CUFFT_SUCCESS) {
+    return cudaErrorLaunchFailure;
+  }
+  find_levels<<<frames, THREADS, 0, stream>>>(*launch);
+  find_cues<<<frames, THREADS, 0, stream>>>(*launch);
+  hear_pitches<<<dim3(CP_EAR_PITCHES, launch->n_ears), PITCH_THREADS, 0, stream>>>(*launch);
+  return cudaGetLastError();
+}
