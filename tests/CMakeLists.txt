@@ -22,7 +22,5 @@ function(cp_add_test name)
 endfunction()
 
 foreach(folder support score gpu follow conductor io jack_client cli install)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

@@ -1,0 +1,84 @@
+// The follower's confidence means what it says.
+#include "tests/follow/trial.h"
+
+static const double CONFIDENT = 0.9;
+
+typedef struct {
+  double confident; ///< The share of hops
+  double right;     ///< The share that are also within 300 ms
+} Shares;
+
+static Shares count_hops(const CpTrial* trial, double from_s, double to_s) {
+  const CpEstimate* const first = cp_trial_at(trial, from_s);
+  const CpEstimate* const end = cp_trial_at(trial, to_s);
+  const double each = 1 / (double)(end - first);
+  Shares shares = {0};
+  for (const CpEstimate* estimate = first; estimate < end; ++estimate) {
+    if (estimate->confidence >= CONFIDENT) {
+      shares.confident += each;
+      shares.right += cp_trial_is_near(trial, estimate, 0.3) ? each : 0;
+    }
+  }
+  return shares;
+}
+
+static void is_high_in_a_clean_performance(void** state) {
+  CpTrial* const trial = *state;
+  cp_trial_compose(trial, 24);
+  cp_trial_run_through(trial);
+  CP_ASSERT_NEAR(count_hops(trial, 2, trial->take.passages[0].end_s).right, 1, 0.1);
+}
+
+static void is_calibrated_in_a_rehearsal_with_seed(void** state) {
+  CpTrial* const trial = *state;
+  CpRandom random = cp_random((unsigned)trial->value);
+  trial->noise_db = -40;
+  trial->pace.rubato = 0.25;
+  cp_trial_compose(trial, 128);
+  for (int i = 0; i < 5; ++i) {
+    const double from_quarter = 4 * cp_random_below(&random, 28);
+    trial->pace.bpm = 90 + cp_random_below(&random, 60);
+    cp_trial_play(trial, from_quarter, from_quarter + 12);
+  }
+  for (size_t i = 0; i < trial->take.n_notes; ++i) {
+    trial->take.notes[i].pitch += cp_random_below(&random, 10) == 0;
+  }
+  cp_trial_hear(trial);
+  const Shares shares = count_hops(trial, 1, trial->take.passages[4].end_s);
+  CP_ASSERT_NEAR(shares.confident, 1, 0.5);
+  CP_ASSERT_NEAR(shares.right / shares.confident, 1, 1 - CONFIDENT);
+}
+
+/// The other music is in the same key and style, unless it is transposed.
+static void falls_on_other_music_transposed_by(void** state) {
+  CpTrial* const trial = *state;
+  cp_trial_compose(trial, 32);
+  const CpPassage before = cp_trial_play(trial, 0, 12);
+  CpSketch other = {0};
+  cp_sketch_invent(&other, 0, 20, true, 2);
+  for (size_t i = 0; i < other.n_notes; ++i) {
+    const CpNote note = other.notes[i];
+    cp_trial_add_note(trial, before.end_s + note.quarter / 2, 0.45 * note.duration_quarters,
+                      note.pitch + (int)trial->value);
+  }
+  cp_sketch_clear(&other);
+  cp_perform_rest(&trial->take, 10);
+  const CpPassage after = cp_trial_play(trial, 12, 28);
+  cp_trial_hear(trial);
+  CP_ASSERT_NEAR(count_hops(trial, before.end_s + 2, after.start_s).confident, 0, 0.1);
+  assert_int_equal(cp_trial_at(trial, after.start_s - 0.1)->state, CP_SEARCHING);
+  cp_assert_follows(trial, 1, 2);
+  CP_ASSERT_NEAR(count_hops(trial, after.start_s + 3, after.end_s).right, 1, 0.1);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      CP_TRIAL(is_high_in_a_clean_performance),
+      CP_TRIAL_WITH(is_calibrated_in_a_rehearsal_with_seed, 1),
+      CP_TRIAL_WITH(is_calibrated_in_a_rehearsal_with_seed, 2),
+      CP_TRIAL_WITH(is_calibrated_in_a_rehearsal_with_seed, 3),
+      CP_TRIAL_WITH(falls_on_other_music_transposed_by, 0),
+      CP_TRIAL_WITH(falls_on_other_music_transposed_by, 1),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,114 @@
+// A rehearsal: the player starts anywhere, goes back and skips, in a score that may repeat itself.
+#include "tests/follow/trial.h"
+
+static const double FIND_S = 2; // A bar, or about five notes
+
+/// Loads a section of 16 quarters for each letter; the same letter makes the same music.
+static void compose_form(CpTrial* trial, const char* form) {
+  for (int i = 0; form[i]; ++i) {
+    cp_sketch_invent(&trial->sketch, 16 * i, 16 * (i + 1), true, (unsigned)form[i]);
+  }
+  cp_trial_load(trial);
+}
+
+/// Plays up to one place and on from another, after a break of the trial's value in seconds.
+static void jump(CpTrial* trial, double from_quarter, double to_quarter) {
+  cp_trial_play(trial, 0, from_quarter);
+  cp_perform_rest(&trial->take, trial->value);
+  cp_trial_play(trial, to_quarter, to_quarter + 16);
+  cp_trial_hear(trial);
+  cp_assert_enters(trial);
+  cp_assert_follows(trial, 1, FIND_S);
+}
+
+static void finds_a_start_at_quarter(void** state) {
+  CpTrial* const trial = *state;
+  compose_form(trial, "ABCDEF");
+  cp_trial_play(trial, trial->value, trial->value + 16);
+  cp_trial_hear(trial);
+  cp_assert_follows(trial, 0, FIND_S);
+}
+
+static void goes_back_after_a_break_of(void** state) {
+  CpTrial* const trial = *state;
+  compose_form(trial, "ABCD");
+  jump(trial, 24, 8);
+}
+
+static void skips_after_a_break_of(void** state) {
+  CpTrial* const trial = *state;
+  compose_form(trial, "ABCD");
+  jump(trial, 12, 40);
+}
+
+static void leaves_out_a_repeat_after_a_break_of(void** state) {
+  CpTrial* const trial = *state;
+  compose_form(trial, "AABB");
+  jump(trial, 16, 32);
+}
+
+static void starts_again_from_the_end_after_a_break_of(void** state) {
+  CpTrial* const trial = *state;
+  compose_form(trial, "AB");
+  jump(trial, 32, 0);
+}
+
+static void stays_in_each_twin_in_turn(void** state) {
+  CpTrial* const trial = *state;
+  compose_form(trial, "AABA");
+  cp_trial_run_through(trial);
+  cp_assert_follows(trial, 0, 24);
+}
+
+static void stays_in_a_twin_across_a_halt(void** state) {
+  CpTrial* const trial = *state;
+  compose_form(trial, "AABA");
+  cp_trial_play(trial, 0, 24);
+  cp_perform_rest(&trial->take, 5);
+  const CpPassage rest = cp_trial_play(trial, 24, 36);
+  cp_trial_hear(trial);
+  cp_assert_stays(trial, rest.start_s - 5, rest.end_s, 22, 36);
+  cp_assert_follows(trial, 1, 0.15);
+}
+
+static void goes_back_to_the_nearer_twin_after_a_break_of(void** state) {
+  CpTrial* const trial = *state;
+  compose_form(trial, "ABCADEFA");
+  trial->options.from_quarter = 48;
+  cp_trial_play(trial, 48, 68);
+  cp_perform_rest(&trial->take, trial->value);
+  cp_trial_play(trial, 52, 64);
+  cp_trial_hear(trial);
+  cp_assert_follows(trial, 1, FIND_S);
+}
+
+static void changes_twin_once_the_music_tells_them_apart(void** state) {
+  CpTrial* const trial = *state;
+  compose_form(trial, "ABAC");
+  cp_trial_play(trial, 32, 64);
+  cp_trial_hear(trial);
+  cp_assert_stays(trial, 1.5, 8, 0, 16); // Until then, the top is the likelier place
+  cp_assert_follows(trial, 0, 8 + FIND_S);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      CP_TRIAL_WITH(finds_a_start_at_quarter, 20),
+      CP_TRIAL_WITH(finds_a_start_at_quarter, 48),
+      CP_TRIAL_WITH(finds_a_start_at_quarter, 76),
+      CP_TRIAL_WITH(goes_back_after_a_break_of, 0),
+      CP_TRIAL_WITH(goes_back_after_a_break_of, 2),
+      CP_TRIAL_WITH(skips_after_a_break_of, 0),
+      CP_TRIAL_WITH(skips_after_a_break_of, 2),
+      CP_TRIAL_WITH(leaves_out_a_repeat_after_a_break_of, 0),
+      CP_TRIAL_WITH(leaves_out_a_repeat_after_a_break_of, 2),
+      CP_TRIAL_WITH(starts_again_from_the_end_after_a_break_of, 0),
+      CP_TRIAL_WITH(starts_again_from_the_end_after_a_break_of, 4),
+      CP_TRIAL(stays_in_each_twin_in_turn),
+      CP_TRIAL(stays_in_a_twin_across_a_halt),
+      CP_TRIAL_WITH(goes_back_to_the_nearer_twin_after_a_break_of, 0),
+      CP_TRIAL_WITH(goes_back_to_the_nearer_twin_after_a_break_of, 2),
+      CP_TRIAL(changes_twin_once_the_music_tells_them_apart),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
