@@ -13,8 +13,10 @@ import time
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import numpy as np
+import soundfile  # type: ignore[import-not-found, import-untyped, unused-ignore]
 from matchmaker import Matchmaker  # type: ignore[import-not-found]
 
 # Matchmaker discards its first hop, and stamps each later one with the start of the one before.
@@ -29,8 +31,10 @@ class Run:
 
 
 def follow(score: Path, audio: Path) -> Run:
-    with redirect_stdout(sys.stderr):
-        peer = Matchmaker(score, audio, input_type="audio", method="skf", unfold_score=False)
+    with redirect_stdout(sys.stderr), NamedTemporaryFile(suffix=".wav") as wav:
+        # Matchmaker refuses some formats that it could read, such as Opus.
+        soundfile.write(wav.name, *soundfile.read(audio, dtype="float32"), subtype="FLOAT")
+        peer = Matchmaker(score, wav.name, input_type="audio", method="skf", unfold_score=False)
         # The first spectrum sets off imports, which are not part of following.
         peer.processor((np.zeros(peer.processor.n_fft, np.float32), 0.0))
         began_s = time.process_time()
