@@ -12,6 +12,7 @@ import sys
 import time
 from contextlib import redirect_stdout
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
@@ -34,7 +35,12 @@ def follow(score: Path, audio: Path) -> Run:
     with redirect_stdout(sys.stderr), NamedTemporaryFile(suffix=".wav") as wav:
         # Matchmaker refuses some formats that it could read, such as Opus.
         soundfile.write(wav.name, *soundfile.read(audio, dtype="float32"), subtype="FLOAT")
-        peer = Matchmaker(score, wav.name, input_type="audio", method="skf", unfold_score=False)
+        set_up = partial(Matchmaker, score, wav.name, method="skf", unfold_score=False)
+        peer = set_up()
+        # It reads the tempo in quarters but counts beats, so in 2/2 it would expect double speed.
+        _, beat_type, *_ = peer.score_part.time_signature_map(0)
+        if beat_type != 4:
+            peer = set_up(tempo=peer.tempo * beat_type / 4)
         # The first spectrum sets off imports, which are not part of following.
         peer.processor((np.zeros(peer.processor.n_fft, np.float32), 0.0))
         began_s = time.process_time()
