@@ -45,13 +45,39 @@ def features(audio: Tensor, louder_before: Tensor) -> Tensor:
     return torch.stack(found, 2)
 
 
+class Memory(nn.Module):
+    """A GRU. cuDNN is quick over time but slow at the gradients of weights when there are this
+    many sequences, so it gets a frozen copy, and those gradients come through its input."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.input_gate = nn.Linear(L.HIDDEN, 3 * L.HIDDEN)
+        self.memory_gate = nn.Linear(L.HIDDEN, 3 * L.HIDDEN)
+        self.frozen = nn.GRU(3 * L.HIDDEN, L.HIDDEN).requires_grad_(False)
+        nn.init.eye_(self.frozen.weight_ih_l0)
+        nn.init.zeros_(self.frozen.bias_ih_l0)
+
+    def forward(self, notes: Tensor) -> Tensor:
+        gates = self.input_gate(notes)
+        with torch.no_grad():
+            self.frozen.weight_hh_l0.copy_(self.memory_gate.weight)
+            self.frozen.bias_hh_l0.copy_(self.memory_gate.bias)
+            before = pad(self.frozen(gates)[0][:-1], (0, 0, 0, 0, 1, 0))
+        own = self.memory_gate(before)
+        with torch.no_grad():
+            reset = (gates[..., : L.HIDDEN] + own[..., : L.HIDDEN]).sigmoid()
+            slope = pad(reset, (2 * L.HIDDEN, 0), value=1)
+        states: Tensor = self.frozen(torch.addcmul(gates, slope, own - own.detach()))[0]
+        return states
+
+
 class Ear(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.cues = nn.Conv1d(FEATURES, L.CUES, L.TAPS, stride=2)
         self.partials = nn.Parameter(torch.randn(len(L.PARTIALS), L.CUES, L.HIDDEN) * 0.08)
         self.context = nn.Linear(L.CUES, L.HIDDEN)
-        self.memory = nn.GRU(L.HIDDEN, L.HIDDEN)
+        self.memory = Memory()
         self.outputs = nn.Linear(L.HIDDEN, OUTPUTS)
         self.outputs.bias.data[L.HELD : L.CLASSES] = torch.tensor([3.0, 6.0])
         # Biases vary smoothly with pitch, so that rare pitches learn from their neighbours.
@@ -73,7 +99,7 @@ class Ear(nn.Module):
         stack = torch.einsum("kps,kch->scph", self.places, self.partials)
         notes = (cues.flatten(1) @ stack.flatten(2).flatten(0, 1)).view(-1, L.PITCHES, L.HIDDEN)
         notes = relu(notes + pitch_bias + self.context(cues.mean(1))[:, None])
-        states = self.memory(notes.view(hops, -1, L.HIDDEN))[0]
+        states = self.memory(notes.view(hops, -1, L.HIDDEN))
         outputs: Tensor = self.outputs(states).view(hops, batch, L.PITCHES, OUTPUTS)
         return outputs
 
@@ -91,10 +117,10 @@ class Ear(nn.Module):
             self.partials,
             weights["context.weight"].T / L.SEMITONES,
             pitch_bias + weights["context.bias"],
-            weights["memory.weight_ih_l0"].T,
-            weights["memory.bias_ih_l0"],
-            weights["memory.weight_hh_l0"].T,
-            weights["memory.bias_hh_l0"],
+            weights["memory.input_gate.weight"].T,
+            weights["memory.input_gate.bias"],
+            weights["memory.memory_gate.weight"].T,
+            weights["memory.memory_gate.bias"],
             weights["outputs.weight"].T,
             weights["outputs.bias"],
         ]

@@ -38,7 +38,7 @@ def response(count: int, size: int) -> Tensor:
     )
     hz = torch.linspace(0, RATE / 2, size // 2 + 1)
     share = 1 / (1 + (hz / uniform(count, 1500, 12000)) ** 2)
-    wet = torch.pow(10, uniform(count, -18, 6) / 20) * chance(count, 0.8)
+    wet = torch.pow(10, uniform(count, -16, 6) / 20) * chance(count, 0.8)
     return 1 + wet * (share * dull + (1 - share) * bright)
 
 
@@ -67,4 +67,5 @@ def record(dry: Tensor) -> Tensor:
     gain = microphone / room.abs().square().mean(1, keepdim=True).sqrt()
     wet = torch.fft.irfft(torch.fft.rfft(dry, size) * room * gain)[:, :length]
     level = torch.pow(10, uniform(count, -70, -14) / 20) * chance(count, 0.9)
-    return wet * chance(count, 0.98) + level * noise(count, length, size)
+    plugged_in = torch.arange(length) > uniform(count, 0, length) * chance(count, 0.4)
+    return wet + level * noise(count, length, size) * plugged_in

@@ -120,7 +120,7 @@ def label(tracks: list[Track], samples: Samples) -> Take:
 def make_takes(seed: int, soundfonts: list[Path]) -> list[Take]:
     rng = np.random.default_rng(seed)
     sampled = rng.random() < 0.6
-    pieces = [compose(rng, 0.7 if sampled else 0.35) for _ in range(TAKES)]
+    pieces = [compose(rng, 0.72 if sampled else 0.4) for _ in range(TAKES)]
     soundfont = soundfonts[rng.integers(len(soundfonts))]
     recordings = sample(rng, pieces, soundfont) if sampled else synthesise(rng, pieces)
     return [label(*pair) for pair in zip(pieces, recordings, strict=True) if pair[1].std() > 0]

@@ -29,10 +29,12 @@ def draw_batch(data: list[Tensor], count: int) -> tuple[Tensor, Tensor, Tensor]:
     take = torch.randint(len(audio), (count, 1))
     first = torch.randint(classes.shape[1] - CROP_HOPS - LEAD_HOPS, (count, 1))
     dry = audio[take, first * L.HOP + torch.arange((LEAD_HOPS + CROP_HOPS) * L.HOP)].float()
-    wet = room.record(dry)[:, (LEAD_HOPS + 1) * L.HOP - L.FFT :]
+    plays = room.chance(count, 0.94)
+    wet = room.record(dry * plays)[:, (LEAD_HOPS + 1) * L.HOP - L.FFT :]
     louder_before = (room.uniform(count, 0, 7) * room.chance(count, 0.5))[:, 0]
     hops = first + LEAD_HOPS + torch.arange(SETTLE_HOPS, CROP_HOPS)
-    return ear.features(wet, louder_before), classes[take.T, hops.T], cents[take.T, hops.T]
+    labels = torch.where(plays > 0, classes[take.T, hops.T], L.OFF)
+    return ear.features(wet, louder_before), labels, cents[take.T, hops.T]
 
 
 def losses(outputs: Tensor, classes: Tensor, cents: Tensor) -> Tensor:
@@ -62,8 +64,8 @@ def train(model: ear.Ear, data: list[Tensor], seconds: float, batch: int) -> Non
             torch.nn.utils.clip_grad_norm_(model.parameters(), 2)
             optimiser.step()
             total += parts.detach()
-            if step % 500 == 0:
-                print(f"{progress:4.0%} step {step}", (total / 500).tolist(), flush=True)
+            if step % 1000 == 0:
+                print(f"{progress:4.0%} step {step}", (total / 1000).tolist(), flush=True)
                 total.zero_()
 
 
@@ -71,9 +73,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("weights", type=Path, help="the file to write")
     parser.add_argument("soundfonts", type=Path, nargs="+", help="General MIDI soundfonts")
-    parser.add_argument("--hours", type=float, default=24, help="how much music to make")
-    parser.add_argument("--seconds", type=float, default=240, help="how long to train")
-    parser.add_argument("--batch", type=int, default=24)
+    parser.add_argument("--hours", type=float, default=20, help="how much music to make")
+    parser.add_argument("--seconds", type=float, default=210, help="how long to train")
+    parser.add_argument("--batch", type=int, default=32)
     options = parser.parse_args()
 
     with multiprocessing.Pool() as pool:
