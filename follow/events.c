@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "collaparte/follower.h"
+#include "follow/entries.h"
+#include "gpu/lattice/match.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,11 +12,6 @@
 static const double TOGETHER_S = 0.03; // Notes that start closer than this are heard as one chord
 static const double SAME_QUARTER = 1e-6;
 static const float NEVER_HOPS = 1e9F; // The last event has no next
-
-// Where players start again, against a place between the beats.
-static const float BEAT_WEIGHT = 3;
-static const float BAR_WEIGHT = 6;
-static const float OPENING_WEIGHT = 60;
 
 // Notes outside the ear's range move by octaves, to where their partials are.
 static int ear_pitch(int midi_pitch) {
@@ -29,7 +26,7 @@ static int ear_pitch(int midi_pitch) {
 }
 
 // Lists the marked pitches from the outside in: if there are too many, the inner ones matter least.
-static uint8_t list_pitches(const bool marked[CP_EAR_PITCHES], uint8_t list[CP_EVENT_NOTES]) {
+static int list_pitches(const bool marked[CP_EAR_PITCHES], uint8_t list[CP_EVENT_NOTES]) {
   uint8_t all[CP_EAR_PITCHES];
   int count = 0;
   for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
@@ -37,19 +34,11 @@ static uint8_t list_pitches(const bool marked[CP_EAR_PITCHES], uint8_t list[CP_E
     count += marked[pitch];
   }
   memset(list, CP_NO_NOTE, CP_EVENT_NOTES);
-  uint8_t listed = 0;
+  int listed = 0;
   for (; listed < count && listed < CP_EVENT_NOTES; ++listed) {
     list[listed] = all[listed % 2 ? listed / 2 : count - 1 - listed / 2];
   }
   return listed;
-}
-
-static float entry_weight(const CpScore* score, double quarter) {
-  const double beat = cp_score_place(score, quarter).beat;
-  if (fabs(beat - round(beat)) > 0.02) {
-    return 1;
-  }
-  return round(beat) == 1 ? BAR_WEIGHT : BEAT_WEIGHT;
 }
 
 static void group_notes(CpEvents* events, int transpose) {
@@ -74,34 +63,23 @@ static void group_notes(CpEvents* events, int transpose) {
       held[pitch] = !struck[pitch] && ends_s[pitch] > start_s + TOGETHER_S;
     }
     CpEvent* const event = &events->list[events->count];
-    event->n_struck = list_pitches(struck, event->struck);
-    event->n_held = list_pitches(held, event->held);
+    cp_scale_matches(event, list_pitches(struck, event->struck), list_pitches(held, event->held));
     event->written_hops = (float)fmin((next_s - start_s) * CP_HOPS_PER_S, NEVER_HOPS);
-    event->entry_weight = events->count ? entry_weight(score, quarter) : OPENING_WEIGHT;
   }
   events->quarters[events->count] = score->end_quarter;
-}
-
-static void normalise_entry_weights(CpEvents* events) {
-  double total = 0;
-  for (int i = 0; i < events->count; ++i) {
-    total += events->list[i].entry_weight;
-  }
-  for (int i = 0; i < events->count; ++i) {
-    events->list[i].entry_weight *= (float)(events->count / total);
-  }
 }
 
 CpStatus cp_events_init(CpEvents* events, const CpScore* score, int transpose, CpError* error) {
   *events = (CpEvents){score, calloc(score->n_notes, sizeof(CpEvent)),
                        calloc(score->n_notes + 1, sizeof(double)), 0};
-  if (!events->list || !events->quarters) {
-    cp_events_clear(events);
-    return CP_FAIL(error, CP_ERR_MEMORY, "not enough memory to follow %zu notes", score->n_notes);
+  if (events->list && events->quarters) {
+    group_notes(events, transpose);
+    if (cp_weigh_entries(events)) {
+      return CP_OK;
+    }
   }
-  group_notes(events, transpose);
-  normalise_entry_weights(events);
-  return CP_OK;
+  cp_events_clear(events);
+  return CP_FAIL(error, CP_ERR_MEMORY, "not enough memory to follow %zu notes", score->n_notes);
 }
 
 void cp_events_clear(CpEvents* events) {

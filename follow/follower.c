@@ -4,6 +4,7 @@
 #include "follow/events.h"
 #include "follow/intake.h"
 #include "follow/reading.h"
+#include "gpu/lattice/step.h"
 #include "gpu/tracker/tracker.h"
 
 #include <math.h>
@@ -13,6 +14,8 @@
 static const float HINTED_VARIANCE = 0.06F;
 static const float WRITTEN_VARIANCE = 0.25F;
 static const float UNWRITTEN_VARIANCE = 0.4F;
+
+static const float MAX_STRETCH = 2; // A hint counts for no more than 7 times the written tempo
 
 enum {
   MAX_TRANSPOSE = 48,
@@ -131,21 +134,14 @@ CpStatus cp_follower_hear(CpFollower* follower, const float* samples, CpEstimate
 }
 
 void cp_follower_locate(CpFollower* follower, double quarter, double bpm) {
-  const CpBelief before = follower->belief;
   const int event = cp_events_find(&follower->events, quarter);
-  CpStretch usual = before.usual;
-  if (bpm > 0 && isfinite(bpm)) {
+  CpStretch usual = follower->belief.usual;
+  if (bpm > 0) {
     const double written = cp_score_bpm(follower->events.score, follower->events.quarters[event]);
-    usual = (CpStretch){(float)log(written / bpm), HINTED_VARIANCE};
+    usual = (CpStretch){cp_clamp((float)log(written / bpm), -MAX_STRETCH, MAX_STRETCH),
+                        HINTED_VARIANCE};
   }
-  follower->belief = (CpBelief){.lost = 1,
-                                .scale = 1,
-                                .place = event,
-                                .expected = event,
-                                .usual = usual,
-                                .stretch = usual.mean,
-                                .tuning = before.tuning,
-                                .tuning_weight = before.tuning_weight};
+  follower->belief = cp_belief_waiting(event, usual, follower->belief.tuning);
   follower->tracker->restart(follower->tracker, &follower->belief);
 }
 

@@ -2,21 +2,29 @@
 #ifndef COLLAPARTE_GPU_LATTICE_CONSTANTS_H
 #define COLLAPARTE_GPU_LATTICE_CONSTANTS_H
 
-// Evidence. Hops are not independent, so each counts for a fraction. More weight on young attacks
+// Attacks. Hops are not independent, so each counts for a fraction. More weight on young attacks
 // answers sooner; more on old ones serves soft attacks.
-static const float CP_WEIGHT_AGE_0 = 0.14F;
-static const float CP_WEIGHT_AGE_1 = 0.19F;
-static const float CP_WEIGHT_AGE_2 = 0.35F;
-static const float CP_WEIGHT_AGE_4 = 0.1F;
+static const float CP_WEIGHT_AGE_0 = 0.2F;
+static const float CP_WEIGHT_AGE_1 = 0.3F;
+static const float CP_WEIGHT_AGE_2 = 0.5F;
+static const float CP_WEIGHT_AGE_4 = 0.35F;
 static const float CP_WEIGHT_AGE_6 = 0.1F;
 static const float CP_WEIGHT_AGE_10 = 0.03F;
+static const float CP_EVIDENCE_LEAK = 0.2F;        // More lets a second look overrule the first
+static const float CP_ATTACK_PRIOR = 0.0028F;      // The chance that says nothing either way
+static const float CP_YOUNG_ATTACK_PRIOR = 0.005F; // The same before the pitch is clear
+static const float CP_ATTACK_FLOOR = 0.0001F;      // More forgives missing notes, but runs on
+static const float CP_WRONG_NOTE = 0.001F;         // The share of any attack that all pitches get
+static const float CP_ATTACK_SMEAR = 0.2F;         // Between ages, for ragged chords
+static const float CP_CHORD_POWER = 0.6F;          // Less favours chords over single notes
+static const float CP_LEAST_ATTACK = 1.F;          // The evidence that ends a silence
+static const float CP_FRESH_HOPS = 12.F;           // How long an attack stays news
+
+// Sounding notes. They carry legato, but under the pedal they mislead.
 static const float CP_WEIGHT_SOUNDING = 0.15F;
-static const float CP_WEIGHT_HELD = 0.5F;    // Of an earlier note against a struck one
-static const float CP_SOUNDING_KNEE = 5.F;   // More lets faint notes count as sounding
-static const float CP_ATTACK_PRIOR = 0.0028F; // The chance of an attack that says nothing either way
-static const float CP_ATTACK_FLOOR = 0.0001F; // More forgives missing notes, but runs on in rests
-static const float CP_WRONG_NOTE = 0.001F;    // The share of any attack that every pitch gets
-static const float CP_ATTACK_SMEAR = 0.2F;    // Between neighbouring ages, for ragged chords
+static const float CP_WEIGHT_HELD = 0.5F;        // Of an earlier note against a struck one
+static const float CP_SOUNDING_KNEE = 5.F;       // More lets faint notes count as sounding
+static const float CP_SOUNDING_FADE_HOPS = 60.F; // A steady sound counts half after this long
 
 // Durations: a narrow log-logistic, a wide one for rubato, and a power law for pauses.
 static const float CP_TIMING_SPREAD = 0.1F;
@@ -33,41 +41,64 @@ static const float CP_SKIP_GRACE_HOPS = 3.F;
 // Tempo. More drift follows rubato sooner, but lets wrong paths bend to fit.
 static const float CP_DRIFT_PER_HOP = 0.0001F; // Variance of the stretch
 static const float CP_DRIFT_PER_EVENT = 0.0005F;
-static const float CP_OUTLIER_VARIANCES = 6.F; // A surprise this large moves the tempo half as much
+static const float CP_OUTLIER_VARIANCES = 6.F; // A surprise this large counts half
 static const float CP_PULL_PER_HOP = 0.001F;   // Toward the usual stretch
 static const float CP_USUAL_RATE = 0.002F;
 static const float CP_USUAL_VARIANCE = 0.06F;
 
-// Losing and finding the player. Being lost earns a share of the best evidence any event could.
-static const float CP_LOST_ATTACK_SHARE = 0.1F;
+// Losing the player, which earns a share of the best evidence that any event could. More of
+// these finds a jump sooner, but takes a slip for one.
+static const float CP_LOST_ATTACK_SHARE = 0.05F;
 static const float CP_LOST_SOUNDING_SHARE = 0.21F;
-static const float CP_STRAY_CHANCE = 1e-6F;
-static const float CP_STRAY_QUIET_CHANCE = 0.001F; // The same in a silence
-static const float CP_STRAY_QUIET_HOPS = 80.F;
-static const float CP_RESUME_CHANCE = 0.002F; // Of coming back at the expected event
-static const float CP_JUMP_CHANCE = 0.01F;     // Of coming back anywhere, on an attack
-static const float CP_JUMP_MATCH = 4.F;        // Hops of evidence that one hop stands for in a jump
-static const float CP_JUMP_ATTACK = 0.3F;      // The least evidence that counts as an attack
-static const float CP_JUMP_LEAST_LOST = 1e-5F; // Below this no jump could reach the beam
-static const float CP_JUMP_LEAST_ODDS = 0.1F;  // A place that fits worse is not tried
-static const float CP_JUMP_BEAM = 1e-8F;
-static const float CP_NEAR_SHARE = 0.3F; // Of jumps that land near the place
-static const float CP_NEAR_EVENTS = 10.F;
-static const float CP_BEAM = 1e-9F; // Rows with less are dropped: speed against recovery
+static const float CP_STRAY_CHANCE = 2e-5F;
+static const float CP_STRAY_QUIET_CHANCE = 0.004F; // The same once a note is overdue in silence
+static const float CP_STRAY_QUIET_HOPS = 60.F;
 
-// The report.
-static const float CP_AHEAD_SHARE = 0.36F; // Of the mass that must have reached an event
-static const float CP_LEAVE_ODDS = 0.62F;  // For another passage over this one: twins against delay
-static const float CP_FOUND_ODDS = 0.75F;   // For another passage over being lost
-static const float CP_START_ODDS = 0.25F;   // For the expected start over being lost
-static const float CP_MOVE_ODDS = 0.05F;  // For this passage over being lost
-static const float CP_MOVE_SHARE = 0.001F;
+// Finding them again.
+static const float CP_RESUME_CHANCE = 0.002F; // At the expected event
+static const float CP_JUMP_CHANCE = 0.0005F;  // Anywhere, on an attack
+static const float CP_JUMP_MATCH = 3.F;       // Hops of evidence that a jump's first stands for
+static const float CP_NEAR_SHARE = 0.4F;      // Of jumps, that land near home
+static const float CP_NEAR_BACK_EVENTS = 30.F;
+static const float CP_NEAR_AHEAD_EVENTS = 6.F;
+static const float CP_SETTLED_HOPS = 200.F;    // In a passage, before it becomes home
+static const float CP_HOME_CONFIDENCE = 0.98F; // Above this, other passages are held back
+static const float CP_HOME_ADVANTAGE = 0.03F;  // By this much a hop, so that no twin creeps up
+
+// Where far jumps land, against a place between the beats.
+static const float CP_ENTRY_BEAT = 3.F;
+static const float CP_ENTRY_BAR = 6.F;
+static const float CP_ENTRY_OPENING = 20.F;
+static const float CP_ENTRY_TWIN_POWER = 2.5F; // The nth of equal passages gets n^-power
+static const float CP_ENTRY_TWIN_FLOOR = 0.01F;
+
+// Pruning: speed against recovery.
+static const float CP_BEAM = 1e-9F;            // The least probability of a row
+static const float CP_JUMP_BEAM = 3e-9F;       // The same for a jump
+static const float CP_JUMP_LEAST_LOST = 1e-6F; // No jump is tried while `lost` is less
+static const float CP_JUMP_LEAST_ODDS = 0.1F;  // Nor to a place that fits worse
+
+// The report. Lower odds move it sooner, and more often wrongly.
+static const float CP_AHEAD_SHARE = 0.36F; // Of the mass, that must have reached an event
+static const float CP_LEAVE_ODDS = 3.F;    // For another passage over this one
+static const float CP_FOUND_ODDS = 0.75F;  // For another passage over being lost
+static const float CP_START_ODDS = 0.5F;   // For the expected start over being lost
+static const float CP_MOVE_ODDS = 0.05F;   // For this passage over being lost
+static const float CP_MOVE_SHARE = 0.001F; // And its least share of all the rows
+
+// Confidence. Doubt is the log odds that other music is being played, which would earn these
+// shares of the best evidence. More is quicker to notice that, but shy in a poor room.
+static const float CP_DOUBT_ATTACK_SHARE = 0.1F;
+static const float CP_DOUBT_SOUNDING_SHARE = 0.25F;
+static const float CP_DOUBT_LEAST = 8.F; // Below zero
+static const float CP_DOUBT_MOST = 4.F;
+static const float CP_START_DOUBT = 2.F; // Below zero, after a start at the expected place
 static const float CP_CONFIDENCE_RISE = 0.1F;
 static const float CP_CONFIDENCE_FALL = 0.3F;
 
 // Tuning. Weights are in hops of one clearly sounding note.
 static const float CP_TUNING_PRIOR_WEIGHT = 30.F;
-static const float CP_TUNING_MAX_WEIGHT = 1500.F; // Less follows a drifting singer sooner
-static const float CP_TUNING_LIMIT = 0.7F;
+static const float CP_TUNING_MAX_WEIGHT = 1.5e+03F; // Less follows a drifting singer sooner
+static const float CP_TUNING_LIMIT = 0.7F;          // Semitones
 
 #endif

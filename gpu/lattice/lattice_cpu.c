@@ -96,25 +96,26 @@ CP_FORMULA void admit(CpRow* row, CpCell newcomer) {
 
 // Returns the row's mass.
 CP_FORMULA float step_cells(CpRow* restrict row, const CpEvent* event, const CpHop* hop,
-                            const CpEvidence* evidence, CpFlow* outflow) {
-  const float sound = cp_match_sound(event, evidence);
-  float gains[CP_EAR_HELD + 1];
+                            const CpEvidence* evidence, int index, CpFlow* outflow) {
+  const float common = cp_row_evidence(hop, event, evidence, index);
+  float attacks[CP_EAR_HELD + 1];
 #pragma omp simd
   for (int i = 0; i <= CP_EAR_HELD; ++i) {
-    gains[i] = cp_cell_gain(hop, cp_match_attack(event, evidence, i), sound);
+    attacks[i] = cp_match_attack(event, evidence, i);
   }
   float total = 0;
   CpFlow leaving = {0};
 #pragma GCC unroll 1
   for (int i = 0; i < CP_ROW_CELLS; ++i) {
     CpCell cell = cp_cell_load(row, i);
-    float gain = gains[0];
+    float attack = attacks[0];
     CP_UNROLLED
     for (int j = 1; j <= CP_EAR_HELD; ++j) {
-      gain = cell.age_hops + 1 >= cp_ear_class_start(j) ? gains[j] : gain;
+      attack = cell.age_hops + 1 >= cp_ear_class_start(j) ? attacks[j] : attack;
     }
     float mass;
-    leaving = cp_flow_add(leaving, cp_cell_step(&cell, hop, event->written_hops, gain, &mass), 1);
+    const CpFlow flow = cp_cell_step(&cell, hop, event->written_hops, attack, common, &mass);
+    leaving = cp_flow_add(leaving, flow, 1);
     total += mass;
     cp_cell_store(row, i, cell);
   }
@@ -138,8 +139,9 @@ CP_FORMULA float step_row(CpCpuLattice* lattice, const CpHop* hop, int index, bo
     memset(row->mass, 0, sizeof row->mass);
   }
   admit(row, cp_cell_enter(hop, entry, jump));
-  return shared->row_masses[index] = step_cells(row, &shared->events[index], hop,
-                                                &lattice->evidence, &lattice->outflows[index]);
+  return shared->row_masses[index] =
+             step_cells(row, &shared->events[index], hop, &lattice->evidence, index,
+                        &lattice->outflows[index]);
 }
 
 // The rows of a word that are alive or have something flowing in.

@@ -88,9 +88,9 @@ static __device__ void step_row(const CpLattice* lattice, CpFlow* outflows, cons
 
   const float attack =
       cp_match_attack(&event, &shared->evidence, cp_ear_class_of(cell.age_hops + 1));
-  const float gain = cp_cell_gain(&shared->hop, attack, cp_match_sound(&event, &shared->evidence));
+  const float common = cp_row_evidence(&shared->hop, &event, &shared->evidence, task->index);
   float mass;
-  const CpFlow flow = cp_cell_step(&cell, &shared->hop, event.written_hops, gain, &mass);
+  const CpFlow flow = cp_cell_step(&cell, &shared->hop, event.written_hops, attack, common, &mass);
   const CpFlow outflow = {cp_warp_sum(flow.mass, CP_ROW_CELLS),
                           cp_warp_sum(flow.first, CP_ROW_CELLS),
                           cp_warp_sum(flow.second, CP_ROW_CELLS)};
@@ -196,7 +196,7 @@ static __global__ void __launch_bounds__(THREADS) step_lattices(const CpLatticeL
     state->belief = shared.belief;
     if (ear) {
       ear->hop += launch.n_hops;
-      ear->tuning = state->tuning + shared.belief.tuning;
+      ear->tuning = state->tuning + shared.belief.tuning.semitones;
     }
   }
 }

@@ -12,6 +12,7 @@ enum {
   CP_EVENT_NOTES = 8,          ///< Notes of each kind that an event lists
   CP_NO_NOTE = CP_EAR_PITCHES, ///< Fills the rest of a list
   CP_ROW_CELLS = 16,
+  CP_PASSAGE_EVENTS = 12,    ///< On each side of a place, that count as the same passage
   CP_MAX_STEP = 3,           ///< A player who leaves events out moves on by at most this many
   CP_SOUNDING = CP_EAR_HELD, ///< The column of evidence that follows the ages of an attack
   CP_EVIDENCE_COLUMNS,
@@ -21,9 +22,9 @@ enum {
 typedef struct {
   uint8_t struck[CP_EVENT_NOTES];
   uint8_t held[CP_EVENT_NOTES]; ///< Earlier notes that still sound
-  uint8_t n_struck, n_held;
+  float struck_scale, sound_scale;
   float written_hops; ///< Until the next event, at the written tempo
-  float entry_weight; ///< How much players favour it as a place to start; the mean is 1
+  float entry_chance; ///< That a jump from far away lands here
 } CpEvent;
 
 /// A Gaussian belief in the natural log of played over written duration.
@@ -42,6 +43,7 @@ typedef struct {
   float stretch_mean[CP_ROW_CELLS];
   float stretch_variance[CP_ROW_CELLS];
   float survival[CP_ROW_CELLS]; ///< The chance that the event would last as long as it has
+  float earned[CP_ROW_CELLS];   ///< The evidence of its attack so far
 } CpRow;
 
 /// How strongly a hop speaks for each pitch. Its last row, for CP_NO_NOTE, is zero.
@@ -50,21 +52,29 @@ typedef struct {
   float detuning[CP_EAR_PITCHES]; ///< Semitones sharp
 } CpEvidence;
 
+/// The estimate of the player's tuning.
+typedef struct {
+  float semitones; ///< Sharp
+  float weight;    ///< Of the evidence behind it
+  float block_sum, block_weight;
+  int block_hops;
+} CpTuning;
+
 /// Everything that the lattice carries from hop to hop, apart from its rows.
 typedef struct {
-  float lost;      ///< The probability that the player is at no event: not started, or astray
-  float scale;     ///< Brings `lost` and the rows to a sum of 1
-  int place;       ///< The event that is reported
-  int expected;    ///< The event at which a lost player most likely comes back
-  bool started;    ///< Whether `place` has been heard
-  CpStretch usual; ///< The player's stretch over the last several seconds
-  float age_hops, stretch; ///< Of `place`
-  float quiet_hops;        ///< Since the last attack of any pitch
+  float lost;   ///< The probability that the player is at no event: not started, or astray
+  float scale;  ///< Brings `lost` and the rows to a sum of 1
+  int place;    ///< The event that is reported
+  int expected; ///< The event at which a lost player most likely comes back
+  int home;     ///< The last place in a passage that they stayed in
+  bool started; ///< Whether `place` has been heard
+  float age_hops, due_hops, stretch; ///< Of `place`
+  CpStretch usual;                   ///< The player's stretch over the last several seconds
+  float settled_hops;                ///< Since `place` last leapt
+  float quiet_hops;                  ///< Since the last attack of any pitch
+  float doubt;                       ///< Log odds that this is other music
   float confidence;
-  float tuning;                        ///< Semitones sharp
-  float tuning_weight;                 ///< Of the evidence behind `tuning`
-  float detuning_sum, detuning_weight; ///< Gathered in this block
-  unsigned block_hops;
+  CpTuning tuning;
 } CpBelief;
 
 /// The lattice as its formulas see it. The pointers are the back end's own.

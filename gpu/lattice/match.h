@@ -41,7 +41,8 @@ CP_FORMULA float cp_pitch_evidence(int column, float chance, float total) {
     return CP_WEIGHT_SOUNDING * cp_log(1 + CP_SOUNDING_KNEE * chance) / logf(1 + CP_SOUNDING_KNEE);
   }
   const float forgiven = chance + CP_WRONG_NOTE * total + CP_ATTACK_FLOOR;
-  return cp_attack_weight(column) * cp_log(forgiven / CP_ATTACK_PRIOR);
+  return cp_attack_weight(column) *
+         cp_log(forgiven / (column < 2 ? CP_YOUNG_ATTACK_PRIOR : CP_ATTACK_PRIOR));
 }
 
 /// Summed over a column, this is the square of the most that any event could get from it.
@@ -58,20 +59,23 @@ CP_FORMULA float cp_sum_evidence(const CpEvidence* evidence, const uint8_t* note
   return sum;
 }
 
-// Like a cosine, a match divides by the root of the number of notes, so chords are not favoured.
+/// Like a cosine, a match divides by about the root of the number of notes, or chords would win.
+CP_FORMULA void cp_scale_matches(CpEvent* event, int n_struck, int n_held) {
+  event->struck_scale = powf((float)n_struck, -CP_CHORD_POWER);
+  event->sound_scale = 1 / sqrtf((float)n_struck + CP_WEIGHT_HELD * CP_WEIGHT_HELD * (float)n_held);
+}
 
 /// The evidence that an event was struck as long ago as a class of the ear's says.
 CP_FORMULA float cp_match_attack(const CpEvent* event, const CpEvidence* evidence, int age_class) {
   const float sum = cp_sum_evidence(evidence, event->struck, age_class);
-  return sum * (age_class < CP_EAR_HELD ? 1 / sqrtf(event->n_struck) : 0);
+  return sum * (age_class < CP_EAR_HELD ? event->struck_scale : 0);
 }
 
 /// The evidence that an event's notes sound.
 CP_FORMULA float cp_match_sound(const CpEvent* event, const CpEvidence* evidence) {
   const float struck = cp_sum_evidence(evidence, event->struck, CP_SOUNDING);
   const float held = cp_sum_evidence(evidence, event->held, CP_SOUNDING);
-  return (struck + CP_WEIGHT_HELD * held) /
-         sqrtf((float)event->n_struck + CP_WEIGHT_HELD * CP_WEIGHT_HELD * (float)event->n_held);
+  return (struck + CP_WEIGHT_HELD * held) * event->sound_scale;
 }
 
 #endif

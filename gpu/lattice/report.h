@@ -3,11 +3,11 @@
 #define COLLAPARTE_GPU_LATTICE_REPORT_H
 
 #include "gpu/lattice/step.h"
+#include "gpu/lattice/tuning.h"
 
 enum {
-  CP_PASSAGE_EVENTS = 12, ///< On each side of a place, that count as the same passage
-  CP_CLOSE_HOPS = 30,     ///< Confidence is the probability of being this close
-};
+  CP_CLOSE_HOPS = 30
+}; ///< Confidence is the probability of being this close
 
 /// The sum of the rows' masses, and the heaviest row.
 typedef struct {
@@ -27,9 +27,9 @@ typedef struct {
   float mass;
 } CpPassage;
 
-CP_FORMULA CpPassage cp_passage(const CpLattice* lattice, int centre) {
-  const int first = centre - CP_PASSAGE_EVENTS;
-  const int last = centre + CP_PASSAGE_EVENTS;
+CP_FORMULA CpPassage cp_passage(const CpLattice* lattice, int centre, int reach) {
+  const int first = centre - reach;
+  const int last = centre + reach;
   CpPassage passage = {first > 0 ? first : 0,
                        last < lattice->n_events ? last : lattice->n_events - 1, 0};
   for (int i = passage.first; i <= passage.last; ++i) {
@@ -59,11 +59,16 @@ CP_FORMULA void cp_belief_move(CpBelief* belief, const CpLattice* lattice, int p
     age_hops += row->mass[i] * row->age_hops[i];
     stretch += row->mass[i] * row->stretch_mean[i];
   }
+  belief->settled_hops = cp_is_same_passage(place, belief->place) ? belief->settled_hops + 1 : 0;
+  belief->home = belief->settled_hops > CP_SETTLED_HOPS ? place : belief->home;
   belief->started = true;
   belief->place = place;
   belief->expected = place + 1 < lattice->n_events ? place + 1 : 0;
   belief->age_hops = age_hops / mass;
   belief->stretch = stretch / mass;
+  belief->due_hops = place + 1 < lattice->n_events
+                         ? lattice->events[place].written_hops * cp_exp(belief->stretch)
+                         : 0;
 }
 
 /// The mass of the place, and of the events in a passage that are close to it in time.
@@ -84,23 +89,30 @@ CP_FORMULA float cp_close_mass(const CpBelief* belief, const CpLattice* lattice,
   return mass;
 }
 
-/// Listens to the tuning of the notes that the score expects, which tells 50 cents flat from sharp.
-CP_FORMULA void cp_belief_tune(CpBelief* belief, const CpEvent* event, const CpEvidence* evidence) {
-  for (int i = 0; i < event->n_struck; ++i) {
-    const float sounding = evidence->of[event->struck[i]][CP_SOUNDING] / CP_WEIGHT_SOUNDING;
-    const float weight = belief->confidence * sounding * sounding;
-    belief->detuning_weight += weight;
-    belief->detuning_sum += weight * evidence->detuning[event->struck[i]];
+/// The passage that the player is in. Its mass is 0 if none is likely enough to report.
+CP_FORMULA CpPassage cp_likeliest_passage(const CpBelief* belief, const CpLattice* lattice,
+                                          CpTally tally) {
+  // A start at an unexpected place has to be more than a note or two that happen to fit.
+  const bool is_free = belief->started || belief->doubt < 0;
+  CpPassage passage = cp_passage(lattice, belief->place, is_free ? CP_PASSAGE_EVENTS : 1);
+  if (is_free && !cp_is_same_passage(tally.best, belief->place)) {
+    const CpPassage rival = cp_passage(lattice, tally.best, CP_PASSAGE_EVENTS);
+    if (rival.mass > CP_LEAVE_ODDS * passage.mass && rival.mass > CP_FOUND_ODDS * belief->lost) {
+      return rival;
+    }
   }
-  if (++belief->block_hops == CP_BLOCK_HOPS) {
-    const float weight = belief->tuning_weight + belief->detuning_weight;
-    const float change = belief->detuning_sum / (weight + CP_TUNING_PRIOR_WEIGHT);
-    belief->tuning = cp_clamp(belief->tuning + change, -CP_TUNING_LIMIT, CP_TUNING_LIMIT);
-    // The ear understates large errors, so evidence that moved the tuning far is soon forgotten.
-    belief->tuning_weight = cp_min(weight / (1 + 10 * fabsf(change)), CP_TUNING_MAX_WEIGHT);
-    belief->detuning_sum = belief->detuning_weight = 0;
-    belief->block_hops = 0;
+  const float odds = belief->started ? CP_MOVE_ODDS : CP_START_ODDS;
+  if (passage.mass <= cp_max(odds * belief->lost, CP_MOVE_SHARE * tally.mass)) {
+    passage.mass = 0;
   }
+  return passage;
+}
+
+/// The usual stretch is learnt fast at first, while its variance is still that of a guess.
+CP_FORMULA void cp_learn_usual(CpStretch* usual, float stretch, float confidence) {
+  const float rate = CP_USUAL_RATE * confidence;
+  usual->mean += rate * usual->variance / CP_USUAL_VARIANCE * (stretch - usual->mean);
+  usual->variance += rate * (CP_USUAL_VARIANCE - usual->variance);
 }
 
 CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpHop* hop,
@@ -109,33 +121,26 @@ CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpH
   belief->scale = 1 / (tally.mass + hop->lost);
   belief->quiet_hops = hop->quiet_hops;
   belief->age_hops += 1;
-
-  CpPassage passage = cp_passage(lattice, belief->place);
-  bool found = passage.mass > (belief->started ? CP_MOVE_ODDS : CP_START_ODDS) * hop->lost &&
-               passage.mass > CP_MOVE_SHARE * tally.mass;
-  if (tally.best < passage.first || tally.best > passage.last) {
-    const CpPassage rival = cp_passage(lattice, tally.best);
-    if (rival.mass > CP_LEAVE_ODDS * passage.mass && rival.mass > CP_FOUND_ODDS * hop->lost) {
-      passage = rival;
-      found = true;
-    }
+  if (hop->quiet_hops < CP_FRESH_HOPS) {
+    const float earned = hop->lost_evidence - cp_log(belief->scale);
+    belief->doubt =
+        cp_clamp(belief->doubt + hop->doubt_evidence - earned, -CP_DOUBT_LEAST, CP_DOUBT_MOST);
   }
-  if (found) {
+
+  const CpPassage passage = cp_likeliest_passage(belief, lattice, tally);
+  float close = CP_NEGLIGIBLE;
+  if (passage.mass > 0) {
+    belief->doubt = belief->started ? belief->doubt : cp_min(belief->doubt, -CP_START_DOUBT);
     cp_belief_move(belief, lattice, cp_passage_place(lattice, passage));
+    close += cp_close_mass(belief, lattice, passage) * belief->scale * cp_sigmoid(-belief->doubt);
   }
-
-  const float close = found ? cp_close_mass(belief, lattice, passage) * belief->scale : 0;
   const float rate = close > belief->confidence ? CP_CONFIDENCE_RISE : CP_CONFIDENCE_FALL;
-  belief->confidence += rate * (close + CP_NEGLIGIBLE - belief->confidence);
-  if (hop->quiet_hops < CP_STRAY_QUIET_HOPS) {
-    // The usual stretch is learnt fast at first, while its variance is still that of a guess.
-    const float surplus = belief->usual.variance / CP_USUAL_VARIANCE;
-    const float learnt = cp_min(CP_USUAL_RATE * surplus, 1) * belief->confidence;
-    belief->usual.mean += learnt * (belief->stretch - belief->usual.mean);
-    belief->usual.variance +=
-        CP_USUAL_RATE * belief->confidence * (CP_USUAL_VARIANCE - belief->usual.variance);
+  belief->confidence += rate * (close - belief->confidence);
+
+  if (belief->age_hops < belief->due_hops) {
+    cp_learn_usual(&belief->usual, belief->stretch, belief->confidence);
   }
-  cp_belief_tune(belief, &lattice->events[belief->place], evidence);
+  cp_tuning_hear(&belief->tuning, &lattice->events[belief->place], evidence, belief->confidence);
 }
 
 #endif

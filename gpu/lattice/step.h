@@ -13,53 +13,84 @@ enum {
 
 /// What all rows share in a hop.
 typedef struct {
-  float scale;         ///< For the last hop's masses
-  float lost_evidence; ///< Rows' evidence is relative to this
-  float lost;          ///< After this hop
+  float scale;          ///< For the last hop's masses
+  float sound_weight;   ///< On cp_match_sound()
+  float lost_evidence;  ///< Rows' evidence is relative to this
+  float doubt_evidence; ///< What other music would earn
+  float away_evidence;  ///< For rows outside the reported passage
+  float lost;           ///< After this hop
   float resume_mass;
-  float jump_mass;     ///< 0 if no jump could reach the beam
+  float jump_mass;     ///< 0 if no jump is tried
   float jump_evidence; ///< The most that cp_match_attack() could give for CP_JUMP_CLASS
   float quiet_hops;
-  int place, expected;
+  int place, expected, home;
   CpStretch usual;
 } CpHop;
 
+/// The belief in a player who has not started, and is expected at an event.
+CP_FORMULA CpBelief cp_belief_waiting(int event, CpStretch usual, CpTuning tuning) {
+  CpBelief belief;
+  memset(&belief, 0, sizeof belief);
+  belief.lost = belief.scale = 1;
+  belief.place = belief.expected = belief.home = event;
+  belief.stretch = usual.mean;
+  belief.usual = usual;
+  belief.doubt = CP_DOUBT_MOST;
+  belief.tuning = tuning;
+  return belief;
+}
+
 /// `energies` holds each column's sum of cp_evidence_energy().
 CP_FORMULA CpHop cp_hop_begin(const CpBelief* belief, const float energies[CP_EVIDENCE_COLUMNS]) {
-  float attack = 0;
-  for (int i = 0; i < CP_EAR_HELD; ++i) {
-    attack = cp_max(attack, energies[i]);
-  }
-  const float lost = belief->lost * belief->scale;
-  const float quiet = cp_min(belief->quiet_hops / CP_STRAY_QUIET_HOPS, 1);
-  const float stray = CP_STRAY_CHANCE + CP_STRAY_QUIET_CHANCE * (quiet * quiet) * (quiet * quiet);
-
   CpHop hop;
   hop.scale = belief->scale;
-  hop.lost_evidence =
-      CP_LOST_ATTACK_SHARE * sqrtf(attack) + CP_LOST_SOUNDING_SHARE * sqrtf(energies[CP_SOUNDING]);
-  hop.lost = lost + (1 - lost) * stray;
-  hop.resume_mass = lost * CP_RESUME_CHANCE;
-  hop.jump_evidence = sqrtf(energies[CP_JUMP_CLASS]);
-  const bool struck = hop.jump_evidence > CP_JUMP_ATTACK;
-  hop.jump_mass = struck && lost > CP_JUMP_LEAST_LOST ? lost * CP_JUMP_CHANCE : 0;
-  hop.quiet_hops = struck ? 0 : belief->quiet_hops + 1;
   hop.place = belief->place;
   hop.expected = belief->expected;
+  hop.home = belief->home;
   hop.usual = belief->usual;
+  hop.jump_evidence = sqrtf(energies[CP_JUMP_CLASS]);
+  const bool is_struck = hop.jump_evidence > CP_LEAST_ATTACK;
+  hop.quiet_hops = is_struck ? 0 : belief->quiet_hops + 1;
+  hop.sound_weight = CP_SOUNDING_FADE_HOPS / (CP_SOUNDING_FADE_HOPS + hop.quiet_hops);
+
+  float attack_energy = 0;
+  for (int i = 0; i < CP_EAR_HELD; ++i) {
+    attack_energy = cp_max(attack_energy, energies[i]);
+  }
+  const float attack = sqrtf(attack_energy);
+  const float sound = hop.sound_weight * sqrtf(energies[CP_SOUNDING]);
+  // A steady sound, such as a hum or a tuning note, starts nothing.
+  const bool is_drone = !belief->started && hop.quiet_hops > CP_FRESH_HOPS;
+  hop.lost_evidence =
+      CP_LOST_ATTACK_SHARE * attack + (is_drone ? 1 : CP_LOST_SOUNDING_SHARE) * sound;
+  hop.doubt_evidence = CP_DOUBT_ATTACK_SHARE * attack + CP_DOUBT_SOUNDING_SHARE * sound;
+  hop.away_evidence = belief->confidence > CP_HOME_CONFIDENCE ? -CP_HOME_ADVANTAGE : 0;
+
+  const float lost = belief->lost * belief->scale;
+  const float overdue_hops = cp_min(hop.quiet_hops, belief->age_hops - belief->due_hops);
+  const float halt = cp_clamp(overdue_hops / CP_STRAY_QUIET_HOPS, 0, 1);
+  hop.lost = lost + (1 - lost) * (CP_STRAY_CHANCE + CP_STRAY_QUIET_CHANCE * halt * halt * halt);
+  hop.resume_mass = lost * CP_RESUME_CHANCE;
+  hop.jump_mass = is_struck && lost > CP_JUMP_LEAST_LOST ? lost * CP_JUMP_CHANCE : 0;
   return hop;
+}
+
+CP_FORMULA bool cp_is_same_passage(int event, int other) {
+  return event - other <= CP_PASSAGE_EVENTS && other - event <= CP_PASSAGE_EVENTS;
 }
 
 /// The probability that a lost player has just come in at an event.
 CP_FORMULA float cp_jump_mass(const CpLattice* lattice, const CpHop* hop,
                               const CpEvidence* evidence, int index) {
   const CpEvent* const event = &lattice->events[index];
-  const float distance = CP_NEAR_EVENTS + fabsf((float)(index - hop->place));
-  const float prior = CP_NEAR_SHARE * CP_NEAR_EVENTS / (2 * distance * distance) +
-                      (1 - CP_NEAR_SHARE) / (float)lattice->n_events;
+  const float reach = index < hop->home ? CP_NEAR_BACK_EVENTS : CP_NEAR_AHEAD_EVENTS;
+  const float nearness = reach / (reach + fabsf((float)(index - hop->home)));
+  const float near =
+      2 * nearness * nearness * nearness / (CP_NEAR_BACK_EVENTS + CP_NEAR_AHEAD_EVENTS);
+  const float prior = CP_NEAR_SHARE * near + (1 - CP_NEAR_SHARE) * event->entry_chance;
   const float match = cp_match_attack(event, evidence, CP_JUMP_CLASS);
   const float odds = cp_exp(CP_JUMP_MATCH * (match - CP_LOST_ATTACK_SHARE * hop->jump_evidence));
-  return odds > CP_JUMP_LEAST_ODDS ? hop->jump_mass * prior * event->entry_weight * odds : 0;
+  return odds > CP_JUMP_LEAST_ODDS ? hop->jump_mass * prior * odds : 0;
 }
 
 /// What enters a row on time: from the rows before it, and from a player who comes back.
@@ -87,14 +118,15 @@ CP_FORMULA int32_t cp_cell_key(float mass, int cell) {
 typedef struct {
   float mass, age_hops;
   CpStretch stretch;
-  float survival;
+  float survival, earned;
 } CpCell;
 
 CP_FORMULA CpCell cp_cell_load(const CpRow* row, int i) {
   const CpCell cell = {row->mass[i],
                        row->age_hops[i],
                        {row->stretch_mean[i], row->stretch_variance[i]},
-                       row->survival[i]};
+                       row->survival[i],
+                       row->earned[i]};
   return cell;
 }
 
@@ -103,6 +135,7 @@ CP_FORMULA void cp_cell_store(CpRow* row, int i, CpCell cell) {
   row->age_hops[i] = cell.age_hops;
   row->stretch_mean[i] = cell.stretch.mean;
   row->stretch_variance[i] = cell.stretch.variance;
+  row->earned[i] = cell.earned;
   row->survival[i] = cell.survival;
 }
 
@@ -112,20 +145,28 @@ CP_FORMULA CpCell cp_cell_enter(const CpHop* hop, CpFlow entry, float jump_mass)
   const bool on_time = entry.mass > jump_mass + CP_NEGLIGIBLE;
   const CpCell cell = {cp_max(entry.mass, jump_mass) / hop->scale,
                        on_time ? -1 : cp_ear_class_start(CP_JUMP_CLASS) - 1,
-                       on_time ? cp_flow_stretch(entry) : hop->usual, 1};
+                       on_time ? cp_flow_stretch(entry) : hop->usual, 1, 0};
   return cell;
 }
 
-/// The factor on the mass of a row's cells whose new age is in a class.
-CP_FORMULA float cp_cell_gain(const CpHop* hop, float attack_match, float sound_match) {
-  return hop->scale * cp_exp(attack_match + sound_match - hop->lost_evidence);
+/// The evidence that is the same for all of a row's cells.
+CP_FORMULA float cp_row_evidence(const CpHop* hop, const CpEvent* event, const CpEvidence* evidence,
+                                 int index) {
+  return hop->sound_weight * cp_match_sound(event, evidence) - hop->lost_evidence +
+         (cp_is_same_passage(index, hop->place) ? 0 : hop->away_evidence);
 }
 
-/// Ages a cell by a hop and takes out what will leave it in the next. `mass` gets its mass before
-/// that.
-CP_FORMULA CpFlow cp_cell_step(CpCell* cell, const CpHop* hop, float written_hops, float gain,
-                               float* mass) {
+/// Ages a cell by a hop, weighs it, and takes out what will leave it in the next. `attack` is the
+/// match for its new age. `mass` gets its mass before anything leaves.
+CP_FORMULA CpFlow cp_cell_step(CpCell* cell, const CpHop* hop, float written_hops, float attack,
+                               float row_evidence, float* mass) {
   cell->age_hops = cp_min(cell->age_hops + 1, 1e6F);
+  // The ear remembers, so what it says of a young attack partly replaces what it said before.
+  const bool is_young = cell->age_hops <= cp_ear_class_start(CP_JUMP_CLASS + 1);
+  const float news = attack - (is_young ? CP_EVIDENCE_LEAK * cell->earned : 0);
+  const float gain = hop->scale * cp_exp(news + row_evidence);
+  cell->earned += news;
+
   const CpEnding ending =
       cp_ending(written_hops, cell->age_hops + 1, cell->stretch, hop->usual.mean);
   const float stays = cp_min(ending.survival / cp_max(cell->survival, CP_NEGLIGIBLE), 1);

@@ -25,7 +25,7 @@ static CpStatus step(CpTracker* tracker, const float* samples, CpBelief* belief,
   CpuTracker* const self = (CpuTracker*)tracker;
   CpHeard heard;
   if (samples) {
-    cp_ear_hear(self->ear, samples, self->tuning + self->belief.tuning, &heard);
+    cp_ear_hear(self->ear, samples, self->tuning + self->belief.tuning.semitones, &heard);
   }
   cp_cpu_lattice_step(self->lattice, samples ? &heard : NULL, &self->belief);
   *belief = self->belief;

@@ -50,7 +50,7 @@ static cudaError_t upload(CudaTracker* self, const void* to, const void* from, s
 
 static cudaError_t reset_lattice(CudaTracker* self, const CpBelief* belief) {
   const CpLattice* const lattice = &self->initial.shared;
-  const float tuning = self->initial.tuning + belief->tuning;
+  const float tuning = self->initial.tuning + belief->tuning.semitones;
   self->initial.belief = *belief;
   self->initial.steps = self->steps;
   CP_CUDA_TRY(cudaSetDevice(self->base.device.index));
@@ -173,9 +173,8 @@ static cudaError_t record_graph(CudaTracker* self) {
 // Kernels are loaded when they first run, which takes milliseconds.
 static cudaError_t warm_up(CudaTracker* self) {
   const float silence[CP_EAR_HOP] = {};
-  CpBelief lost = {};
-  lost.lost = lost.scale = 1;
-  CP_CUDA_TRY(reset_lattice(self, &lost));
+  const CpBelief waiting = cp_belief_waiting(0, {}, {});
+  CP_CUDA_TRY(reset_lattice(self, &waiting));
   CP_CUDA_TRY(run_hop(self, silence));
   CP_CUDA_TRY(run_hop(self, NULL));
   return cudaMemsetAsync(&self->workspace->ear, 0, sizeof(CpCudaEar), self->stream);

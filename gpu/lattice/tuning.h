@@ -1,0 +1,28 @@
+// Estimates the tuning from the notes that the score expects, which tells 50 cents flat from sharp.
+#ifndef COLLAPARTE_GPU_LATTICE_TUNING_H
+#define COLLAPARTE_GPU_LATTICE_TUNING_H
+
+#include "gpu/formula.h"
+#include "gpu/lattice/constants.h"
+#include "gpu/lattice/layout.h"
+
+CP_FORMULA void cp_tuning_hear(CpTuning* tuning, const CpEvent* event, const CpEvidence* evidence,
+                               float confidence) {
+  for (int i = 0; i < CP_EVENT_NOTES && event->struck[i] != CP_NO_NOTE; ++i) {
+    const float sounding = evidence->of[event->struck[i]][CP_SOUNDING] / CP_WEIGHT_SOUNDING;
+    const float weight = confidence * sounding * sounding;
+    tuning->block_weight += weight;
+    tuning->block_sum += weight * evidence->detuning[event->struck[i]];
+  }
+  if (++tuning->block_hops == CP_BLOCK_HOPS) {
+    const float weight = tuning->weight + tuning->block_weight;
+    const float change = tuning->block_sum / (weight + CP_TUNING_PRIOR_WEIGHT);
+    tuning->semitones = cp_clamp(tuning->semitones + change, -CP_TUNING_LIMIT, CP_TUNING_LIMIT);
+    // The ear understates large errors, so evidence that moved the tuning far is soon forgotten.
+    tuning->weight = cp_min(weight / (1 + 10 * fabsf(change)), CP_TUNING_MAX_WEIGHT);
+    tuning->block_sum = tuning->block_weight = 0;
+    tuning->block_hops = 0;
+  }
+}
+
+#endif
