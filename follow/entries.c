@@ -12,9 +12,9 @@ enum {
 
 static const double ON_BEAT = 0.02; // Beats
 
-static uint64_t hash_opening(const CpEvents* events, int first) {
+static uint64_t hash_opening(const CpEvents* events, int first, int last) {
   uint64_t hash = 0;
-  for (int i = first; i < first + TWIN_EVENTS && i < events->count; ++i) {
+  for (int i = first; i < first + TWIN_EVENTS && i <= last; ++i) {
     uint64_t pitches;
     memcpy(&pitches, events->list[i].struck, sizeof pitches);
     hash = (hash ^ pitches) * UINT64_C(0x9E3779B97F4A7C15); // 2^64 over the golden ratio
@@ -46,21 +46,22 @@ static float metrical_weight(const CpScore* score, double quarter) {
   return round(beat) == 1 ? CP_ENTRY_BAR : CP_ENTRY_BEAT;
 }
 
-bool cp_weigh_entries(CpEvents* events) {
-  const size_t size = 2 * (size_t)events->count + 1;
+bool cp_weigh_entries(CpEvents* events, const CpPiece* piece) {
+  const size_t size = 2 * (size_t)(piece->last - piece->first + 1);
   Opening* const seen = calloc(size, sizeof *seen);
   if (!seen) {
     return false;
   }
   double total = 0;
-  for (int i = 0; i < events->count; ++i) {
-    const float weight = i ? metrical_weight(events->score, events->quarters[i]) : CP_ENTRY_OPENING;
-    const float rank = (float)count_opening(seen, size, hash_opening(events, i));
+  for (int i = piece->first; i <= piece->last; ++i) {
+    const float weight =
+        i == piece->first ? CP_ENTRY_OPENING : metrical_weight(piece->score, events->quarters[i]);
+    const float rank = (float)count_opening(seen, size, hash_opening(events, i, piece->last));
     total += events->list[i].entry_chance =
         weight * fmaxf(powf(rank, -CP_ENTRY_TWIN_POWER), CP_ENTRY_TWIN_FLOOR);
   }
-  for (int i = 0; i < events->count; ++i) {
-    events->list[i].entry_chance /= (float)total;
+  for (int i = piece->first; i <= piece->last; ++i) {
+    events->list[i].entry_chance /= (float)(total * (double)events->n_pieces);
   }
   free(seen);
   return true;

@@ -4,7 +4,8 @@
 
 #include "follow/events.h"
 
-/// Sets each event's `entry_chance`. Returns false if memory runs out.
-bool cp_weigh_entries(CpEvents* events);
+/// Sets the `entry_chance` of a piece's events; each piece gets an equal share. Returns false if
+/// memory runs out.
+bool cp_weigh_entries(CpEvents* events, const CpPiece* piece);
 
 #endif

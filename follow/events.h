@@ -1,22 +1,33 @@
-// A score as the follower hears it: a chain of events, each the notes that start together.
+// Scores as the follower hears them: one chain of events, each the notes that start together.
 #ifndef COLLAPARTE_FOLLOW_EVENTS_H
 #define COLLAPARTE_FOLLOW_EVENTS_H
 
 #include "collaparte/score.h"
 #include "gpu/lattice/layout.h"
 
+/// A score's stretch of the chain.
 typedef struct {
   const CpScore* score;
+  int first, last;
+} CpPiece;
+
+typedef struct {
   CpEvent* list;
-  double* quarters; ///< Where each starts, and after them where the score ends
+  double* quarters; ///< Where each starts in its own score
   int count;
+  CpPiece* pieces;
+  size_t n_pieces;
 } CpEvents;
 
-/// `transpose` is in semitones. The score must outlive the events.
-CpStatus cp_events_init(CpEvents* events, const CpScore* score, int transpose, CpError* error);
+/// `transpose` is in semitones. The scores must outlive the events.
+CpStatus cp_events_init(CpEvents* events, const CpScore* const* scores, size_t n_scores,
+                        int transpose, CpError* error);
 void cp_events_clear(CpEvents* events);
 
-/// The first event at or after a position, or else the last.
-int cp_events_find(const CpEvents* events, double quarter);
+/// The piece that an event belongs to.
+const CpPiece* cp_events_piece(const CpEvents* events, int event);
+
+/// A piece's first event at or after a position, or else its last.
+int cp_events_find(const CpEvents* events, const CpPiece* piece, double quarter);
 
 #endif

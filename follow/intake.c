@@ -14,20 +14,25 @@ static const float LOUDEST = 1e6F;    // Powers of louder samples could overflow
 static const float QUIETEST = 1e-15F; // Quieter ones would turn subnormal, which is slow
 static const double SILENCE_DB = -120;
 
-CpStatus cp_intake_init(CpIntake* intake, int sample_rate, CpError* error) {
-  if (sample_rate < CP_MIN_SAMPLE_RATE || sample_rate > CP_MAX_SAMPLE_RATE) {
-    return CP_FAIL(error, CP_ERR_LIMIT, "a sample rate of %d Hz is outside %d to %d Hz",
-                   sample_rate, CP_MIN_SAMPLE_RATE, CP_MAX_SAMPLE_RATE);
+CpStatus cp_intake_init(CpIntake* intake, int input_rate, int output_rate, int hop_samples,
+                        CpError* error) {
+  *intake = (CpIntake){.input_rate = (uint64_t)input_rate,
+                       .output_rate = (uint64_t)output_rate,
+                       .hop_samples = (uint64_t)hop_samples};
+  if (input_rate == output_rate) {
+    return CP_OK;
   }
-  *intake = (CpIntake){
-      .resampler = speex_resampler_init(1, (uint32_t)sample_rate, CP_EAR_RATE, QUALITY, NULL),
-      .sample_rate = (uint64_t)sample_rate,
-      .n_ready = sample_rate % CP_HOPS_PER_S ? CP_INTAKE_SPARE / 2 : 0};
+  intake->resampler =
+      speex_resampler_init(1, (uint32_t)input_rate, (uint32_t)output_rate, QUALITY, NULL);
   if (!intake->resampler) {
     return CP_FAIL(error, CP_ERR_MEMORY, "not enough memory for the resampler");
   }
+  // Where a hop is not a whole number of frames, the output of one frame is kept in hand.
+  if (intake->hop_samples * intake->input_rate % intake->output_rate) {
+    intake->n_ready = (uint32_t)(output_rate / input_rate + 1);
+  }
   const int delay = speex_resampler_get_output_latency(intake->resampler) + (int)intake->n_ready;
-  intake->delay_s = (double)delay / CP_EAR_RATE;
+  intake->delay_s = (double)delay / output_rate;
   return CP_OK;
 }
 
@@ -38,28 +43,34 @@ void cp_intake_clear(CpIntake* intake) {
   }
 }
 
-size_t cp_intake_hop_frames(const CpIntake* intake) {
-  return (intake->hops + 1) * intake->sample_rate / CP_HOPS_PER_S -
-         intake->hops * intake->sample_rate / CP_HOPS_PER_S;
+size_t cp_intake_frames(const CpIntake* intake, size_t n_hops) {
+  const uint64_t hop = intake->hop_samples * intake->input_rate;
+  return (intake->hops + n_hops) * hop / intake->output_rate -
+         intake->hops * hop / intake->output_rate;
 }
 
-double cp_intake_hop(CpIntake* intake, const float* samples, float hop[CP_EAR_HOP]) {
-  uint32_t n_in = (uint32_t)cp_intake_hop_frames(intake);
+static void resample(CpIntake* intake, uint32_t n_in, float* hop) {
+  uint32_t n_out = CP_INTAKE_ROOM - intake->n_ready;
+  speex_resampler_process_float(intake->resampler, 0, intake->clean, &n_in,
+                                intake->ready + intake->n_ready, &n_out);
+  memcpy(hop, intake->ready, intake->hop_samples * sizeof(float));
+  intake->n_ready += n_out - (uint32_t)intake->hop_samples;
+  memmove(intake->ready, intake->ready + intake->hop_samples, intake->n_ready * sizeof(float));
+}
+
+double cp_intake_hop(CpIntake* intake, const float* samples, float* hop) {
+  const uint32_t n_in = (uint32_t)cp_intake_frames(intake, 1);
+  float* const clean = intake->resampler ? intake->clean : hop;
   float energy = 0;
 #pragma omp simd reduction(+ : energy)
   for (uint32_t i = 0; i < n_in; ++i) {
     const float size = fabsf(samples[i]);
-    intake->clean[i] = size > QUIETEST && size < LOUDEST ? samples[i] : 0;
-    energy += intake->clean[i] * intake->clean[i];
+    clean[i] = size > QUIETEST && size < LOUDEST ? samples[i] : 0;
+    energy += clean[i] * clean[i];
   }
-  const double level_db = fmax(10 * log10((double)energy / n_in), SILENCE_DB);
-
-  uint32_t n_out = CP_EAR_HOP + 2 * CP_INTAKE_SPARE - intake->n_ready;
-  speex_resampler_process_float(intake->resampler, 0, intake->clean, &n_in,
-                                intake->ready + intake->n_ready, &n_out);
-  memcpy(hop, intake->ready, CP_EAR_HOP * sizeof(float));
-  intake->n_ready = intake->n_ready + n_out - CP_EAR_HOP;
-  memmove(intake->ready, intake->ready + CP_EAR_HOP, intake->n_ready * sizeof(float));
+  if (intake->resampler) {
+    resample(intake, n_in, hop);
+  }
   ++intake->hops;
-  return level_db;
+  return fmax(10 * log10((double)energy / n_in), SILENCE_DB);
 }

@@ -1,32 +1,34 @@
-// Brings input at any rate, and with any values, to the ear's rate, a hop at a time.
+// Brings input at any rate, and with any values, to a method's rate, a hop at a time.
 #ifndef COLLAPARTE_FOLLOW_INTAKE_H
 #define COLLAPARTE_FOLLOW_INTAKE_H
 
 #include "collaparte/follower.h"
-#include "gpu/ear/layout.h"
 
 #include <speex/speex_resampler.h>
 
 enum {
-  CP_INTAKE_SPARE = 16
-}; ///< Samples by which a hop of a rate like 11025 may be short or long
+  CP_INTAKE_MAX_HOP = 570,
+  CP_INTAKE_ROOM = CP_INTAKE_MAX_HOP + 32, ///< A hop of input may give a few samples too many
+};
 
 typedef struct {
-  SpeexResamplerState* resampler;
-  uint64_t sample_rate;
+  SpeexResamplerState* resampler; ///< NULL if the rates are equal
+  uint64_t input_rate, output_rate, hop_samples;
   uint64_t hops;
   double delay_s; ///< Of the output behind the input
   float clean[CP_MAX_HOP_FRAMES];
-  float ready[CP_EAR_HOP + 2 * CP_INTAKE_SPARE];
+  float ready[CP_INTAKE_ROOM];
   uint32_t n_ready;
 } CpIntake;
 
-CpStatus cp_intake_init(CpIntake* intake, int sample_rate, CpError* error);
+CpStatus cp_intake_init(CpIntake* intake, int input_rate, int output_rate, int hop_samples,
+                        CpError* error);
 void cp_intake_clear(CpIntake* intake);
 
-size_t cp_intake_hop_frames(const CpIntake* intake);
+/// How many input frames the next `n_hops` hops take.
+size_t cp_intake_frames(const CpIntake* intake, size_t n_hops);
 
-/// Turns cp_intake_hop_frames() samples into CP_EAR_HOP, and returns their level in dB.
-double cp_intake_hop(CpIntake* intake, const float* samples, float hop[CP_EAR_HOP]);
+/// Turns a hop of input into `hop_samples`, and returns its level in dB.
+double cp_intake_hop(CpIntake* intake, const float* samples, float* hop);
 
 #endif

@@ -8,15 +8,15 @@ static const double PAUSE_SHARE = 0.5;      // Plus this share of the wait that 
 static const double SEARCHING_BELOW = 0.05; // Confidence
 static const double FOLLOWING_ABOVE = 0.5;
 
-static CpState read_state(const CpEvents* events, const CpBelief* belief, CpState before,
-                          double due_s, double age_s) {
+static CpState read_state(const CpBelief* belief, bool is_last, CpState before, double due_s,
+                          double age_s) {
   const bool was_found = before != CP_SEARCHING;
   const bool is_found = belief->confidence > (was_found ? SEARCHING_BELOW : FOLLOWING_ABOVE);
   const bool is_quiet = belief->quiet_hops >= fmin(age_s - 0.2, PAUSE_S) * CP_HOPS_PER_S;
   if (!belief->started) {
     return CP_WAITING;
   }
-  if (belief->place == events->count - 1 && age_s >= due_s) {
+  if (is_last && age_s >= due_s) {
     return CP_FINISHED;
   }
   if (is_quiet && age_s > due_s * (1 + PAUSE_SHARE) + PAUSE_S) {
@@ -25,27 +25,25 @@ static CpState read_state(const CpEvents* events, const CpBelief* belief, CpStat
   return is_found || (was_found && is_quiet) ? CP_FOLLOWING : CP_SEARCHING;
 }
 
-void cp_read_belief(const CpEvents* events, const CpBelief* belief, double delay_s,
+void cp_read_belief(const CpEvents* events, const CpBelief* belief, CpState before, double delay_s,
                     CpEstimate* estimate) {
-  const CpScore* const score = events->score;
+  const CpPiece* const piece = cp_events_piece(events, belief->place);
+  const CpScore* const score = piece->score;
+  const bool is_last = belief->place == piece->last;
   const double onset = events->quarters[belief->place];
-  const double next = events->quarters[belief->place + 1];
+  const double next = is_last ? score->end_quarter : events->quarters[belief->place + 1];
   const double onset_s = cp_score_seconds(score, onset);
   const double speed = exp(-(double)belief->stretch);
   const double age_s = belief->started ? (belief->age_hops + 0.5) / CP_HOPS_PER_S + delay_s : 0;
   const double due_s = (cp_score_seconds(score, next) - onset_s) / speed;
-  const double limit = belief->place + 1 < events->count ? next - HOLD_QUARTERS : next;
+  const double limit = is_last ? next : next - HOLD_QUARTERS;
 
-  estimate->state = read_state(events, belief, estimate->state, due_s, age_s);
+  estimate->piece = (size_t)(piece - events->pieces);
+  estimate->state = read_state(belief, is_last, before, due_s, age_s);
   estimate->quarter = fmax(onset, fmin(cp_score_quarter(score, onset_s + age_s * speed), limit));
   estimate->bpm = cp_score_bpm(score, estimate->quarter) * speed;
   estimate->confidence = fmin(belief->confidence, 1);
   estimate->onset_quarter = onset;
   estimate->onset_age_s = age_s;
   estimate->next_quarter = next;
-}
-
-const char* cp_state_name(CpState state) {
-  static const char* const names[] = {"waiting", "following", "paused", "searching", "finished"};
-  return names[state];
 }

@@ -5,9 +5,9 @@
 #include "collaparte/follower.h"
 #include "follow/events.h"
 
-/// Fills in all of an estimate but its frame and level. It holds the last hop's estimate on entry.
-/// `delay_s` is how far the audio that the belief rests on lags the input.
-void cp_read_belief(const CpEvents* events, const CpBelief* belief, double delay_s,
+/// Fills in all of an estimate but its frame and level. `before` is the last hop's state, and
+/// `delay_s` how far the audio that the belief rests on lags the input.
+void cp_read_belief(const CpEvents* events, const CpBelief* belief, CpState before, double delay_s,
                     CpEstimate* estimate);
 
 #endif

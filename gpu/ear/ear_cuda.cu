@@ -4,7 +4,7 @@
 
 #include <cub/block/block_reduce.cuh>
 
-// Grids are (hop, ear), except where memory makes hops follow one another.
+// A block takes a hop, except where memory makes hops follow one another.
 
 enum {
   THREADS = 512,
@@ -15,19 +15,14 @@ enum {
 };
 static_assert(+CP_EAR_HIDDEN == +CP_WARP && NOTE_INPUTS % PITCH_WARPS == 0, "a lane is a unit");
 
-static __device__ size_t frame_index() {
-  return (size_t)blockIdx.y * gridDim.x + blockIdx.x;
-}
-
 static __global__ void window_samples(const CpEarLaunch launch) {
-  CpCudaEar* const ear = &launch.ears[blockIdx.y];
-  const float* const incoming = launch.incoming + (size_t)blockIdx.y * launch.n_hops * CP_EAR_HOP;
-  float* const windowed = launch.windowed + frame_index() * CP_EAR_WINDOWS * CP_EAR_FFT;
+  CpCudaEar* const ear = launch.ear;
+  float* const windowed = launch.windowed + blockIdx.x * CP_EAR_WINDOWS * CP_EAR_FFT;
 #pragma unroll
   for (int i = threadIdx.x; i < CP_EAR_FFT; i += THREADS) {
     const int offset = (blockIdx.x + 1) * CP_EAR_HOP - CP_EAR_FFT + i;
     float* const kept = &ear->samples[(ear->hop * CP_EAR_HOP + offset) % CP_SAMPLE_RING];
-    const float sample = offset < 0 ? *kept : incoming[offset];
+    const float sample = offset < 0 ? *kept : launch.incoming[offset];
     if (i >= CP_EAR_FFT - CP_EAR_HOP) {
       *kept = sample;
     }
@@ -41,13 +36,13 @@ static __global__ void find_levels(const CpEarLaunch launch) {
   typedef cub::BlockReduce<float, THREADS> Reduce;
   __shared__ Reduce::TempStorage scratch;
   __shared__ float powers[CP_EAR_WINDOWS * CP_EAR_BINS];
-  CpCudaEar* const ear = &launch.ears[blockIdx.y];
+  CpCudaEar* const ear = launch.ear;
   const int slot = (ear->hop + blockIdx.x) % CP_HOP_RING;
   const int window = threadIdx.x / CP_EAR_BANDS;
   const int band = threadIdx.x % CP_EAR_BANDS;
   const CpBand triangle = cp_ear_band(band, ear->tuning);
   for (int i = threadIdx.x; i < CP_EAR_WINDOWS * CP_EAR_BINS; i += THREADS) {
-    const cufftComplex value = launch.spectra[frame_index() * CP_EAR_WINDOWS * CP_EAR_BINS + i];
+    const cufftComplex value = launch.spectra[blockIdx.x * CP_EAR_WINDOWS * CP_EAR_BINS + i];
     powers[i] = value.x * value.x + value.y * value.y;
   }
   __syncthreads();
@@ -86,7 +81,7 @@ static __global__ void find_cues(const CpEarLaunch launch) {
   __shared__ float features[CP_EAR_BANDS * CP_EAR_FEATURES];
   __shared__ float cues[CP_EAR_SEMITONES][CP_EAR_CUES];
   __shared__ float totals[CP_EAR_CUES];
-  CpCudaEar* const ear = &launch.ears[blockIdx.y];
+  CpCudaEar* const ear = launch.ear;
   const CpEarWeights* const weights = launch.weights;
   const uint64_t hop = ear->hop + blockIdx.x;
   const int cue = threadIdx.x % CP_EAR_LANES;
@@ -149,12 +144,12 @@ template <int COUNT> static __device__ float warp_dot(const float (&weights)[COU
   return sum;
 }
 
-// The grid is (pitch, ear). Each thread keeps its weights in registers through all the hops, and
+// A block takes a pitch. Each thread keeps its weights in registers through all the hops, and
 // each warp its own copy of the pitch's memory.
 static __global__ void __launch_bounds__(PITCH_THREADS) hear_pitches(const CpEarLaunch launch) {
   __shared__ float shares[PITCH_WARPS][CP_EAR_HIDDEN];
   __shared__ float gates[2][3][CP_EAR_HIDDEN];
-  CpCudaEar* const ear = &launch.ears[blockIdx.y];
+  CpCudaEar* const ear = launch.ear;
   const CpEarWeights* const weights = launch.weights;
   const int pitch = blockIdx.x;
   const int warp = threadIdx.x / CP_WARP;
@@ -205,13 +200,13 @@ static __global__ void __launch_bounds__(PITCH_THREADS) hear_pitches(const CpEar
 }
 
 cudaError_t cp_cuda_ear_launch(const CpEarLaunch* launch, cudaStream_t stream) {
-  const dim3 frames(launch->n_hops, launch->n_ears);
-  window_samples<<<frames, THREADS, 0, stream>>>(*launch);
+
+  window_samples<<<launch->n_hops, THREADS, 0, stream>>>(*launch);
   if (cufftExecR2C(launch->fft, launch->windowed, launch->spectra) != CUFFT_SUCCESS) {
     return cudaErrorLaunchFailure;
   }
-  find_levels<<<frames, THREADS, 0, stream>>>(*launch);
-  find_cues<<<frames, THREADS, 0, stream>>>(*launch);
-  hear_pitches<<<dim3(CP_EAR_PITCHES, launch->n_ears), PITCH_THREADS, 0, stream>>>(*launch);
+  find_levels<<<launch->n_hops, THREADS, 0, stream>>>(*launch);
+  find_cues<<<launch->n_hops, THREADS, 0, stream>>>(*launch);
+  hear_pitches<<<CP_EAR_PITCHES, PITCH_THREADS, 0, stream>>>(*launch);
   return cudaGetLastError();
 }

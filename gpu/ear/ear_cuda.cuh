@@ -1,4 +1,4 @@
-// The ear on the GPU. One launch hears up to a block of hops for each of several ears.
+// The ear on the GPU. One launch hears up to a block of hops.
 #ifndef COLLAPARTE_GPU_EAR_EAR_CUDA_CUH
 #define COLLAPARTE_GPU_EAR_EAR_CUDA_CUH
 
@@ -13,7 +13,7 @@ enum {
   CP_HOP_RING = 64,       ///< Holds a block and the longest lag before it
 };
 
-/// One ear's state, in device memory. It starts as zeros, but for its tuning.
+/// The ear's state, in device memory. It starts as zeros, but for its tuning.
 typedef struct {
   float samples[CP_SAMPLE_RING];
   float levels[CP_HOP_RING][CP_EAR_WINDOWS][CP_EAR_BANDS];
@@ -29,13 +29,13 @@ typedef struct {
 
 /// The pointers are to memory that the device can read.
 typedef struct {
-  CpCudaEar* ears;
+  CpCudaEar* ear;
   const CpEarWeights* weights;
-  const float* incoming; ///< [ear][hop][CP_EAR_HOP]
-  float* windowed;       ///< [ear][hop][window][CP_EAR_FFT]
-  cufftComplex* spectra; ///< [ear][hop][window][CP_EAR_BINS]
+  const float* incoming; ///< [hop][CP_EAR_HOP]
+  float* windowed;       ///< [hop][window][CP_EAR_FFT]
+  cufftComplex* spectra; ///< [hop][window][CP_EAR_BINS]
   cufftHandle fft;       ///< From `windowed` to `spectra`, on the stream of the launch
-  int n_ears, n_hops;
+  int n_hops;
 } CpEarLaunch;
 
 cudaError_t cp_cuda_ear_launch(const CpEarLaunch* launch, cudaStream_t stream);

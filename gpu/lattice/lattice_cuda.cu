@@ -2,11 +2,12 @@
 
 #include <cub/block/block_reduce.cuh>
 
-// The grid is (share of the rows, lattice). A single hop spreads its rows over many blocks, and the
-// last to finish reports. Several hops must wait for each other's reports, so one block takes all.
+// A single hop spreads its rows over many blocks, and the last to finish reports. Several hops must
+// wait for each other's reports, so one block takes them all, unless the score is too long for it.
 
 enum {
   THREADS = 512,
+  MAX_EVENTS_FOR_ONE_BLOCK = 16 * THREADS,
 };
 
 /// A row that is alive in this hop.
@@ -139,7 +140,7 @@ static __device__ CpTally sum_tallies(CpTally tally) {
   return Reduce(scratch).Reduce(tally, [](CpTally a, CpTally b) { return cp_tally_add(a, b); });
 }
 
-// Returns whether this block is the last of its lattice's to finish, and so has the whole tally.
+// Returns whether this block is the last to finish, and so has the whole tally.
 static __device__ bool meet_other_blocks(CpCudaLattice* state, CpTally* tally, Shared* shared) {
   if (threadIdx.x == 0) {
     state->tallies[blockIdx.x] = *tally;
@@ -154,10 +155,11 @@ static __device__ bool meet_other_blocks(CpCudaLattice* state, CpTally* tally, S
   return shared->is_last;
 }
 
-static __global__ void __launch_bounds__(THREADS) step_lattices(const CpLatticeLaunch launch) {
+static __global__ void __launch_bounds__(THREADS)
+    step_lattice(const CpLatticeLaunch launch, int first_hop, int end_hop) {
   __shared__ Shared shared;
-  CpCudaLattice* const state = &launch.lattices[blockIdx.y];
-  CpCudaEar* const ear = launch.ears ? &launch.ears[blockIdx.y] : NULL;
+  CpCudaLattice* const state = launch.lattice;
+  CpCudaEar* const ear = launch.ear;
   const CpLattice lattice = state->shared;
   unsigned steps = state->steps;
   for (int i = threadIdx.x; i < offsetof(Shared, belief) / sizeof(float); i += THREADS) {
@@ -169,8 +171,7 @@ static __global__ void __launch_bounds__(THREADS) step_lattices(const CpLatticeL
   }
   __syncthreads();
 
-  CpCudaResult* const results = &launch.results[blockIdx.y * launch.n_hops];
-  for (int hop = 0; hop < launch.n_hops; ++hop, ++steps) {
+  for (int hop = first_hop; hop < end_hop; ++hop, ++steps) {
     weigh_evidence(ear ? &ear->heard[hop] : NULL, &shared);
     if (threadIdx.x == 0) {
       shared.hop = cp_hop_begin(&shared.belief, shared.energies);
@@ -185,17 +186,17 @@ static __global__ void __launch_bounds__(THREADS) step_lattices(const CpLatticeL
     if (threadIdx.x == 0) {
       CpBelief belief = shared.belief;
       cp_hop_end(&belief, &lattice, &shared.hop, &shared.evidence, tally);
-      results[hop].belief = shared.belief = belief;
+      launch.beliefs[hop] = shared.belief = belief;
     }
     __syncthreads();
   }
 
   if (threadIdx.x == 0) {
     __threadfence_system();
-    results[launch.n_hops - 1].steps = state->steps = steps;
+    *launch.progress = state->steps = steps;
     state->belief = shared.belief;
     if (ear) {
-      ear->hop += launch.n_hops;
+      ear->hop += end_hop - first_hop;
       ear->tuning = state->tuning + shared.belief.tuning.semitones;
     }
   }
@@ -203,8 +204,13 @@ static __global__ void __launch_bounds__(THREADS) step_lattices(const CpLatticeL
 
 cudaError_t cp_cuda_lattice_launch(const CpLatticeLaunch* launch, cudaStream_t stream) {
   static_assert(+CP_MAX_LATTICE_BLOCKS <= +THREADS, "a thread for each block's tally");
-  const int shares = min((launch->max_events + THREADS - 1) / THREADS, CP_MAX_LATTICE_BLOCKS);
-  const dim3 grid(launch->n_hops == 1 ? shares : 1, launch->n_lattices);
-  step_lattices<<<grid, THREADS, 0, stream>>>(*launch);
+  if (launch->n_hops > 1 && launch->n_events <= MAX_EVENTS_FOR_ONE_BLOCK) {
+    step_lattice<<<1, THREADS, 0, stream>>>(*launch, 0, launch->n_hops);
+  } else {
+    const int blocks = min((launch->n_events + THREADS - 1) / THREADS, CP_MAX_LATTICE_BLOCKS);
+    for (int hop = 0; hop < launch->n_hops; ++hop) {
+      step_lattice<<<blocks, THREADS, 0, stream>>>(*launch, hop, hop + 1);
+    }
+  }
   return cudaGetLastError();
 }

@@ -9,7 +9,7 @@ enum {
   CP_MAX_LATTICE_BLOCKS = 512
 };
 
-/// One lattice's state, in device memory.
+/// The lattice's state, in device memory.
 typedef struct {
   CpLattice shared;
   CpFlow* outflows; ///< [2][event]: the last hop's and this one's, in turn
@@ -20,18 +20,12 @@ typedef struct {
   CpTally tallies[CP_MAX_LATTICE_BLOCKS];
 } CpCudaLattice;
 
-/// A hop's result. `steps` is written last, so the host can watch it in mapped memory.
 typedef struct {
-  CpBelief belief;
-  unsigned steps;
-} CpCudaResult;
-
-typedef struct {
-  CpCudaLattice* lattices;
-  CpCudaEar* ears;       ///< One for each lattice, or NULL for a hop whose audio was lost
-  CpCudaResult* results; ///< [lattice][hop]
-  int n_lattices, n_hops;
-  int max_events; ///< Of the longest lattice
+  CpCudaLattice* lattice;
+  CpCudaEar* ear;     ///< NULL for a hop whose audio was lost
+  CpBelief* beliefs;  ///< Gets one for each hop
+  unsigned* progress; ///< Then gets the lattice's `steps`, so the host can watch mapped memory
+  int n_hops, n_events;
 } CpLatticeLaunch;
 
 cudaError_t cp_cuda_lattice_launch(const CpLatticeLaunch* launch, cudaStream_t stream);

@@ -18,6 +18,8 @@ enum {
   CP_EVIDENCE_COLUMNS,
 };
 
+static const float CP_NEVER_HOPS = 1e9F; ///< The length of a piece's last event
+
 /// Notes that start together. Pitches count from CP_EAR_LOWEST_PITCH.
 typedef struct {
   uint8_t struck[CP_EVENT_NOTES];

@@ -66,9 +66,8 @@ CP_FORMULA void cp_belief_move(CpBelief* belief, const CpLattice* lattice, int p
   belief->expected = place + 1 < lattice->n_events ? place + 1 : 0;
   belief->age_hops = age_hops / mass;
   belief->stretch = stretch / mass;
-  belief->due_hops = place + 1 < lattice->n_events
-                         ? lattice->events[place].written_hops * cp_exp(belief->stretch)
-                         : 0;
+  const float written_hops = lattice->events[place].written_hops;
+  belief->due_hops = written_hops < CP_NEVER_HOPS ? written_hops * cp_exp(belief->stretch) : 0;
 }
 
 /// The mass of the place, and of the events in a passage that are close to it in time.

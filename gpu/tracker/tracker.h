@@ -6,6 +6,10 @@
 #include "collaparte/device.h"
 #include "gpu/lattice/layout.h"
 
+enum {
+  CP_BATCH_HOPS = 20 * CP_BLOCK_HOPS
+}; ///< The most that may wait to be collected
+
 typedef struct {
   const CpEvent* events; ///< Must outlive the tracker
   int n_events;
@@ -18,8 +22,11 @@ typedef struct CpTracker CpTracker;
 struct CpTracker {
   /// Empties the lattice and starts again from a belief. It is called before the first step.
   void (*restart)(CpTracker* tracker, const CpBelief* belief);
-  /// Moves on by CP_EAR_HOP samples, or with NULL by a hop that was lost, and gives the new belief.
-  CpStatus (*step)(CpTracker* tracker, const float* samples, CpBelief* belief, CpError* error);
+  /// Moves on by CP_EAR_HOP samples, perhaps without waiting. NULL is a hop that was lost, and is
+  /// submitted alone.
+  void (*submit)(CpTracker* tracker, const float* samples);
+  /// Waits for the hops that were submitted, and lends the belief after each of them.
+  CpStatus (*collect)(CpTracker* tracker, const CpBelief** beliefs, CpError* error);
   void (*free)(CpTracker* tracker);
   CpDevice device;
 };

@@ -12,6 +12,8 @@ typedef struct {
   CpCpuLattice* lattice;
   CpBelief belief;
   float tuning;
+  int n_results;
+  CpBelief results[CP_BATCH_HOPS];
 } CpuTracker;
 
 static void restart(CpTracker* tracker, const CpBelief* belief) {
@@ -20,15 +22,21 @@ static void restart(CpTracker* tracker, const CpBelief* belief) {
   self->belief = *belief;
 }
 
-static CpStatus step(CpTracker* tracker, const float* samples, CpBelief* belief, CpError* error) {
-  (void)error;
+static void submit(CpTracker* tracker, const float* samples) {
   CpuTracker* const self = (CpuTracker*)tracker;
   CpHeard heard;
   if (samples) {
     cp_ear_hear(self->ear, samples, self->tuning + self->belief.tuning.semitones, &heard);
   }
   cp_cpu_lattice_step(self->lattice, samples ? &heard : NULL, &self->belief);
-  *belief = self->belief;
+  self->results[self->n_results++] = self->belief;
+}
+
+static CpStatus collect(CpTracker* tracker, const CpBelief** beliefs, CpError* error) {
+  (void)error;
+  CpuTracker* const self = (CpuTracker*)tracker;
+  self->n_results = 0;
+  *beliefs = self->results;
   return CP_OK;
 }
 
@@ -42,7 +50,7 @@ static void free_tracker(CpTracker* tracker) {
 CpStatus cp_cpu_tracker_new(const CpTrackerPlan* plan, CpTracker** tracker, CpError* error) {
   CpuTracker* const self = malloc(sizeof *self);
   if (self) {
-    *self = (CpuTracker){.base = {restart, step, free_tracker, {CP_DEVICE_CPU, 0}},
+    *self = (CpuTracker){.base = {restart, submit, collect, free_tracker, {CP_DEVICE_CPU, 0}},
                          .ear = cp_ear_new(),
                          .lattice = cp_cpu_lattice_new(plan->events, plan->n_events),
                          .tuning = plan->tuning};

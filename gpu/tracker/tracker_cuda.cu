@@ -11,15 +11,16 @@ enum {
 
 /// Host memory that the device reads and writes in place.
 typedef struct {
-  float samples[CP_EAR_HOP];
-  CpCudaResult result;
+  float samples[CP_BATCH_HOPS][CP_EAR_HOP];
+  CpBelief beliefs[CP_BATCH_HOPS];
+  unsigned progress;
 } Mailbox;
 
 /// Device memory of a fixed size. The lattice's arrays follow it.
 typedef struct {
   CpEarWeights weights;
-  float windowed[CP_EAR_WINDOWS][CP_EAR_FFT];
-  cufftComplex spectra[CP_EAR_WINDOWS][CP_EAR_BINS];
+  float windowed[CP_BLOCK_HOPS * CP_EAR_WINDOWS * CP_EAR_FFT];
+  cufftComplex spectra[CP_BLOCK_HOPS * CP_EAR_WINDOWS * CP_EAR_BINS];
   CpCudaEar ear;
   CpCudaLattice lattice;
 } Workspace;
@@ -28,15 +29,15 @@ typedef struct {
   CpTracker base;
   Mailbox* mailbox;
   Workspace* workspace;
-  CpCudaLattice initial; // Points into the workspace
-  CpLatticeLaunch lattice_launch;
-  cufftHandle fft;
-  bool has_fft;
+  CpCudaLattice initial;          // Points into the workspace
+  cufftHandle hop_fft, block_fft; // 0 until they are made
   cudaStream_t stream;
   cudaEvent_t done;
   cudaGraphExec_t graph;
-  unsigned steps;
-  cudaError_t failure; // The first, which every later step reports
+  unsigned steps;              // Launched so far
+  int block_hops;              // Submitted since the last block ended
+  int n_submitted, n_launched; // Of the hops in the mailbox
+  cudaError_t failure;         // The first, which every later step reports
 } CudaTracker;
 
 static size_t device_bytes(int n_events) {
@@ -53,6 +54,7 @@ static cudaError_t reset_lattice(CudaTracker* self, const CpBelief* belief) {
   const float tuning = self->initial.tuning + belief->tuning.semitones;
   self->initial.belief = *belief;
   self->initial.steps = self->steps;
+  self->block_hops = belief->tuning.block_hops;
   CP_CUDA_TRY(cudaSetDevice(self->base.device.index));
   CP_CUDA_TRY(cudaMemsetAsync(lattice->row_masses, 0,
                               lattice->n_events * (sizeof(float) + 2 * sizeof(CpFlow)),
@@ -62,9 +64,38 @@ static cudaError_t reset_lattice(CudaTracker* self, const CpBelief* belief) {
   return cudaStreamSynchronize(self->stream);
 }
 
-static cudaError_t await_result(CudaTracker* self) {
-  for (int i = 0; i < MAX_POLLS; ++i) {
-    if (__atomic_load_n(&self->mailbox->result.steps, __ATOMIC_ACQUIRE) == self->steps) {
+static cudaError_t launch_kernels(CudaTracker* self, int first, int n_hops, bool is_heard) {
+  Workspace* const space = self->workspace;
+  Mailbox* const mailbox = self->mailbox;
+  if (is_heard) {
+    const CpEarLaunch ear = {
+        &space->ear,     &space->weights, mailbox->samples[first],
+        space->windowed, space->spectra,  n_hops == 1 ? self->hop_fft : self->block_fft,
+        n_hops};
+    CP_CUDA_TRY(cp_cuda_ear_launch(&ear, self->stream));
+  }
+  const CpLatticeLaunch lattice = {
+      &space->lattice, is_heard ? &space->ear : NULL, &mailbox->beliefs[first], &mailbox->progress,
+      n_hops,          self->initial.shared.n_events};
+  return cp_cuda_lattice_launch(&lattice, self->stream);
+}
+
+static cudaError_t launch_submitted(CudaTracker* self, bool is_heard) {
+  const int first = self->n_launched;
+  const int n_hops = self->n_submitted - first;
+  if (n_hops == 0) {
+    return cudaSuccess;
+  }
+  self->n_launched += n_hops;
+  self->steps += n_hops;
+  CP_CUDA_TRY(cudaSetDevice(self->base.device.index));
+  return is_heard && self->n_submitted == 1 ? cudaGraphLaunch(self->graph, self->stream)
+                                            : launch_kernels(self, first, n_hops, is_heard);
+}
+
+static cudaError_t await_results(CudaTracker* self) {
+  for (int i = 0; self->n_submitted == 1 && i < MAX_POLLS; ++i) {
+    if (__atomic_load_n(&self->mailbox->progress, __ATOMIC_ACQUIRE) == self->steps) {
       return cudaSuccess;
     }
   }
@@ -72,31 +103,29 @@ static cudaError_t await_result(CudaTracker* self) {
   return cudaEventSynchronize(self->done);
 }
 
-static cudaError_t run_hop(CudaTracker* self, const float* samples) {
-  CP_CUDA_TRY(cudaSetDevice(self->base.device.index));
-  if (samples) {
-    memcpy(self->mailbox->samples, samples, sizeof self->mailbox->samples);
-    CP_CUDA_TRY(cudaGraphLaunch(self->graph, self->stream));
-  } else {
-    CpLatticeLaunch blind = self->lattice_launch;
-    blind.ears = NULL;
-    CP_CUDA_TRY(cp_cuda_lattice_launch(&blind, self->stream));
-  }
-  ++self->steps;
-  return await_result(self);
-}
-
 static void restart(CpTracker* tracker, const CpBelief* belief) {
   CudaTracker* const self = (CudaTracker*)tracker;
   self->failure = self->failure ? self->failure : reset_lattice(self, belief);
 }
 
-static CpStatus step(CpTracker* tracker, const float* samples, CpBelief* belief, CpError* error) {
+static void submit(CpTracker* tracker, const float* samples) {
   CudaTracker* const self = (CudaTracker*)tracker;
-  self->failure = self->failure ? self->failure : run_hop(self, samples);
-  if (!self->failure) {
-    *belief = self->mailbox->result.belief;
+  if (samples) {
+    memcpy(self->mailbox->samples[self->n_submitted], samples, CP_EAR_HOP * sizeof(float));
   }
+  ++self->n_submitted;
+  self->block_hops = (self->block_hops + 1) % CP_BLOCK_HOPS;
+  if (!self->failure && (!samples || self->block_hops == 0)) {
+    self->failure = launch_submitted(self, samples != NULL);
+  }
+}
+
+static CpStatus collect(CpTracker* tracker, const CpBelief** beliefs, CpError* error) {
+  CudaTracker* const self = (CudaTracker*)tracker;
+  self->failure = self->failure ? self->failure : launch_submitted(self, true);
+  self->failure = self->failure ? self->failure : await_results(self);
+  self->n_submitted = self->n_launched = 0;
+  *beliefs = self->mailbox->beliefs;
   return cp_cuda_status(self->failure, tracker->device.index, error);
 }
 
@@ -108,9 +137,8 @@ static void free_tracker(CpTracker* tracker) {
   if (self->graph) {
     cudaGraphExecDestroy(self->graph);
   }
-  if (self->has_fft) {
-    cufftDestroy(self->fft);
-  }
+  cufftDestroy(self->hop_fft);
+  cufftDestroy(self->block_fft);
   if (self->done) {
     cudaEventDestroy(self->done);
   }
@@ -118,6 +146,15 @@ static void free_tracker(CpTracker* tracker) {
     cudaStreamDestroy(self->stream);
   }
   free(self);
+}
+
+static cudaError_t plan_fft(CudaTracker* self, int n_hops, cufftHandle* fft) {
+  cufftResult result = cufftPlan1d(fft, CP_EAR_FFT, CUFFT_R2C, n_hops * CP_EAR_WINDOWS);
+  result = result ? result : cufftSetStream(*fft, self->stream);
+  if (result == CUFFT_ALLOC_FAILED) {
+    return cudaErrorMemoryAllocation;
+  }
+  return result == CUFFT_SUCCESS ? cudaSuccess : cudaErrorInitializationError;
 }
 
 static cudaError_t allocate(CudaTracker* self, const CpTrackerPlan* plan) {
@@ -137,32 +174,16 @@ static cudaError_t allocate(CudaTracker* self, const CpTrackerPlan* plan) {
   self->initial.shared = {events, rows, row_masses, count};
   self->initial.outflows = (CpFlow*)(row_masses + count);
   self->initial.tuning = plan->tuning;
-  self->lattice_launch = {
-      &self->workspace->lattice, &self->workspace->ear, &self->mailbox->result, 1, 1, count};
   CP_CUDA_TRY(upload(self, events, plan->events, count * sizeof(CpEvent)));
   CP_CUDA_TRY(upload(self, &self->workspace->weights, plan->weights, sizeof(CpEarWeights)));
 
-  const cufftResult planned = cufftPlan1d(&self->fft, CP_EAR_FFT, CUFFT_R2C, CP_EAR_WINDOWS);
-  self->has_fft = planned == CUFFT_SUCCESS;
-  if (!self->has_fft || cufftSetStream(self->fft, self->stream) != CUFFT_SUCCESS) {
-    return planned == CUFFT_ALLOC_FAILED ? cudaErrorMemoryAllocation : cudaErrorInitializationError;
-  }
-  return cudaSuccess;
+  CP_CUDA_TRY(plan_fft(self, 1, &self->hop_fft));
+  return plan_fft(self, CP_BLOCK_HOPS, &self->block_fft);
 }
 
 static cudaError_t record_graph(CudaTracker* self) {
-  Workspace* const space = self->workspace;
-  const CpEarLaunch ear = {&space->ear,
-                           &space->weights,
-                           self->mailbox->samples,
-                           space->windowed[0],
-                           space->spectra[0],
-                           self->fft,
-                           1,
-                           1};
-  CP_CUDA_TRY(cudaStreamBeginCapture(self->stream, cudaStreamCaptureModeThreadLocal));
-  cudaError_t result = cp_cuda_ear_launch(&ear, self->stream);
-  result = result ? result : cp_cuda_lattice_launch(&self->lattice_launch, self->stream);
+  CP_CUDA_TRY(cudaStreamBeginCapture(self->stream, cudaStreamCaptureModeRelaxed));
+  cudaError_t result = launch_kernels(self, 0, 1, true);
   cudaGraph_t graph;
   CP_CUDA_TRY(cudaStreamEndCapture(self->stream, &graph));
   result = result ? result : cudaGraphInstantiate(&self->graph, graph, 0);
@@ -175,8 +196,10 @@ static cudaError_t warm_up(CudaTracker* self) {
   const float silence[CP_EAR_HOP] = {};
   const CpBelief waiting = cp_belief_waiting(0, {}, {});
   CP_CUDA_TRY(reset_lattice(self, &waiting));
-  CP_CUDA_TRY(run_hop(self, silence));
-  CP_CUDA_TRY(run_hop(self, NULL));
+  const CpBelief* beliefs;
+  submit(&self->base, silence);
+  collect(&self->base, &beliefs, NULL);
+  CP_CUDA_TRY(self->failure);
   return cudaMemsetAsync(&self->workspace->ear, 0, sizeof(CpCudaEar), self->stream);
 }
 
@@ -186,7 +209,7 @@ CpStatus cp_cuda_tracker_new(const CpTrackerPlan* plan, int index, CpTracker** t
   if (!self) {
     return CP_FAIL(error, CP_ERR_MEMORY, "not enough memory for the follower");
   }
-  self->base = {restart, step, free_tracker, {CP_DEVICE_GPU, index}};
+  self->base = {restart, submit, collect, free_tracker, {CP_DEVICE_GPU, index}};
   cudaError_t result = allocate(self, plan);
   result = result ? result : record_graph(self);
   result = result ? result : warm_up(self);

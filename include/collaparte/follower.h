@@ -13,7 +13,7 @@ enum {
   CP_HOPS_PER_S = 100,
   CP_MIN_SAMPLE_RATE = 4000,
   CP_MAX_SAMPLE_RATE = 768000,
-  CP_MAX_HOP_FRAMES = CP_MAX_SAMPLE_RATE / CP_HOPS_PER_S,
+  CP_MAX_HOP_FRAMES = 10000, ///< With either method
 };
 
 typedef enum {
@@ -24,10 +24,18 @@ typedef enum {
   CP_FINISHED,  ///< The last note is over
 } CpState;
 
+typedef enum {
+  CP_METHOD_LATTICE, ///< The default: a probability and a tempo for every place in the score
+  CP_METHOD_REMAS,   ///< The online DTW of ReMAS, whose hop is 12.9 ms
+} CpMethod;
+
+#define CP_DEFAULT_BETA 1.5
+
 /// What is known at the end of a hop.
 typedef struct {
   uint64_t frame; ///< Input frames heard or skipped so far
   CpState state;
+  size_t piece;      ///< Which of the follower's scores the rest refers to
   double quarter;    ///< Stays short of the next onset until that is heard
   double bpm;        ///< Quarters a minute
   double confidence; ///< The probability that `quarter` is within 300 ms of the player
@@ -37,6 +45,8 @@ typedef struct {
   double onset_quarter; ///< The latest onset that was heard
   double onset_age_s;   ///< How long before `frame` it was played
   double next_quarter;  ///< The onset after it, or the score's end
+
+  int64_t score_frame; ///< For CP_METHOD_REMAS, the frame of its score that the path has reached
 } CpEstimate;
 
 /// Zero is the default for all but the sample rate.
@@ -47,6 +57,8 @@ typedef struct {
   int transpose;       ///< Semitones that the player sounds above the score
   double bpm;          ///< A hint of the opening tempo; the score's by default
   double from_quarter; ///< Where the player is expected to start
+  CpMethod method;
+  double beta; ///< The divergence of CP_METHOD_REMAS. Here 0 means 0; see CP_DEFAULT_BETA
 } CpFollowerOptions;
 
 typedef struct CpFollower CpFollower;
@@ -54,6 +66,10 @@ typedef struct CpFollower CpFollower;
 /// Allocates everything and warms the device up. The score must outlive the follower.
 CP_API CpStatus cp_follower_new(const CpScore* score, const CpFollowerOptions* options,
                                 CpFollower** follower, CpError* error);
+/// Follows whichever of several scores is played. `from_quarter` and `bpm` refer to the first.
+CP_API CpStatus cp_follower_new_repertoire(const CpScore* const* scores, size_t n_scores,
+                                           const CpFollowerOptions* options, CpFollower** follower,
+                                           CpError* error);
 CP_API void cp_follower_free(CpFollower* follower);
 
 /// The device in use; never CP_DEVICE_AUTO.
@@ -66,7 +82,17 @@ CP_API size_t cp_follower_hop_frames(const CpFollower* follower);
 CP_API CpStatus cp_follower_hear(CpFollower* follower, const float* samples, CpEstimate* estimate,
                                  CpError* error);
 
-/// Expects the player's next note at or after `quarter`. A `bpm` of 0 keeps the present tempo.
+/// How many frames the next `n_hops` hops take.
+CP_API size_t cp_follower_frames(const CpFollower* follower, size_t n_hops);
+
+/// Hears cp_follower_frames() samples, and gives the estimates that hearing them hop by hop would.
+/// On a GPU this is several times faster, best at 1000 hops or more a call. Followers in different
+/// threads share the GPU.
+CP_API CpStatus cp_follower_hear_many(CpFollower* follower, const float* samples, size_t n_hops,
+                                      CpEstimate* estimates, CpError* error);
+
+/// Expects the player's next note at or after `quarter` of the present piece. A `bpm` of 0 keeps
+/// the present tempo.
 CP_API void cp_follower_locate(CpFollower* follower, double quarter, double bpm);
 
 /// Tells the follower that `frames` of input were lost just before the next hop.

@@ -1,0 +1,144 @@
+#include "follow/lattice_method.h"
+
+#include "base/error.h"
+#include "follow/intake.h"
+#include "follow/reading.h"
+#include "gpu/lattice/step.h"
+#include "gpu/tracker/tracker.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// Variances of the opening stretch. Tempo marks are often off by a factor of two.
+static const float HINTED_VARIANCE = 0.06F;
+static const float WRITTEN_VARIANCE = 0.25F;
+static const float UNWRITTEN_VARIANCE = 0.4F;
+static const float MAX_STRETCH = 2; // A hint counts for no more than 7 times the written tempo
+
+// After a longer gap, the tempo says little of the place.
+enum {
+  MAX_BLIND_HOPS = 10 * CP_HOPS_PER_S
+};
+
+typedef struct {
+  CpFollower base;
+  CpEvents events;
+  CpIntake intake;
+  CpTracker* tracker;
+  CpBelief belief;
+  CpState state;
+  uint64_t frame;
+  uint64_t skipped_frames; // Not yet made up for, in hundredths
+} Follower;
+
+static size_t frames(const CpFollower* follower, size_t n_hops) {
+  return cp_intake_frames(&((const Follower*)follower)->intake, n_hops);
+}
+
+// Lets the lattice run on at its tempi through the audio that was lost.
+static CpStatus catch_up(Follower* self, CpError* error) {
+  const uint64_t hops = self->skipped_frames / self->intake.input_rate;
+  self->skipped_frames %= self->intake.input_rate;
+  CpStatus status = CP_OK;
+  for (uint64_t i = 0; self->belief.started && i < hops && i < MAX_BLIND_HOPS && !status; ++i) {
+    self->tracker->submit(self->tracker, NULL);
+    const CpBelief* beliefs = NULL;
+    status = self->tracker->collect(self->tracker, &beliefs, error);
+    self->belief = status == CP_OK ? *beliefs : self->belief;
+  }
+  return status;
+}
+
+// A GPU works on the first hops while the later ones are still being resampled.
+static CpStatus hear_batch(Follower* self, const float* samples, size_t n_hops,
+                           CpEstimate* estimates, CpError* error) {
+  for (size_t i = 0; i < n_hops; ++i) {
+    const size_t n_frames = cp_intake_frames(&self->intake, 1);
+    float hop[CP_EAR_HOP];
+    estimates[i] = (CpEstimate){.frame = self->frame += n_frames,
+                                .level_db = cp_intake_hop(&self->intake, samples, hop)};
+    self->tracker->submit(self->tracker, hop);
+    samples += n_frames;
+  }
+  const CpBelief* beliefs = NULL;
+  const CpStatus status = self->tracker->collect(self->tracker, &beliefs, error);
+  for (size_t i = 0; i < n_hops && status == CP_OK; ++i) {
+    self->belief = beliefs[i];
+    cp_read_belief(&self->events, &self->belief, self->state, self->intake.delay_s, &estimates[i]);
+    self->state = estimates[i].state;
+  }
+  return status;
+}
+
+static CpStatus hear_many(CpFollower* follower, const float* samples, size_t n_hops,
+                          CpEstimate* estimates, CpError* error) {
+  Follower* const self = (Follower*)follower;
+  CpStatus status = catch_up(self, error);
+  for (size_t done = 0; done < n_hops && status == CP_OK; done += CP_BATCH_HOPS) {
+    const size_t count = n_hops - done < CP_BATCH_HOPS ? n_hops - done : CP_BATCH_HOPS;
+    const size_t n_frames = frames(follower, count);
+    status = hear_batch(self, samples, count, estimates + done, error);
+    samples += n_frames;
+  }
+  return status;
+}
+
+static void locate(CpFollower* follower, double quarter, double bpm) {
+  Follower* const self = (Follower*)follower;
+  const CpPiece* const piece = cp_events_piece(&self->events, self->belief.place);
+  const int event = cp_events_find(&self->events, piece, quarter);
+  CpStretch usual = self->belief.usual;
+  if (bpm > 0) {
+    const double written = cp_score_bpm(piece->score, self->events.quarters[event]);
+    usual.mean = cp_clamp((float)log(written / bpm), -MAX_STRETCH, MAX_STRETCH);
+    usual.variance = HINTED_VARIANCE;
+  }
+  self->belief = cp_belief_waiting(event, usual, self->belief.tuning);
+  self->tracker->restart(self->tracker, &self->belief);
+}
+
+static void skip(CpFollower* follower, uint64_t n_frames) {
+  Follower* const self = (Follower*)follower;
+  self->frame += n_frames;
+  self->skipped_frames += n_frames * CP_HOPS_PER_S;
+}
+
+static void free_follower(CpFollower* follower) {
+  Follower* const self = (Follower*)follower;
+  if (self->tracker) {
+    self->tracker->free(self->tracker);
+  }
+  cp_events_clear(&self->events);
+  cp_intake_clear(&self->intake);
+  free(self);
+}
+
+CpStatus cp_lattice_method_new(const CpScore* const* scores, size_t n_scores,
+                               const CpFollowerOptions* options, CpFollower** follower,
+                               CpError* error) {
+  Follower* const self = calloc(1, sizeof *self);
+  if (!self) {
+    return CP_FAIL(error, CP_ERR_MEMORY, "not enough memory for the follower");
+  }
+  // Whole semitones of tuning move the score, and the rest moves the ear.
+  const double tuning = options->tuning_hz > 0 ? 12 * log2(options->tuning_hz / 440) : 0;
+  const int transpose = options->transpose + (int)round(tuning);
+  CpStatus status =
+      cp_intake_init(&self->intake, options->sample_rate, CP_EAR_RATE, CP_EAR_HOP, error);
+  if (status == CP_OK) {
+    status = cp_events_init(&self->events, scores, n_scores, transpose, error);
+  }
+  if (status == CP_OK) {
+    status = cp_tracker_new(self->events.list, self->events.count, (float)(tuning - round(tuning)),
+                            options->device, &self->tracker, error);
+  }
+  if (status != CP_OK) {
+    free_follower(&self->base);
+    return status;
+  }
+  self->base = (CpFollower){frames, hear_many, locate, skip, free_follower, self->tracker->device};
+  self->belief.usual.variance = scores[0]->has_tempo ? WRITTEN_VARIANCE : UNWRITTEN_VARIANCE;
+  locate(&self->base, options->from_quarter, options->bpm);
+  *follower = &self->base;
+  return CP_OK;
+}

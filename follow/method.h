@@ -1,0 +1,18 @@
+// What the follower asks of a method of following.
+#ifndef COLLAPARTE_FOLLOW_METHOD_H
+#define COLLAPARTE_FOLLOW_METHOD_H
+
+#include "collaparte/follower.h"
+
+/// The public calls of the same names. Each method's own struct starts with this.
+struct CpFollower {
+  size_t (*frames)(const CpFollower* follower, size_t n_hops);
+  CpStatus (*hear_many)(CpFollower* follower, const float* samples, size_t n_hops,
+                        CpEstimate* estimates, CpError* error);
+  void (*locate)(CpFollower* follower, double quarter, double bpm);
+  void (*skip)(CpFollower* follower, uint64_t frames);
+  void (*free)(CpFollower* follower);
+  CpDevice device;
+};
+
+#endif
