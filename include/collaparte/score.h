@@ -55,7 +55,25 @@ typedef struct {
   const char* text; ///< UTF-8
 } CpMarker;
 
-/// Read-only. Lists are in order of time, and there is always a note, a part, a bar and a tempo.
+enum {
+  CP_REMAS_MAX_DESTINATIONS = 5
+};
+
+typedef struct {
+  const char* host;
+  int port; ///< 1 to 65535
+} CpOscDestination;
+
+/// What a ReMAS parameter file holds in place of notes.
+typedef struct {
+  const char* audio_path; ///< Resolved as the data files' paths are; it need not exist
+  CpOscDestination destinations[CP_REMAS_MAX_DESTINATIONS];
+  size_t n_destinations;
+  const struct CpRemasModel* model; ///< The bases and states, for CP_METHOD_REMAS
+} CpRemasFile;
+
+/// Read-only. Lists are in order of time. There is always a bar and a tempo, and unless `remas` is
+/// set, a note and a part.
 typedef struct {
   const char* title; ///< UTF-8, empty if the file has none
   const CpNote* notes;
@@ -70,6 +88,8 @@ typedef struct {
   size_t n_markers;
   double end_quarter; ///< Where the last note ends
   bool has_tempo;     ///< False if the file gives none, so that 120 is assumed
+  /// NULL unless the score is a ReMAS parameter file, which counts as 4/4 at 120 quarters a minute
+  const CpRemasFile* remas;
 } CpScore;
 
 /// A position as a musician counts it.
@@ -78,7 +98,7 @@ typedef struct {
   double beat; ///< In the meter's lower number, from 1
 } CpPlace;
 
-/// Reads a score file. One with no pitched notes is refused.
+/// Reads a MIDI file or a ReMAS parameter file. A MIDI file with no pitched notes is refused.
 CP_API CpStatus cp_score_load(const char* path, CpScore** score, CpError* error);
 CP_API void cp_score_free(CpScore* score);
 
