@@ -53,6 +53,8 @@ add_subdirectory(jack_client)
 add_subdirectory(offline)
 add_subdirectory(cli)
 
+add_subdirectory(bench)
+
 include(cmake/Install.cmake)
 
 if(COLLAPARTE_TESTS)

@@ -1,0 +1,22 @@
+# collaparte-bench sees only the public API, and makes its music with the tests' synthesiser.
+set(support ${PROJECT_SOURCE_DIR}/tests/support)
+add_executable(
+  collaparte-bench
+  speed/live_rows.c
+  speed/main.c
+  speed/measure.c
+  speed/music.c
+  speed/replay_row.c
+  speed/trial.c
+  ${support}/performance.c
+  ${support}/sketch.c
+  ${support}/sound.c)
+target_link_libraries(collaparte-bench PRIVATE libcollaparte PkgConfig::sndfile Threads::Threads m)
+set_target_properties(collaparte-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(COLLAPARTE_CUDA)
+  # The static runtime looks for the driver only when called, so the program starts without one.
+  target_sources(collaparte-bench PRIVATE speed/limits.cu)
+  target_compile_definitions(collaparte-bench PRIVATE CP_BENCH_CUDA)
+  set_target_properties(collaparte-bench PROPERTIES CUDA_STANDARD 17 CUDA_RUNTIME_LIBRARY Static)
+endif()
