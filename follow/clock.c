@@ -7,10 +7,18 @@ enum {
   PHRASE_BARS = 16, // The longest loop that stays in step when Song Position wraps
 };
 
+// Some receivers take 250 ms without a tick, which is 10 a minute, for a stop.
+static const double MIN_BPM = 12;
+static const double MAX_BPM = 1000;
+
 static const uint8_t STATUS_BYTES[] = {
     [CP_CLOCK_TICK] = 0xF8,     [CP_CLOCK_START] = 0xFA, [CP_CLOCK_POSITION] = 0xF2,
     [CP_CLOCK_CONTINUE] = 0xFB, [CP_CLOCK_STOP] = 0xFC,
 };
+
+double cp_clock_playable(double bpm) {
+  return cp_clock_clamp(bpm, MIN_BPM, MAX_BPM);
+}
 
 double cp_clock_ticks(const CpScore* score, double quarter) {
   return (quarter + score->bars[0].missing_quarters) * CP_TICKS_PER_QUARTER;

@@ -7,9 +7,18 @@
 
 #include "collaparte/conductor.h"
 
+#include <math.h>
+
 enum {
   CP_TICKS_PER_SIXTEENTH = CP_TICKS_PER_QUARTER / 4, ///< The unit of Song Position
 };
+
+static inline double cp_clock_clamp(double value, double low, double high) {
+  return fmin(fmax(value, low), high);
+}
+
+/// The nearest tempo that the clock may have, in quarters a minute.
+double cp_clock_playable(double bpm);
 
 /// A place in the score in ticks, and back.
 double cp_clock_ticks(const CpScore* score, double quarter);

@@ -14,9 +14,9 @@
 // How long the clock runs on with no news of the player.
 static const double COAST_S = 1.0;
 // A larger error is a jump. Smaller means more breaks; larger, longer stretches out of step.
-static const double JUMP_S = 0.6;
-// How far the clock runs past an overdue note before it stops for it.
-static const double OVERRUN_S = 0.25;
+static const double JUMP_S = 0.55;
+// How far the clock runs past an overdue note before it stops for it, in seconds of music.
+static const double OVERRUN_S = 0.5;
 // The clock joins on a note that was played up to this long ago, and catches up.
 static const double CATCH_UP_S = 0.25;
 // Receivers need time to act on Song Position, and between Start or Continue and the first tick.
@@ -35,8 +35,8 @@ struct CpConductor {
   double lead_s;
   CpControl control;
 
-  CpEstimate estimate; ///< The latest that followed the player
-  bool playing;        ///< The player has not paused or finished since then
+  CpPlayer player;
+  bool playing; ///< The player has not paused or finished since they were last heard
   bool started;
   bool at_end;   ///< The clock stopped because the score ran out
   bool finished; ///< By cp_conductor_finish()
@@ -50,6 +50,7 @@ struct CpConductor {
   double from_quarter, from_frame;
   int64_t tick;
   double tick_frame;
+  double tick_s; ///< The interval that ends there
 };
 
 CpStatus cp_conductor_new(const CpScore* score, const CpConductorOptions* options,
@@ -68,7 +69,8 @@ CpStatus cp_conductor_new(const CpScore* score, const CpConductorOptions* option
   }
   **conductor = (CpConductor){.score = score,
                               .sample_rate = options->sample_rate,
-                              .control = {.smoothness = options->smoothness}};
+                              .control = cp_control(options->smoothness),
+                              .player = {.score = score}};
   return CP_OK;
 }
 
@@ -86,7 +88,7 @@ void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate) {
   }
   conductor->playing = estimate->state == CP_FOLLOWING;
   if (conductor->playing) {
-    conductor->estimate = *estimate;
+    cp_player_hear(&conductor->player, estimate, (double)estimate->frame / conductor->sample_rate);
   }
 }
 
@@ -98,7 +100,7 @@ CpPhase cp_conductor_phase(const CpConductor* conductor) {
   CpPhase phase = {.started = conductor->started,
                    .rolling = conductor->transport == ROLLING,
                    .quarter = conductor->from_quarter,
-                   .bpm = 60 * conductor->control.quarters_per_s};
+                   .bpm = conductor->started ? 60 / (CP_TICKS_PER_QUARTER * conductor->tick_s) : 0};
   if (conductor->transport != STOPPED) {
     const double part = ((double)conductor->now - conductor->from_frame) /
                         (conductor->tick_frame - conductor->from_frame);
@@ -108,16 +110,23 @@ CpPhase cp_conductor_phase(const CpConductor* conductor) {
   return phase;
 }
 
-static double estimate_age_s(const CpConductor* self) {
-  return ((double)self->now - (double)self->estimate.frame) / self->sample_rate;
+static double now_s(const CpConductor* self) {
+  return (double)self->now / self->sample_rate;
 }
 
-static CpAim aim_now(const CpConductor* self) {
-  return cp_control_aim(&self->estimate, estimate_age_s(self) + self->lead_s);
+static double written_s(const CpConductor* self, int64_t tick) {
+  return cp_score_seconds(self->score, cp_clock_quarter(self->score, tick));
+}
+
+/// The player as the clock should meet them, which is early by its lead.
+static CpForecast aim_now(const CpConductor* self) {
+  CpForecast aim = cp_player_forecast(&self->player);
+  aim.next.real_s -= self->lead_s;
+  return aim;
 }
 
 static bool has_player(const CpConductor* self) {
-  return self->playing && !self->finished && estimate_age_s(self) < COAST_S;
+  return self->playing && !self->finished && now_s(self) - self->player.heard_s < COAST_S;
 }
 
 static bool emit(const CpConductor* self, CpClockEventKind kind, CpClockEvent* event) {
@@ -134,13 +143,19 @@ static bool reach(CpConductor* self, double due, uint64_t frame) {
   return true;
 }
 
+/// Where the player is expected at a time.
+static double aim_quarter(const CpConductor* self, const CpForecast* aim, double seconds) {
+  return cp_score_quarter(self->score,
+                          aim->next.written_s + (seconds - aim->next.real_s) / aim->stretch);
+}
+
 /// Where to join: on the note just heard if Song Position can name it, else on a coming sixteenth.
-static int64_t joining_tick(const CpConductor* self, CpAim aim) {
-  const double onset = cp_clock_ticks(self->score, self->estimate.onset_quarter);
+static int64_t joining_tick(const CpConductor* self, const CpForecast* aim) {
+  const CpEstimate* const estimate = &self->player.estimate;
+  const double onset = cp_clock_ticks(self->score, estimate->onset_quarter);
   double sixteenth = round(onset / CP_TICKS_PER_SIXTEENTH);
-  if (fabs(onset - sixteenth * CP_TICKS_PER_SIXTEENTH) > 1 ||
-      self->estimate.onset_age_s > CATCH_UP_S) {
-    const double located = aim.quarter + LOCATE_S * aim.quarters_per_s;
+  if (fabs(onset - sixteenth * CP_TICKS_PER_SIXTEENTH) > 1 || estimate->onset_age_s > CATCH_UP_S) {
+    const double located = aim_quarter(self, aim, now_s(self) + LOCATE_S);
     sixteenth = ceil(cp_clock_ticks(self->score, located) / CP_TICKS_PER_SIXTEENTH);
   }
   return (int64_t)fmax(sixteenth, 0) * CP_TICKS_PER_SIXTEENTH;
@@ -151,30 +166,36 @@ static bool cue(CpConductor* self) {
   if (!has_player(self)) {
     return false;
   }
-  const CpAim aim = aim_now(self);
-  const int64_t tick = joining_tick(self, aim);
-  const bool played_out = self->at_end && self->estimate.next_quarter >= self->score->end_quarter;
-  if (aim.overdue || played_out || tick >= cp_clock_end_tick(self->score)) {
+  const CpForecast aim = aim_now(self);
+  const int64_t tick = joining_tick(self, &aim);
+  const bool played_out = self->at_end && cp_player_is_on_last_note(&self->player);
+  if (aim.overdue_s > 0 || played_out || tick >= cp_clock_end_tick(self->score)) {
     return false;
   }
-  const double quarter = cp_clock_quarter(self->score, tick);
-  const double wait_s =
-      fmax((quarter - aim.quarter) / aim.quarters_per_s, ARM_S + (tick > 0 ? LOCATE_S : 0));
+  const double wait_s = fmax(cp_forecast_seconds(&aim, written_s(self, tick)) - now_s(self),
+                             ARM_S + (tick > 0 ? LOCATE_S : 0));
   self->started = true;
   self->transport = CUED;
-  self->from_quarter = fmin(aim.quarter, quarter);
+  self->from_quarter =
+      fmin(aim_quarter(self, &aim, now_s(self)), cp_clock_quarter(self->score, tick));
   self->from_frame = (double)self->now;
   self->tick = tick;
   self->tick_frame = self->from_frame + wait_s * self->sample_rate;
-  cp_control_start(&self->control, aim, self->from_quarter);
+  self->tick_s = (written_s(self, tick + 1) - written_s(self, tick)) * aim.stretch;
+  cp_control_start(&self->control);
+  cp_pulse_drop_line(&self->player.pulse);
   return true;
 }
 
-/// Whether the player is out of reach of the tick at `quarter`.
-static bool is_adrift(const CpConductor* self, CpAim aim, double quarter) {
-  const double ahead_s = (quarter - aim.quarter) / aim.quarters_per_s;
+/// Whether the player is out of reach of a tick.
+static bool is_adrift(const CpConductor* self, const CpForecast* aim, CpMoment tick) {
+  const double early_s = cp_forecast_seconds(aim, tick.written_s) - tick.real_s;
+  const double overrun_s = (tick.written_s - aim->next.written_s) * aim->stretch - self->lead_s;
+  if (aim->overdue_s > 0) {
+    return overrun_s > OVERRUN_S;
+  }
   // A clock that has just joined is behind by its whole lead.
-  return ahead_s > (aim.overdue ? OVERRUN_S : JUMP_S) || -ahead_s > JUMP_S + fabs(self->lead_s);
+  return early_s > JUMP_S || -early_s > JUMP_S + fabs(self->lead_s);
 }
 
 static bool stop(CpConductor* self, CpClockEvent* event) {
@@ -185,19 +206,20 @@ static bool stop(CpConductor* self, CpClockEvent* event) {
 
 /// Sends the tick that is due and plans the next, or sends Stop in its place.
 static bool tick_or_stop(CpConductor* self, CpClockEvent* event) {
-  const CpAim aim = aim_now(self);
-  const double quarter = cp_clock_quarter(self->score, self->tick);
+  const CpForecast aim = aim_now(self);
+  const CpMoment tick = {written_s(self, self->tick), self->tick_frame / self->sample_rate};
   self->at_end = self->tick >= cp_clock_end_tick(self->score);
-  if (self->at_end || !has_player(self) || is_adrift(self, aim, quarter)) {
+  if (self->at_end || !has_player(self) || is_adrift(self, &aim, tick)) {
     return stop(self, event);
   }
   emit(self, CP_CLOCK_TICK, event);
   self->beat_due = cp_clock_is_beat(self->score, self->tick);
-  cp_control_steer(&self->control, aim, quarter);
-  self->from_quarter = quarter;
+  const double written_tick_s = written_s(self, self->tick + 1) - tick.written_s;
+  self->tick_s = cp_control_steer(&self->control, &aim, tick, written_tick_s);
+  self->from_quarter = cp_clock_quarter(self->score, self->tick);
   self->from_frame = self->tick_frame;
   self->tick += 1;
-  self->tick_frame += self->sample_rate / (CP_TICKS_PER_QUARTER * self->control.quarters_per_s);
+  self->tick_frame += self->tick_s * self->sample_rate;
   return true;
 }
 

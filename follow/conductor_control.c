@@ -1,70 +1,85 @@
+// It steers the stretch and not the tempo, so that a written change of tempo is made at once.
+// Steps and bends are logarithms of ratios: 0.05 is about 5%.
 #include "follow/conductor_control.h"
+
+#include "follow/clock.h"
 
 #include <math.h>
 
-/// A setting's values at smoothness 0 and 1. Between them it moves geometrically.
-typedef struct {
-  double tight, calm;
-} Range;
+// From smoothness 0 to 1, steps shrink and horizons grow by this factor.
+static const double CALM_RANGE = 4;
 
-// The time in which an error is made up. Shorter is tighter, and passes on more jitter.
-static const Range HORIZON_S = {0.15, 0.6};
-// The largest relative change from one tick to the next.
-static const Range MAX_STEP = {0.14, 0.035};
-// How much of a change in the player's tempo is taken up at each tick.
-static const Range TEMPO_UPTAKE = {0.4, 0.05};
-// Errors below this are mostly the follower's jitter, and are corrected only gently.
-static const Range JITTER_S = {0.015, 0.06};
-static const double JITTER_GAIN = 0.15;
+// The shortest time in which an error is made up. Shorter is tighter, and passes on more jitter.
+static const double HORIZON_S = 0.22;
+// An error matters only at the next note, so it is spread over this share of the time until then.
+static const double SPREAD = 0.7;
+static const double MAX_SPREAD_S = 0.8;
+// How hard an overdue note brakes: each second of it counts as this many of error.
+static const double OVERDUE_GAIN = 6.5;
+// How far the tempo may bend from the player's.
+static const double MAX_BEND = 1.4;
+// Below the square root of 2, a bend can be undone in steps before the error is gone.
+static const double BRAKING = 1.2;
 
-// How long a note takes to be heard. Until then the player is taken to have played it on time.
-static const double HEARING_S = 0.05;
-// How far the tempo may bend from the player's, as a factor either way.
-static const double MAX_BEND = 2.0;
-// Some receivers take 250 ms without a tick, which is 10 a minute, for a stop.
-static const double MIN_BPM = 12;
-static const double MAX_BPM = 1000;
+// The share of a wanted change that is made at each tick, and the usual limit on it.
+static const double UPTAKE = 0.5;
+static const double MAX_STEP = 0.054;
+// A clock that is far too slow, as when a late note has come, picks up in a few larger steps.
+static const double HURRY_FROM = 0.39;
+static const double HURRY_GAIN = 1.7;
+static const double MAX_HURRY_STEP = 0.22;
 
-static double clamp(double value, double low, double high) {
-  return fmin(fmax(value, low), high);
+// The clock closes in fast on a steady player's pulse. Once locked, it lets errors fade slowly, so
+// that the follower's jitter is not heard, and it lets go only at a larger error.
+static const double LOCKING_HORIZON_S = 0.1;
+static const double LOCK_S = 0.012;
+static const double UNLOCK_S = 0.03;
+static const double LOCKED_HORIZON_S = 20;
+
+static const double TICK_S_AT_1_BPM = 60.0 / CP_TICKS_PER_QUARTER;
+
+CpControl cp_control(double smoothness) {
+  return (CpControl){.calm = pow(CALM_RANGE, smoothness - CP_DEFAULT_SMOOTHNESS)};
 }
 
-static double playable(double quarters_per_s) {
-  return clamp(quarters_per_s, MIN_BPM / 60, MAX_BPM / 60);
+void cp_control_start(CpControl* control) {
+  *control = (CpControl){.calm = control->calm};
 }
 
-static double setting(const CpControl* control, Range range) {
-  return range.tight * pow(range.calm / range.tight, control->smoothness);
+static double horizon_s(const CpControl* control, const CpForecast* aim, double now_s) {
+  if (aim->steady) {
+    return control->locked ? LOCKED_HORIZON_S : LOCKING_HORIZON_S;
+  }
+  return fmax(HORIZON_S * control->calm, fmin(SPREAD * (aim->next.real_s - now_s), MAX_SPREAD_S));
 }
 
-CpAim cp_control_aim(const CpEstimate* estimate, double ahead_s) {
-  const double tempo = playable(estimate->bpm / 60);
-  const double predicted = estimate->onset_quarter + estimate->onset_age_s * tempo;
-  const double limit = estimate->next_quarter + HEARING_S * tempo;
-  return (CpAim){.quarter = fmin(predicted, limit) + ahead_s * tempo,
-                 .quarters_per_s = tempo,
-                 .overdue = predicted > limit};
+/// The part of a wanted change in stretch that one tick may make.
+static double step_toward(double change, double calm) {
+  const double hurry = fmin(MAX_STEP - HURRY_GAIN * fmin(change + HURRY_FROM, 0), MAX_HURRY_STEP);
+  return cp_clock_clamp(UPTAKE * change, -hurry / calm, MAX_STEP / calm);
 }
 
-/// The player's tempo, bent so as to close the gap.
-static double wanted_tempo(const CpControl* control, CpAim aim, double quarter) {
-  const double tempo = control->player_quarters_per_s;
-  const double behind_s = (aim.quarter - quarter) / tempo;
-  const double size = pow(behind_s / setting(control, JITTER_S), 2);
-  const double gain = (JITTER_GAIN + size) / (1 + size);
-  const double bend = 1 + gain * behind_s / setting(control, HORIZON_S);
-  return playable(tempo * clamp(bend, 1 / MAX_BEND, MAX_BEND));
-}
+double cp_control_steer(CpControl* control, const CpForecast* aim, CpMoment tick,
+                        double written_tick_s) {
+  const double tick_s = written_tick_s * aim->stretch;
+  const double early_s =
+      cp_forecast_seconds(aim, tick.written_s) - tick.real_s + OVERDUE_GAIN * aim->overdue_s;
+  control->locked = aim->steady && fabs(early_s) < (control->locked ? UNLOCK_S : LOCK_S);
 
-void cp_control_start(CpControl* control, CpAim aim, double quarter) {
-  control->player_quarters_per_s = aim.quarters_per_s;
-  control->quarters_per_s = wanted_tempo(control, aim, quarter);
-}
+  // With a steady player, the way to be calm is to lock on soon.
+  const double calm = aim->steady ? fmin(control->calm, 1) : control->calm;
 
-void cp_control_steer(CpControl* control, CpAim aim, double quarter) {
-  control->player_quarters_per_s +=
-      setting(control, TEMPO_UPTAKE) * (aim.quarters_per_s - control->player_quarters_per_s);
-  const double step = 1 + setting(control, MAX_STEP);
-  control->quarters_per_s = clamp(wanted_tempo(control, aim, quarter),
-                                  control->quarters_per_s / step, control->quarters_per_s * step);
+  // Undoing a bend b in steps of s moves the clock by b^2 / 2s ticks.
+  const double undoable = BRAKING * sqrt(MAX_STEP / calm * fabs(early_s) / tick_s);
+  const double limit = fmin(undoable, MAX_BEND);
+  const double bend = cp_clock_clamp(early_s / horizon_s(control, aim, tick.real_s), -limit, limit);
+
+  double stretch = aim->stretch * exp(bend);
+  if (control->stretch > 0) {
+    stretch = control->stretch * exp(step_toward(log(stretch / control->stretch), calm));
+  }
+  const double chosen_s =
+      TICK_S_AT_1_BPM / cp_clock_playable(TICK_S_AT_1_BPM / (stretch * written_tick_s));
+  control->stretch = chosen_s / written_tick_s;
+  return chosen_s;
 }

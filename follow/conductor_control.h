@@ -1,30 +1,23 @@
-// The conductor's controller: where it takes the player to be, and how fast it goes to meet them.
+// The conductor's controller: how long to make each tick, so as to meet the player.
 // All of it is real-time safe.
 #ifndef COLLAPARTE_FOLLOW_CONDUCTOR_CONTROL_H
 #define COLLAPARTE_FOLLOW_CONDUCTOR_CONTROL_H
 
-#include "collaparte/follower.h"
-
-/// The place that the phase should be at.
-typedef struct {
-  double quarter;
-  double quarters_per_s;
-  bool overdue; ///< The next note should have been heard by now, so `quarter` waits for it
-} CpAim;
+#include "follow/conductor_player.h"
 
 typedef struct {
-  double smoothness;
-  double player_quarters_per_s; ///< The player's tempo, smoothed
-  double quarters_per_s;        ///< The phase's own tempo
+  double calm;    ///< The smoothness as a factor, which is 1 by default
+  double stretch; ///< Of the last tick, in real seconds a written second; 0 before the first
+  bool locked;    ///< On a steady player's pulse
 } CpControl;
 
-/// Predicts the player `ahead_s` after the estimate's frame.
-CpAim cp_control_aim(const CpEstimate* estimate, double ahead_s);
+CpControl cp_control(double smoothness);
 
-/// Sets the tempo afresh, for a phase that sets off from `quarter`.
-void cp_control_start(CpControl* control, CpAim aim, double quarter);
+/// Lets the next tick have any length, for a clock that sets off afresh.
+void cp_control_start(CpControl* control);
 
-/// Chooses the tempo from the tick at `quarter` to the next one.
-void cp_control_steer(CpControl* control, CpAim aim, double quarter);
+/// The seconds from `tick` to the next one, which is written `written_tick_s` later.
+double cp_control_steer(CpControl* control, const CpForecast* aim, CpMoment tick,
+                        double written_tick_s);
 
 #endif

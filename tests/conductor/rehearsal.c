@@ -48,6 +48,14 @@ static CpEstimate follow(const CpPerformance* performance, uint64_t frame, doubl
   return estimate;
 }
 
+static CpEstimate listen(CpFollower* follower, const CpSound* sound, uint64_t frame) {
+  CpEstimate estimate;
+  assert_in_range(frame, HOP_FRAMES, sound->n_frames);
+  assert_int_equal(cp_follower_hear(follower, &sound->samples[frame - HOP_FRAMES], &estimate, NULL),
+                   CP_OK);
+  return estimate;
+}
+
 typedef struct {
   const CpScore* score;
   CpReception* reception;
@@ -108,6 +116,12 @@ const CpReception* cp_rehearse(const CpPerformance* performance, CpRehearsal reh
   CpConductor* conductor = NULL;
   assert_int_equal(cp_conductor_new(performance->score, &options, &conductor, NULL), CP_OK);
   cp_conductor_set_lead(conductor, rehearsal.lead_s);
+  CpFollower* follower = NULL;
+  if (rehearsal.sound) {
+    const CpFollowerOptions on_cpu = {.sample_rate = CP_REHEARSAL_RATE,
+                                      .device.kind = CP_DEVICE_CPU};
+    assert_int_equal(cp_follower_new(performance->score, &on_cpu, &follower, NULL), CP_OK);
+  }
 
   const uint64_t step = rehearsal.step_frames ? rehearsal.step_frames : HOP_FRAMES;
   const uint64_t end = (uint64_t)(performance->seconds * CP_HOPS_PER_S) * HOP_FRAMES;
@@ -119,13 +133,27 @@ const CpReception* cp_rehearse(const CpPerformance* performance, CpRehearsal reh
     check_phase(&receiver, cp_conductor_phase(conductor));
     const double seconds = (double)frame / CP_REHEARSAL_RATE;
     if (frame % HOP_FRAMES == 0 && (seconds <= rehearsal.deaf_s || seconds > rehearsal.hearing_s)) {
-      const CpEstimate estimate = follow(performance, frame, rehearsal.jitter_s);
+      const CpEstimate estimate = rehearsal.sound ? listen(follower, rehearsal.sound, frame)
+                                                  : follow(performance, frame, rehearsal.jitter_s);
       cp_conductor_hear(conductor, &estimate);
     }
     if (rehearsal.finish_s > 0 && seconds >= rehearsal.finish_s) {
       cp_conductor_finish(conductor);
     }
   }
+  cp_follower_free(follower);
   cp_conductor_free(conductor);
   return &reception;
+}
+
+void cp_check_lateness(const CpPerformance* performance, const CpReception* got,
+                       double from_quarter, double expected_s, double tolerance_s) {
+  const CpPassage* const passage = &performance->passages[performance->n_passages - 1];
+  const size_t n_checked =
+      (size_t)lround(CP_TICKS_PER_QUARTER * (performance->score->end_quarter - from_quarter));
+  assert_in_range(n_checked, 1, got->n_ticks);
+  for (size_t i = got->n_ticks - n_checked; i < got->n_ticks; ++i) {
+    CP_ASSERT_NEAR(got->ticks[i].seconds - cp_passage_seconds(passage, got->ticks[i].quarter),
+                   expected_s, tolerance_s);
+  }
 }

@@ -1,9 +1,9 @@
-// Runs the conductor between an ideal follower and a strict receiver, with no audio.
+// Runs the conductor between a follower, ideal or real, and a strict receiver.
 #ifndef COLLAPARTE_TESTS_CONDUCTOR_REHEARSAL_H
 #define COLLAPARTE_TESTS_CONDUCTOR_REHEARSAL_H
 
 #include "collaparte/conductor.h"
-#include "tests/support/performance.h"
+#include "tests/support/sound.h"
 
 enum {
   CP_REHEARSAL_RATE = 48000,
@@ -18,6 +18,7 @@ typedef struct {
   uint64_t step_frames;     ///< How finely time is sliced; a divisor of the hop
   double deaf_s, hearing_s; ///< No estimate arrives between these times
   double finish_s;          ///< When cp_conductor_finish() is called
+  const CpSound* sound;     ///< For the real follower to hear, in place of the ideal one
 } CpRehearsal;
 
 typedef struct {
@@ -35,5 +36,15 @@ typedef struct {
 /// The test fails if an event is out of order, or the receiver's count leaves the phase.
 /// The result lasts until the next call.
 const CpReception* cp_rehearse(const CpPerformance* performance, CpRehearsal rehearsal);
+
+/// The tempo over the interval that ends with tick `i`.
+static inline double cp_reception_bpm(const CpReception* got, size_t i) {
+  return 60.0 / CP_TICKS_PER_QUARTER / (got->ticks[i].seconds - got->ticks[i - 1].seconds);
+}
+
+/// Checks that the last ticks are those from `from_quarter` to the score's end, and how late they
+/// are on the last passage.
+void cp_check_lateness(const CpPerformance* performance, const CpReception* got,
+                       double from_quarter, double expected_s, double tolerance_s);
 
 #endif

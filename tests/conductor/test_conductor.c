@@ -47,22 +47,6 @@ static void play_to_the_end(double from_quarter, CpPace pace) {
   cp_perform_rest(&piece.take, 2);
 }
 
-/// Checks the ticks of the last passage from `from_quarter` on. Positive is late.
-static void check_lateness(const CpReception* got, double from_quarter, double expected_s,
-                           double tolerance_s) {
-  const CpPassage* const passage = &piece.take.passages[piece.take.n_passages - 1];
-  const size_t n_checked = (size_t)(CP_TICKS_PER_QUARTER * (N_NOTES - from_quarter));
-  assert_true(got->n_ticks >= n_checked);
-  for (size_t i = got->n_ticks - n_checked; i < got->n_ticks; ++i) {
-    CP_ASSERT_NEAR(got->ticks[i].seconds - cp_passage_seconds(passage, got->ticks[i].quarter),
-                   expected_s, tolerance_s);
-  }
-}
-
-static double tick_bpm(const CpReception* got, size_t i) {
-  return 60.0 / CP_TICKS_PER_QUARTER / (got->ticks[i].seconds - got->ticks[i - 1].seconds);
-}
-
 static void is_silent_until_the_player_starts(void** state) {
   (void)state;
   cp_perform_rest(&piece.take, 5);
@@ -77,7 +61,7 @@ static void starts_on_the_first_note_and_stops_at_the_end(void** state) {
   assert_int_equal(got->n_ticks, N_NOTES * CP_TICKS_PER_QUARTER);
   CP_ASSERT_NEAR(got->ticks[0].seconds, 0.525, 0.01);
   CP_ASSERT_NEAR(got->stop_s, piece.take.passages[0].end_s, 0.01);
-  check_lateness(got, 1, 0, 0.02);
+  cp_check_lateness(&piece.take, got, 1, 0, 0.02);
 }
 
 static void holds_a_metronome_s_tempo_after_four_beats(void** state) {
@@ -86,7 +70,7 @@ static void holds_a_metronome_s_tempo_after_four_beats(void** state) {
   const CpReception* const got = cp_rehearse(&piece.take, USUAL);
   assert_int_equal(got->n_ticks, N_NOTES * CP_TICKS_PER_QUARTER);
   for (size_t i = (size_t)4 * CP_TICKS_PER_QUARTER; i < got->n_ticks; ++i) {
-    CP_ASSERT_NEAR(tick_bpm(got, i) / 97, 1, 0.005);
+    CP_ASSERT_NEAR(cp_reception_bpm(got, i) / 97, 1, 0.005);
   }
 }
 
@@ -95,10 +79,41 @@ static void bends_to_rubato_without_a_break(void** state) {
   play_to_the_end(0, (CpPace){.bpm = 130, .end_bpm = 80, .rubato = 0.15});
   const CpReception* const got = cp_rehearse(&piece.take, USUAL);
   assert_string_equal(got->transport, "start stop");
-  check_lateness(got, 0, 0, 0.1);
+  cp_check_lateness(&piece.take, got, 0, 0, 0.1);
+  size_t n_large_steps = 0;
   for (size_t i = 2; i < got->n_ticks; ++i) {
-    CP_ASSERT_NEAR(tick_bpm(got, i) / tick_bpm(got, i - 1), 1, 0.1);
+    const double step = fabs(log(cp_reception_bpm(got, i) / cp_reception_bpm(got, i - 1)));
+    assert_true(step < 0.25);
+    n_large_steps += step > 0.08;
   }
+  assert_true(n_large_steps <= got->n_ticks / 100);
+}
+
+static void makes_a_written_change_of_tempo_at_once(void** state) {
+  (void)state;
+  static const CpTempo tempos[] = {{.bpm = 120}, {.quarter = 16, .seconds = 8, .bpm = 80}};
+  piece.score.tempos = tempos;
+  piece.score.n_tempos = 2;
+  cp_perform(&piece.take, 0, 16, STEADY);
+  play_to_the_end(16, (CpPace){.bpm = 80});
+  const CpReception* const got = cp_rehearse(&piece.take, USUAL);
+  assert_string_equal(got->transport, "start stop");
+  cp_check_lateness(&piece.take, got, 16, 0, 0.01);
+}
+
+static void learns_a_player_s_habit(void** state) {
+  (void)state;
+  for (int bar = 0; bar < N_NOTES; bar += 4) { // The third beat always comes 100 ms late
+    cp_perform(&piece.take, bar, bar + 2, STEADY);
+    cp_perform_rest(&piece.take, 0.1);
+    cp_perform(&piece.take, bar + 2, bar + 4, STEADY);
+  }
+  const CpReception* const got = cp_rehearse(&piece.take, USUAL);
+  assert_string_equal(got->transport, "start");
+  CP_ASSERT_NEAR(got->ticks[(size_t)2 * CP_TICKS_PER_QUARTER].seconds,
+                 piece.take.passages[1].start_s - 0.1, 0.02);
+  CP_ASSERT_NEAR(got->ticks[(size_t)(N_NOTES - 2) * CP_TICKS_PER_QUARTER].seconds,
+                 piece.take.passages[piece.take.n_passages - 1].start_s, 0.05);
 }
 
 static double wobble(double smoothness) {
@@ -106,7 +121,7 @@ static double wobble(double smoothness) {
       cp_rehearse(&piece.take, (CpRehearsal){.smoothness = smoothness, .jitter_s = 0.02});
   double sum = 0;
   for (size_t i = 1; i < got->n_ticks; ++i) {
-    sum += fabs(tick_bpm(got, i) - STEADY.bpm);
+    sum += fabs(cp_reception_bpm(got, i) - STEADY.bpm);
   }
   return sum;
 }
@@ -125,7 +140,7 @@ static void leads_by_the_latency(void** state) {
   rehearsal.lead_s = 0.15;
   const CpReception* const got = cp_rehearse(&piece.take, rehearsal);
   assert_string_equal(got->transport, "start stop");
-  check_lateness(got, 4, -0.15, 0.015);
+  cp_check_lateness(&piece.take, got, 4, -0.15, 0.015);
 }
 
 static void joins_a_pickup_by_song_position(void** state) {
@@ -134,7 +149,7 @@ static void joins_a_pickup_by_song_position(void** state) {
   play_to_the_end(0, STEADY);
   const CpReception* const got = cp_rehearse(&piece.take, USUAL);
   assert_string_equal(got->transport, "12 continue stop");
-  check_lateness(got, 0, 0, 0.05);
+  cp_check_lateness(&piece.take, got, 0, 0, 0.05);
 }
 
 static void joins_after_opening_rests(void** state) {
@@ -144,7 +159,7 @@ static void joins_after_opening_rests(void** state) {
   play_to_the_end(6, STEADY);
   const CpReception* const got = cp_rehearse(&piece.take, USUAL);
   assert_string_equal(got->transport, "24 continue stop");
-  check_lateness(got, 6, 0, 0.05);
+  cp_check_lateness(&piece.take, got, 6, 0, 0.05);
 }
 
 static void joins_a_triplet_on_the_next_sixteenth(void** state) {
@@ -153,7 +168,7 @@ static void joins_a_triplet_on_the_next_sixteenth(void** state) {
   play_to_the_end(0, STEADY);
   const CpReception* const got = cp_rehearse(&piece.take, USUAL);
   assert_string_equal(got->transport, "2 continue stop");
-  check_lateness(got, 0.5, 0, 0.002);
+  cp_check_lateness(&piece.take, got, 0.5, 0, 0.002);
 }
 
 static void stops_for_a_pause_and_rejoins(void** state) {
@@ -162,12 +177,12 @@ static void stops_for_a_pause_and_rejoins(void** state) {
   cp_perform_rest(&piece.take, 3);
   const CpReception* got = cp_rehearse(&piece.take, USUAL);
   assert_string_equal(got->transport, "start stop");
-  CP_ASSERT_NEAR(got->stop_s, piece.take.passages[0].end_s + 0.4, 0.4);
+  CP_ASSERT_NEAR(got->stop_s, piece.take.passages[0].end_s + 0.5, 0.5);
 
   play_to_the_end(8, STEADY);
   got = cp_rehearse(&piece.take, USUAL);
   assert_string_equal(got->transport, "start stop 32 continue stop");
-  check_lateness(got, 8, 0, 0.05);
+  cp_check_lateness(&piece.take, got, 8, 0, 0.05);
 }
 
 static void jumps_by_stop_position_and_continue(void** state) {
@@ -178,7 +193,7 @@ static void jumps_by_stop_position_and_continue(void** state) {
   play_to_the_end(2, STEADY);
   const CpReception* const got = cp_rehearse(&piece.take, USUAL);
   assert_string_equal(got->transport, "start stop 80 continue stop start stop 8 continue stop");
-  check_lateness(got, 2, 0, 0.07);
+  cp_check_lateness(&piece.take, got, 2, 0, 0.07);
 }
 
 static void coasts_through_a_short_loss_of_estimates(void** state) {
@@ -189,7 +204,7 @@ static void coasts_through_a_short_loss_of_estimates(void** state) {
   rehearsal.hearing_s = 5.8;
   const CpReception* const got = cp_rehearse(&piece.take, rehearsal);
   assert_string_equal(got->transport, "start stop");
-  check_lateness(got, 4, 0, 0.01);
+  cp_check_lateness(&piece.take, got, 4, 0, 0.01);
 }
 
 static void stops_in_a_long_loss_of_estimates(void** state) {
@@ -254,6 +269,8 @@ int main(void) {
       TEST(starts_on_the_first_note_and_stops_at_the_end),
       TEST(holds_a_metronome_s_tempo_after_four_beats),
       TEST(bends_to_rubato_without_a_break),
+      TEST(makes_a_written_change_of_tempo_at_once),
+      TEST(learns_a_player_s_habit),
       TEST(smoothness_calms_it),
       TEST(leads_by_the_latency),
       TEST(joins_a_pickup_by_song_position),

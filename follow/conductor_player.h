@@ -1,0 +1,55 @@
+// What the conductor knows of the player, and when it expects their next note.
+// All of it is real-time safe.
+#ifndef COLLAPARTE_FOLLOW_CONDUCTOR_PLAYER_H
+#define COLLAPARTE_FOLLOW_CONDUCTOR_PLAYER_H
+
+#include "collaparte/follower.h"
+#include "follow/conductor_pulse.h"
+
+enum {
+  CP_HABITS = 509, ///< A prime, since it is the size of a hash table
+};
+
+/// Set the score, and leave the rest zero.
+typedef struct {
+  const CpScore* score;
+  CpEstimate estimate; ///< The latest
+  double heard_s;      ///< The time of that estimate
+  CpMoment note;       ///< The latest onset
+  bool settling;       ///< Its time may yet change, so the pulse does not have it
+  CpPulse pulse;
+  double stretch;       ///< Real seconds a written second, as the follower has it; 0 at first
+  double usual_stretch; ///< The same over the last few seconds
+
+  // The next note. Lateness is a share of the wait for it.
+  double next_written_s;
+  double lingering;     ///< How late the score makes it likely to be
+  size_t place, rhythm; ///< Its entries in the tables
+
+  double place_habits[CP_HABITS], rhythm_habits[CP_HABITS]; ///< How late such notes have been
+} CpPlayer;
+
+/// A straight line through the next note.
+typedef struct {
+  CpMoment next;
+  double stretch;
+  double overdue_s; ///< For how long the next note should have been heard, or 0
+  bool steady;      ///< The line is the player's pulse, and will hardly move
+} CpForecast;
+
+/// Takes an estimate that follows the player, made at `seconds`.
+void cp_player_hear(CpPlayer* player, const CpEstimate* estimate, double seconds);
+
+/// The player must have been heard.
+CpForecast cp_player_forecast(const CpPlayer* player);
+
+static inline bool cp_player_is_on_last_note(const CpPlayer* player) {
+  return player->estimate.next_quarter >= player->score->end_quarter;
+}
+
+/// When the player is expected at a place.
+static inline double cp_forecast_seconds(const CpForecast* forecast, double written_s) {
+  return forecast->next.real_s + (written_s - forecast->next.written_s) * forecast->stretch;
+}
+
+#endif
