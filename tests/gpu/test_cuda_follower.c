@@ -1,5 +1,6 @@
 // The follower on a GPU against the follower on the CPU. Skipped where there is no GPU.
 #include "collaparte/follower.h"
+#include "tests/support/require.h"
 #include "tests/support/sketch.h"
 #include "tests/support/sound.h"
 #include "tests/support/testing.h"
@@ -12,29 +13,45 @@ enum {
   SKIPPED = 77
 };
 
-// A detuned rehearsal with a pause, a jump, some lost audio, and a call to go back to the start.
-static void assert_back_ends_agree(double score_quarters) {
+// A detuned rehearsal: the opening, the ending after a pause, and the opening again.
+static CpSound rehearse(double score_quarters, CpScore** score, CpPerformance* take) {
   CpSketch sketch = {.bpm = 120, .beats = 4};
   cp_sketch_invent(&sketch, 0, score_quarters, true, 3);
-  CpScore* const score = cp_sketch_load(&sketch);
-  CpPerformance take = {.score = score, .random = cp_random(2)};
+  *score = cp_sketch_load(&sketch);
+  cp_sketch_clear(&sketch);
+  *take = (CpPerformance){.score = *score, .random = cp_random(2)};
   const CpPace pace = {.bpm = 132, .rubato = 0.1, .jitter_s = 0.01};
-  cp_perform_rest(&take, 0.5);
-  cp_perform(&take, 0, 12, pace);
-  cp_perform_rest(&take, 1.5);
-  cp_perform(&take, score_quarters - 12, score_quarters, pace);
-  cp_perform_rest(&take, 0.5);
-  cp_perform(&take, 0, 8, pace);
-  const CpSound sound = cp_sound_render(&take, (CpTone){.sample_rate = RATE, .tuning_hz = 448});
+  cp_perform_rest(take, 0.5);
+  cp_perform(take, 0, 12, pace);
+  cp_perform_rest(take, 1.5);
+  cp_perform(take, score_quarters - 12, score_quarters, pace);
+  cp_perform_rest(take, 0.5);
+  cp_perform(take, 0, 8, pace);
+  return cp_sound_render(take, (CpTone){.sample_rate = RATE, .tuning_hz = 448});
+}
+
+static CpFollower* new_follower(const CpScore* score, CpDeviceKind kind) {
+  const CpFollowerOptions options = {RATE, .device = {kind, 0}};
+  CpFollower* follower = NULL;
+  assert_int_equal(cp_follower_new(score, &options, &follower, NULL), CP_OK);
+  assert_int_equal(cp_follower_device(follower).kind, kind);
+  return follower;
+}
+
+static bool differ(const CpEstimate* a, const CpEstimate* b) {
+  return a->frame != b->frame || a->state != b->state || fabs(a->quarter - b->quarter) > 0.002 ||
+         fabs(a->confidence - b->confidence) > 0.02;
+}
+
+// Hop by hop, with some audio lost and a call to go back to the start.
+static void assert_back_ends_agree(double score_quarters) {
+  CpScore* score;
+  CpPerformance take;
+  const CpSound sound = rehearse(score_quarters, &score, &take);
   const size_t n_hops = sound.n_frames / HOP;
   const size_t locate_hop = (size_t)(take.passages[2].start_s * CP_HOPS_PER_S) - 10;
-
-  CpFollower* followers[2];
-  for (int i = 0; i < 2; ++i) {
-    const CpFollowerOptions options = {RATE, .device = {i ? CP_DEVICE_GPU : CP_DEVICE_CPU, 0}};
-    assert_int_equal(cp_follower_new(score, &options, &followers[i], NULL), CP_OK);
-    assert_int_equal(cp_follower_device(followers[i]).kind, options.device.kind);
-  }
+  CpFollower* const followers[] = {new_follower(score, CP_DEVICE_CPU),
+                                   new_follower(score, CP_DEVICE_GPU)};
   size_t differing = 0;
   CpEstimate now[2] = {{0}};
   for (size_t hop = 0; hop < n_hops; ++hop) {
@@ -50,8 +67,7 @@ static void assert_back_ends_agree(double score_quarters) {
                          CP_OK);
       }
     }
-    differing += now[0].state != now[1].state || fabs(now[0].quarter - now[1].quarter) > 0.002 ||
-                 fabs(now[0].confidence - now[1].confidence) > 0.02;
+    differing += differ(&now[0], &now[1]);
   }
   CP_ASSERT_NEAR(now[1].quarter, 8, 0.5);
   assert_in_range(differing, 0, n_hops / 100);
@@ -61,7 +77,47 @@ static void assert_back_ends_agree(double score_quarters) {
   free(sound.samples);
   cp_performance_clear(&take);
   cp_score_free(score);
-  cp_sketch_clear(&sketch);
+}
+
+// Calls of odd sizes, so that they begin and end anywhere in the GPU's blocks.
+static void assert_batches_agree(double score_quarters) {
+  CpScore* score;
+  CpPerformance take;
+  const CpSound sound = rehearse(score_quarters, &score, &take);
+  const size_t n_hops = sound.n_frames / HOP;
+  CpEstimate* const batched = cp_allocate(n_hops, sizeof *batched);
+  CpFollower* const gpu = new_follower(score, CP_DEVICE_GPU);
+  for (size_t done = 0, count = 1; done < n_hops; done += count, count = 7 * count + 2) {
+    count = count < n_hops - done ? count : n_hops - done;
+    assert_int_equal(
+        cp_follower_hear_many(gpu, sound.samples + done * HOP, count, batched + done, NULL), CP_OK);
+  }
+  CpFollower* const cpu = new_follower(score, CP_DEVICE_CPU);
+  size_t differing = 0;
+  for (size_t hop = 0; hop < n_hops; ++hop) {
+    CpEstimate single;
+    assert_int_equal(cp_follower_hear(cpu, sound.samples + hop * HOP, &single, NULL), CP_OK);
+    differing += differ(&single, &batched[hop]);
+  }
+  CP_ASSERT_NEAR(batched[n_hops - 1].quarter, 8, 0.5);
+  assert_in_range(differing, 0, n_hops / 100);
+
+  cp_follower_free(gpu);
+  cp_follower_free(cpu);
+  free(batched);
+  free(sound.samples);
+  cp_performance_clear(&take);
+  cp_score_free(score);
+}
+
+static void agree_in_batches_on_a_short_score(void** state) {
+  (void)state;
+  assert_batches_agree(1000);
+}
+
+static void agree_in_batches_on_a_long_score(void** state) {
+  (void)state;
+  assert_batches_agree(8000);
 }
 
 static void agree_on_a_score_that_fits_one_block(void** state) {
@@ -74,7 +130,9 @@ static void agree_on_a_score_that_takes_many(void** state) {
   assert_back_ends_agree(4000);
 }
 
-int main(void) {
+// An argument picks tests by pattern, since compute-sanitizer is slow.
+int main(int argc, char** argv) {
+  cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
   CpError why;
   if (cp_gpu_count(&why) == 0) {
     printf("skipped: %s\n", why.message);
@@ -83,6 +141,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(agree_on_a_score_that_fits_one_block),
       cmocka_unit_test(agree_on_a_score_that_takes_many),
+      cmocka_unit_test(agree_in_batches_on_a_short_score),
+      cmocka_unit_test(agree_in_batches_on_a_long_score),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
