@@ -46,6 +46,9 @@ target_link_libraries(libcollaparte PRIVATE ${library_parts} m)
 set_target_properties(
   libcollaparte PROPERTIES OUTPUT_NAME collaparte VERSION ${PROJECT_VERSION}
                            SOVERSION ${PROJECT_VERSION_MAJOR})
+if(COLLAPARTE_CUDA)
+  add_dependencies(libcollaparte collaparte-cuda) # So that building any one program builds it too
+endif()
 
 # The program. Each folder makes a STATIC library that sees only libcollaparte's public API.
 add_subdirectory(io)
@@ -53,11 +56,11 @@ add_subdirectory(jack_client)
 add_subdirectory(offline)
 add_subdirectory(cli)
 
-add_subdirectory(bench)
-
-include(cmake/Install.cmake)
-
 if(COLLAPARTE_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+add_subdirectory(bench)
+
+include(cmake/Install.cmake)

@@ -6,12 +6,16 @@ add_executable(
   speed/main.c
   speed/measure.c
   speed/music.c
+  speed/remas_case.c
+  speed/remas_files.c
+  speed/remas_rows.c
   speed/replay_row.c
   speed/trial.c
   ${support}/performance.c
   ${support}/sketch.c
   ${support}/sound.c)
-target_link_libraries(collaparte-bench PRIVATE libcollaparte PkgConfig::sndfile Threads::Threads m)
+target_link_libraries(collaparte-bench PRIVATE libcollaparte PkgConfig::fftw3f PkgConfig::sndfile
+                                               Threads::Threads m)
 set_target_properties(collaparte-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 if(COLLAPARTE_CUDA)
@@ -19,4 +23,14 @@ if(COLLAPARTE_CUDA)
   target_sources(collaparte-bench PRIVATE speed/limits.cu)
   target_compile_definitions(collaparte-bench PRIVATE CP_BENCH_CUDA)
   set_target_properties(collaparte-bench PROPERTIES CUDA_STANDARD 17 CUDA_RUNTIME_LIBRARY Static)
+endif()
+
+if(COLLAPARTE_TESTS)
+  foreach(topic speed repertoire)
+    cp_add_test_command(bench_${topic} python3 -B ${PROJECT_SOURCE_DIR}/tests/bench/test_${topic}.py)
+    set_tests_properties(
+      bench_${topic}
+      PROPERTIES ENVIRONMENT
+                 "PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR};BENCH=$<TARGET_FILE:collaparte-bench>")
+  endforeach()
 endif()

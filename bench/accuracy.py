@@ -26,9 +26,7 @@ The conditions:
 """
 
 import argparse
-import os
 import sys
-import zlib
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
@@ -66,18 +64,18 @@ class Result:
 
 
 def measure(options: argparse.Namespace, command: list[str], case: Path) -> Result:
-    passages = [cases.read_labels(case)]
-    audio = cases.find_audio(case, options.soundfont)
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder, cases.blaming(case):
+        passages = [cases.read_labels(case)]
+        audio = cases.find_audio(case, options.soundfont)
         if options.condition:
             take = Take(cases.read_audio(audio), passages[0])
-            random = np.random.default_rng([options.seed, zlib.crc32(os.fsencode(case.name))])
+            random = cases.random_for(case, options.seed)
             samples, passages = CONDITIONS[options.condition](take, random)
             audio = Path(folder) / "altered.wav"
             cases.write_audio(audio, samples)
         reports = cases.follow(command, case, audio, options.column)
     if not passages:
-        raise cases.CaseError("its labels are too far apart for this condition")
+        raise cases.CaseError(f"{case}: its labels are too far apart for this condition")
 
     errors_s, finds_s = [], []
     hops: Counter[tuple[bool, bool]] = Counter()
@@ -138,41 +136,27 @@ def read_arguments() -> tuple[argparse.Namespace, list[str]]:
         description=f"{__doc__}{conditions}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    cases.add_arguments(parser)
     add = parser.add_argument
-    add("folders", metavar="FOLDER", nargs="+", type=Path, help="a case, or a folder of cases")
     add("--condition", choices=CONDITIONS, help="make the audio harder")
     add("--column", choices=("quarter", "clock"), default="quarter", help="what to measure")
     add("--each", action="store_true", help="add a row for every case")
-    add("--seed", type=int, default=1, help="of the conditions (default: %(default)s)")
-    add("--jobs", type=int, help="cases to run at once (default: one for each core)")
-    add(
-        "--soundfont",
-        type=Path,
-        default="/usr/share/sounds/sf2/FluidR3_GM.sf2",
-        help="plays performance.mid (default: %(default)s)",
-    )
     words = [*sys.argv[1:], "--"]
     options = parser.parse_args(words[: words.index("--")])
     command = words[words.index("--") + 1 : -1]
     if not command:
         parser.error("a follower's command must come after --")
-    if options.seed < 0 or (options.jobs is not None and options.jobs < 1):
-        parser.error("--seed counts from 0, and --jobs from 1")
     return options, command
 
 
 def main() -> None:
     options, command = read_arguments()
-    found: list[Path] = []
-    for folder in options.folders:
-        found += cases.find_cases(folder) or sys.exit(f"{folder}: no truth.tsv in or below it")
-    results = []
-    with ProcessPoolExecutor(options.jobs) as pool:
-        try:
-            for result in pool.map(partial(measure, options, command), found):
-                results.append(result)
-        except (cases.CaseError, OSError, UnicodeError) as error:
-            sys.exit(f"{found[len(results)]}: {error}")
+    try:
+        found = cases.find_cases(options.folders)
+        with ProcessPoolExecutor(options.jobs) as pool:
+            results = list(pool.map(partial(measure, options, command), found))
+    except cases.CaseError as error:
+        sys.exit(str(error))
     print_table(results, options)
 
 

@@ -1,10 +1,13 @@
 """Reads a case's labels and audio, and runs a follower on it."""
 
+import argparse
 import csv
 import hashlib
 import os
 import subprocess
-from collections.abc import Sequence
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from math import isfinite
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +24,43 @@ class CaseError(Exception):
     """A case cannot be measured; the message says why."""
 
 
+@contextmanager
+def blaming(case: Path) -> Iterator[None]:
+    """Turns what goes wrong inside into a CaseError that names the case."""
+    try:
+        yield
+    except (CaseError, OSError, UnicodeError) as error:
+        raise CaseError(f"{case}: {error}") from error
+
+
+def at_least(least: int) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if int(text) < least:
+            raise argparse.ArgumentTypeError(f"it counts from {least}")
+        return int(text)
+
+    return whole_number
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Those of every benchmark over cases."""
+    add = parser.add_argument
+    add("folders", metavar="FOLDER", nargs="+", type=Path, help="a case, or a folder of cases")
+    add("--seed", type=at_least(0), default=1, help="of all that is random (default: %(default)s)")
+    add("--jobs", type=at_least(1), help="cases to run at once (default: one for each core)")
+    add(
+        "--soundfont",
+        type=Path,
+        default="/usr/share/sounds/sf2/FluidR3_GM.sf2",
+        help="plays performance.mid (default: %(default)s)",
+    )
+
+
+def random_for(case: Path, seed: int) -> np.random.Generator:
+    """The same numbers for a case, whichever others are measured with it."""
+    return np.random.default_rng([seed, zlib.crc32(os.fsencode(case.name))])
+
+
 def run(*command: str | Path, feed: bytes = b"") -> bytes:
     done = subprocess.run(command, input=feed, capture_output=True, check=False)
     if done.returncode != 0:
@@ -29,9 +69,14 @@ def run(*command: str | Path, feed: bytes = b"") -> bytes:
     return done.stdout
 
 
-def find_cases(folder: Path) -> list[Path]:
-    """The cases in a folder at any depth, which may be just the folder itself."""
-    return sorted(truth.parent for truth in folder.absolute().rglob("truth.tsv"))
+def find_cases(folders: Sequence[Path]) -> list[Path]:
+    """The cases in folders at any depth, which may be just the folders themselves."""
+    found = []
+    for folder in folders:
+        if not (truths := list(folder.absolute().rglob("truth.tsv"))):
+            raise CaseError(f"{folder}: no truth.tsv in or below it")
+        found += sorted(truth.parent for truth in truths)
+    return found
 
 
 def read_number(text: str) -> float:

@@ -92,13 +92,17 @@ def pauses(take: Take, random: Generator) -> Altered:
     return samples, [[label for passage in passages for label in passage]]
 
 
+def random_start_s(take: Take, random: Generator) -> float:
+    """A time from which PASSAGE_S can be played, or the start of a shorter take."""
+    earliest_s = take.labels[0].seconds
+    return random.uniform(earliest_s, max(take.labels[-1].seconds - PASSAGE_S, earliest_s))
+
+
 def jumps(take: Take, random: Generator) -> Altered:
     """six random passages of 15 s; the first, third and fifth follow a rest of 1.5 s"""
-    earliest_s = take.labels[0].seconds
-    latest_s = max(take.labels[-1].seconds - PASSAGE_S, earliest_s)
     spans = []
     for rest_s in (1.5, 0.0) * 3:
-        from_s = random.uniform(earliest_s, latest_s)
+        from_s = random_start_s(take, random)
         spans.append((rest_s, from_s, from_s + PASSAGE_S))
     samples, passages = edit(take, spans, random)
     return samples, [passage for passage in passages if len(passage) > FOUND_LABELS]

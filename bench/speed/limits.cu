@@ -109,9 +109,9 @@ static void print_round_trip() {
   cp_print_row(cp_quantile(times_us, ROUND_TRIPS, 0.5), "limit_round_trip_us");
 }
 
-void cp_bench_limits(const CpBench* bench) {
+bool cp_bench_limits(const CpBench* bench) {
   if (bench->device.kind != CP_DEVICE_GPU) {
-    return;
+    return true;
   }
   int n_processors = 0;
   require(cudaSetDevice(bench->device.index));
@@ -119,4 +119,5 @@ void cp_bench_limits(const CpBench* bench) {
       cudaDeviceGetAttribute(&n_processors, cudaDevAttrMultiProcessorCount, bench->device.index));
   print_bandwidths(bench->small ? 1 << 20 : 1 << 30, n_processors);
   print_round_trip();
+  return true;
 }

@@ -2,7 +2,6 @@
 #include "bench/speed/measure.h"
 #include "bench/speed/rows.h"
 #include "bench/speed/trial.h"
-#include "tests/support/require.h"
 
 enum {
   WARM_UP_HOPS = 50, // The room noise before the first note
@@ -17,7 +16,7 @@ static CpScore* compose_long_score(const CpBench* bench) {
   return bench->small ? cp_compose(1400, 180, 1) : cp_compose(14000, 1800, 1);
 }
 
-void cp_bench_follow(const CpBench* bench) {
+bool cp_bench_follow(const CpBench* bench) {
   CpScore* const score = compose_long_score(bench);
   const CpScore* const scores[] = {score};
   const double seconds = bench->small ? 5 : 15;
@@ -27,12 +26,13 @@ void cp_bench_follow(const CpBench* bench) {
                    1,
                    {.device = bench->device},
                    .recording = cp_record(scores, excerpts, 3, 1)};
-  cp_trial_print(&trial, cp_trial_time(&trial, WARM_UP_HOPS, 0), "us");
+  const bool is_right = cp_trial_report(&trial, WARM_UP_HOPS, "us");
   cp_recording_clear(&trial.recording);
   cp_score_free(score);
+  return is_right;
 }
 
-void cp_bench_follow_paced(const CpBench* bench) {
+bool cp_bench_follow_paced(const CpBench* bench) {
   CpScore* const score = compose_long_score(bench);
   const CpScore* const scores[] = {score};
   const CpExcerpt excerpts[] = {{0, 0, 5}, {0, 0.6, 5}};
@@ -42,20 +42,24 @@ void cp_bench_follow_paced(const CpBench* bench) {
                    {.device = bench->device},
                    .recording = cp_record(scores, excerpts, 2, 2)};
   const double period_s = (bench->small ? 0.05 : 1) / CP_HOPS_PER_S;
-  const CpHopTimes times = cp_trial_time(&trial, WARM_UP_HOPS, period_s);
-  cp_print_row(1e6 * times.p99_s, "follow_paced_p99_us");
-  cp_print_row(1e6 * times.median_s, "follow_paced_median_us");
-  cp_print_row(1e6 * times.mean_s, "follow_paced_mean_us");
-  cp_print_row(1e6 * times.worst_s, "follow_paced_worst_us");
+  CpHopTimes times;
+  const bool is_right = cp_trial_time(&trial, WARM_UP_HOPS, period_s, &times);
+  if (is_right) {
+    cp_print_row(1e6 * times.p99_s, "follow_paced_p99_us");
+    cp_print_row(1e6 * times.median_s, "follow_paced_median_us");
+    cp_print_row(1e6 * times.mean_s, "follow_paced_mean_us");
+    cp_print_row(1e6 * times.worst_s, "follow_paced_worst_us");
+  }
   cp_recording_clear(&trial.recording);
   cp_score_free(score);
+  return is_right;
 }
 
 static void compose_piece(void* scores, size_t index) {
   ((CpScore**)scores)[index] = cp_compose(PIECE_EVENTS, PIECE_S, (unsigned)index);
 }
 
-void cp_bench_repertoire(const CpBench* bench) {
+bool cp_bench_repertoire(const CpBench* bench) {
   CpScore* owned[REPERTOIRE_PIECES];
   const size_t n_scores = bench->small ? 4 : REPERTOIRE_PIECES;
   cp_run_jobs(compose_piece, owned, n_scores, 0);
@@ -67,9 +71,10 @@ void cp_bench_repertoire(const CpBench* bench) {
                    {.device = bench->device},
                    cp_record(scores, excerpts, 2, 3),
                    REPERTOIRE_COMPARED_HOPS};
-  cp_trial_print(&trial, cp_trial_time(&trial, WARM_UP_HOPS, 0), "ms");
+  const bool is_right = cp_trial_report(&trial, WARM_UP_HOPS, "ms");
   cp_recording_clear(&trial.recording);
   for (size_t i = 0; i < n_scores; ++i) {
     cp_score_free(owned[i]);
   }
+  return is_right;
 }

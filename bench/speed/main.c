@@ -13,15 +13,18 @@ enum {
 
 static const struct {
   const char* name;
-  void (*run)(const CpBench* bench);
+  bool (*run)(const CpBench* bench);
   const char* help;
 } ROWS[] = {
 #ifdef CP_BENCH_CUDA
     {"limit", cp_bench_limits, "the card's bandwidths, and the round trip of an empty kernel"},
 #endif
-    {"follow_hop_us", cp_bench_follow, "hops back to back, on a 30-minute score"},
+    {"remas_150s_hop_us", cp_bench_remas_150, "the remas method, on a score of 150 s"},
+    {"remas_1800s_hop_us", cp_bench_remas_1800, "the same, on 30 minutes"},
+    {"remas_7200s_hop_us", cp_bench_remas_7200, "the same, on two hours with every cell live"},
+    {"follow_hop_us", cp_bench_follow, "the default method, on a 30-minute score"},
     {"follow_paced_p99_us", cp_bench_follow_paced, "the same at a hop every 10 ms"},
-    {"repertoire_hop_ms", cp_bench_repertoire, "hops back to back, on 100 hours of scores"},
+    {"repertoire_hop_ms", cp_bench_repertoire, "the default method, on 100 hours of scores"},
     {"replay_hour_ms", cp_bench_replay, "twelve 5-minute recordings at once"},
 };
 
@@ -107,10 +110,11 @@ int main(int argc, char** argv) {
   }
   bench.device = choose_device(device);
   print_device(bench.device);
+  bool all_right = true;
   for (size_t i = 0; i < N_ROWS; ++i) {
     if (selected[i] || optind == argc) {
-      ROWS[i].run(&bench);
+      all_right &= ROWS[i].run(&bench);
     }
   }
-  return EXIT_SUCCESS;
+  return all_right ? EXIT_SUCCESS : EXIT_FAILURE;
 }

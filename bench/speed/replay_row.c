@@ -15,6 +15,7 @@ typedef struct {
   CpTrial trial;
   CpFollower* follower;
   CpEstimate* estimates;
+  bool is_right;
 } Item;
 
 typedef struct {
@@ -50,7 +51,9 @@ static void follow(void* items, size_t index) {
 
 static void check_and_free(void* items, size_t index) {
   Item* const item = (Item*)items + index;
-  cp_trial_check(&item->trial, item->estimates);
+  CpEstimate* const expected = cp_trial_expect(&item->trial);
+  item->is_right = cp_trial_check(&item->trial, item->estimates, expected);
+  free(expected);
   free(item->estimates);
   cp_recording_clear(&item->trial.recording);
   cp_score_free(item->score);
@@ -62,7 +65,7 @@ static double time_all_ms(CpJob* job, Item* items, size_t n_items) {
   return 1e3 * (cp_now_s() - start_s);
 }
 
-void cp_bench_replay(const CpBench* bench) {
+bool cp_bench_replay(const CpBench* bench) {
   Archive archive = {.device = bench->device, .seconds = bench->small ? 10 : 300};
   const size_t n_items = bench->small ? 3 : N_RECORDINGS;
   cp_run_jobs(make, &archive, n_items, 0);
@@ -78,6 +81,12 @@ void cp_bench_replay(const CpBench* bench) {
     }
   }
   cp_run_jobs(check_and_free, archive.items, n_items, 0);
+  for (size_t i = 0; i < n_items; ++i) {
+    if (!archive.items[i].is_right) {
+      return false;
+    }
+  }
   cp_print_row(cp_quantile(follow_ms, n_rounds, 0.5), "replay_hour_ms");
   cp_print_row(cp_quantile(setup_ms, n_rounds, 0.5), "replay_setup_ms");
+  return true;
 }

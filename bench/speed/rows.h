@@ -1,4 +1,5 @@
 // The benchmarks. Each makes its data, measures, checks what it measured, and only then prints.
+// One whose check fails says why instead, and returns false.
 #ifndef COLLAPARTE_BENCH_SPEED_ROWS_H
 #define COLLAPARTE_BENCH_SPEED_ROWS_H
 
@@ -14,12 +15,15 @@ typedef struct {
 } CpBench;
 
 /// Only in CUDA builds. Prints nothing for the CPU.
-void cp_bench_limits(const CpBench* bench);
+bool cp_bench_limits(const CpBench* bench);
 
-void cp_bench_follow(const CpBench* bench);
-void cp_bench_follow_paced(const CpBench* bench);
-void cp_bench_repertoire(const CpBench* bench);
-void cp_bench_replay(const CpBench* bench);
+bool cp_bench_remas_150(const CpBench* bench);
+bool cp_bench_remas_1800(const CpBench* bench);
+bool cp_bench_remas_7200(const CpBench* bench);
+bool cp_bench_follow(const CpBench* bench);
+bool cp_bench_follow_paced(const CpBench* bench);
+bool cp_bench_repertoire(const CpBench* bench);
+bool cp_bench_replay(const CpBench* bench);
 
 CP_END_DECLS
 

@@ -25,14 +25,18 @@ CpFollower* cp_trial_follower(const CpTrial* trial);
 void cp_trial_hear(const CpTrial* trial, CpFollower* follower, size_t n_hops,
                    CpEstimate* estimates);
 
-/// Ends the program unless the estimates keep with the player and, if from a GPU, with the CPU's.
-void cp_trial_check(const CpTrial* trial, const CpEstimate* estimates);
+/// What the CPU says of the compared hops, to be freed; NULL if the trial is itself on the CPU.
+CpEstimate* cp_trial_expect(const CpTrial* trial);
+
+/// Whether the estimates keep with the player, and with any that are expected. If not, it says so.
+bool cp_trial_check(const CpTrial* trial, const CpEstimate* estimates, const CpEstimate* expected);
 
 /// Hears a hop every `period_s`, or back to back for 0, and checks the result. The first
 /// `warm_up_hops` are left out of the times.
-CpHopTimes cp_trial_time(const CpTrial* trial, size_t warm_up_hops, double period_s);
+bool cp_trial_time(const CpTrial* trial, size_t warm_up_hops, double period_s, CpHopTimes* times);
 
-/// Prints NAME_hop_UNIT, the median, and then the other figures. `unit` is "us" or "ms".
-void cp_trial_print(const CpTrial* trial, CpHopTimes times, const char* unit);
+/// Times hops back to back. If the result is right, prints the median as NAME_hop_UNIT and then the
+/// other figures. `unit` is "us" or "ms".
+bool cp_trial_report(const CpTrial* trial, size_t warm_up_hops, const char* unit);
 
 #endif
