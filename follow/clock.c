@@ -29,8 +29,9 @@ double cp_clock_quarter(const CpScore* score, int64_t tick) {
 }
 
 int64_t cp_clock_end_tick(const CpScore* score) {
-  const double last_onset = cp_clock_ticks(score, score->notes[score->n_notes - 1].quarter);
-  return llround(fmax(cp_clock_ticks(score, score->end_quarter), last_onset + 1));
+  const double last_onset = score->n_notes ? score->notes[score->n_notes - 1].quarter : 0;
+  return llround(
+      fmax(cp_clock_ticks(score, score->end_quarter), cp_clock_ticks(score, last_onset) + 1));
 }
 
 /// The place half a tick after `tick`, where rounding cannot put it on the wrong side of a beat.

@@ -30,7 +30,10 @@ typedef enum {
 } Transport;
 
 struct CpConductor {
-  const CpScore* score;
+  const CpScore* const* scores;
+  size_t n_scores;
+  size_t piece;
+  const CpScore* score; ///< Of that piece
   double sample_rate;
   double lead_s;
   CpControl control;
@@ -44,6 +47,7 @@ struct CpConductor {
   Transport transport;
   uint64_t now;
   bool beat_due; ///< The tick just sent was on a beat
+  bool stop_due; ///< The piece changed while the receivers were playing
 
   // The phase runs straight from one point to the next tick. Frames keep their fractions, so that
   // rounding does not add up.
@@ -53,8 +57,12 @@ struct CpConductor {
   double tick_s; ///< The interval that ends there
 };
 
-CpStatus cp_conductor_new(const CpScore* score, const CpConductorOptions* options,
-                          CpConductor** conductor, CpError* error) {
+CpStatus cp_conductor_new_repertoire(const CpScore* const* scores, size_t n_scores,
+                                     const CpConductorOptions* options, CpConductor** conductor,
+                                     CpError* error) {
+  if (n_scores == 0) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "there is no score to conduct");
+  }
   if (options->sample_rate < CP_MIN_SAMPLE_RATE || options->sample_rate > CP_MAX_SAMPLE_RATE) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "the sample rate must be from %d to %d Hz, not %d",
                    CP_MIN_SAMPLE_RATE, CP_MAX_SAMPLE_RATE, options->sample_rate);
@@ -67,11 +75,22 @@ CpStatus cp_conductor_new(const CpScore* score, const CpConductorOptions* option
   if (!*conductor) {
     return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the conductor");
   }
-  **conductor = (CpConductor){.score = score,
+  **conductor = (CpConductor){.scores = scores,
+                              .n_scores = n_scores,
+                              .score = scores[0],
                               .sample_rate = options->sample_rate,
                               .control = cp_control(options->smoothness),
-                              .player = {.score = score}};
+                              .player = {.score = scores[0]}};
   return CP_OK;
+}
+
+CpStatus cp_conductor_new(const CpScore* score, const CpConductorOptions* options,
+                          CpConductor** conductor, CpError* error) {
+  const CpStatus status = cp_conductor_new_repertoire(&score, 1, options, conductor, error);
+  if (status == CP_OK) {
+    (*conductor)->scores = &(*conductor)->score;
+  }
+  return status;
 }
 
 void cp_conductor_free(CpConductor* conductor) {
@@ -82,9 +101,26 @@ void cp_conductor_set_lead(CpConductor* conductor, double lead_s) {
   conductor->lead_s = lead_s;
 }
 
+/// Nothing that was learned of the player carries over to other music.
+static void change_piece(CpConductor* self, size_t piece) {
+  self->piece = piece;
+  self->score = self->scores[piece];
+  self->player = (CpPlayer){.score = self->score};
+  self->stop_due |= self->transport == ROLLING;
+  self->transport = STOPPED;
+  self->started = self->at_end = self->beat_due = false;
+  self->tick = 0;
+}
+
 void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate) {
-  if (estimate->state == CP_SEARCHING) {
+  if (estimate->state == CP_SEARCHING || estimate->piece >= conductor->n_scores) {
     return; // It is no news, so the clock coasts through a short doubt
+  }
+  if (estimate->piece != conductor->piece) {
+    change_piece(conductor, estimate->piece);
+  }
+  if (estimate->state == CP_FINISHED && conductor->transport == ROLLING) {
+    return; // A clock that is a little behind still sends its last ticks
   }
   conductor->playing = estimate->state == CP_FOLLOWING;
   if (conductor->playing) {
@@ -227,6 +263,10 @@ bool cp_conductor_advance(CpConductor* conductor, uint64_t frame, CpClockEvent* 
   CpConductor* const self = conductor;
   if (frame <= self->now) {
     return false;
+  }
+  if (self->stop_due) {
+    self->stop_due = false;
+    return emit(self, CP_CLOCK_STOP, event);
   }
   if (self->beat_due) {
     self->beat_due = false;

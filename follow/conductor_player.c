@@ -17,6 +17,7 @@ static const double HALF_FREE_S = 0.014;
 // How much of a departure from the usual tempo is expected to pass, and how fast it becomes usual.
 static const double RETURN = 0.14;
 static const double USUAL_S = 3.8;
+static const double LONGEST_HOP_S = 0.02; // A longer gap between estimates was not playing
 // Players linger before a downbeat, and before a note that is longer than the wait for it.
 // These are shares of that wait; the second is for each factor of e, up to MAX_LENGTH_RATIO.
 static const double BEFORE_DOWNBEAT = 0.13;
@@ -67,7 +68,7 @@ static void look_ahead(CpPlayer* player, double onset, double next) {
   player->place = place % CP_HABITS;
   player->rhythm = ((place * mix + on_grid(next - onset)) * mix + on_grid(following)) % CP_HABITS;
   player->lingering =
-      (place == 0 ? BEFORE_DOWNBEAT : 0) +
+      (place == 0 && !score->remas ? BEFORE_DOWNBEAT : 0) +
       BEFORE_LONG_NOTE * log(cp_clock_clamp(longest / (next - onset), 1, MAX_LENGTH_RATIO));
   player->note.written_s = cp_score_seconds(score, onset);
   player->next_written_s = cp_score_seconds(score, next);
@@ -104,12 +105,13 @@ void cp_player_hear(CpPlayer* player, const CpEstimate* estimate, double seconds
     look_ahead(player, estimate->onset_quarter, estimate->next_quarter);
     player->settling = true;
   }
+  const double hop_s = fmin(seconds - player->heard_s, LONGEST_HOP_S);
   player->estimate = *estimate;
   player->heard_s = seconds;
   player->note.real_s = onset_s;
   player->stretch =
       cp_score_bpm(player->score, estimate->quarter) / cp_clock_playable(estimate->bpm);
-  const double uptake = is_first ? 1 : 1 / (USUAL_S * CP_HOPS_PER_S);
+  const double uptake = is_first ? 1 : hop_s / USUAL_S;
   player->usual_stretch += uptake * (player->stretch - player->usual_stretch);
   if (estimate->onset_age_s > SETTLE_S) {
     settle(player);

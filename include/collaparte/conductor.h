@@ -45,7 +45,7 @@ typedef struct {
 
 /// Where the conductor is now.
 typedef struct {
-  bool started;   ///< False until the player starts; `quarter` and `bpm` mean nothing before
+  bool started;   ///< False until it joins this piece; `quarter` and `bpm` mean nothing before
   bool rolling;   ///< Whether the receivers are playing
   double quarter; ///< Never falls while rolling
   double bpm;     ///< Quarters a minute
@@ -56,6 +56,11 @@ typedef struct CpConductor CpConductor;
 /// The score must outlive the conductor.
 CP_API CpStatus cp_conductor_new(const CpScore* score, const CpConductorOptions* options,
                                  CpConductor** conductor, CpError* error);
+/// Conducts whichever score the estimates name. When that changes, the clock stops, and joins the
+/// new piece as it would at the start. The array must outlive the conductor too.
+CP_API CpStatus cp_conductor_new_repertoire(const CpScore* const* scores, size_t n_scores,
+                                            const CpConductorOptions* options,
+                                            CpConductor** conductor, CpError* error);
 CP_API void cp_conductor_free(CpConductor* conductor);
 
 /// Sets how far ahead of its input the phase runs, to cancel latency. It is 0 at first.
