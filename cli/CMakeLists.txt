@@ -1,5 +1,19 @@
-add_library(cp_cli STATIC commands.c devices.c following.c help.c live.c option_table.c
-                          options.c progress.c replay.c score.c status_line.c)
+add_library(
+  cp_cli STATIC
+  archive.c
+  commands.c
+  devices.c
+  following.c
+  help.c
+  interrupt.c
+  live.c
+  message.c
+  option_table.c
+  options.c
+  progress.c
+  replay.c
+  score.c
+  status_line.c)
 target_link_libraries(cp_cli PUBLIC cp_jack_client cp_offline cp_io)
 
 add_executable(collaparte main.c)

@@ -15,7 +15,8 @@ typedef enum {
 struct CpCommand {
   const char* name;
   CpCommandBit bit;
-  int n_operands; ///< How many of SCORE and AUDIO it takes
+  const char* operands; ///< For the help, with a space before each
+  size_t max_operands;
   const char* summary;
   const char* details;
   const char* examples;
@@ -27,9 +28,6 @@ extern const CpCommand cp_commands[];
 
 /// Returns NULL if there is no such command.
 const CpCommand* cp_command_find(const char* name);
-
-/// " SCORE AUDIO", or as much of it as the command takes.
-const char* cp_command_operands(const CpCommand* command);
 
 CpStatus cp_replay_command(const CpOptions* options, CpError* error);
 CpStatus cp_score_command(const CpOptions* options, CpError* error);

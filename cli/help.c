@@ -18,8 +18,7 @@ void cp_help_program(FILE* out) {
         "Usage: collaparte COMMAND [OPTION]...\n\nCommands:\n",
         out);
   for (const CpCommand* command = cp_commands; command->name; ++command) {
-    describe(out, fprintf(out, "  %s%s", command->name, cp_command_operands(command)),
-             command->summary);
+    describe(out, fprintf(out, "  %s%s", command->name, command->operands), command->summary);
   }
   fputs("\nExamples:\n", out);
   for (const CpCommand* command = cp_commands; command->name; ++command) {
@@ -32,7 +31,7 @@ void cp_help_program(FILE* out) {
 
 void cp_help_command(FILE* out, const CpCommand* command) {
   fprintf(out, "%s.\n\nUsage: collaparte %s%s [OPTION]...\n\n%s\nOptions:\n", command->summary,
-          command->name, cp_command_operands(command), command->details);
+          command->name, command->operands, command->details);
   for (const CpOption* option = cp_option_table; option->name; ++option) {
     if (option->commands & command->bit) {
       describe(out, fprintf(out, "  --%s %s", option->name, option->value ? option->value : ""),

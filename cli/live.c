@@ -1,6 +1,7 @@
 #include "cli/live.h"
 
 #include "cli/following.h"
+#include "cli/message.h"
 #include "cli/status_line.h"
 #include "jack_client/player.h"
 #include "jack_client/stage.h"
@@ -11,7 +12,7 @@
 static const struct timespec REFRESH = {.tv_nsec = 100000000};
 
 typedef struct {
-  CpScore* score;
+  CpRepertoire repertoire;
   CpOsc* osc;
   CpAudioFile* recording;
   CpStage* stage;
@@ -33,16 +34,24 @@ static sigset_t block_signals(void) {
   return signals;
 }
 
+static CpStatus open_recording(Show* show, const CpOptions* options, CpError* error) {
+  const CpRemasFile* const file = show->repertoire.scores[0]->remas;
+  const char* path = options->audio_path;
+  if (file && !path && options->connect.count == 0) {
+    cp_message("playing the parameter file's recording; --connect names a microphone in its place");
+    path = file->audio_path;
+  }
+  return path ? cp_audio_file_open(path, options->channel, &show->recording, error) : CP_OK;
+}
+
 /// These come first, so that a mistake in them is reported even with no server.
 static CpStatus read_inputs(Show* show, const CpOptions* options, CpError* error) {
-  CpStatus status = cp_osc_new(options->osc.items, options->osc.count, &show->osc, error);
+  CpStatus status = cp_repertoire_load(options->score_paths, options->n_scores, cp_message_left_out,
+                                       &show->repertoire, error);
   if (status == CP_OK) {
-    status = cp_score_load(options->score_path, &show->score, error);
+    status = cp_following_new_osc(options, &show->repertoire, &show->osc, error);
   }
-  if (status == CP_OK && options->audio_path) {
-    status = cp_audio_file_open(options->audio_path, options->channel, &show->recording, error);
-  }
-  return status;
+  return status == CP_OK ? open_recording(show, options, error) : status;
 }
 
 static CpStatus open_stage(Show* show, const CpOptions* options, CpError* error) {
@@ -50,15 +59,15 @@ static CpStatus open_stage(Show* show, const CpOptions* options, CpError* error)
   if (status) {
     return status;
   }
-  const CpConductorOptions settings = {.sample_rate = cp_stage_sample_rate(show->stage),
-                                       .smoothness = options->smoothness};
-  status = cp_conductor_new(show->score, &settings, &show->conductor, error);
+  const int rate = cp_stage_sample_rate(show->stage);
+  status = cp_following_new_conductor(options, &show->repertoire, rate, &show->conductor, error);
   if (status == CP_OK) {
-    status = cp_following_start(options, show->score, settings.sample_rate, &show->follower, error);
+    status = cp_following_new_follower(options, &show->repertoire, rate, options->device,
+                                       &show->follower, error);
   }
   if (status == CP_OK) {
-    status =
-        cp_stage_open(show->stage, show->score, show->follower, show->conductor, show->osc, error);
+    cp_following_announce(cp_follower_device(show->follower), &show->repertoire);
+    status = cp_stage_open(show->stage, show->follower, show->conductor, show->osc, error);
   }
   return status;
 }
@@ -92,7 +101,7 @@ static CpStatus connect_ports(Show* show, const CpOptions* options, CpError* err
 }
 
 static CpStatus perform(Show* show, const sigset_t* signals, CpError* error) {
-  CpStatusLine line = cp_status_line_start(show->score, cp_stage_sample_rate(show->stage));
+  CpStatusLine line = cp_status_line_start(&show->repertoire, cp_stage_sample_rate(show->stage));
   CpStageReport report;
   CpStatus status = CP_OK;
   while ((status = cp_stage_look(show->stage, &report, error)) == CP_OK) {
@@ -131,6 +140,6 @@ CpStatus cp_live_command(const CpOptions* options, CpError* error) {
   cp_follower_free(show.follower);
   cp_audio_file_free(show.recording);
   cp_osc_free(show.osc);
-  cp_score_free(show.score);
+  cp_repertoire_clear(&show.repertoire);
   return status;
 }

@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "cli/help.h"
+#include "cli/message.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,7 +49,7 @@ int main(int argc, char** argv) {
   if (status == CP_OK) {
     return EXIT_SUCCESS;
   }
-  fprintf(stderr, "collaparte: %s\n", error.message);
+  cp_message(error.message);
   if (status != CP_ERR_ARGUMENT) {
     return EXIT_FAILURE;
   }

@@ -1,6 +1,7 @@
 #include "cli/option_table.h"
 
 #include "cli/commands.h"
+#include "io/osc.h"
 
 #include <limits.h>
 
@@ -20,7 +21,16 @@ const CpOption cp_option_table[] = {
      .help = "Name the JACK client (default: collaparte)"},
     {"realtime", NULL, CP_FOR_REPLAY, FIELD(FLAG, realtime),
      .help = "Go at the recording's own pace"},
+    {"list", "FILE", CP_FOR_REPLAY, FIELD(TEXT, list_path),
+     .help = "Follow the score and recording on each line of FILE"},
+    {"out", "FOLDER", CP_FOR_REPLAY, FIELD(TEXT, out_path),
+     .help = "Write the CSV files of --list there"},
+    {"memory", "MIB", CP_FOR_REPLAY, FIELD(INTEGER, memory_mib), 1, 1 << 24,
+     "The memory that --list may use at once (default: 2048)"},
     {"osc", "HOST:PORT", FOLLOWERS, FIELD(LIST, osc), .help = "Send OSC there (repeatable)"},
+    {"osc-style", "STYLE", FOLLOWERS, FIELD(CHOICE, osc_style),
+     .help = "collaparte or musescore (default: collaparte)",
+     .choices = {[CP_OSC_COLLAPARTE] = "collaparte", [CP_OSC_MUSESCORE] = "musescore"}},
     {"channel", "N", FOLLOWERS, FIELD(INTEGER, channel), 1, 1024,
      "Hear only this channel of the recording (default: all)"},
     {"from", "BAR", FOLLOWERS, FIELD(INTEGER, from_bar), 0, 1000000,
@@ -33,6 +43,11 @@ const CpOption cp_option_table[] = {
      "The player sounds N semitones above the score"},
     {"smoothness", "X", FOLLOWERS, FIELD(NUMBER, smoothness), 0, 1,
      "From 0, a tight clock, to 1, a calm one (default: 0.5)"},
+    {"method", "METHOD", FOLLOWERS, FIELD(CHOICE, method),
+     .help = "lattice or remas (default: lattice, for MIDI files)",
+     .choices = {[CP_METHOD_LATTICE] = "lattice", [CP_METHOD_REMAS] = "remas"}},
+    {"beta", "X", FOLLOWERS, FIELD(NUMBER, beta), -2, 100,
+     "The divergence of the remas method (default: 1.5)"},
     {"device", "DEVICE", FOLLOWERS, FIELD(DEVICE, device),
      .help = "auto, cpu, gpu or gpu:N (default: auto)"},
     {"notes", NULL, CP_FOR_SCORE, FIELD(FLAG, notes),

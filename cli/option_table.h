@@ -15,6 +15,7 @@ typedef enum {
   CP_OPTION_LIST,    ///< CpTextList
   CP_OPTION_INTEGER, ///< int
   CP_OPTION_NUMBER,  ///< double
+  CP_OPTION_CHOICE,  ///< int, the index of a word in `choices`
   CP_OPTION_DEVICE,  ///< CpDevice
 } CpOptionType;
 
@@ -26,6 +27,7 @@ typedef struct {
   size_t offset;   ///< Of its field in CpOptions
   double min, max; ///< For numbers
   const char* help;
+  const char* choices[2];
 } CpOption;
 
 /// In the order of the help. Ends with an entry that has no name.

@@ -3,13 +3,17 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/option_table.h"
-#include "collaparte/conductor.h"
+#include "io/osc.h"
 
 #include <getopt.h>
 #include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum {
+  DEFAULT_MEMORY_MIB = 2048
+};
 
 /// What getopt_long() returns.
 enum {
@@ -55,6 +59,15 @@ static CpStatus append(const CpOption* option, const char* text, CpTextList* lis
   return CP_OK;
 }
 
+static CpStatus choose(const CpOption* option, const char* text, int* choice, CpError* error) {
+  *choice = strcmp(text, option->choices[1]) == 0;
+  if (strcmp(text, option->choices[*choice]) != 0) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "--%s takes %s or %s, not '%s'", option->name,
+                   option->choices[0], option->choices[1], text);
+  }
+  return CP_OK;
+}
+
 static CpStatus set(const CpOption* option, const char* text, CpOptions* options, CpError* error) {
   void* field = (char*)options + option->offset;
   switch (option->type) {
@@ -66,6 +79,8 @@ static CpStatus set(const CpOption* option, const char* text, CpOptions* options
     break;
   case CP_OPTION_LIST:
     return append(option, text, field, error);
+  case CP_OPTION_CHOICE:
+    return choose(option, text, field, error);
   case CP_OPTION_INTEGER:
     if (!parse_integer(text, option->min, option->max, field)) {
       return CP_FAIL(error, CP_ERR_ARGUMENT,
@@ -110,28 +125,48 @@ static CpStatus refuse(const CpCommand* command, int code, const char* word, CpE
                  code == NO_VALUE ? "needs a value" : "takes no value");
 }
 
-static CpStatus add_operand(const CpCommand* command, const char* text, int* n_operands,
-                            CpOptions* options, CpError* error) {
-  if (*n_operands == command->n_operands) {
+/// Moves an operand into a part of `argv` that getopt_long() is done with.
+static CpStatus add_operand(const CpCommand* command, char* text, char** argv, CpOptions* options,
+                            CpError* error) {
+  if (options->n_scores == command->max_operands) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "'%s' is one argument too many for `%s%s`", text,
-                   command->name, cp_command_operands(command));
+                   command->name, command->operands);
   }
-  *((*n_operands)++ ? &options->audio_path : &options->score_path) = text;
+  argv[++options->n_scores] = text;
   return CP_OK;
 }
 
-static CpStatus check_whole(const CpCommand* command, int n_operands, const CpOptions* options,
-                            CpError* error) {
-  if (n_operands < command->n_operands) {
-    return CP_FAIL(error, CP_ERR_ARGUMENT, "%s is missing from `%s%s`",
-                   n_operands ? "AUDIO" : "SCORE", command->name, cp_command_operands(command));
+/// Returns what is wrong with the options as a whole, or NULL.
+static const char* find_conflict(const CpCommand* command, const CpOptions* options) {
+  const bool is_replay = command->bit == CP_FOR_REPLAY;
+  if (!options->list_path != !options->out_path) {
+    return options->list_path ? "--list needs --out, the folder for the results"
+                              : "--out needs --list; a single replay prints its rows";
   }
-  if (options->channel && !options->audio_path) {
-    return CP_FAIL(error, CP_ERR_ARGUMENT, "--channel needs --input; --connect picks a JACK port");
+  if (options->list_path && (options->n_scores || options->realtime)) {
+    return "--list takes no SCORE, AUDIO or --realtime beside it";
   }
-  if (command->bit == CP_FOR_REPLAY && options->osc.count && !options->realtime) {
-    return CP_FAIL(error, CP_ERR_ARGUMENT,
-                   "--osc needs --realtime, or it would flood the receiver");
+  if (!is_replay && options->channel && !options->audio_path) {
+    return "--channel needs --input; --connect picks a JACK port";
+  }
+  if (is_replay && !options->realtime &&
+      (options->osc.count || options->osc_style != CP_OSC_COLLAPARTE)) {
+    return "--osc needs --realtime, or it would flood the receiver";
+  }
+  return NULL;
+}
+
+static CpStatus finish(const CpCommand* command, CpOptions* options, CpError* error) {
+  const char* const conflict = find_conflict(command, options);
+  if (conflict) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "%s", conflict);
+  }
+  if (command->max_operands && !options->n_scores && !options->list_path) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "SCORE is missing from `%s%s`", command->name,
+                   command->operands);
+  }
+  if (command->bit == CP_FOR_REPLAY && options->n_scores > 1) {
+    options->audio_path = options->score_paths[--options->n_scores];
   }
   return CP_OK;
 }
@@ -139,7 +174,11 @@ static CpStatus check_whole(const CpCommand* command, int n_operands, const CpOp
 CpStatus cp_options_parse(const CpCommand* command, int argc, char** argv, CpOptions* options,
                           CpError* error) {
   *options = (CpOptions){
+      .score_paths = (const char* const*)argv + 1,
       .from_bar = -1,
+      .method = -1,
+      .beta = NAN,
+      .memory_mib = DEFAULT_MEMORY_MIB,
       .smoothness = CP_DEFAULT_SMOOTHNESS,
       .client_name = "collaparte",
   };
@@ -147,7 +186,6 @@ CpStatus cp_options_parse(const CpCommand* command, int argc, char** argv, CpOpt
   describe(command, described);
 
   CpStatus status = CP_OK;
-  int n_operands = 0;
   optind = 0; // Starts getopt afresh
   while (status == CP_OK && !options->help) {
     const char* word = argv[optind ? optind : 1];
@@ -158,7 +196,7 @@ CpStatus cp_options_parse(const CpCommand* command, int argc, char** argv, CpOpt
     if (code >= FIRST_OPTION) {
       status = set(&cp_option_table[code - FIRST_OPTION], optarg, options, error);
     } else if (code == OPERAND) {
-      status = add_operand(command, optarg, &n_operands, options, error);
+      status = add_operand(command, optarg, argv, options, error);
     } else if (code == 'h') {
       options->help = true;
     } else {
@@ -169,7 +207,7 @@ CpStatus cp_options_parse(const CpCommand* command, int argc, char** argv, CpOpt
     return CP_OK;
   }
   for (int i = optind; i < argc && status == CP_OK; ++i) { // Those after "--"
-    status = add_operand(command, argv[i], &n_operands, options, error);
+    status = add_operand(command, argv[i], argv, options, error);
   }
-  return status == CP_OK ? check_whole(command, n_operands, options, error) : status;
+  return status == CP_OK ? finish(command, options, error) : status;
 }

@@ -19,7 +19,8 @@ typedef struct {
 
 /// The options of all commands, with their ranges checked. Text points into `argv`.
 typedef struct {
-  const char* score_path;
+  const char* const* score_paths; ///< Files and folders; at least one, unless there is a list
+  size_t n_scores;
   const char* audio_path; ///< replay's AUDIO or live's --input; otherwise NULL
 
   CpDevice device;
@@ -30,9 +31,16 @@ typedef struct {
   int from_bar;      ///< Negative if not given
   double smoothness; ///< 0 to 1
   CpTextList osc;    ///< HOST:PORT, not yet parsed
+  int osc_style;     ///< A CpOscStyle
+  int method;        ///< A CpMethod; negative if not given
+  double beta;       ///< NAN if not given
 
   bool notes;    ///< score: list the notes
   bool realtime; ///< replay: at the recording's pace
+
+  const char* list_path; ///< replay: the pairs to follow, or NULL
+  const char* out_path;  ///< replay: the folder for their results
+  int memory_mib;        ///< replay: their budget
 
   const char* client_name; ///< live: never NULL
   CpTextList connect;      ///< live: audio ports to listen to
@@ -44,7 +52,8 @@ typedef struct {
 
 typedef struct CpCommand CpCommand;
 
-/// Parses the arguments of `command`, whose name is `argv[0]`. Options and operands may mix.
+/// Parses the arguments of `command`, whose name is `argv[0]`. Options and operands may mix;
+/// the operands are gathered at the front of `argv`.
 CpStatus cp_options_parse(const CpCommand* command, int argc, char** argv, CpOptions* options,
                           CpError* error);
 

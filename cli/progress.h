@@ -1,19 +1,20 @@
-// A progress bar on a terminal's last line.
+// A progress bar on the last line of stderr.
 #ifndef COLLAPARTE_CLI_PROGRESS_H
 #define COLLAPARTE_CLI_PROGRESS_H
 
-#include <stdio.h>
+#include <stdbool.h>
 
 typedef struct {
-  FILE* terminal;
-  double total_s;     ///< 0 if unknown; then only the time is shown
-  double next_draw_s; ///< On the monotonic clock; 0 until the first drawing
+  bool is_shown;
+  double total_s; ///< 0 if unknown; then only the time is shown
+  double done_s;
+  double next_draw_s; ///< On the monotonic clock; 0 while the bar is not there
 } CpProgress;
 
-/// Shows that `done_s` of a recording are done. Draws at most ten times a second.
-void cp_progress_show(CpProgress* progress, double done_s);
+/// Shows that `step_s` more of the audio is done. Draws at most ten times a second.
+void cp_progress_advance(CpProgress* progress, double step_s);
 
-/// Wipes the bar, if it was drawn.
-void cp_progress_clear(const CpProgress* progress);
+/// Wipes the bar, if it was drawn, until the next advance.
+void cp_progress_clear(CpProgress* progress);
 
 #endif

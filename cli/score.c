@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/duration.h"
+#include "io/printable.h"
 
 #include <stdlib.h>
 
@@ -79,13 +80,41 @@ static CpStatus print_parts(const CpScore* score, CpError* error) {
   return CP_OK;
 }
 
+static void print_length(const CpScore* score) {
+  printf("Length   %g quarters, ", score->end_quarter);
+  cp_duration_print(stdout, cp_score_seconds(score, score->end_quarter));
+  puts(" as written");
+}
+
+static CpStatus print_text(const char* label, const char* text, CpError* error) {
+  char* const printable = cp_printable_new(text);
+  if (!printable) {
+    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
+  }
+  printf("%-8s %s", label, printable);
+  free(printable);
+  return CP_OK;
+}
+
+static CpStatus print_parameters(const CpScore* score, CpError* error) {
+  const CpRemasFile* const file = score->remas;
+  puts("Kind     ReMAS parameter file, counted in 4/4 at 120 quarters a minute");
+  print_length(score);
+  CpStatus status = print_text("Audio", file->audio_path, error);
+  putchar('\n');
+  for (size_t i = 0; i < file->n_destinations && status == CP_OK; ++i) {
+    status = print_text("OSC", file->destinations[i].host, error);
+    printf(", port %d\n", file->destinations[i].port);
+  }
+  return status;
+}
+
 static CpStatus print_summary(const CpScore* score, CpError* error) {
   if (*score->title) {
     printf("Title    %s\n", score->title);
   }
-  printf("Length   %g quarters, ", score->end_quarter);
-  cp_duration_print(stdout, cp_score_seconds(score, score->end_quarter));
-  printf(" as written\nNotes    %zu\n", score->n_notes);
+  print_length(score);
+  printf("Notes    %zu\n", score->n_notes);
   print_meter(score);
   print_tempo(score);
   const CpStatus status = print_parts(score, error);
@@ -98,8 +127,13 @@ static CpStatus print_summary(const CpScore* score, CpError* error) {
 
 CpStatus cp_score_command(const CpOptions* options, CpError* error) {
   CpScore* score = NULL;
-  CpStatus status = cp_score_load(options->score_path, &score, error);
-  if (status == CP_OK && options->notes) {
+  CpStatus status = cp_score_load(options->score_paths[0], &score, error);
+  if (status == CP_OK && score->remas && options->notes) {
+    status = CP_FAIL(error, CP_ERR_FORMAT, "%s: a ReMAS parameter file has no notes",
+                     options->score_paths[0]);
+  } else if (status == CP_OK && score->remas) {
+    status = print_parameters(score, error);
+  } else if (status == CP_OK && options->notes) {
     print_notes(score);
   } else if (status == CP_OK) {
     status = print_summary(score, error);

@@ -11,9 +11,9 @@
 
 static const double QUIETEST_DB = -99;
 
-CpStatusLine cp_status_line_start(const CpScore* score, int sample_rate) {
+CpStatusLine cp_status_line_start(const CpRepertoire* repertoire, int sample_rate) {
   return (CpStatusLine){
-      .score = score, .sample_rate = sample_rate, .on_terminal = isatty(STDERR_FILENO)};
+      .repertoire = repertoire, .sample_rate = sample_rate, .on_terminal = isatty(STDERR_FILENO)};
 }
 
 static double dropped_s(const CpStatusLine* line, const CpStageReport* report) {
@@ -22,18 +22,27 @@ static double dropped_s(const CpStatusLine* line, const CpStageReport* report) {
 
 /// The score's very end would read as the start of a bar that it does not have.
 static CpPlace place_of(const CpStatusLine* line, const CpEstimate* estimate) {
-  return cp_score_place(line->score, fmin(estimate->quarter, line->score->end_quarter - 1e-3));
+  const CpScore* const score = line->repertoire->scores[estimate->piece];
+  return cp_score_place(score, fmin(estimate->quarter, score->end_quarter - 1e-3));
+}
+
+/// Empty with a single score, and until the player starts.
+static const char* piece_of(const CpStatusLine* line, const CpEstimate* estimate) {
+  char* const* const names = line->repertoire->names;
+  return names && estimate->state != CP_WAITING ? names[estimate->piece] : "";
 }
 
 void cp_status_line_show(CpStatusLine* line, const CpStageReport* report) {
   const CpEstimate* const estimate = &report->progress.estimate;
   const CpPlace place = place_of(line, estimate);
-  const bool is_news = !line->shown || estimate->state != line->state || place.bar != line->bar;
+  const bool is_news = !line->shown || estimate->state != line->state ||
+                       estimate->piece != line->piece || place.bar != line->bar;
   if (estimate->frame == 0 || !(is_news || line->on_terminal)) {
     return;
   }
   line->shown = true;
   line->state = estimate->state;
+  line->piece = estimate->piece;
   line->bar = place.bar;
 
   char position[64] = "";
@@ -45,9 +54,11 @@ void cp_status_line_show(CpStatusLine* line, const CpStageReport* report) {
   if (report->has_input) {
     (void)snprintf(level, sizeof level, "in %3.0f dB", fmax(report->progress.peak_db, QUIETEST_DB));
   }
-  fprintf(stderr, "%s%-9s  %-35s  %-9s  dropped %.2f s%s",
+  const char* const piece = piece_of(line, estimate);
+  fprintf(stderr, "%s%-9s  %-35s  %-9s  dropped %.2f s%s%s%s",
           line->on_terminal ? CLEAR_LINE WRAP_OFF : "", cp_state_name(estimate->state), position,
-          level, dropped_s(line, report), line->on_terminal ? WRAP_ON : "\n");
+          level, dropped_s(line, report), *piece ? "  " : "", piece,
+          line->on_terminal ? WRAP_ON : "\n");
 }
 
 void cp_status_line_finish(const CpStatusLine* line, const CpStageReport* report) {
@@ -58,7 +69,9 @@ void cp_status_line_finish(const CpStatusLine* line, const CpStageReport* report
   } else if (estimate->state != CP_WAITING) {
     (void)snprintf(outcome, sizeof outcome, "followed to bar %d", place_of(line, estimate).bar);
   }
-  fprintf(stderr, "%scollaparte: %s in %.1f s; ticks %ju, xruns %u, dropped %.2f s\n",
-          line->on_terminal ? CLEAR_LINE : "", outcome, (double)estimate->frame / line->sample_rate,
-          (uintmax_t)report->n_ticks, report->n_xruns, dropped_s(line, report));
+  const char* const piece = piece_of(line, estimate);
+  fprintf(stderr, "%scollaparte: %s%s%s in %.1f s; ticks %ju, xruns %u, dropped %.2f s\n",
+          line->on_terminal ? CLEAR_LINE : "", outcome, *piece ? " of " : "", piece,
+          (double)estimate->frame / line->sample_rate, (uintmax_t)report->n_ticks, report->n_xruns,
+          dropped_s(line, report));
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <sndfile.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -69,14 +70,17 @@ static CpStatus open_sound(CpAudioFile* file, const char* path, CpError* error) 
     return CP_FAIL(error, CP_ERR_FORMAT, "%s: the file is empty", path);
   }
   file->n_bytes = entry.st_size;
-  // libsndfile gets a copy, since on failure it closes the descriptor whatever it is told.
+  // libsndfile keeps the cause of a failure to open in one place for all threads.
+  static pthread_mutex_t opening = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&opening);
+  // It gets a copy, since on failure it closes the descriptor whatever it is told.
   file->sound =
       sf_open_fd(fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0), SFM_READ, &file->info, true);
   if (!file->sound) {
-    return CP_FAIL(error, CP_ERR_FORMAT, "%s: cannot be read as audio: %s", path,
-                   sf_strerror(NULL));
+    cp_explain(error, "%s: cannot be read as audio: %s", path, sf_strerror(NULL));
   }
-  return CP_OK;
+  pthread_mutex_unlock(&opening);
+  return file->sound ? CP_OK : CP_ERR_FORMAT;
 }
 
 static CpStatus check_header(const CpAudioFile* file, const char* path, CpError* error) {
@@ -157,6 +161,10 @@ int cp_audio_file_rate(const CpAudioFile* file) {
 
 uint64_t cp_audio_file_frames(const CpAudioFile* file) {
   return file->info.seekable && file->info.frames != SF_COUNT_MAX ? (uint64_t)file->info.frames : 0;
+}
+
+double cp_audio_file_seconds(const CpAudioFile* file) {
+  return (double)cp_audio_file_frames(file) / file->info.samplerate;
 }
 
 static void mix_to_mono(float* block, size_t n_frames, size_t n_channels, int channel) {

@@ -16,8 +16,9 @@ void cp_audio_file_free(CpAudioFile* file);
 
 int cp_audio_file_rate(const CpAudioFile* file);
 
-/// The length that the header states, or 0 if it states none. Only for showing progress.
+/// The length that the header states, or 0 if it states none. Only for planning and progress.
 uint64_t cp_audio_file_frames(const CpAudioFile* file);
+double cp_audio_file_seconds(const CpAudioFile* file);
 
 /// Reads up to `n_frames` samples, of any count, and sets `n_read`, which is less only at the end
 /// or on failure. A compressed file may turn out to be cut only here. Not real-time safe.

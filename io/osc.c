@@ -1,141 +1,111 @@
-// liblo encodes the messages. The sockets are our own, because liblo's resolve names while sending.
 #include "io/osc.h"
 
 #include "base/error.h"
+#include "io/musescore.h"
+#include "io/osc_sockets.h"
 
-#include <errno.h>
 #include <lo/lo.h>
-#include <netdb.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/socket.h>
-#include <unistd.h>
 
-enum {
-  HOPS_PER_REPORT = CP_HOPS_PER_S / 10,
-  MAX_HOST_BYTES = 256,
-};
+static const double REPORT_S = 0.095; // The hop that ends nearest to a tenth of a second
 
 struct CpOsc {
-  CpState state;      ///< As last reported
-  int hops_to_report; ///< Until the tempo and state are next due
-  size_t n_sockets;
-  int sockets[];
+  CpOscSockets* sockets;
+  CpOscStyle style;
+  const CpRepertoire* repertoire;
+  CpEstimate reported;
+  double next_report_s;
+  CpMuseScore musescore;
 };
 
-/// Splits "HOST:PORT" or "[HOST]:PORT". Returns the port, or NULL if it is malformed.
-static const char* split_destination(const char* destination, char host[MAX_HOST_BYTES]) {
-  int port_at = 0;
-  if (sscanf(destination, "[%255[^]]]:%n", host, &port_at) != 1) {
-    (void)sscanf(destination, "%255[^:]:%n", host, &port_at);
-  }
-  const char* const port = destination + port_at;
-  const long number = strtol(port, NULL, 10);
-  const bool is_number = port[strspn(port, "0123456789")] == '\0';
-  return port_at > 0 && is_number && number >= 1 && number <= UINT16_MAX ? port : NULL;
-}
-
-/// Most receivers listen on IPv4 alone, while "localhost" often resolves to IPv6 first.
-static const struct addrinfo* prefer_ipv4(const struct addrinfo* addresses) {
-  for (const struct addrinfo* address = addresses; address; address = address->ai_next) {
-    if (address->ai_family == AF_INET) {
-      return address;
-    }
-  }
-  return addresses;
-}
-
-static CpStatus add_destination(CpOsc* osc, const char* destination, CpError* error) {
-  char host[MAX_HOST_BYTES];
-  const char* const port = split_destination(destination, host);
-  if (!port) {
-    return CP_FAIL(error, CP_ERR_ARGUMENT,
-                   "OSC destination '%s' must be HOST:PORT with a port from 1 to 65535, "
-                   "such as localhost:9000",
-                   destination);
-  }
-  const struct addrinfo hints = {.ai_socktype = SOCK_DGRAM, .ai_flags = AI_NUMERICSERV};
-  struct addrinfo* addresses = NULL;
-  const int failure = getaddrinfo(host, port, &hints, &addresses);
-  if (failure || !addresses) {
-    return CP_FAIL(error, CP_ERR_IO, "OSC destination '%s': %s", destination,
-                   gai_strerror(failure));
-  }
-  const struct addrinfo* const address = prefer_ipv4(addresses);
-  const int descriptor = socket(address->ai_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-  CpStatus status = CP_OK;
-  if (descriptor >= 0) {
-    osc->sockets[osc->n_sockets++] = descriptor;
-  }
-  if (descriptor < 0 || connect(descriptor, address->ai_addr, address->ai_addrlen)) {
-    status = CP_FAIL(error, CP_ERR_IO, "OSC destination '%s': %s", destination, strerror(errno));
-  }
-  freeaddrinfo(addresses);
-  return status;
-}
-
-CpStatus cp_osc_new(const char* const* destinations, size_t n_destinations, CpOsc** osc,
-                    CpError* error) {
-  CpOsc* const self = calloc(1, sizeof *self + n_destinations * sizeof *self->sockets);
+CpStatus cp_osc_new(const CpOscOptions* options, CpOsc** osc, CpError* error) {
+  CpOsc* const self = malloc(sizeof *self);
   if (!self) {
     return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for OSC");
   }
-  for (size_t i = 0; i < n_destinations; ++i) {
-    const CpStatus status = add_destination(self, destinations[i], error);
-    if (status) {
-      cp_osc_free(self);
-      return status;
-    }
+  *self = (CpOsc){
+      .style = options->style,
+      .repertoire = options->repertoire,
+      .musescore = cp_musescore_at(options->repertoire->scores[0], options->from_quarter),
+  };
+  const CpStatus status =
+      cp_osc_sockets_new(options->destinations, options->n_destinations, &self->sockets, error);
+  if (status != CP_OK) {
+    free(self);
+    return status;
   }
   *osc = self;
   return CP_OK;
 }
 
+static void send_toggle(const CpOsc* osc) {
+  cp_osc_sockets_send(osc->sockets, "/actions/play", "", LO_ARGS_END);
+}
+
+static void send_percent(const CpOsc* osc, int percent) {
+  cp_osc_sockets_send(osc->sockets, "/tempo", "i", percent, LO_ARGS_END);
+}
+
 void cp_osc_free(CpOsc* osc) {
-  for (size_t i = 0; osc && i < osc->n_sockets; ++i) {
-    close(osc->sockets[i]);
+  if (!osc) {
+    return;
   }
+  if (osc->musescore.orders.percent) {
+    send_percent(osc, 100);
+  }
+  if (osc->musescore.orders.playing) {
+    send_toggle(osc);
+  }
+  cp_osc_sockets_free(osc->sockets);
   free(osc);
 }
 
-/// Sends one message to every destination. The arguments end with LO_ARGS_END.
-static void send_message(const CpOsc* osc, const char* path, const char* types, ...) {
-  lo_message message = osc->n_sockets ? lo_message_new() : NULL;
-  if (!message) {
-    return;
+static void report(CpOsc* osc, const CpEstimate* estimate, double seconds) {
+  osc->next_report_s = seconds + REPORT_S;
+  osc->reported = *estimate;
+  if (osc->repertoire->names && estimate->state != CP_WAITING) {
+    cp_osc_sockets_send(osc->sockets, "/collaparte/piece", "s",
+                        osc->repertoire->names[estimate->piece], LO_ARGS_END);
   }
-  va_list arguments;
-  va_start(arguments, types);
-  const int failure = lo_message_add_varargs(message, types, arguments);
-  va_end(arguments);
-
-  size_t size = 0;
-  void* const packet = failure ? NULL : lo_message_serialise(message, path, NULL, &size);
-  for (size_t i = 0; packet && i < osc->n_sockets; ++i) {
-    (void)send(osc->sockets[i], packet, size, 0); // A receiver that is away must not stop the show
-  }
-  free(packet);
-  lo_message_free(message);
+  cp_osc_sockets_send(osc->sockets, "/collaparte/state", "sf", cp_state_name(estimate->state),
+                      estimate->confidence, LO_ARGS_END);
+  cp_osc_sockets_send(osc->sockets, "/collaparte/tempo", "f", estimate->bpm, LO_ARGS_END);
 }
 
-void cp_osc_send_estimate(CpOsc* osc, const CpScore* score, const CpEstimate* estimate) {
-  if (osc->hops_to_report == 0 || estimate->state != osc->state) {
-    osc->hops_to_report = HOPS_PER_REPORT;
-    osc->state = estimate->state;
-    send_message(osc, "/collaparte/state", "sf", cp_state_name(estimate->state),
-                 estimate->confidence, LO_ARGS_END);
-    send_message(osc, "/collaparte/tempo", "f", estimate->bpm, LO_ARGS_END);
+void cp_osc_send_estimate(CpOsc* osc, const CpEstimate* estimate, double seconds) {
+  if (osc->style != CP_OSC_COLLAPARTE) {
+    return;
   }
-  osc->hops_to_report -= 1;
+  if (seconds >= osc->next_report_s || estimate->state != osc->reported.state ||
+      estimate->piece != osc->reported.piece) {
+    report(osc, estimate, seconds);
+  }
   if (estimate->state != CP_WAITING) {
-    const CpPlace place = cp_score_place(score, estimate->quarter);
-    send_message(osc, "/collaparte/position", "fif", estimate->quarter, place.bar, place.beat,
-                 LO_ARGS_END);
+    const CpPlace place =
+        cp_score_place(osc->repertoire->scores[estimate->piece], estimate->quarter);
+    cp_osc_sockets_send(osc->sockets, "/collaparte/position", "fif", estimate->quarter, place.bar,
+                        place.beat, LO_ARGS_END);
   }
 }
 
 void cp_osc_send_event(CpOsc* osc, const CpClockEvent* event) {
-  if (event->kind == CP_CLOCK_BEAT) {
-    send_message(osc, "/collaparte/beat", "ii", event->bar, event->beat, LO_ARGS_END);
+  if (osc->style == CP_OSC_COLLAPARTE && event->kind == CP_CLOCK_BEAT) {
+    cp_osc_sockets_send(osc->sockets, "/collaparte/beat", "ii", event->bar, event->beat,
+                        LO_ARGS_END);
+  }
+}
+
+void cp_osc_send_phase(CpOsc* osc, const CpPhase* phase, double seconds) {
+  if (osc->style != CP_OSC_MUSESCORE) {
+    return;
+  }
+  const CpMuseScoreOrders before = osc->musescore.orders;
+  const CpMuseScoreOrders orders = cp_musescore_steer(&osc->musescore, phase, seconds);
+  if (orders.playing != before.playing) {
+    send_toggle(osc);
+  }
+  // The tempo is repeated at each start, in case a stop has reset it.
+  if (orders.playing && (orders.percent != before.percent || !before.playing)) {
+    send_percent(osc, orders.percent);
   }
 }

@@ -1,22 +1,38 @@
-// OSC output over UDP. Sending allocates and calls the system, so keep it off the audio thread.
+// What is said over OSC. Sending allocates and calls the system, so keep it off the audio thread.
 #ifndef COLLAPARTE_IO_OSC_H
 #define COLLAPARTE_IO_OSC_H
 
 #include "collaparte/conductor.h"
+#include "io/repertoire.h"
+
+typedef enum {
+  CP_OSC_COLLAPARTE, ///< Position, tempo, state, beats and piece
+  CP_OSC_MUSESCORE,  ///< Play and tempo, for a receiver that has the first score open
+} CpOscStyle;
+
+typedef struct {
+  const char* const* destinations; ///< As for cp_osc_sockets_new()
+  size_t n_destinations;
+  CpOscStyle style;
+  const CpRepertoire* repertoire; ///< Must outlive the sender
+  double from_quarter;            ///< Where MuseScore's cursor is
+} CpOscOptions;
 
 typedef struct CpOsc CpOsc;
 
-/// Resolves each "HOST:PORT" now, so that sending never waits for a name. A malformed one is
-/// CP_ERR_ARGUMENT. With no destinations, sending does nothing.
-CpStatus cp_osc_new(const char* const* destinations, size_t n_destinations, CpOsc** osc,
-                    CpError* error);
+CpStatus cp_osc_new(const CpOscOptions* options, CpOsc** osc, CpError* error);
+
+/// Leaves MuseScore stopped, and at its written tempo.
 void cp_osc_free(CpOsc* osc);
 
-/// Call for every hop. Sends the position each time; the tempo and state go ten times a second,
-/// and at once when the state changes.
-void cp_osc_send_estimate(CpOsc* osc, const CpScore* score, const CpEstimate* estimate);
+/// Call for every hop, with the time of its end. Sends the position each time; the piece, tempo and
+/// state go ten times a second, and at once when the piece or state changes.
+void cp_osc_send_estimate(CpOsc* osc, const CpEstimate* estimate, double seconds);
 
 /// Sends a CP_CLOCK_BEAT, and ignores any other event.
 void cp_osc_send_event(CpOsc* osc, const CpClockEvent* event);
+
+/// Call about once a hop, with the conductor's phase at a time. It steers MuseScore.
+void cp_osc_send_phase(CpOsc* osc, const CpPhase* phase, double seconds);
 
 #endif

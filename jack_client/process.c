@@ -27,6 +27,8 @@ static void conduct(CpProcess* process, uint64_t start, jack_nframes_t n_frames)
       process->n_ticks += event.kind == CP_CLOCK_TICK;
     }
   }
+  cp_reporter_add_phase(process->reporter, cp_conductor_phase(process->conductor),
+                        start + n_frames);
 }
 
 int cp_process(jack_nframes_t n_frames, void* data) {

@@ -4,7 +4,13 @@
 
 enum {
   QUEUE_LENGTH = 2 * CP_HOPS_PER_S,
+  PHASES_PER_S = 100,
 };
+
+typedef struct {
+  CpPhase phase;
+  uint64_t frame;
+} TimedPhase;
 
 static void report(void* data) {
   CpReporter* const reporter = data;
@@ -12,14 +18,18 @@ static void report(void* data) {
     cp_osc_send_event(reporter->osc, &event);
   }
   for (CpEstimate estimate; cp_ring_read(&reporter->estimates, &estimate, 1);) {
-    cp_osc_send_estimate(reporter->osc, reporter->score, &estimate);
+    cp_osc_send_estimate(reporter->osc, &estimate, (double)estimate.frame / reporter->sample_rate);
+  }
+  for (TimedPhase timed; cp_ring_read(&reporter->phases, &timed, 1);) {
+    cp_osc_send_phase(reporter->osc, &timed.phase, (double)timed.frame / reporter->sample_rate);
   }
 }
 
-CpStatus cp_reporter_start(CpReporter* reporter, CpOsc* osc, const CpScore* score, CpError* error) {
-  *reporter = (CpReporter){.osc = osc, .score = score};
+CpStatus cp_reporter_start(CpReporter* reporter, CpOsc* osc, int sample_rate, CpError* error) {
+  *reporter = (CpReporter){.osc = osc, .sample_rate = sample_rate};
   if (!cp_ring_init(&reporter->estimates, sizeof(CpEstimate), QUEUE_LENGTH) ||
-      !cp_ring_init(&reporter->events, sizeof(CpClockEvent), QUEUE_LENGTH)) {
+      !cp_ring_init(&reporter->events, sizeof(CpClockEvent), QUEUE_LENGTH) ||
+      !cp_ring_init(&reporter->phases, sizeof(TimedPhase), QUEUE_LENGTH)) {
     return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the OSC queues");
   }
   return cp_service_start(&reporter->service, report, reporter, error);
@@ -29,6 +39,7 @@ void cp_reporter_stop(CpReporter* reporter) {
   cp_service_stop(&reporter->service);
   cp_ring_clear(&reporter->estimates);
   cp_ring_clear(&reporter->events);
+  cp_ring_clear(&reporter->phases);
 }
 
 void cp_reporter_add_estimate(CpReporter* reporter, const CpEstimate* estimate) {
@@ -39,4 +50,12 @@ void cp_reporter_add_estimate(CpReporter* reporter, const CpEstimate* estimate) 
 void cp_reporter_add_event(CpReporter* reporter, const CpClockEvent* event) {
   cp_ring_write(&reporter->events, event, 1);
   cp_service_wake(&reporter->service);
+}
+
+void cp_reporter_add_phase(CpReporter* reporter, CpPhase phase, uint64_t frame) {
+  if (frame >= reporter->next_phase_frame) {
+    reporter->next_phase_frame = frame + (uint64_t)(reporter->sample_rate / PHASES_PER_S);
+    cp_ring_write(&reporter->phases, &(TimedPhase){phase, frame}, 1);
+    cp_service_wake(&reporter->service);
+  }
 }

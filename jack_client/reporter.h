@@ -8,13 +8,15 @@
 
 typedef struct {
   CpOsc* osc;
-  const CpScore* score;
-  CpRing estimates; ///< From the worker
-  CpRing events;    ///< From the process callback
+  double sample_rate;
+  CpRing estimates;          ///< From the worker
+  CpRing events;             ///< From the process callback
+  CpRing phases;             ///< From the process callback
+  uint64_t next_phase_frame; ///< The process callback's own
   CpService service;
 } CpReporter;
 
-CpStatus cp_reporter_start(CpReporter* reporter, CpOsc* osc, const CpScore* score, CpError* error);
+CpStatus cp_reporter_start(CpReporter* reporter, CpOsc* osc, int sample_rate, CpError* error);
 
 /// Sends what is still queued. It accepts a reporter that is all zero or failed to start.
 void cp_reporter_stop(CpReporter* reporter);
@@ -23,5 +25,7 @@ void cp_reporter_stop(CpReporter* reporter);
 
 void cp_reporter_add_estimate(CpReporter* reporter, const CpEstimate* estimate);
 void cp_reporter_add_event(CpReporter* reporter, const CpClockEvent* event);
+/// Call it for every cycle. It passes on at most a hundred a second.
+void cp_reporter_add_phase(CpReporter* reporter, CpPhase phase, uint64_t frame);
 
 #endif

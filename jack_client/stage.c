@@ -79,14 +79,14 @@ int cp_stage_sample_rate(const CpStage* stage) {
   return stage->sample_rate;
 }
 
-CpStatus cp_stage_open(CpStage* stage, const CpScore* score, CpFollower* follower,
-                       CpConductor* conductor, CpOsc* osc, CpError* error) {
+CpStatus cp_stage_open(CpStage* stage, CpFollower* follower, CpConductor* conductor, CpOsc* osc,
+                       CpError* error) {
   CpProcess* const process = &stage->process;
   process->conductor = conductor;
   process->worker = &stage->worker;
   process->reporter = &stage->reporter;
 
-  CpStatus status = cp_reporter_start(&stage->reporter, osc, score, error);
+  CpStatus status = cp_reporter_start(&stage->reporter, osc, stage->sample_rate, error);
   if (status == CP_OK) {
     status = cp_worker_start(&stage->worker, follower, stage->sample_rate, &stage->reporter, error);
   }

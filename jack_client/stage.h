@@ -22,8 +22,8 @@ void cp_stage_free(CpStage* stage);
 int cp_stage_sample_rate(const CpStage* stage);
 
 /// Opens the ports and starts to follow. All that is passed must outlive the stage.
-CpStatus cp_stage_open(CpStage* stage, const CpScore* score, CpFollower* follower,
-                       CpConductor* conductor, CpOsc* osc, CpError* error);
+CpStatus cp_stage_open(CpStage* stage, CpFollower* follower, CpConductor* conductor, CpOsc* osc,
+                       CpError* error);
 
 CpStatus cp_stage_listen_to(CpStage* stage, const char* port, CpError* error);
 CpStatus cp_stage_clock_to(CpStage* stage, const char* port, CpError* error);

@@ -1,18 +1,35 @@
 #include "offline/position_csv.h"
 
+#include "io/csv.h"
+
 #include <math.h>
 
-void cp_position_csv_header(FILE* csv) {
-  fputs("seconds,quarter,bar,beat,bpm,confidence,state,clock\n", csv);
+void cp_position_csv_header(FILE* csv, const CpRepertoire* repertoire) {
+  fprintf(csv, "seconds,quarter,bar,beat,bpm,confidence,state,clock%s%s\n",
+          repertoire->scores[0]->remas ? ",frame" : "", repertoire->names ? ",piece" : "");
 }
 
-void cp_position_csv_row(FILE* csv, const CpScore* score, double seconds,
+static void put_extras(FILE* csv, const CpRepertoire* repertoire, const CpEstimate* estimate) {
+  const bool has_started = estimate->state != CP_WAITING;
+  if (repertoire->scores[0]->remas) {
+    fputc(',', csv);
+    if (has_started) {
+      fprintf(csv, "%jd", (intmax_t)estimate->score_frame);
+    }
+  }
+  if (repertoire->names) {
+    fputc(',', csv);
+    cp_csv_put_path(csv, has_started ? repertoire->names[estimate->piece] : "");
+  }
+}
+
+void cp_position_csv_row(FILE* csv, const CpRepertoire* repertoire, double seconds,
                          const CpEstimate* estimate, const CpPhase* phase) {
   fprintf(csv, "%.4f,", seconds);
   if (estimate->state == CP_WAITING) {
     fputs(",,,", csv);
   } else {
-    const CpPlace place = cp_score_place(score, estimate->quarter);
+    const CpPlace place = cp_score_place(repertoire->scores[estimate->piece], estimate->quarter);
     // Rounded down, or the end of a bar of four would read as its fifth beat.
     const double beat = floor(place.beat * 1e3 + 1e-6) / 1e3;
     fprintf(csv, "%.4f,%d,%.3f,", estimate->quarter, place.bar, beat);
@@ -22,5 +39,6 @@ void cp_position_csv_row(FILE* csv, const CpScore* score, double seconds,
   if (phase->started) {
     fprintf(csv, "%.4f", phase->quarter);
   }
+  put_extras(csv, repertoire, estimate);
   fputc('\n', csv);
 }

@@ -3,13 +3,15 @@
 #define COLLAPARTE_OFFLINE_POSITION_CSV_H
 
 #include "collaparte/conductor.h"
+#include "io/repertoire.h"
 
 #include <stdio.h>
 
+// A ReMAS parameter file adds the column `frame`, and a repertoire with names adds `piece`.
 // A failed write shows in ferror().
 
-void cp_position_csv_header(FILE* csv);
-void cp_position_csv_row(FILE* csv, const CpScore* score, double seconds,
+void cp_position_csv_header(FILE* csv, const CpRepertoire* repertoire);
+void cp_position_csv_row(FILE* csv, const CpRepertoire* repertoire, double seconds,
                          const CpEstimate* estimate, const CpPhase* phase);
 
 #endif

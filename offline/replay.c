@@ -4,7 +4,31 @@
 #include "offline/position_csv.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <time.h>
+
+typedef struct {
+  const CpReplay* replay;
+  double sample_rate;
+  struct timespec start;
+  size_t batch_hops;
+  float* samples;
+  CpEstimate* estimates;
+  bool has_ended;
+} Run;
+
+CpStatus cp_replay_open_audio(CpReplay* replay, const char* path, int channel, CpError* error) {
+  const CpStatus status = cp_audio_file_open(path, channel, &replay->audio, error);
+  if (status != CP_OK) {
+    return status;
+  }
+  const int rate = cp_audio_file_rate(replay->audio);
+  if (rate < CP_MIN_SAMPLE_RATE || rate > CP_MAX_SAMPLE_RATE) {
+    return CP_FAIL(error, CP_ERR_LIMIT, "%s: its sample rate, %d Hz, is not within %d to %d Hz",
+                   path, rate, CP_MIN_SAMPLE_RATE, CP_MAX_SAMPLE_RATE);
+  }
+  return CP_OK;
+}
 
 /// Waits for an absolute time, so that a late hop does not delay those after it.
 static void sleep_until(struct timespec start, double seconds) {
@@ -15,17 +39,24 @@ static void sleep_until(struct timespec start, double seconds) {
   }
 }
 
-static CpStatus report(const CpReplay* replay, const CpEstimate* estimate, double heard_s,
-                       CpError* error) {
-  CpClockEvent event;
-  while (cp_conductor_advance(replay->conductor, estimate->frame, &event)) {
-    cp_osc_send_event(replay->osc, &event);
+static CpStatus report(const Run* run, const CpEstimate* estimate, CpError* error) {
+  const CpReplay* const replay = run->replay;
+  const double heard_s = (double)estimate->frame / run->sample_rate;
+  if (replay->realtime) {
+    sleep_until(run->start, heard_s);
+  }
+  for (CpClockEvent event; cp_conductor_advance(replay->conductor, estimate->frame, &event);) {
+    if (replay->osc) {
+      cp_osc_send_event(replay->osc, &event);
+    }
   }
   cp_conductor_hear(replay->conductor, estimate);
-  cp_osc_send_estimate(replay->osc, replay->score, estimate);
-
   const CpPhase phase = cp_conductor_phase(replay->conductor);
-  cp_position_csv_row(replay->csv, replay->score, heard_s, estimate, &phase);
+  if (replay->osc) {
+    cp_osc_send_estimate(replay->osc, estimate, heard_s);
+    cp_osc_send_phase(replay->osc, &phase, heard_s);
+  }
+  cp_position_csv_row(replay->csv, &replay->repertoire, heard_s, estimate, &phase);
   if (replay->realtime) {
     fflush(replay->csv);
   }
@@ -35,34 +66,55 @@ static CpStatus report(const CpReplay* replay, const CpEstimate* estimate, doubl
   return CP_OK;
 }
 
-CpStatus cp_replay_run(const CpReplay* replay, CpError* error) {
-  const double sample_rate = cp_audio_file_rate(replay->audio);
-  struct timespec start;
-  clock_gettime(CLOCK_MONOTONIC, &start);
-  cp_position_csv_header(replay->csv);
-
-  CpStatus status = CP_OK;
-  for (uint64_t hop = 0; status == CP_OK; ++hop) {
-    float samples[CP_MAX_HOP_FRAMES];
-    const size_t hop_frames = cp_follower_hop_frames(replay->follower);
-    size_t n_read = 0;
-    status = cp_audio_file_read(replay->audio, samples, hop_frames, &n_read, error);
-    if (n_read < hop_frames) {
-      break;
-    }
-    CpEstimate estimate;
-    status = cp_follower_hear(replay->follower, samples, &estimate, error);
-    if (status != CP_OK) {
-      break;
-    }
-    const double heard_s = (double)estimate.frame / sample_rate;
-    if (replay->realtime) {
-      sleep_until(start, heard_s);
-    }
-    status = report(replay, &estimate, heard_s, error);
-    if (replay->on_progress && hop % CP_HOPS_PER_S == 0) {
-      replay->on_progress(replay->progress_context, heard_s);
-    }
+static CpStatus hear_batch(Run* run, CpError* error) {
+  const CpReplay* const replay = run->replay;
+  size_t n_hops = run->batch_hops;
+  size_t n_read = 0;
+  const CpStatus fault = cp_audio_file_read(
+      replay->audio, run->samples, cp_follower_frames(replay->follower, n_hops), &n_read, error);
+  while (n_hops > 0 && cp_follower_frames(replay->follower, n_hops) > n_read) {
+    --n_hops;
   }
+  CpStatus status =
+      n_hops ? cp_follower_hear_many(replay->follower, run->samples, n_hops, run->estimates, error)
+             : CP_OK;
+  for (size_t i = 0; i < n_hops && status == CP_OK; ++i) {
+    status = report(run, &run->estimates[i], error);
+  }
+  run->has_ended =
+      !replay->on_progress(replay->progress_context, (double)n_read / run->sample_rate) ||
+      n_hops < run->batch_hops;
+  return status == CP_OK ? fault : status;
+}
+
+CpStatus cp_replay_run(const CpReplay* replay, CpError* error) {
+  const size_t n_hops = replay->realtime ? 1 : CP_REPLAY_BATCH_HOPS;
+  const size_t max_frames = cp_follower_frames(replay->follower, n_hops) + CP_MAX_HOP_FRAMES;
+  Run run = {.replay = replay,
+             .sample_rate = cp_audio_file_rate(replay->audio),
+             .batch_hops = n_hops,
+             .samples = calloc(max_frames, sizeof *run.samples),
+             .estimates = calloc(n_hops, sizeof *run.estimates)};
+  CpStatus status = CP_OK;
+  if (run.samples && run.estimates) {
+    clock_gettime(CLOCK_MONOTONIC, &run.start);
+    cp_position_csv_header(replay->csv, &replay->repertoire);
+  } else {
+    status = CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the audio");
+  }
+  while (status == CP_OK && !run.has_ended) {
+    status = hear_batch(&run, error);
+  }
+  free(run.samples);
+  free(run.estimates);
   return status;
+}
+
+void cp_replay_clear(CpReplay* replay) {
+  cp_osc_free(replay->osc);
+  cp_follower_free(replay->follower);
+  cp_conductor_free(replay->conductor);
+  cp_audio_file_free(replay->audio);
+  cp_repertoire_clear(&replay->repertoire);
+  *replay = (CpReplay){0};
 }

@@ -8,22 +8,33 @@
 
 #include <stdio.h>
 
-/// All borrowed. The follower and conductor are new, and made for the recording's sample rate.
+enum {
+  CP_REPLAY_BATCH_HOPS = 1000 ///< Enough to keep a GPU busy, in a few megabytes
+};
+
+/// The follower and conductor are new, and made for the repertoire and the recording's sample rate.
 typedef struct {
-  const CpScore* score;
+  CpRepertoire repertoire;
   CpAudioFile* audio;
   CpFollower* follower;
   CpConductor* conductor;
-  CpOsc* osc;
+  CpOsc* osc; ///< May be NULL
+
   FILE* csv;
   bool realtime; ///< Takes each hop, and flushes its row, when a live run would
 
-  /// If not NULL, is told the seconds heard so far, once for each of them.
-  void (*on_progress)(void* context, double heard_s);
+  /// Is told how many more seconds have been heard, and returns whether to go on.
+  bool (*on_progress)(void* context, double step_s);
   void* progress_context;
 } CpReplay;
 
+/// Opens the recording, and refuses one whose rate cannot be followed.
+CpStatus cp_replay_open_audio(CpReplay* replay, const char* path, int channel, CpError* error);
+
 /// Writes a row for every whole hop. Rows before a fault in the recording are kept.
 CpStatus cp_replay_run(const CpReplay* replay, CpError* error);
+
+/// Frees whatever it has but the CSV stream.
+void cp_replay_clear(CpReplay* replay);
 
 #endif

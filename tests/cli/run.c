@@ -2,10 +2,11 @@
 
 #include "tests/harness.h"
 
+#include <arpa/inet.h>
 #include <stdio.h>
 #include <sys/wait.h>
 
-static const char* read_text(const char* path, char* text, size_t room) {
+const char* cp_read_text(const char* path, char* text, size_t room) {
   FILE* file = fopen(path, "re");
   assert_non_null(file);
   const size_t size = fread(text, 1, room - 1, file);
@@ -16,14 +17,19 @@ static const char* read_text(const char* path, char* text, size_t room) {
 }
 
 CpRun cp_run(const char* arguments) {
+  return cp_run_under("", arguments);
+}
+
+CpRun cp_run_under(const char* wrapper, const char* arguments) {
   static char out[1 << 20];
   static char err[1 << 16];
   char command[8192];
-  snprintf(command, sizeof command, "'%s' >out.txt 2>err.txt %s", CP_PROGRAM, arguments);
+  snprintf(command, sizeof command, "%s '%s' >out.txt 2>err.txt %s", wrapper, CP_PROGRAM,
+           arguments);
   const int outcome = system(command); // NOLINT(cert-env33-c): the tests' own words
   assert_true(WIFEXITED(outcome));
-  return (CpRun){WEXITSTATUS(outcome), read_text("out.txt", out, sizeof out),
-                 read_text("err.txt", err, sizeof err)};
+  return (CpRun){WEXITSTATUS(outcome), cp_read_text("out.txt", out, sizeof out),
+                 cp_read_text("err.txt", err, sizeof err)};
 }
 
 void cp_assert_fails(const char* arguments, int status, const char* cause) {
@@ -31,4 +37,14 @@ void cp_assert_fails(const char* arguments, int status, const char* cause) {
   CP_ASSERT_CONTAINS(run.err, cause);
   assert_int_equal(run.status, status);
   assert_string_equal(run.out, "");
+}
+
+int cp_open_loopback(int* port) {
+  const int listener = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+  socklen_t size = sizeof address;
+  assert_int_equal(bind(listener, (struct sockaddr*)&address, size), 0);
+  assert_int_equal(getsockname(listener, (struct sockaddr*)&address, &size), 0);
+  *port = ntohs(address.sin_port);
+  return listener;
 }

@@ -2,6 +2,8 @@
 #ifndef COLLAPARTE_TESTS_CLI_RUN_H
 #define COLLAPARTE_TESTS_CLI_RUN_H
 
+#include <stddef.h>
+
 typedef struct {
   int status;
   const char* out;
@@ -11,7 +13,16 @@ typedef struct {
 /// `arguments` are read by a shell, so they may redirect. The text lasts until the next run.
 CpRun cp_run(const char* arguments);
 
+/// The same, with a command such as `timeout 1` before the program.
+CpRun cp_run_under(const char* wrapper, const char* arguments);
+
 /// Asserts an exit status, a message on stderr that holds `cause`, and nothing on stdout.
 void cp_assert_fails(const char* arguments, int status, const char* cause);
+
+/// Reads a whole file into `text`, and returns that.
+const char* cp_read_text(const char* path, char* text, size_t room);
+
+/// Returns a UDP socket on 127.0.0.1 that never blocks, for the program to send to.
+int cp_open_loopback(int* port);
 
 #endif

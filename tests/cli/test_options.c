@@ -1,5 +1,6 @@
 // From words to CpOptions.
 #include "cli/commands.h"
+#include "collaparte/follower.h"
 #include "tests/harness.h"
 
 #include <stdio.h>
@@ -9,7 +10,8 @@ static CpError error;
 
 static CpStatus parse(const char* line) {
   static char text[2048];
-  char* words[256] = {0};
+  static char* words[256];
+  memset((void*)words, 0, sizeof words);
   int count = 0;
   snprintf(text, sizeof text, "%s", line);
   for (char* rest = text; rest;) {
@@ -21,7 +23,7 @@ static CpStatus parse(const char* line) {
 static void defaults(void** state) {
   (void)state;
   assert_int_equal(parse("live s.mid"), CP_OK);
-  assert_string_equal(options.score_path, "s.mid");
+  assert_string_equal(options.score_paths[0], "s.mid");
   assert_null(options.audio_path);
   assert_int_equal(options.device.kind, CP_DEVICE_AUTO);
   assert_true(options.from_bar < 0);
@@ -56,11 +58,33 @@ static void every_option_reaches_its_field(void** state) {
   assert_string_equal(options.audio_path, "--odd.wav");
 }
 
+static void the_last_of_several_operands_is_the_audio(void** state) {
+  (void)state;
+  assert_int_equal(parse("replay --beta 0 a --method remas b --memory 64 c"), CP_OK);
+  assert_int_equal(options.n_scores, 2);
+  assert_string_equal(options.score_paths[0], "a");
+  assert_string_equal(options.score_paths[1], "b");
+  assert_string_equal(options.audio_path, "c");
+  assert_int_equal(options.method, CP_METHOD_REMAS);
+  CP_ASSERT_NEAR(options.beta, 0, 0);
+  assert_int_equal(options.memory_mib, 64);
+
+  assert_int_equal(parse("live a b c"), CP_OK);
+  assert_int_equal(options.n_scores, 3);
+  assert_null(options.audio_path);
+}
+
 static void wrong_calls_are_explained(void** state) {
   (void)state;
   static const char* const cases[][2] = {
       {"score", "SCORE is missing"},
-      {"replay s", "AUDIO is missing"},
+      {"replay", "SCORE is missing"},
+      {"replay --list l", "--list needs --out"},
+      {"replay s a --out d", "--out needs --list"},
+      {"replay s --list l --out d", "--list takes no SCORE"},
+      {"replay --list l --out d --realtime", "or --realtime"},
+      {"replay s a --method dtw", "lattice or remas, not 'dtw'"},
+      {"replay s a --osc-style musescore", "needs --realtime"},
       {"score s t", "'t' is one argument too many"},
       {"devices s", "too many"},
       {"score s --tempo 60", "score has no option '--tempo'"},
@@ -116,6 +140,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(defaults),
       cmocka_unit_test(every_option_reaches_its_field),
+      cmocka_unit_test(the_last_of_several_operands_is_the_audio),
       cmocka_unit_test(wrong_calls_are_explained),
       cmocka_unit_test(repeats_have_a_limit),
       cmocka_unit_test(the_helps_examples_are_valid),

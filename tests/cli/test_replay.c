@@ -4,8 +4,10 @@
 #include "tests/support/sketch.h"
 #include "tests/support/sound.h"
 
-#include <arpa/inet.h>
 #include <fcntl.h>
+#include <sndfile.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
 #include <time.h>
 
 enum {
@@ -137,6 +139,31 @@ static void later_audio_changes_no_earlier_row(void** state) {
   assert_memory_equal(rows, whole, 350 * sizeof *rows);
 }
 
+static void rows_run_on_from_batch_to_batch(void** state) {
+  (void)state;
+  const CpPassage passage = record(0, LENGTH_QUARTERS - 1, (CpTone){.sample_rate = 22050});
+  assert_followed(&passage, replay(""));
+}
+
+static void rows_before_a_fault_are_kept(void** state) {
+  (void)state;
+  SF_INFO info = {.samplerate = 8000, .channels = 1, .format = SF_FORMAT_FLAC | SF_FORMAT_PCM_16};
+  CpSound noise = {8000, 30 * 8000, calloc(30 * 8000, sizeof(float))};
+  cp_sound_add_noise(&noise, -40, 1);
+  SNDFILE* const file = sf_open("cut.flac", SFM_WRITE, &info);
+  assert_int_equal(sf_writef_float(file, noise.samples, 30 * 8000), noise.n_frames);
+  sf_close(file);
+  free(noise.samples);
+  struct stat entry;
+  assert_int_equal(stat("cut.flac", &entry), 0);
+  assert_int_equal(truncate("cut.flac", entry.st_size / 2), 0);
+
+  const CpRun run = cp_run("replay tune.mid cut.flac");
+  assert_int_equal(run.status, 1);
+  CP_ASSERT_CONTAINS(run.err, "cut.flac: the file is cut short");
+  CP_ASSERT_CONTAINS(run.out, "\n14.0000,");
+}
+
 static void hints_reach_the_follower(void** state) {
   (void)state;
   // Baroque pitch, and a tone up
@@ -153,17 +180,18 @@ static double now_s(void) {
 
 static void realtime_keeps_the_pace_and_sends_osc(void** state) {
   (void)state;
-  const int listener = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-  struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-  socklen_t size = sizeof address;
-  assert_int_equal(bind(listener, (struct sockaddr*)&address, size), 0);
-  assert_int_equal(getsockname(listener, (struct sockaddr*)&address, &size), 0);
+  int port = 0;
+  const int listener = cp_open_loopback(&port);
   char options[64];
-  snprintf(options, sizeof options, "--realtime --osc 127.0.0.1:%d", ntohs(address.sin_port));
+  snprintf(options, sizeof options, "--realtime --osc 127.0.0.1:%d", port);
 
   record(0, 2, (CpTone){.sample_rate = 24000});
+  static Row batched[150];
+  replay("");
+  memcpy(batched, rows, sizeof batched);
   const double start_s = now_s();
   assert_int_equal(replay(options), 150);
+  assert_memory_equal(rows, batched, sizeof batched);
   assert_true(now_s() - start_s >= 1.5); // A busy machine can only make this longer
 
   int n_positions = 0;
@@ -198,6 +226,8 @@ static void failures_name_their_cause(void** state) {
   (void)state;
   record(0, 12, (CpTone){.sample_rate = 24000});
   cp_assert_fails("replay take.wav tune.mid", 1, "take.wav: not a Standard MIDI File");
+  cp_assert_fails("replay tune.mid", 2, "AUDIO is missing");
+  cp_assert_fails("replay tune.mid take.wav --beta 1", 2, "--beta needs --method remas");
   cp_assert_fails("replay tune.mid tune.mid", 1, "tune.mid: cannot be read as audio");
   cp_assert_fails("replay tune.mid take.wav --channel 2", 2, "take.wav: there is no channel 2");
   cp_assert_fails("replay tune.mid take.wav --from 99", 2, "no bar 99");
@@ -214,6 +244,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_row_per_hop_at_any_rate),
       cmocka_unit_test(later_audio_changes_no_earlier_row),
+      cmocka_unit_test(rows_run_on_from_batch_to_batch),
+      cmocka_unit_test(rows_before_a_fault_are_kept),
       cmocka_unit_test(hints_reach_the_follower),
       cmocka_unit_test(realtime_keeps_the_pace_and_sends_osc),
       cmocka_unit_test(a_terminal_gets_a_progress_bar),

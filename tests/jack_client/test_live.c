@@ -43,12 +43,16 @@ static int make_files(void** state) {
   cp_performance_clear(&take);
   cp_score_free(score);
   cp_sketch_clear(&sketch);
+  CpSketch other = {.bpm = 120};
+  cp_sketch_enter(&other, 0, "F#4:1 C#5 Bb4 Eb4 Ab4 F#3 C#4 Bb3");
+  cp_sketch_write(&other, "other.mid");
+  cp_sketch_clear(&other);
   return 0;
 }
 
 static int remove_files(void** state) {
   (void)state;
-  return unlink("score.mid") || unlink("take.wav") || rmdir(folder);
+  return unlink("score.mid") || unlink("other.mid") || unlink("take.wav") || rmdir(folder);
 }
 
 /// The next message with this name after `previous`, or the first after NULL.
@@ -187,6 +191,49 @@ static void plays_an_input_file_and_exits(void** state) {
   free(log.messages);
 }
 
+static void names_the_piece_of_a_repertoire(void** state) {
+  (void)state;
+  const CpRig rig = {
+      48000,
+      512,
+      (const char*[]){CP_PROGRAM, "live", "other.mid", "score.mid", "--device", "cpu", NULL},
+      "take.wav",
+      .seconds = 5,
+      .signal = SIGTERM};
+  const CpRigLog log = cp_rig_run(&rig);
+  assert_int_equal(log.exit_status, 0);
+  const char* name = "";
+  for (const CpMessage* piece = NULL; (piece = next(&log, piece, "/collaparte/piece"));) {
+    assert_string_equal(piece->types, "s");
+    name = piece->text;
+  }
+  assert_string_equal(name, "score.mid");
+  assert_true(count(&log, "tick") > CP_TICKS_PER_QUARTER);
+  free(log.messages);
+}
+
+static void plays_musescore_and_leaves_it_stopped(void** state) {
+  (void)state;
+  const CpRig rig = {48000,
+                     512,
+                     (const char*[]){CP_PROGRAM, "live", "score.mid", "--device", "cpu",
+                                     "--osc-style", "musescore", NULL},
+                     "take.wav",
+                     .seconds = 3,
+                     .signal = SIGTERM};
+  const CpRigLog log = cp_rig_run(&rig);
+  assert_int_equal(log.exit_status, 0);
+  assert_int_equal(count(&log, "/collaparte/state"), 0);
+  assert_int_equal(count(&log, "/actions/play"), 2);
+  const CpMessage* const play = next(&log, NULL, "/actions/play");
+  assert_string_equal(play->types, "");
+  assert_true(play->frame < log.signal_frame);
+  assert_true(next(&log, play, "/actions/play")->frame >= log.signal_frame);
+  assert_true(count(&log, "/tempo") > 2);
+  assert_string_equal(next(&log, play, "/tempo")->types, "i");
+  free(log.messages);
+}
+
 static void says_how_to_start_a_server(void** state) {
   (void)state;
   setenv("JACK_DEFAULT_SERVER", strrchr(folder, '/') + 1, 1);
@@ -202,6 +249,8 @@ int main(void) {
       cmocka_unit_test(sends_stop_on_sigterm),
       cmocka_unit_test(sends_stop_on_ctrl_c),
       cmocka_unit_test(plays_an_input_file_and_exits),
+      cmocka_unit_test(names_the_piece_of_a_repertoire),
+      cmocka_unit_test(plays_musescore_and_leaves_it_stopped),
       cmocka_unit_test(says_how_to_start_a_server),
   };
   return cmocka_run_group_tests(tests, make_files, remove_files);

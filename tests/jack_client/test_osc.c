@@ -1,5 +1,5 @@
 // OSC destinations. What is sent to them is checked in test_live.c.
-#include "io/osc.h"
+#include "io/osc_sockets.h"
 #include "tests/support/testing.h"
 
 #include <string.h>
@@ -7,9 +7,9 @@
 static void takes_names_and_numbers(void** state) {
   (void)state;
   const char* const destinations[] = {"localhost:9000", "127.0.0.1:65535", "[127.0.0.1]:1"};
-  CpOsc* osc = NULL;
-  assert_int_equal(cp_osc_new(destinations, 3, &osc, NULL), CP_OK);
-  cp_osc_free(osc);
+  CpOscSockets* osc = NULL;
+  assert_int_equal(cp_osc_sockets_new(destinations, 3, &osc, NULL), CP_OK);
+  cp_osc_sockets_free(osc);
 }
 
 static void refuses_a_malformed_destination_by_name(void** state) {
@@ -19,9 +19,9 @@ static void refuses_a_malformed_destination_by_name(void** state) {
       "localhost:osc", "localhost:-1", "::1:9000",   "[::1]9000", "localhost:65536",
   };
   for (size_t i = 0; i < sizeof destinations / sizeof *destinations; ++i) {
-    CpOsc* osc = NULL;
+    CpOscSockets* osc = NULL;
     CpError error;
-    assert_int_equal(cp_osc_new(&destinations[i], 1, &osc, &error), CP_ERR_ARGUMENT);
+    assert_int_equal(cp_osc_sockets_new(&destinations[i], 1, &osc, &error), CP_ERR_ARGUMENT);
     assert_non_null(strstr(error.message, destinations[i]));
   }
 }

@@ -105,12 +105,13 @@ static void worker_tells_the_follower_of_lost_time(void** state) {
   CpScore* const score = cp_sketch_load(&sketch);
   const CpFollowerOptions options = {.sample_rate = 48000, .device = {.kind = CP_DEVICE_CPU}};
   CpFollower* follower = NULL;
+  const CpRepertoire repertoire = {.scores = (const CpScore*[]){score}, .count = 1};
   CpOsc* osc = NULL;
   CpReporter reporter;
   CpWorker worker;
   assert_int_equal(cp_follower_new(score, &options, &follower, NULL), CP_OK);
-  assert_int_equal(cp_osc_new(NULL, 0, &osc, NULL), CP_OK);
-  assert_int_equal(cp_reporter_start(&reporter, osc, score, NULL), CP_OK);
+  assert_int_equal(cp_osc_new(&(CpOscOptions){.repertoire = &repertoire}, &osc, NULL), CP_OK);
+  assert_int_equal(cp_reporter_start(&reporter, osc, options.sample_rate, NULL), CP_OK);
   assert_int_equal(cp_worker_start(&worker, follower, options.sample_rate, &reporter, NULL), CP_OK);
 
   static const float silence[1000];

@@ -1,0 +1,20 @@
+// Sends OSC messages over UDP to a set of destinations.
+#ifndef COLLAPARTE_IO_OSC_SOCKETS_H
+#define COLLAPARTE_IO_OSC_SOCKETS_H
+
+#include "collaparte/status.h"
+
+#include <stddef.h>
+
+typedef struct CpOscSockets CpOscSockets;
+
+/// Resolves each "HOST:PORT" now, so that sending never waits for a name. A malformed one is
+/// CP_ERR_ARGUMENT. With no destinations, sending does nothing.
+CpStatus cp_osc_sockets_new(const char* const* destinations, size_t n_destinations,
+                            CpOscSockets** sockets, CpError* error);
+void cp_osc_sockets_free(CpOscSockets* sockets);
+
+/// Sends one message to every destination. The arguments end with LO_ARGS_END.
+void cp_osc_sockets_send(const CpOscSockets* sockets, const char* path, const char* types, ...);
+
+#endif

@@ -1,0 +1,90 @@
+#include "io/repertoire.h"
+
+#include "base/error.h"
+#include "io/pool.h"
+#include "io/printable.h"
+#include "io/score_files.h"
+
+#include <stdlib.h>
+
+typedef struct {
+  const CpScoreFile* file;
+  CpScore* score; ///< Until the repertoire takes it
+  CpStatus status;
+  CpError error;
+} Load;
+
+static void load_one(void* loads, size_t index) {
+  Load* const load = (Load*)loads + index;
+  load->status = cp_score_load(load->file->path, &load->score, &load->error);
+}
+
+static CpStatus take(Load* load, CpOnProblem* on_problem, CpRepertoire* repertoire,
+                     CpError* error) {
+  if (load->status != CP_OK) {
+    if (!load->file->in_folder || load->status == CP_ERR_MEMORY) {
+      return CP_FAIL(error, load->status, "%s", load->error.message);
+    }
+    on_problem(load->error.message);
+    return CP_OK;
+  }
+  if (repertoire->names) {
+    repertoire->names[repertoire->count] = cp_printable_new(load->file->name);
+    if (!repertoire->names[repertoire->count]) {
+      return CP_FAIL(error, CP_ERR_MEMORY, "%s: out of memory", load->file->path);
+    }
+  }
+  repertoire->scores[repertoire->count++] = load->score;
+  load->score = NULL;
+  return CP_OK;
+}
+
+static CpStatus load_all(const CpScoreFiles* files, bool is_named, CpOnProblem* on_problem,
+                         CpRepertoire* repertoire, CpError* error) {
+  Load* const loads = calloc(files->count, sizeof *loads);
+  repertoire->scores = (const CpScore**)calloc(files->count, sizeof(CpScore*));
+  repertoire->names = is_named ? (char**)calloc(files->count, sizeof(char*)) : NULL;
+  if (!loads || !repertoire->scores || (is_named && !repertoire->names)) {
+    free(loads);
+    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for %zu scores", files->count);
+  }
+  for (size_t i = 0; i < files->count; ++i) {
+    loads[i].file = &files->items[i];
+  }
+  cp_pool_run(&(CpPool){
+      .n_jobs = files->count, .n_threads = cp_core_count(), .run = load_one, .context = loads});
+
+  CpStatus status = CP_OK;
+  for (size_t i = 0; i < files->count; ++i) {
+    status = status == CP_OK ? take(&loads[i], on_problem, repertoire, error) : status;
+    cp_score_free(loads[i].score);
+  }
+  free(loads);
+  return status;
+}
+
+CpStatus cp_repertoire_load(const char* const* paths, size_t n_paths, CpOnProblem* on_problem,
+                            CpRepertoire* repertoire, CpError* error) {
+  *repertoire = (CpRepertoire){0};
+  CpScoreFiles files;
+  CpStatus status = cp_score_files_find(paths, n_paths, on_problem, &files, error);
+  if (status == CP_OK) {
+    const bool is_named = n_paths > 1 || files.items[0].in_folder;
+    status = load_all(&files, is_named, on_problem, repertoire, error);
+  }
+  if (status == CP_OK && repertoire->count == 0) {
+    status = CP_FAIL(error, CP_ERR_FORMAT, "%s: none of its scores can be read", paths[0]);
+  }
+  cp_score_files_clear(&files);
+  return status;
+}
+
+void cp_repertoire_clear(CpRepertoire* repertoire) {
+  for (size_t i = 0; i < repertoire->count; ++i) {
+    cp_score_free((CpScore*)repertoire->scores[i]);
+    free(repertoire->names ? repertoire->names[i] : NULL);
+  }
+  free((void*)repertoire->scores);
+  free((void*)repertoire->names);
+  *repertoire = (CpRepertoire){0};
+}

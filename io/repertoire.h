@@ -1,0 +1,23 @@
+// The scores that a player may play, with their names.
+#ifndef COLLAPARTE_IO_REPERTOIRE_H
+#define COLLAPARTE_IO_REPERTOIRE_H
+
+#include "collaparte/score.h"
+#include "io/problem.h"
+
+/// Indexed by an estimate's `piece`.
+typedef struct {
+  const CpScore** scores;
+  char** names; ///< Printable and all different; NULL if the user gave just one file
+  size_t count;
+} CpRepertoire;
+
+/// Loads one or more score files and folders of them, on all cores. A bad score in a folder goes
+/// to `on_problem` and is left out; one that was named is an error. Clear it even after a failure.
+CpStatus cp_repertoire_load(const char* const* paths, size_t n_paths, CpOnProblem* on_problem,
+                            CpRepertoire* repertoire, CpError* error);
+
+/// It accepts a repertoire that is all zero.
+void cp_repertoire_clear(CpRepertoire* repertoire);
+
+#endif

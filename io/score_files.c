@@ -1,0 +1,124 @@
+#include "io/score_files.h"
+
+#include "base/error.h"
+
+#include <fts.h>
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+typedef struct {
+  CpScoreFiles* files;
+  void* paths; ///< Those listed so far, as a tree for tsearch()
+  bool has_one_root;
+  CpOnProblem* on_problem;
+} Search;
+
+static int compare_paths(const void* a, const void* b) {
+  return strcmp(a, b);
+}
+
+static int compare_entries(const FTSENT** a, const FTSENT** b) {
+  return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static bool has_score_extension(const char* name) {
+  static const char* const extensions[] = {".mid", ".midi", ".smf", ".rmi", ".kar"};
+  const char* const extension = strrchr(name, '.');
+  for (size_t i = 0; extension && i < sizeof extensions / sizeof *extensions; ++i) {
+    if (strcasecmp(extension, extensions[i]) == 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// `folder` is the start of `path` if the file was found in one, and otherwise NULL.
+static CpStatus add(Search* search, const char* path, const char* folder, CpError* error) {
+  CpScoreFiles* const files = search->files;
+  if (tfind(path, &search->paths, compare_paths)) {
+    return CP_OK;
+  }
+  if (files->count == files->room) {
+    const size_t room = 2 * files->room + 1;
+    CpScoreFile* const items = reallocarray(files->items, room, sizeof *items);
+    if (!items) {
+      return CP_FAIL(error, CP_ERR_MEMORY, "%s: out of memory", path);
+    }
+    *files = (CpScoreFiles){items, files->count, room};
+  }
+  char* const copy = strdup(path);
+  if (!copy || !tsearch(copy, &search->paths, compare_paths)) {
+    free(copy);
+    return CP_FAIL(error, CP_ERR_MEMORY, "%s: out of memory", path);
+  }
+  const char* name = copy;
+  if (folder && search->has_one_root) {
+    name += strlen(folder);
+    name += strspn(name, "/");
+  }
+  files->items[files->count++] = (CpScoreFile){copy, name, folder != NULL};
+  return CP_OK;
+}
+
+static void leave_out(const Search* search, const FTSENT* entry, const char* cause) {
+  CpError problem;
+  cp_explain(&problem, "%s: %s", entry->fts_path, cause);
+  search->on_problem(problem.message);
+}
+
+static CpStatus add_folder(Search* search, const char* folder, CpError* error) {
+  FTS* const walk = fts_open((char*[]){(char*)folder, NULL}, FTS_LOGICAL, compare_entries);
+  if (!walk) {
+    return CP_FAIL(error, CP_ERR_IO, "%s: %m", folder);
+  }
+  CpStatus status = CP_OK;
+  bool has_score = false;
+  for (FTSENT* entry = NULL; status == CP_OK && (entry = fts_read(walk));) {
+    const int kind = entry->fts_info;
+    if (entry->fts_level > FTS_ROOTLEVEL && entry->fts_name[0] == '.') {
+      fts_set(walk, entry, FTS_SKIP);
+    } else if (kind == FTS_DNR || kind == FTS_ERR) {
+      leave_out(search, entry, strerror(entry->fts_errno));
+    } else if (kind == FTS_D || kind == FTS_DP || !has_score_extension(entry->fts_name)) {
+      continue;
+    } else if (kind == FTS_DEFAULT) { // Such as a pipe, which could block for ever
+      leave_out(search, entry, "not an ordinary file");
+    } else {
+      has_score = true;
+      status = add(search, entry->fts_path, folder, error);
+    }
+  }
+  fts_close(walk);
+  if (!has_score) {
+    return CP_FAIL(error, CP_ERR_IO, "%s: the folder holds no MIDI files", folder);
+  }
+  return status;
+}
+
+static void keep(void* path) {
+  (void)path;
+}
+
+CpStatus cp_score_files_find(const char* const* paths, size_t n_paths, CpOnProblem* on_problem,
+                             CpScoreFiles* files, CpError* error) {
+  *files = (CpScoreFiles){0};
+  Search search = {.files = files, .has_one_root = n_paths == 1, .on_problem = on_problem};
+  CpStatus status = CP_OK;
+  for (size_t i = 0; i < n_paths && status == CP_OK; ++i) {
+    struct stat entry;
+    const bool is_folder = stat(paths[i], &entry) == 0 && S_ISDIR(entry.st_mode);
+    status = is_folder ? add_folder(&search, paths[i], error) : add(&search, paths[i], NULL, error);
+  }
+  tdestroy(search.paths, keep);
+  return status;
+}
+
+void cp_score_files_clear(CpScoreFiles* files) {
+  for (size_t i = 0; i < files->count; ++i) {
+    free(files->items[i].path);
+  }
+  free(files->items);
+  *files = (CpScoreFiles){0};
+}

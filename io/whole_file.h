@@ -1,0 +1,22 @@
+// An output file that appears whole or not at all.
+#ifndef COLLAPARTE_IO_WHOLE_FILE_H
+#define COLLAPARTE_IO_WHOLE_FILE_H
+
+#include "collaparte/status.h"
+
+#include <stdio.h>
+
+typedef struct {
+  FILE* stream;
+  const char* path;
+  char* draft_path; ///< A hidden file in the same folder
+} CpWholeFile;
+
+/// `path` must outlive the file.
+CpStatus cp_whole_file_open(const char* path, CpWholeFile* file, CpError* error);
+
+/// Closes an open file, given the `status` of writing it. If all is well it replaces whatever is at
+/// its path; otherwise it is removed. Returns the first failure.
+CpStatus cp_whole_file_close(CpWholeFile* file, CpStatus status, CpError* error);
+
+#endif

@@ -1,0 +1,52 @@
+#include "offline/cost.h"
+
+#include "offline/replay.h"
+
+#include <math.h>
+
+// The time that a second of audio takes, as measured with an H100 and the default method.
+static const double CPU_S = 3.5e-3;
+static const double CPU_S_PER_NOTE = 1e-7; // Searching the scores
+static const double GPU_THREAD_S = 0.8e-3; // In each thread that feeds it
+static const double GPU_SHARED_S = 0.1e-3; // When it has all the threads that it can use
+// Starting CUDA takes 0.4 s, and a near thing is not worth a gigabyte of its libraries.
+static const double GPU_START_S = 0.65;
+
+// Upper bounds for both methods.
+enum {
+  FIXED_BYTES = 8 << 20,
+  BYTES_PER_NOTE = 1 << 10,
+  BYTES_PER_WRITTEN_S = 8 << 10, // Of a ReMAS parameter file, which has no notes
+  MAX_HOP_MS = 13,
+};
+
+CpCost cp_cost_of_replay(const CpRepertoire* repertoire, double audio_s, int sample_rate) {
+  size_t n_notes = 0;
+  size_t bytes =
+      FIXED_BYTES + sizeof(float) * (size_t)sample_rate * CP_REPLAY_BATCH_HOPS * MAX_HOP_MS / 1000;
+  for (size_t i = 0; i < repertoire->count; ++i) {
+    const CpScore* const score = repertoire->scores[i];
+    n_notes += score->n_notes;
+    if (score->remas) {
+      bytes += (size_t)cp_score_seconds(score, score->end_quarter) * BYTES_PER_WRITTEN_S;
+    }
+  }
+  return (CpCost){.audio_s = audio_s,
+                  .cpu_s = audio_s * (CPU_S + (double)n_notes * CPU_S_PER_NOTE),
+                  .bytes = bytes + n_notes * BYTES_PER_NOTE};
+}
+
+void cp_workload_add(CpWorkload* workload, CpCost cost) {
+  workload->audio_s += cost.audio_s;
+  workload->cpu_s += cost.cpu_s;
+  workload->longest_audio_s = fmax(workload->longest_audio_s, cost.audio_s);
+  workload->longest_cpu_s = fmax(workload->longest_cpu_s, cost.cpu_s);
+}
+
+CpDeviceKind cp_workload_device(const CpWorkload* workload, size_t n_cores) {
+  const double cpu_s = fmax(workload->longest_cpu_s, workload->cpu_s / (double)n_cores);
+  const double thread_audio_s =
+      fmax(workload->longest_audio_s, workload->audio_s / (double)n_cores);
+  const double gpu_s = fmax(thread_audio_s * GPU_THREAD_S, workload->audio_s * GPU_SHARED_S);
+  return GPU_START_S + gpu_s < cpu_s ? CP_DEVICE_GPU : CP_DEVICE_CPU;
+}

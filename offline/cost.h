@@ -1,0 +1,28 @@
+// Rough forecasts of what replays take, for choosing a device and sharing out memory.
+#ifndef COLLAPARTE_OFFLINE_COST_H
+#define COLLAPARTE_OFFLINE_COST_H
+
+#include "collaparte/device.h"
+#include "io/repertoire.h"
+
+typedef struct {
+  double audio_s;
+  double cpu_s; ///< On one core
+  size_t bytes; ///< In host and device memory together
+} CpCost;
+
+/// Replays that run together. All zero is none.
+typedef struct {
+  double audio_s, longest_audio_s;
+  double cpu_s, longest_cpu_s;
+} CpWorkload;
+
+CpCost cp_cost_of_replay(const CpRepertoire* repertoire, double audio_s, int sample_rate);
+
+void cp_workload_add(CpWorkload* workload, CpCost cost);
+
+/// CP_DEVICE_GPU if that would clearly be done first, and otherwise CP_DEVICE_CPU. It does not look
+/// for a GPU.
+CpDeviceKind cp_workload_device(const CpWorkload* workload, size_t n_cores);
+
+#endif
