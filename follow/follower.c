@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "follow/lattice_method.h"
+#include "follow/remas_method.h"
 
 #include <math.h>
 
@@ -29,6 +30,26 @@ static CpStatus check_options(const CpFollowerOptions* options, CpError* error) 
   return CP_OK;
 }
 
+static CpStatus check_method(const CpScore* const* scores, size_t n_scores, CpMethod method,
+                             CpError* error) {
+  if (method == CP_METHOD_REMAS) {
+    return n_scores == 1
+               ? CP_OK
+               : CP_FAIL(error, CP_ERR_ARGUMENT,
+                         "the remas method follows one score, not a repertoire of %zu", n_scores);
+  }
+  if (method != CP_METHOD_LATTICE) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "there is no method %d", (int)method);
+  }
+  for (size_t i = 0; i < n_scores; ++i) {
+    if (scores[i]->remas) {
+      return CP_FAIL(error, CP_ERR_ARGUMENT,
+                     "a ReMAS parameter file has no notes, so only the remas method can follow it");
+    }
+  }
+  return CP_OK;
+}
+
 CpStatus cp_follower_new_repertoire(const CpScore* const* scores, size_t n_scores,
                                     const CpFollowerOptions* options, CpFollower** follower,
                                     CpError* error) {
@@ -36,11 +57,14 @@ CpStatus cp_follower_new_repertoire(const CpScore* const* scores, size_t n_score
   if (n_scores == 0) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "there is no score to follow");
   }
-  const CpStatus status = check_options(options, error);
+  CpStatus status = check_options(options, error);
+  status = status ? status : check_method(scores, n_scores, options->method, error);
   if (status != CP_OK) {
     return status;
   }
-  return cp_lattice_method_new(scores, n_scores, options, follower, error);
+  return options->method == CP_METHOD_REMAS
+             ? cp_remas_method_new(scores[0], options, follower, error)
+             : cp_lattice_method_new(scores, n_scores, options, follower, error);
 }
 
 CpStatus cp_follower_new(const CpScore* score, const CpFollowerOptions* options,

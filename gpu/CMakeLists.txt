@@ -1,6 +1,7 @@
-set(vector_sources ear/bands_cpu.c ear/ear_cpu.c ear/product_cpu.c lattice/lattice_cpu.c)
-add_library(cp_gpu OBJECT ${vector_sources} ear/weights.c module.c tracker/tracker.c
-                          tracker/tracker_cpu.c)
+set(vector_sources ear/bands_cpu.c ear/ear_cpu.c ear/product_cpu.c lattice/lattice_cpu.c
+                   remas/spectrum_cpu.c remas/warper_cpu.c)
+add_library(cp_gpu OBJECT ${vector_sources} ear/weights.c fft_cpu.c module.c remas/warper.c
+                          tracker/tracker.c tracker/tracker_cpu.c)
 target_link_libraries(cp_gpu PUBLIC PkgConfig::fftw3f Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # Sums may be reordered and divisions approximated. Only finite samples reach this code.
@@ -18,7 +19,7 @@ set_source_files_properties(
 if(COLLAPARTE_CUDA)
   find_package(CUDAToolkit REQUIRED)
   add_library(collaparte-cuda MODULE ear/ear_cuda.cu lattice/lattice_cuda.cu module.cu
-                                     tracker/tracker_cuda.cu)
+                                     remas/hop_cuda.cu remas/warper_cuda.cu tracker/tracker_cuda.cu)
   target_link_libraries(collaparte-cuda PRIVATE CUDA::cufft)
   target_compile_options(collaparte-cuda PRIVATE --use_fast_math -Xcompiler=-Wall,-Wextra,-Wshadow
                                                  $<$<BOOL:${COLLAPARTE_WERROR}>:-Werror=all-warnings>)

@@ -1,4 +1,4 @@
-// What every .cu file shares: errors, and reductions within a warp.
+// What every .cu file shares: errors, a queue of work, and reductions within a warp.
 #ifndef COLLAPARTE_GPU_CUDA_CUH
 #define COLLAPARTE_GPU_CUDA_CUH
 
@@ -7,7 +7,9 @@
 #include <cuda_runtime.h>
 
 enum {
-  CP_WARP = 32
+  CP_WARP = 32,
+  /// Watching memory for a result is quicker than being woken, but a late one must not cost a core.
+  CP_MAX_POLLS = 500000,
 };
 
 /// Returns from the calling function with any CUDA error.
@@ -27,10 +29,59 @@ static inline CpStatus cp_cuda_status(cudaError_t result, int index, CpError* er
   return CP_FAIL(error, CP_ERR_DEVICE, "GPU %d failed: %s", index, cudaGetErrorString(result));
 }
 
+/// The same for a follower's start, at which it asked for `device_bytes`.
+static inline CpStatus cp_cuda_start_status(cudaError_t result, int index, size_t device_bytes,
+                                            CpError* error) {
+  const CpStatus status = cp_cuda_status(result, index, error);
+  return result != cudaErrorMemoryAllocation
+             ? status
+             : CP_FAIL(error, CP_ERR_MEMORY,
+                       "GPU %d is out of memory: the score needs %.1f MiB beyond CUDA's own", index,
+                       (double)device_bytes / (1 << 20));
+}
+
+/// A stream of its own, and the means to sleep until that is idle. Zero it before opening it.
+typedef struct {
+  cudaStream_t stream;
+  cudaEvent_t done;
+} CpCudaQueue;
+
+static inline cudaError_t cp_cuda_queue_open(CpCudaQueue* queue, int index) {
+  CP_CUDA_TRY(cudaSetDevice(index));
+  CP_CUDA_TRY(cudaStreamCreateWithFlags(&queue->stream, cudaStreamNonBlocking));
+  return cudaEventCreateWithFlags(&queue->done, cudaEventBlockingSync | cudaEventDisableTiming);
+}
+
+static inline void cp_cuda_queue_close(const CpCudaQueue* queue) {
+  if (queue->done) {
+    cudaEventDestroy(queue->done);
+  }
+  if (queue->stream) {
+    cudaStreamDestroy(queue->stream);
+  }
+}
+
+static inline cudaError_t cp_cuda_upload(const CpCudaQueue* queue, const void* to, const void* from,
+                                         size_t bytes) {
+  return cudaMemcpyAsync((void*)to, from, bytes, cudaMemcpyHostToDevice, queue->stream);
+}
+
+static inline cudaError_t cp_cuda_sleep(const CpCudaQueue* queue) {
+  CP_CUDA_TRY(cudaEventRecord(queue->done, queue->stream));
+  return cudaEventSynchronize(queue->done);
+}
+
 /// Sums over each `width` neighbouring threads, and gives all of them the sum.
 static __device__ __forceinline__ float cp_warp_sum(float value, int width) {
   for (int distance = width / 2; distance > 0; distance /= 2) {
     value += __shfl_xor_sync(~0U, value, distance);
+  }
+  return value;
+}
+
+static __device__ __forceinline__ float cp_warp_max(float value) {
+  for (int distance = CP_WARP / 2; distance > 0; distance /= 2) {
+    value = fmaxf(value, __shfl_xor_sync(~0U, value, distance));
   }
   return value;
 }

@@ -2,6 +2,7 @@
 #include "gpu/module.h"
 
 #include "gpu/cuda.cuh"
+#include "gpu/remas/warper_cuda.cuh"
 #include "gpu/tracker/tracker_cuda.cuh"
 
 static int gpu_count(CpError* why) {
@@ -27,4 +28,5 @@ static CpStatus gpu_info(int index, CpGpuInfo* info, CpError* error) {
   return cp_cuda_status(result, index, error);
 }
 
-extern "C" CP_API const CpModule cp_cuda_module = {gpu_count, gpu_info, cp_cuda_tracker_new};
+extern "C" CP_API const CpModule cp_cuda_module = {gpu_count, gpu_info, cp_cuda_tracker_new,
+                                                   cp_cuda_warper_new};

@@ -3,6 +3,7 @@
 #ifndef COLLAPARTE_GPU_MODULE_H
 #define COLLAPARTE_GPU_MODULE_H
 
+#include "gpu/remas/warper.h"
 #include "gpu/tracker/tracker.h"
 
 CP_BEGIN_DECLS
@@ -13,6 +14,7 @@ typedef struct {
   CpStatus (*gpu_info)(int index, CpGpuInfo* info, CpError* error);
   CpStatus (*tracker_new)(const CpTrackerPlan* plan, int index, CpTracker** tracker,
                           CpError* error);
+  CpStatus (*warper_new)(const CpWarperPlan* plan, int index, CpWarper** warper, CpError* error);
 } CpModule;
 
 /// Loads the module, once. Returns NULL if there is no such GPU.

@@ -1,1 +1,2 @@
-add_library(cp_score OBJECT bars.c draft.c load.c lookup.c midi.c midi_drums.c smf.c text.c)
+add_library(cp_score OBJECT bars.c draft.c load.c lookup.c midi.c midi_drums.c remas_data.c
+                            remas_file.c smf.c text.c)

@@ -1,6 +1,7 @@
 #include "score/draft.h"
 
 #include "score/array.h"
+#include "score/remas_file.h"
 
 #include <math.h>
 
@@ -30,6 +31,7 @@ void cp_score_free(CpScore* score) {
   for (size_t i = 0; i < score->n_markers; ++i) {
     free((char*)draft->markers[i].text);
   }
+  cp_remas_file_free((CpRemasFile*)score->remas);
   free(draft->title);
   free(draft->notes);
   free(draft->parts);
@@ -100,10 +102,13 @@ static int compare_notes(const void* first, const void* second) {
 
 CpStatus cp_draft_finish(CpDraft* draft, CpError* error) {
   CpScore* score = &draft->score;
-  if (!score->n_notes) {
+  double last_onset = 0;
+  if (score->n_notes) {
+    qsort(draft->notes, score->n_notes, sizeof *draft->notes, compare_notes);
+    last_onset = draft->notes[score->n_notes - 1].quarter;
+  } else if (!score->remas) {
     return CP_FAIL(error, CP_ERR_FORMAT, "no pitched notes to follow (drums do not count)");
   }
-  qsort(draft->notes, score->n_notes, sizeof *draft->notes, compare_notes);
   for (size_t i = 0; i < score->n_notes; ++i) {
     const CpNote* note = &draft->notes[i];
     score->end_quarter = fmax(score->end_quarter, note->quarter + note->duration_quarters);
@@ -114,8 +119,8 @@ CpStatus cp_draft_finish(CpDraft* draft, CpError* error) {
   }
 
   // A bar line where the last note ends opens no bar, unless a note of no length stands on it.
-  const double last_quarter = fmax(score->end_quarter - CP_SAME_QUARTER,
-                                   draft->notes[score->n_notes - 1].quarter + CP_SAME_QUARTER);
+  const double last_quarter =
+      fmax(score->end_quarter - CP_SAME_QUARTER, last_onset + CP_SAME_QUARTER);
   const CpStatus status = cp_bars_lay_out(draft->meters, draft->n_meters, last_quarter,
                                           &draft->bars, &score->n_bars, error);
   score->title = draft->title ? draft->title : "";

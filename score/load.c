@@ -2,17 +2,24 @@
 
 #include "score/array.h"
 #include "score/midi.h"
+#include "score/remas_file.h"
 
-CpStatus cp_score_parse(const uint8_t* bytes, size_t size, CpScore** score, CpError* error) {
+static CpStatus parse(const uint8_t* bytes, size_t size, const char* path, CpScore** score,
+                      CpError* error) {
   *score = NULL;
   if (!size) {
     return CP_FAIL(error, CP_ERR_FORMAT, "the file is empty");
+  }
+  if (size >= 2 && bytes[0] + bytes[1] == 0xFE + 0xFF) { // A byte order mark, either way round
+    return CP_FAIL(error, CP_ERR_FORMAT, "the file is UTF-16 text; save it as UTF-8");
   }
   CpDraft* draft = cp_draft_new();
   if (!draft) {
     return CP_OUT_OF_MEMORY(error);
   }
-  CpStatus status = cp_midi_read(bytes, size, draft, error);
+  CpStatus status = cp_is_remas_file(bytes, size)
+                        ? cp_remas_file_read(bytes, size, path, draft, error)
+                        : cp_midi_read(bytes, size, draft, error);
   if (status == CP_OK) {
     status = cp_draft_finish(draft, error);
   }
@@ -24,7 +31,11 @@ CpStatus cp_score_parse(const uint8_t* bytes, size_t size, CpScore** score, CpEr
   return status;
 }
 
-static CpStatus read_stream(FILE* file, CpScore** score, CpError* error) {
+CpStatus cp_score_parse(const uint8_t* bytes, size_t size, CpScore** score, CpError* error) {
+  return parse(bytes, size, "", score, error);
+}
+
+static CpStatus read_stream(FILE* file, const char* path, CpScore** score, CpError* error) {
   // A byte more than the limit shows that a file is past it. Untouched pages cost nothing.
   const size_t room = (size_t)CP_MAX_SCORE_BYTES + 1;
   uint8_t* bytes = malloc(room);
@@ -36,7 +47,7 @@ static CpStatus read_stream(FILE* file, CpScore** score, CpError* error) {
   if (ferror(file)) {
     cp_explain(error, "%m");
   } else {
-    status = cp_score_parse(bytes, size, score, error);
+    status = parse(bytes, size, path, score, error);
   }
   free(bytes);
   return status;
@@ -49,7 +60,7 @@ CpStatus cp_score_load(const char* path, CpScore** score, CpError* error) {
     return CP_FAIL(error, CP_ERR_IO, "%s: %m", path);
   }
   CpError cause;
-  const CpStatus status = read_stream(file, score, &cause);
+  const CpStatus status = read_stream(file, path, score, &cause);
   fclose(file);
   return status == CP_OK ? CP_OK : CP_FAIL(error, status, "%s: %s", path, cause.message);
 }

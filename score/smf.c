@@ -216,7 +216,8 @@ CpStatus cp_smf_parse(const uint8_t* bytes, size_t size, CpSmf* smf, CpError* er
   *smf = (CpSmf){0};
   Cursor file = unwrap((Cursor){.at = bytes, .left = size});
   if (!starts_with(&file, "MThd")) {
-    return CP_FAIL(error, CP_ERR_FORMAT, "not a Standard MIDI File; export the score as MIDI");
+    return CP_FAIL(error, CP_ERR_FORMAT,
+                   "not a Standard MIDI File or a ReMAS parameter file; export the score as MIDI");
   }
   if (size > CP_MAX_SCORE_BYTES) {
     return CP_FAIL(error, CP_ERR_LIMIT, "larger than the limit of %d MiB",

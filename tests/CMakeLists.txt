@@ -21,6 +21,6 @@ function(cp_add_test name)
   cp_add_test_command(${name} test_${name})
 endfunction()
 
-foreach(folder support score gpu follow conductor io jack_client cli install)
+foreach(folder support score gpu follow remas conductor io jack_client cli install)
   add_subdirectory(${folder})
 endforeach()

@@ -1,0 +1,168 @@
+#include "follow/remas_method.h"
+
+#include "base/error.h"
+#include "follow/intake.h"
+#include "follow/remas_harmonic.h"
+#include "follow/remas_reading.h"
+#include "follow/remas_start.h"
+
+#include <sys/param.h>
+
+static const double LEAST_BETA = -2, MOST_BETA = 100; // Beyond these, powers overflow a float
+static const double SAME_BETA = 1e-3; // This near 0 or 1, the general formula is mostly rounding
+
+// After a longer gap, nearly any place could be reached.
+enum {
+  MAX_BLIND_HOPS = 10 * CP_REMAS_RATE / CP_REMAS_HOP
+};
+
+typedef struct {
+  CpFollower base;
+  CpRemasModel own_model; // Empty if the score came with one
+  CpIntake intake;
+  CpRemasStart start;
+  CpRemasReading reading;
+  CpWarper* warper;
+  bool started;
+  uint64_t frame;
+  double skipped_hops; // Not yet made up for
+} Follower;
+
+static size_t frames(const CpFollower* follower, size_t n_hops) {
+  return cp_intake_frames(&((const Follower*)follower)->intake, n_hops);
+}
+
+// Lets the paths spread, at no cost, through the audio that was lost.
+static CpStatus catch_up(Follower* self, CpError* error) {
+  double hops = 0;
+  self->skipped_hops = modf(self->skipped_hops, &hops);
+  CpStatus status = CP_OK;
+  for (int i = 0; self->started && i < hops && i < MAX_BLIND_HOPS && !status; ++i) {
+    const CpPathEnd* ends = NULL;
+    self->warper->submit(self->warper, NULL);
+    status = self->warper->collect(self->warper, &ends, error);
+    ++self->reading.hop;
+  }
+  return status;
+}
+
+/// Paths start just before the expected onset. ReMAS starts them before any opening rest too.
+static int origin(const CpRemasReading* reading) {
+  const int frame = reading->onsets[reading->onset].state->first_frame;
+  return frame == 0 || (reading->score->remas && reading->onset == 0) ? 0 : frame - 1;
+}
+
+static CpStatus hear_batch(Follower* self, const float* samples, size_t n_hops,
+                           CpEstimate* estimates, CpError* error) {
+  size_t n_waiting = 0;
+  for (size_t i = 0; i < n_hops; ++i) {
+    const size_t n_frames = cp_intake_frames(&self->intake, 1);
+    float hop[CP_REMAS_HOP];
+    estimates[i] = (CpEstimate){.frame = self->frame += n_frames,
+                                .level_db = cp_intake_hop(&self->intake, samples, hop)};
+    samples += n_frames;
+    if (!self->started && cp_remas_start_hear(&self->start, hop)) {
+      self->started = true;
+      self->warper->restart(self->warper, origin(&self->reading), self->start.window);
+    }
+    if (self->started) {
+      self->warper->submit(self->warper, hop);
+    } else {
+      ++n_waiting;
+    }
+  }
+  const CpPathEnd* ends = NULL;
+  const CpStatus status = self->warper->collect(self->warper, &ends, error);
+  for (size_t i = 0; i < n_hops && status == CP_OK; ++i) {
+    cp_remas_read(&self->reading, i < n_waiting ? NULL : &ends[i - n_waiting], &estimates[i]);
+  }
+  return status;
+}
+
+static CpStatus hear_many(CpFollower* follower, const float* samples, size_t n_hops,
+                          CpEstimate* estimates, CpError* error) {
+  Follower* const self = (Follower*)follower;
+  CpStatus status = catch_up(self, error);
+  for (size_t done = 0; done < n_hops && status == CP_OK; done += CP_WARPER_BATCH_HOPS) {
+    const size_t count = MIN(n_hops - done, CP_WARPER_BATCH_HOPS);
+    const size_t n_frames = frames(follower, count);
+    status = hear_batch(self, samples, count, estimates + done, error);
+    samples += n_frames;
+  }
+  return status;
+}
+
+static void locate(CpFollower* follower, double quarter, double bpm) {
+  Follower* const self = (Follower*)follower;
+  CpRemasReading* const reading = &self->reading;
+  cp_remas_reading_locate(reading, quarter, bpm);
+  const int basis = reading->onsets[reading->onset].state->basis;
+  cp_remas_start_expect(&self->start, reading->model->bases[basis]);
+  self->started = false;
+}
+
+static void skip(CpFollower* follower, uint64_t n_frames) {
+  Follower* const self = (Follower*)follower;
+  self->frame += n_frames;
+  self->skipped_hops +=
+      (double)n_frames * CP_REMAS_RATE / (double)(self->intake.input_rate * CP_REMAS_HOP);
+}
+
+static void free_follower(CpFollower* follower) {
+  Follower* const self = (Follower*)follower;
+  if (self->warper) {
+    self->warper->free(self->warper);
+  }
+  cp_remas_reading_clear(&self->reading);
+  cp_remas_start_clear(&self->start);
+  cp_intake_clear(&self->intake);
+  cp_remas_model_clear(&self->own_model);
+  free(self);
+}
+
+static CpStatus set_up(Follower* self, const CpScore* score, const CpFollowerOptions* options,
+                       CpError* error) {
+  if (!(options->beta >= LEAST_BETA && options->beta <= MOST_BETA)) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "a beta of %g is outside %g to %g", options->beta,
+                   LEAST_BETA, MOST_BETA);
+  }
+  const double whole = round(options->beta);
+  const float beta = (float)(fabs(options->beta - whole) < SAME_BETA ? whole : options->beta);
+  const double semitones =
+      options->transpose + (options->tuning_hz > 0 ? 12 * log2(options->tuning_hz / 440) : 0);
+  if (score->remas && semitones != 0) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT,
+                   "a ReMAS parameter file holds spectra, which cannot be transposed or tuned");
+  }
+  CpStatus status =
+      cp_intake_init(&self->intake, options->sample_rate, CP_REMAS_RATE, CP_REMAS_HOP, error);
+  if (status == CP_OK && !score->remas) {
+    status = cp_remas_model_notes(score, semitones, &self->own_model, error);
+  }
+  if (status != CP_OK) {
+    return status;
+  }
+  const CpRemasModel* const model = score->remas ? score->remas->model : &self->own_model;
+  if (!cp_remas_start_init(&self->start, model, beta) ||
+      !cp_remas_reading_init(&self->reading, score, model, beta, self->intake.delay_s)) {
+    return CP_FAIL(error, CP_ERR_MEMORY, "not enough memory for the follower");
+  }
+  return cp_warper_new(model, beta, options->device, &self->warper, error);
+}
+
+CpStatus cp_remas_method_new(const CpScore* score, const CpFollowerOptions* options,
+                             CpFollower** follower, CpError* error) {
+  Follower* const self = calloc(1, sizeof *self);
+  if (!self) {
+    return CP_FAIL(error, CP_ERR_MEMORY, "not enough memory for the follower");
+  }
+  const CpStatus status = set_up(self, score, options, error);
+  if (status != CP_OK) {
+    free_follower(&self->base);
+    return status;
+  }
+  self->base = (CpFollower){frames, hear_many, locate, skip, free_follower, self->warper->device};
+  locate(&self->base, options->from_quarter, options->bpm);
+  *follower = &self->base;
+  return CP_OK;
+}

@@ -1,0 +1,18 @@
+#include "gpu/fft_cpu.h"
+
+#include <pthread.h>
+
+static pthread_mutex_t planner = PTHREAD_MUTEX_INITIALIZER;
+
+fftwf_plan cp_fft_new(int size, float* reals, fftwf_complex* bins) {
+  pthread_mutex_lock(&planner);
+  fftwf_plan plan = fftwf_plan_dft_r2c_1d(size, reals, bins, FFTW_ESTIMATE);
+  pthread_mutex_unlock(&planner);
+  return plan;
+}
+
+void cp_fft_free(fftwf_plan plan) {
+  pthread_mutex_lock(&planner);
+  fftwf_destroy_plan(plan);
+  pthread_mutex_unlock(&planner);
+}

@@ -1,0 +1,145 @@
+#include "tests/remas/reference.h"
+
+#include "tests/support/require.h"
+
+#include <complex.h>
+#include <float.h>
+
+/// Radix 2, by decimation in frequency. The bins come out in bit-reversed order.
+static void transform(double complex* values) {
+  for (int half = CASE_FFT / 2; half > 0; half /= 2) {
+    for (int k = 0; k < half; ++k) {
+      const double complex turn = cexp(-M_PI * k / half * (double complex)I);
+      for (int i = k; i < CASE_FFT; i += 2 * half) {
+        const double complex difference = values[i] - values[i + half];
+        values[i] += values[i + half];
+        values[i + half] = difference * turn;
+      }
+    }
+  }
+}
+
+static int64_t reversed(int64_t bin) {
+  int64_t index = 0;
+  for (int bit = 1; bit < CASE_FFT; bit *= 2) {
+    index = 2 * index + ((bin & bit) != 0);
+  }
+  return index;
+}
+
+void cp_reference_bands(const CpCase* data, const float* samples, double bands[CASE_BANDS]) {
+  static double complex values[CASE_FFT];
+  for (int i = 0; i < CASE_FFT; ++i) {
+    values[i] = i < CASE_WINDOW ? samples[i] * data->window[i] : 0;
+  }
+  transform(values);
+  for (int band = 0; band < CASE_BANDS; ++band) {
+    double power = 0;
+    for (int64_t bin = data->low[band]; bin <= data->high[band]; ++bin) {
+      const double complex value = values[reversed(bin)];
+      power += creal(value * conj(value));
+    }
+    bands[band] = sqrt(power);
+  }
+}
+
+static double term(double x, double y, double beta) {
+  if (beta == 0) {
+    return x / y - log(x / y) - 1;
+  }
+  if (beta == 1) {
+    return x * log(x / y) - x + y;
+  }
+  return (pow(x, beta) + (beta - 1) * pow(y, beta) - beta * x * pow(y, beta - 1)) /
+         (beta * (beta - 1));
+}
+
+static double distance(const double* x, const double* basis, double beta) {
+  double fit = 0;
+  double norm = 0;
+  for (int band = 0; band < CASE_BANDS; ++band) {
+    fit += x[band] * pow(basis[band], beta - 1);
+    norm += pow(basis[band], beta);
+  }
+  double sum = 0;
+  for (int band = 0; band < CASE_BANDS; ++band) {
+    sum += term(x[band], fit / norm * basis[band], beta);
+  }
+  return sum;
+}
+
+static bool starts(const CpCase* data, const double* bands, double beta, double* silence) {
+  const double exponent = beta == 0 ? 1 : beta;
+  double norm = 0;
+  for (int band = 0; band < CASE_BANDS; ++band) {
+    norm += pow(bands[band], exponent);
+  }
+  double x[CASE_BANDS];
+  for (int band = 0; band < CASE_BANDS; ++band) {
+    x[band] = bands[band] / pow(norm, 1 / exponent);
+  }
+  const double odds =
+      1 / (1 + exp(distance(x, data->bases[0], beta) - distance(x, data->bases[1], beta)));
+  const double quiet = odds * fmax(0.8 * *silence, 0.2 * (1 - *silence));
+  const double loud = (1 - odds) * fmax(0.2 * *silence, 0.8 * (1 - *silence));
+  *silence = quiet / (quiet + loud);
+  return quiet <= loud;
+}
+
+static void find_costs(const CpCase* data, const double* bands, double beta, double* costs) {
+  double distances[CASE_BASES];
+  for (int unit = 0; unit < CASE_BASES; ++unit) {
+    distances[unit] = distance(bands, data->bases[unit], beta);
+  }
+  double squares = 0;
+  for (int state = 0; state < data->n_states; ++state) {
+    for (int64_t frame = data->starts[state]; frame <= data->ends[state]; ++frame) {
+      costs[frame] = fabs(distances[data->units[state]]);
+      squares += costs[frame] * costs[frame];
+    }
+  }
+  for (int frame = 0; frame < data->n_frames; ++frame) {
+    costs[frame] = 1 - exp(-CASE_ALPHA * costs[frame] / (sqrt(squares) + DBL_EPSILON));
+  }
+}
+
+/// Fills in row `t` of the table, and returns its best cell.
+static int add_row(double* table, int width, int t, const double* costs) {
+  double* const row = &table[t * width];
+  int best = 0;
+  for (int j = 0; j < width; ++j) {
+    row[j] = INFINITY;
+    for (int r = 1; r <= 4; ++r) {
+      row[j] = j >= r ? fmin(row[j], table[(t - 1) * width + j - r] + costs[j]) : row[j];
+      row[j] =
+          j >= 1 && t >= r ? fmin(row[j], table[(t - r) * width + j - 1] + r * costs[j]) : row[j];
+    }
+    best = row[j] < row[best] ? j : best;
+  }
+  return best;
+}
+
+void cp_reference_follow(const CpCase* data, const float* samples, int n_hops, double beta,
+                         int* frames) {
+  const int width = data->n_frames;
+  double* const table = cp_allocate((size_t)(n_hops + 1) * (size_t)width, sizeof *table);
+  double* const costs = cp_allocate((size_t)width, sizeof *costs);
+  for (int j = 1; j < width; ++j) {
+    table[j] = INFINITY;
+  }
+  double silence = 0.75;
+  for (int hop = 0, t = 0; hop < n_hops; ++hop) {
+    const int first_sample = (hop + 1) * CASE_HOP - CASE_WINDOW;
+    frames[hop] = -1;
+    if (first_sample >= 0) {
+      double bands[CASE_BANDS];
+      cp_reference_bands(data, samples + first_sample, bands);
+      if (t > 0 || starts(data, bands, beta, &silence)) {
+        find_costs(data, bands, beta, costs);
+        frames[hop] = add_row(table, width, ++t, costs);
+      }
+    }
+  }
+  free(costs);
+  free(table);
+}
