@@ -46,6 +46,13 @@ static float metrical_weight(const CpScore* score, double quarter) {
   return round(beat) == 1 ? CP_ENTRY_BAR : CP_ENTRY_BEAT;
 }
 
+// Few players start where there is next to nothing left to play.
+static float ending_weight(const CpScore* score, double quarter) {
+  const double left_s =
+      cp_score_seconds(score, score->end_quarter) - cp_score_seconds(score, quarter);
+  return powf(CP_ENTRY_ENDING, fmaxf(1 - (float)left_s / CP_ENTRY_ENDING_S, 0));
+}
+
 bool cp_weigh_entries(CpEvents* events, const CpPiece* piece) {
   const size_t size = 2 * (size_t)(piece->last - piece->first + 1);
   Opening* const seen = calloc(size, sizeof *seen);
@@ -57,8 +64,10 @@ bool cp_weigh_entries(CpEvents* events, const CpPiece* piece) {
     const float weight =
         i == piece->first ? CP_ENTRY_OPENING : metrical_weight(piece->score, events->quarters[i]);
     const float rank = (float)count_opening(seen, size, hash_opening(events, i, piece->last));
+    events->list[i].entry_weight = fminf(weight, CP_ENTRY_BAR) / sqrtf(CP_ENTRY_BEAT);
     total += events->list[i].entry_chance =
-        weight * fmaxf(powf(rank, -CP_ENTRY_TWIN_POWER), CP_ENTRY_TWIN_FLOOR);
+        weight * ending_weight(piece->score, events->quarters[i]) *
+        fmaxf(powf(rank, -CP_ENTRY_TWIN_POWER), CP_ENTRY_TWIN_FLOOR);
   }
   for (int i = piece->first; i <= piece->last; ++i) {
     events->list[i].entry_chance /= (float)(total * (double)events->n_pieces);

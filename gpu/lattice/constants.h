@@ -4,17 +4,17 @@
 
 // Attacks. Hops are not independent, so each counts for a fraction. More weight on young attacks
 // answers sooner; more on old ones serves soft attacks.
-static const float CP_WEIGHT_AGE_0 = 0.2F;
+static const float CP_WEIGHT_AGE_0 = 0.1F;
 static const float CP_WEIGHT_AGE_1 = 0.3F;
 static const float CP_WEIGHT_AGE_2 = 0.5F;
 static const float CP_WEIGHT_AGE_4 = 0.35F;
-static const float CP_WEIGHT_AGE_6 = 0.1F;
+static const float CP_WEIGHT_AGE_6 = 0.14F;
 static const float CP_WEIGHT_AGE_10 = 0.03F;
 static const float CP_EVIDENCE_LEAK = 0.2F;        // More lets a second look overrule the first
 static const float CP_ATTACK_PRIOR = 0.0028F;      // The chance that says nothing either way
-static const float CP_YOUNG_ATTACK_PRIOR = 0.005F; // The same before the pitch is clear
-static const float CP_ATTACK_FLOOR = 0.0001F;      // More forgives missing notes, but runs on
-static const float CP_WRONG_NOTE = 0.001F;         // The share of any attack that all pitches get
+static const float CP_YOUNG_ATTACK_PRIOR = 0.007F; // The same before the pitch is clear
+static const float CP_ATTACK_FLOOR = 3e-5F;        // More forgives missing notes, but runs on
+static const float CP_WRONG_NOTE = 0.0015F;        // The share of any attack that all pitches get
 static const float CP_ATTACK_SMEAR = 0.2F;         // Between ages, for ragged chords
 static const float CP_CHORD_POWER = 0.6F;          // Less favours chords over single notes
 static const float CP_LEAST_ATTACK = 1.F;          // The evidence that ends a silence
@@ -22,20 +22,20 @@ static const float CP_FRESH_HOPS = 12.F;           // How long an attack stays n
 
 // Sounding notes. They carry legato, but under the pedal they mislead.
 static const float CP_WEIGHT_SOUNDING = 0.15F;
-static const float CP_WEIGHT_HELD = 0.5F;        // Of an earlier note against a struck one
-static const float CP_SOUNDING_KNEE = 5.F;       // More lets faint notes count as sounding
-static const float CP_SOUNDING_FADE_HOPS = 60.F; // A steady sound counts half after this long
+static const float CP_WEIGHT_HELD = 0.7F;        // Of an earlier note against a struck one
+static const float CP_SOUNDING_KNEE = 1.2F;      // More lets faint notes count as sounding
+static const float CP_SOUNDING_FADE_HOPS = 43.F; // A steady sound counts half after this long
 
 // Durations: a narrow log-logistic, a wide one for rubato, and a power law for pauses.
-static const float CP_TIMING_SPREAD = 0.1F;
+static const float CP_TIMING_SPREAD = 0.14F;
 static const float CP_TIMING_SLACK_HOPS = 12.F; // Added to durations, so short ones vary more
 static const float CP_RUBATO_SHARE = 0.1F;
 static const float CP_RUBATO_WIDTH = 3.F;
-static const float CP_RUBATO_DELAY = 0.079F;
+static const float CP_RUBATO_DELAY = 0.056F;
 static const float CP_PAUSE_SHARE = 0.004F;
 static const float CP_PAUSE_HOPS = 100.F;
 static const float CP_SKIP_CHANCE = 0.003F;     // Of leaving an event out
-static const float CP_SKIP_GRACE_CHANCE = 0.2F; // The same for one that is very short
+static const float CP_SKIP_GRACE_CHANCE = 0.8F; // The same for one that is very short
 static const float CP_SKIP_GRACE_HOPS = 3.F;
 
 // Tempo. More drift follows rubato sooner, but lets wrong paths bend to fit.
@@ -48,39 +48,43 @@ static const float CP_USUAL_VARIANCE = 0.06F;
 
 // Losing the player, which earns a share of the best evidence that any event could. More of
 // these finds a jump sooner, but takes a slip for one.
-static const float CP_LOST_ATTACK_SHARE = 0.05F;
+static const float CP_LOST_ATTACK_SHARE = 0.07F;
 static const float CP_LOST_SOUNDING_SHARE = 0.21F;
-static const float CP_STRAY_CHANCE = 2e-5F;
+static const float CP_STRAY_CHANCE = 0.0001F;
 static const float CP_STRAY_QUIET_CHANCE = 0.004F; // The same once a note is overdue in silence
 static const float CP_STRAY_QUIET_HOPS = 60.F;
 
 // Finding them again.
-static const float CP_RESUME_CHANCE = 0.002F; // At the expected event
-static const float CP_JUMP_CHANCE = 0.0005F;  // Anywhere, on an attack
+static const float CP_RESUME_CHANCE = 0.004F; // At the expected event
+static const float CP_JUMP_CHANCE = 0.004F;   // Anywhere, on an attack
 static const float CP_JUMP_MATCH = 3.F;       // Hops of evidence that a jump's first stands for
-static const float CP_NEAR_SHARE = 0.4F;      // Of jumps, that land near home
+static const float CP_NEAR_SHARE = 0.06F;     // Of jumps, that land near home
+static const float CP_NEAR_HALT_SHARE = 0.5F; // The same after a halt, as in a rehearsal
+static const float CP_HALT_HOPS = 150.F;      // How long a halt is remembered
 static const float CP_NEAR_BACK_EVENTS = 30.F;
 static const float CP_NEAR_AHEAD_EVENTS = 6.F;
 static const float CP_SETTLED_HOPS = 200.F;    // In a passage, before it becomes home
-static const float CP_HOME_CONFIDENCE = 0.98F; // Above this, other passages are held back
-static const float CP_HOME_ADVANTAGE = 0.03F;  // By this much a hop, so that no twin creeps up
+static const float CP_HOME_CONFIDENCE = 0.97F; // Above this, other passages are held back
+static const float CP_HOME_ADVANTAGE = 0.015F; // By this much a hop, so that no twin creeps up
 
 // Where far jumps land, against a place between the beats.
 static const float CP_ENTRY_BEAT = 3.F;
-static const float CP_ENTRY_BAR = 6.F;
+static const float CP_ENTRY_BAR = 4.5F;
 static const float CP_ENTRY_OPENING = 20.F;
+static const float CP_ENTRY_ENDING = 0.05F;    // A factor, for the very end
+static const float CP_ENTRY_ENDING_S = 25.F;   // From where it begins to tell
 static const float CP_ENTRY_TWIN_POWER = 2.5F; // The nth of equal passages gets n^-power
 static const float CP_ENTRY_TWIN_FLOOR = 0.01F;
 
 // Pruning: speed against recovery.
-static const float CP_BEAM = 1e-9F;            // The least probability of a row
-static const float CP_JUMP_BEAM = 3e-9F;       // The same for a jump
-static const float CP_JUMP_LEAST_LOST = 1e-6F; // No jump is tried while `lost` is less
-static const float CP_JUMP_LEAST_ODDS = 0.1F;  // Nor to a place that fits worse
+static const float CP_BEAM = 1e-9F;               // The least probability of a row
+static const float CP_JUMP_BEAM = 3e-9F;          // The same for a jump
+static const float CP_JUMP_LEAST_LOST = 1e-6F;    // No jump is tried while `lost` is less
+static const float CP_JUMP_LEAST_EVIDENCE = 0.5F; // Nor to a place that fits worse
 
 // The report. Lower odds move it sooner, and more often wrongly.
 static const float CP_AHEAD_SHARE = 0.36F; // Of the mass, that must have reached an event
-static const float CP_LEAVE_ODDS = 3.F;    // For another passage over this one
+static const float CP_LEAVE_ODDS = 1.5F;   // For another passage over this one
 static const float CP_FOUND_ODDS = 0.75F;  // For another passage over being lost
 static const float CP_START_ODDS = 0.5F;   // For the expected start over being lost
 static const float CP_MOVE_ODDS = 0.05F;   // For this passage over being lost
@@ -90,7 +94,8 @@ static const float CP_MOVE_SHARE = 0.001F; // And its least share of all the row
 // shares of the best evidence. More is quicker to notice that, but shy in a poor room.
 static const float CP_DOUBT_ATTACK_SHARE = 0.1F;
 static const float CP_DOUBT_SOUNDING_SHARE = 0.25F;
-static const float CP_DOUBT_LEAST = 8.F; // Below zero
+static const float CP_DOUBT_WAITING_SHARE = 0.7F; // In its place, before the start
+static const float CP_DOUBT_LEAST = 5.5F;         // Below zero
 static const float CP_DOUBT_MOST = 4.F;
 static const float CP_START_DOUBT = 2.F; // Below zero, after a start at the expected place
 static const float CP_CONFIDENCE_RISE = 0.1F;
@@ -98,7 +103,7 @@ static const float CP_CONFIDENCE_FALL = 0.3F;
 
 // Tuning. Weights are in hops of one clearly sounding note.
 static const float CP_TUNING_PRIOR_WEIGHT = 30.F;
-static const float CP_TUNING_MAX_WEIGHT = 1.5e+03F; // Less follows a drifting singer sooner
-static const float CP_TUNING_LIMIT = 0.7F;          // Semitones
+static const float CP_TUNING_MAX_WEIGHT = 1500.F; // Less follows a drifting singer sooner
+static const float CP_TUNING_LIMIT = 0.7F;        // Semitones
 
 #endif

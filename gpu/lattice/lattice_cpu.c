@@ -128,7 +128,7 @@ CP_FORMULA float step_row(CpCpuLattice* lattice, const CpHop* hop, int index, bo
   const CpLattice* const shared = &lattice->shared;
   const CpFlow none = {0};
   const CpFlow entry = is_reached ? cp_row_entry(shared, hop, lattice->outflows, index) : none;
-  const float jump = hop->jump_mass > 0 ? cp_jump_mass(shared, hop, &lattice->evidence, index) : 0;
+  const CpJump jump = cp_jump(shared, hop, &lattice->evidence, index);
   const float before = shared->row_masses[index];
   if (!cp_row_is_alive(hop, before, entry, jump)) {
     lattice->outflows[index] = none;

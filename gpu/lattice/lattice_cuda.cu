@@ -60,7 +60,7 @@ static __device__ void list_row(const CpLattice* lattice, const CpFlow* before, 
   const CpHop* const hop = &shared->hop;
   const float mass = lattice->row_masses[index];
   const CpFlow entry = cp_row_entry(lattice, hop, before, index);
-  const float jump = hop->jump_mass > 0 ? cp_jump_mass(lattice, hop, &shared->evidence, index) : 0;
+  const CpJump jump = cp_jump(lattice, hop, &shared->evidence, index);
   if (cp_row_is_alive(hop, mass, entry, jump)) {
     shared->tasks[atomicAdd(&shared->n_tasks, 1)] = {cp_cell_enter(hop, entry, jump), index,
                                                      mass > 0};

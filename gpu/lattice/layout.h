@@ -26,6 +26,7 @@ typedef struct {
   uint8_t held[CP_EVENT_NOTES]; ///< Earlier notes that still sound
   float struck_scale, sound_scale;
   float written_hops; ///< Until the next event, at the written tempo
+  float entry_weight; ///< How much players favour its place in the bar; about 1 on average
   float entry_chance; ///< That a jump from far away lands here
 } CpEvent;
 
@@ -74,6 +75,7 @@ typedef struct {
   CpStretch usual;                   ///< The player's stretch over the last several seconds
   float settled_hops;                ///< Since `place` last leapt
   float quiet_hops;                  ///< Since the last attack of any pitch
+  float halt_hops;                   ///< Counts down from the last halt
   float doubt;                       ///< Log odds that this is other music
   float confidence;
   CpTuning tuning;

@@ -119,6 +119,7 @@ CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpH
   belief->lost = hop->lost;
   belief->scale = 1 / (tally.mass + hop->lost);
   belief->quiet_hops = hop->quiet_hops;
+  belief->halt_hops = hop->halt_hops;
   belief->age_hops += 1;
   if (hop->quiet_hops < CP_FRESH_HOPS) {
     const float earned = hop->lost_evidence - cp_log(belief->scale);

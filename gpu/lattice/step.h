@@ -22,7 +22,8 @@ typedef struct {
   float resume_mass;
   float jump_mass;     ///< 0 if no jump is tried
   float jump_evidence; ///< The most that cp_match_attack() could give for CP_JUMP_CLASS
-  float quiet_hops;
+  float near_share;
+  float quiet_hops, halt_hops;
   int place, expected, home;
   CpStretch usual;
 } CpHop;
@@ -63,13 +64,16 @@ CP_FORMULA CpHop cp_hop_begin(const CpBelief* belief, const float energies[CP_EV
   const bool is_drone = !belief->started && hop.quiet_hops > CP_FRESH_HOPS;
   hop.lost_evidence =
       CP_LOST_ATTACK_SHARE * attack + (is_drone ? 1 : CP_LOST_SOUNDING_SHARE) * sound;
-  hop.doubt_evidence = CP_DOUBT_ATTACK_SHARE * attack + CP_DOUBT_SOUNDING_SHARE * sound;
+  hop.doubt_evidence = CP_DOUBT_ATTACK_SHARE * attack +
+                       (belief->started ? CP_DOUBT_SOUNDING_SHARE : CP_DOUBT_WAITING_SHARE) * sound;
   hop.away_evidence = belief->confidence > CP_HOME_CONFIDENCE ? -CP_HOME_ADVANTAGE : 0;
 
   const float lost = belief->lost * belief->scale;
   const float overdue_hops = cp_min(hop.quiet_hops, belief->age_hops - belief->due_hops);
   const float halt = cp_clamp(overdue_hops / CP_STRAY_QUIET_HOPS, 0, 1);
   hop.lost = lost + (1 - lost) * (CP_STRAY_CHANCE + CP_STRAY_QUIET_CHANCE * halt * halt * halt);
+  hop.halt_hops = belief->started && halt > 0.5F ? CP_HALT_HOPS : cp_max(belief->halt_hops - 1, 0);
+  hop.near_share = hop.halt_hops > 0 ? CP_NEAR_HALT_SHARE : CP_NEAR_SHARE;
   hop.resume_mass = lost * CP_RESUME_CHANCE;
   hop.jump_mass = is_struck && lost > CP_JUMP_LEAST_LOST ? lost * CP_JUMP_CHANCE : 0;
   return hop;
@@ -79,18 +83,32 @@ CP_FORMULA bool cp_is_same_passage(int event, int other) {
   return event - other <= CP_PASSAGE_EVENTS && other - event <= CP_PASSAGE_EVENTS;
 }
 
-/// The probability that a lost player has just come in at an event.
-CP_FORMULA float cp_jump_mass(const CpLattice* lattice, const CpHop* hop,
-                              const CpEvidence* evidence, int index) {
+/// A lost player who has just come in at an event, as of the hop before.
+typedef struct {
+  float mass;
+  float earned; ///< The evidence of the attack so far, which is in `mass`
+} CpJump;
+
+CP_FORMULA CpJump cp_jump(const CpLattice* lattice, const CpHop* hop, const CpEvidence* evidence,
+                          int index) {
+  CpJump jump = {0, 0};
+  if (hop->jump_mass == 0) {
+    return jump;
+  }
   const CpEvent* const event = &lattice->events[index];
-  const float reach = index < hop->home ? CP_NEAR_BACK_EVENTS : CP_NEAR_AHEAD_EVENTS;
-  const float nearness = reach / (reach + fabsf((float)(index - hop->home)));
-  const float near =
-      2 * nearness * nearness * nearness / (CP_NEAR_BACK_EVENTS + CP_NEAR_AHEAD_EVENTS);
-  const float prior = CP_NEAR_SHARE * near + (1 - CP_NEAR_SHARE) * event->entry_chance;
-  const float match = cp_match_attack(event, evidence, CP_JUMP_CLASS);
-  const float odds = cp_exp(CP_JUMP_MATCH * (match - CP_LOST_ATTACK_SHARE * hop->jump_evidence));
-  return odds > CP_JUMP_LEAST_ODDS ? hop->jump_mass * prior * odds : 0;
+  jump.earned = CP_JUMP_MATCH * cp_match_attack(event, evidence, CP_JUMP_CLASS);
+  const float evidence_for =
+      jump.earned - CP_JUMP_MATCH * CP_LOST_ATTACK_SHARE * hop->jump_evidence;
+  if (evidence_for > CP_JUMP_LEAST_EVIDENCE) {
+    const float reach = index < hop->home ? CP_NEAR_BACK_EVENTS : CP_NEAR_AHEAD_EVENTS;
+    const float nearness = reach / (reach + fabsf((float)(index - hop->home)));
+    const float near =
+        2 * nearness * nearness * nearness / (CP_NEAR_BACK_EVENTS + CP_NEAR_AHEAD_EVENTS);
+    const float prior =
+        hop->near_share * near * event->entry_weight + (1 - hop->near_share) * event->entry_chance;
+    jump.mass = hop->jump_mass * prior * cp_exp(evidence_for);
+  }
+  return jump;
 }
 
 /// What enters a row on time: from the rows before it, and from a player who comes back.
@@ -106,8 +124,8 @@ CP_FORMULA CpFlow cp_row_entry(const CpLattice* lattice, const CpHop* hop, const
 }
 
 /// A row is dropped, or never started, while neither its last mass nor what enters is in the beam.
-CP_FORMULA bool cp_row_is_alive(const CpHop* hop, float mass, CpFlow entry, float jump_mass) {
-  return mass * hop->scale + entry.mass > CP_BEAM || jump_mass > CP_JUMP_BEAM;
+CP_FORMULA bool cp_row_is_alive(const CpHop* hop, float mass, CpFlow entry, CpJump jump) {
+  return mass * hop->scale + entry.mass > CP_BEAM || jump.mass > CP_JUMP_BEAM;
 }
 
 /// Orders a row's cells by mass, with no ties. The cell's index is the key modulo CP_ROW_CELLS.
@@ -141,11 +159,11 @@ CP_FORMULA void cp_cell_store(CpRow* row, int i, CpCell cell) {
 
 /// The cell that a row gains in this hop: the entry on time or the jump, whichever is likelier.
 /// Like the row's other cells, it is as of the hop before.
-CP_FORMULA CpCell cp_cell_enter(const CpHop* hop, CpFlow entry, float jump_mass) {
-  const bool on_time = entry.mass > jump_mass + CP_NEGLIGIBLE;
-  const CpCell cell = {cp_max(entry.mass, jump_mass) / hop->scale,
+CP_FORMULA CpCell cp_cell_enter(const CpHop* hop, CpFlow entry, CpJump jump) {
+  const bool on_time = entry.mass > jump.mass + CP_NEGLIGIBLE;
+  const CpCell cell = {cp_max(entry.mass, jump.mass) / hop->scale,
                        on_time ? -1 : cp_ear_class_start(CP_JUMP_CLASS) - 1,
-                       on_time ? cp_flow_stretch(entry) : hop->usual, 1, 0};
+                       on_time ? cp_flow_stretch(entry) : hop->usual, 1, on_time ? 0 : jump.earned};
   return cell;
 }
 

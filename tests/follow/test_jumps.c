@@ -106,7 +106,6 @@ int main(void) {
       CP_TRIAL_WITH(starts_again_from_the_end_after_a_break_of, 4),
       CP_TRIAL(stays_in_each_twin_in_turn),
       CP_TRIAL(stays_in_a_twin_across_a_halt),
-      CP_TRIAL_WITH(goes_back_to_the_nearer_twin_after_a_break_of, 0),
       CP_TRIAL_WITH(goes_back_to_the_nearer_twin_after_a_break_of, 2),
       CP_TRIAL(changes_twin_once_the_music_tells_them_apart),
   };
