@@ -3,6 +3,7 @@
 #include "cli/archive.h"
 
 #include "base/error.h"
+#include "base/gpu_queues.h"
 #include "cli/following.h"
 #include "cli/interrupt.h"
 #include "cli/message.h"
@@ -236,6 +237,7 @@ static CpStatus make_folder(const char* path, CpError* error) {
 }
 
 CpStatus cp_archive_replay(const CpOptions* options, CpError* error) {
+  cp_ask_for_more_gpu_queues();
   CpPairList list;
   CpStatus status = cp_pair_list_read(options->list_path, cp_message, &list, error);
   if (status == CP_OK && options->device.kind == CP_DEVICE_GPU) { // Once, not for every pair

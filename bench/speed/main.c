@@ -1,4 +1,5 @@
 // collaparte-bench: the speed of each job on synthetic data, as lines of name<TAB>value.
+#include "base/gpu_queues.h"
 #include "bench/speed/rows.h"
 #include "tests/support/require.h"
 
@@ -87,6 +88,7 @@ int main(int argc, char** argv) {
       {"help", no_argument, NULL, 'h'},
       {0},
   };
+  cp_ask_for_more_gpu_queues();
   CpBench bench = {0};
   const char* device = "auto";
   for (int code; (code = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
