@@ -108,7 +108,7 @@ static void mark_anchors(CpRemasModel* model) {
 
 static CpStatus make_bases(const CpChord* chords, double semitones, CpRemasModel* model,
                            CpError* error) {
-  Tones* const tones = malloc(sizeof *tones);
+  Tones* const tones = calloc(1, sizeof *tones);
   CpRemasAnalyser* const analyser = cp_remas_analyser_new(&model->analysis);
   model->bases = calloc((size_t)model->n_bases, sizeof *model->bases);
   const bool has_memory = tones && analyser && model->bases;

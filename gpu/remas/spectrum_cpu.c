@@ -79,6 +79,12 @@ void cp_remas_weigh(const float basis[CP_REMAS_BANDS], float beta, float weights
   }
 }
 
+CP_FORMULA void diverge(float* products, int count, float self_product, float beta) {
+  for (int i = 0; i < count; ++i) {
+    products[i] = cp_remas_divergence(products[i], self_product, beta);
+  }
+}
+
 CP_VECTORISED static void compare(CpRemasSpectrum spectrum, const float* weights, int count,
                                   float* restrict divergences) {
   for (int basis = 0; basis < count; ++basis, weights += CP_REMAS_STRIDE) {
@@ -89,9 +95,13 @@ CP_VECTORISED static void compare(CpRemasSpectrum spectrum, const float* weights
     }
     divergences[basis] = product;
   }
-  for (int basis = 0; basis < count; ++basis) {
-    divergences[basis] =
-        cp_remas_divergence(divergences[basis], spectrum.self_product, spectrum.beta);
+  // Each form needs a loop of its own to be vectorised.
+  if (spectrum.beta == 0) {
+    diverge(divergences, count, 0, 0);
+  } else if (spectrum.beta == 1) {
+    diverge(divergences, count, spectrum.self_product, 1);
+  } else {
+    diverge(divergences, count, 0, spectrum.beta);
   }
 }
 

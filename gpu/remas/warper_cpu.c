@@ -4,6 +4,7 @@
 #include "gpu/remas/spectrum_cpu.h"
 
 #include <float.h>
+#include <limits.h>
 #include <sys/param.h>
 
 enum {
@@ -12,9 +13,9 @@ enum {
   MARGIN = VECTOR, // Unreached cells before a row's first
 };
 
-/// As much of a state as every hop reads.
+/// A part of a state that lies in one run, and that one vector covers.
 typedef struct {
-  int end_frame, basis;
+  int first_frame, basis;
 } Span;
 
 typedef struct {
@@ -60,17 +61,15 @@ CP_VECTORISED static void turn_into_costs(const CpWarperPlan* plan, float alpha,
   }
 }
 
-/// Gives each cell of a run its state's cost. `span` holds the first cell; the one that holds the
-/// cell after the run is returned.
+/// Gives each cell of a run its cost. `span` is the run's first; the next run's is returned.
 CP_VECTORISED static const Span* spread_costs(const float* basis_costs, const Span* span, int first,
                                               int end, float* restrict costs) {
-  for (int cell = first; cell < end;) {
+  for (; span->first_frame < end; ++span) {
+    float* const cells = costs + (span->first_frame - first);
     const float cost = basis_costs[span->basis];
-    for (int i = 0; i < VECTOR; ++i) { // Most states are shorter; the next one overwrites the rest
-      costs[cell - first + i] = cost;
+    for (int i = 0; i < VECTOR; ++i) { // The next span overwrites what is too much
+      cells[i] = cost;
     }
-    cell = MIN(MIN(cell + VECTOR, end), span->end_frame);
-    span += cell == span->end_frame;
   }
   return span;
 }
@@ -94,7 +93,7 @@ CP_VECTORISED static float add_paths(const CpuWarper* self, int first, int count
 static CpPathEnd add_row(CpuWarper* self) {
   float* const row = self->rows[CP_REMAS_STEP - 1];
   self->reach = cp_remas_reach(self->reach, self->plan.n_frames);
-  _Alignas(CP_CACHE_LINE) float runs[2][RUN + VECTOR];
+  _Alignas(CP_CACHE_LINE) float runs[2][RUN + VECTOR] = {{0}};
   const Span* span = self->spans;
   CpPathEnd best = {0, FLT_MAX};
   for (int first = 0, turn = 0; first < self->reach + RUN; first += RUN, turn = !turn) {
@@ -149,8 +148,21 @@ static void free_warper(CpWarper* warper) {
   free(self);
 }
 
+static void cut_spans(const CpRemasModel* model, Span* spans) {
+  for (int i = 0; i < model->n_states; ++i) {
+    const CpRemasState* const state = &model->states[i];
+    for (int frame = state->first_frame; frame < state->end_frame;) {
+      *spans++ = (Span){frame, state->basis};
+      frame += MIN(VECTOR, RUN - frame % RUN);
+    }
+  }
+  spans->first_frame = INT_MAX;
+}
+
 CpWarper* cp_cpu_warper_new(CpWarperPlan* plan) {
   const CpRemasModel* const model = plan->model;
+  const size_t most_spans =
+      (size_t)model->n_states + (size_t)(plan->n_frames / VECTOR + plan->n_frames / RUN) + 1;
   CpuWarper* const self = malloc(sizeof *self);
   if (!self) {
     return NULL;
@@ -158,7 +170,7 @@ CpWarper* cp_cpu_warper_new(CpWarperPlan* plan) {
   *self = (CpuWarper){.base = {restart, submit, collect, free_warper, {CP_DEVICE_CPU, 0}},
                       .plan = *plan,
                       .analyser = cp_remas_analyser_new(&model->analysis),
-                      .spans = calloc((size_t)model->n_states, sizeof(Span)),
+                      .spans = calloc(most_spans, sizeof(Span)),
                       .costs = cp_aligned_zeros((size_t)plan->n_bases * sizeof(float)),
                       .cells = cp_aligned_zeros(cell_bytes(plan))};
   plan->weights = plan->counts = NULL;
@@ -166,8 +178,6 @@ CpWarper* cp_cpu_warper_new(CpWarperPlan* plan) {
     free_warper(&self->base);
     return NULL;
   }
-  for (int i = 0; i < model->n_states; ++i) {
-    self->spans[i] = (Span){model->states[i].end_frame, model->states[i].basis};
-  }
+  cut_spans(model, self->spans);
   return &self->base;
 }

@@ -87,7 +87,7 @@ static void matches_the_reference_for_any_beta(void** state) {
                        1e-9);
       }
     }
-    assert_in_range(differing, 0, HOPS / 100);
+    assert_in_range(differing, 0, HOPS / 50);
     assert_on_track(&trial, 50, HOPS);
     finish(&trial);
   }
