@@ -50,6 +50,10 @@ if(COLLAPARTE_CUDA)
   add_dependencies(libcollaparte collaparte-cuda) # So that building any one program builds it too
 endif()
 
+if(COLLAPARTE_CUDA)
+  add_dependencies(libcollaparte collaparte-cuda)
+endif()
+
 # The program. Each folder makes a STATIC library that sees only libcollaparte's public API.
 add_subdirectory(io)
 add_subdirectory(jack_client)

@@ -26,5 +26,4 @@ if(COLLAPARTE_CUDA)
   # The toolkit's libraries are often outside the loader's path, so the module remembers where.
   set_target_properties(collaparte-cuda PROPERTIES CUDA_STANDARD 17 INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS collaparte-cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
-  add_dependencies(cp_gpu collaparte-cuda)
 endif()

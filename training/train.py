@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Trains the ear on synthetic music and writes its weights."""
 
 import argparse

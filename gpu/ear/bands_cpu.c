@@ -1,10 +1,8 @@
 #include "gpu/ear/bands_cpu.h"
 
 #include "gpu/ear/formulas.h"
+#include "gpu/fft_cpu.h"
 #include "gpu/memory.h"
-
-#include <fftw3.h>
-#include <pthread.h>
 
 enum {
   RUN = 8,                                         // Bins that are weighed at once
@@ -22,9 +20,6 @@ struct CpBands {
   float tuning;
   fftwf_plan plan;
 };
-
-// FFTW's planner serves one thread at a time.
-static pthread_mutex_t planner = PTHREAD_MUTEX_INITIALIZER;
 
 static void tune(CpBands* bands, float tuning) {
   bands->tuning = tuning;
@@ -50,17 +45,13 @@ CpBands* cp_bands_new(void) {
     }
   }
   tune(bands, 0);
-  pthread_mutex_lock(&planner);
-  bands->plan = fftwf_plan_dft_r2c_1d(CP_EAR_FFT, bands->windowed, bands->spectrum, FFTW_ESTIMATE);
-  pthread_mutex_unlock(&planner);
+  bands->plan = cp_fft_new(CP_EAR_FFT, bands->windowed, bands->spectrum);
   return bands;
 }
 
 void cp_bands_free(CpBands* bands) {
   if (bands) {
-    pthread_mutex_lock(&planner);
-    fftwf_destroy_plan(bands->plan);
-    pthread_mutex_unlock(&planner);
+    cp_fft_free(bands->plan);
     free(bands);
   }
 }

@@ -12,6 +12,7 @@ enum {
   PITCH_WARPS = PITCH_THREADS / CP_WARP,
   NOTE_INPUTS = CP_EAR_PARTIALS * CP_EAR_CUES,
   WARP_INPUTS = NOTE_INPUTS / PITCH_WARPS,
+  WARP_OUTPUTS = CP_EAR_TUNING / PITCH_WARPS + 1,
 };
 static_assert(+CP_EAR_HIDDEN == +CP_WARP && NOTE_INPUTS % PITCH_WARPS == 0, "a lane is a unit");
 
@@ -136,12 +137,12 @@ static __global__ void find_cues(const CpEarLaunch launch) {
 
 // The sum of weights[i] times lane i's value.
 template <int COUNT> static __device__ float warp_dot(const float (&weights)[COUNT], float value) {
-  float sum = 0;
+  float sums[2] = {}; // Two chains, so that neither waits on every product
 #pragma unroll
   for (int i = 0; i < COUNT; ++i) {
-    sum += weights[i] * __shfl_sync(~0U, value, i);
+    sums[i % 2] += weights[i] * __shfl_sync(~0U, value, i);
   }
-  return sum;
+  return sums[0] + sums[1];
 }
 
 // A block takes a pitch. Each thread keeps its weights in registers through all the hops, and
@@ -172,10 +173,23 @@ static __global__ void __launch_bounds__(PITCH_THREADS) hear_pitches(const CpEar
   const int semitone = pitch + cp_ear_partial(input / CP_EAR_CUES);
   const bool is_heard = semitone >= 0 && semitone < CP_EAR_SEMITONES;
 
+  const float* const cues = &ear->cues[0][is_heard ? semitone : 0][input % CP_EAR_CUES];
+  float output_weights[WARP_OUTPUTS];
+  for (int i = 0; i < WARP_OUTPUTS; ++i) {
+    output_weights[i] = weights->output[unit][warp + i * PITCH_WARPS];
+  }
+  const float output_bias = weights->output_bias[warp + unit % WARP_OUTPUTS * PITCH_WARPS];
+
   float memory = ear->memory[pitch][unit];
+  float next_cue = cues[0];
+  float next_context = ear->contexts[0][unit];
   for (int hop = 0; hop < launch.n_hops; ++hop) {
-    float note = pitch_bias + ear->contexts[hop][unit];
-    const float cue = is_heard ? ear->cues[hop][semitone][input % CP_EAR_CUES] : 0;
+    float note = pitch_bias + next_context;
+    const float cue = is_heard ? next_cue : 0;
+    if (hop + 1 < launch.n_hops) {
+      next_cue = cues[(hop + 1) * CP_EAR_SEMITONES * CP_EAR_CUES];
+      next_context = ear->contexts[hop + 1][unit];
+    }
     shares[warp][unit] = warp_dot(note_weights, cue);
     __syncthreads();
     for (int i = 0; i < PITCH_WARPS; ++i) {
@@ -187,10 +201,11 @@ static __global__ void __launch_bounds__(PITCH_THREADS) hear_pitches(const CpEar
     const float in[3] = {gates[0][0][unit], gates[0][1][unit], gates[0][2][unit]};
     const float own[3] = {gates[1][0][unit], gates[1][1][unit], gates[1][2][unit]};
     memory = cp_ear_remember(memory, in, own);
-    for (int output = warp; output <= CP_EAR_TUNING; output += PITCH_WARPS) {
-      const float sum = cp_warp_sum(memory * weights->output[unit][output], CP_WARP);
-      if (unit == 0) {
-        ear->heard[hop].outputs[output][pitch] = sum + weights->output_bias[output];
+    for (int i = 0; i < WARP_OUTPUTS; ++i) {
+      const int output = warp + i * PITCH_WARPS;
+      const float sum = cp_warp_sum(memory * output_weights[i], CP_WARP);
+      if (unit == i && output <= CP_EAR_TUNING) {
+        ear->heard[hop].outputs[output][pitch] = sum + output_bias;
       }
     }
   }

@@ -18,6 +18,7 @@ static const float CP_WRONG_NOTE = 0.0015F;        // The share of any attack th
 static const float CP_ATTACK_SMEAR = 0.2F;         // Between ages, for ragged chords
 static const float CP_CHORD_POWER = 0.6F;          // Less favours chords over single notes
 static const float CP_LEAST_ATTACK = 1.F;          // The evidence that ends a silence
+static const float CP_LEAST_SOFT_ATTACK = 0.35F;   // The same, at the next age
 static const float CP_FRESH_HOPS = 12.F;           // How long an attack stays news
 
 // Sounding notes. They carry legato, but under the pedal they mislead.
@@ -48,24 +49,26 @@ static const float CP_USUAL_VARIANCE = 0.06F;
 
 // Losing the player, which earns a share of the best evidence that any event could. More of
 // these finds a jump sooner, but takes a slip for one.
-static const float CP_LOST_ATTACK_SHARE = 0.07F;
-static const float CP_LOST_SOUNDING_SHARE = 0.21F;
-static const float CP_STRAY_CHANCE = 0.0001F;
-static const float CP_STRAY_QUIET_CHANCE = 0.004F; // The same once a note is overdue in silence
+static const float CP_LOST_ATTACK_SHARE = 0.05F;
+static const float CP_LOST_SOUNDING_SHARE = 0.15F;
+static const float CP_STRAY_CHANCE = 6e-5F;
+static const float CP_STRAY_QUIET_CHANCE = 0.001F; // The same once a note is overdue in silence
 static const float CP_STRAY_QUIET_HOPS = 60.F;
 
 // Finding them again.
-static const float CP_RESUME_CHANCE = 0.004F; // At the expected event
-static const float CP_JUMP_CHANCE = 0.004F;   // Anywhere, on an attack
-static const float CP_JUMP_MATCH = 3.F;       // Hops of evidence that a jump's first stands for
-static const float CP_NEAR_SHARE = 0.06F;     // Of jumps, that land near home
-static const float CP_NEAR_HALT_SHARE = 0.5F; // The same after a halt, as in a rehearsal
-static const float CP_HALT_HOPS = 150.F;      // How long a halt is remembered
-static const float CP_NEAR_BACK_EVENTS = 30.F;
-static const float CP_NEAR_AHEAD_EVENTS = 6.F;
+static const float CP_RESUME_CHANCE = 0.008F;  // At the expected event
+static const float CP_JUMP_CHANCE = 0.006F;    // Anywhere, on an attack
+static const float CP_JUMP_MATCH = 2.6F;       // Hops of evidence that a jump's first stands for
 static const float CP_SETTLED_HOPS = 200.F;    // In a passage, before it becomes home
 static const float CP_HOME_CONFIDENCE = 0.97F; // Above this, other passages are held back
 static const float CP_HOME_ADVANTAGE = 0.015F; // By this much a hop, so that no twin creeps up
+
+// Jumps that land near home. After a slip the player goes on; after a halt they go back.
+static const float CP_NEAR_SLIP_SHARE = 0.08F;
+static const float CP_NEAR_HALT_SHARE = 0.5F;
+static const float CP_NEAR_LONG_EVENTS = 30.F; // The reach in the likelier direction
+static const float CP_NEAR_SHORT_EVENTS = 6.F;
+static const float CP_HALT_HOPS = 150.F; // How long a halt is remembered
 
 // Where far jumps land, against a place between the beats.
 static const float CP_ENTRY_BEAT = 3.F;
@@ -77,33 +80,35 @@ static const float CP_ENTRY_TWIN_POWER = 2.5F; // The nth of equal passages gets
 static const float CP_ENTRY_TWIN_FLOOR = 0.01F;
 
 // Pruning: speed against recovery.
-static const float CP_BEAM = 1e-9F;               // The least probability of a row
-static const float CP_JUMP_BEAM = 3e-9F;          // The same for a jump
+static const float CP_BEAM = 3e-9F;               // The least probability of a row
+static const float CP_JUMP_BEAM = 1e-8F;          // The same for a jump
 static const float CP_JUMP_LEAST_LOST = 1e-6F;    // No jump is tried while `lost` is less
-static const float CP_JUMP_LEAST_EVIDENCE = 0.5F; // Nor to a place that fits worse
+static const float CP_JUMP_LEAST_EVIDENCE = 1.2F; // Nor to a place that fits worse
 
 // The report. Lower odds move it sooner, and more often wrongly.
 static const float CP_AHEAD_SHARE = 0.36F; // Of the mass, that must have reached an event
 static const float CP_LEAVE_ODDS = 1.5F;   // For another passage over this one
-static const float CP_FOUND_ODDS = 0.75F;  // For another passage over being lost
+static const float CP_FOUND_ODDS = 1.5F;   // For another passage over being lost
 static const float CP_START_ODDS = 0.5F;   // For the expected start over being lost
 static const float CP_MOVE_ODDS = 0.05F;   // For this passage over being lost
 static const float CP_MOVE_SHARE = 0.001F; // And its least share of all the rows
 
 // Confidence. Doubt is the log odds that other music is being played, which would earn these
 // shares of the best evidence. More is quicker to notice that, but shy in a poor room.
-static const float CP_DOUBT_ATTACK_SHARE = 0.1F;
+static const float CP_DOUBT_ATTACK_SHARE = 0.12F;
 static const float CP_DOUBT_SOUNDING_SHARE = 0.25F;
-static const float CP_DOUBT_WAITING_SHARE = 0.7F; // In its place, before the start
+static const float CP_DOUBT_WAITING_SHARE = 0.6F; // In its place, before the start
 static const float CP_DOUBT_LEAST = 5.5F;         // Below zero
-static const float CP_DOUBT_MOST = 4.F;
-static const float CP_START_DOUBT = 2.F; // Below zero, after a start at the expected place
+static const float CP_DOUBT_MOST = 7.F;
+static const float CP_WAITING_DOUBT = 3.F; // The most before the start
+static const float CP_START_DOUBT = 2.F;   // Below zero, after a start at the expected place
 static const float CP_CONFIDENCE_RISE = 0.1F;
 static const float CP_CONFIDENCE_FALL = 0.3F;
 
 // Tuning. Weights are in hops of one clearly sounding note.
 static const float CP_TUNING_PRIOR_WEIGHT = 30.F;
 static const float CP_TUNING_MAX_WEIGHT = 1500.F; // Less follows a drifting singer sooner
+static const float CP_TUNING_LEAN = 0.25F;        // What a pitch lends its neighbours at first
 static const float CP_TUNING_LIMIT = 0.7F;        // Semitones
 
 #endif

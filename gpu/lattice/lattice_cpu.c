@@ -51,27 +51,29 @@ void cp_cpu_lattice_clear(CpCpuLattice* lattice) {
   memset(lattice->alive, 0, (size_t)lattice->n_words * sizeof(uint64_t));
 }
 
-CP_VECTORISED static void weigh_evidence(const CpHeard* heard, CpEvidence* restrict evidence,
-                                         float* restrict energies) {
-  float columns[CP_EVIDENCE_COLUMNS][CP_EAR_PITCHES];
+CP_VECTORISED static void weigh_evidence(const CpHeard* heard, const CpTuning* tuning,
+                                         CpEvidence* restrict evidence, float* restrict energies) {
+  float chances[CP_EVIDENCE_COLUMNS][CP_PADDED_PITCHES] = {0};
   for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
-    float chances[CP_EVIDENCE_COLUMNS];
-    cp_pitch_chances(heard, pitch, chances);
+    float own[CP_EVIDENCE_COLUMNS];
+    cp_pitch_chances(heard, pitch, own);
     CP_UNROLLED
     for (int column = 0; column < CP_EVIDENCE_COLUMNS; ++column) {
-      columns[column][pitch] = chances[column];
+      chances[column][pitch + 1] = own[column];
     }
+    evidence->detuning[pitch] = heard->outputs[CP_EAR_TUNING][pitch];
   }
+  float columns[CP_EVIDENCE_COLUMNS][CP_EAR_PITCHES];
   CP_UNROLLED
   for (int column = 0; column < CP_EVIDENCE_COLUMNS; ++column) {
-    float* const values = columns[column];
     float total = 0;
     for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
-      total += values[pitch];
+      total += chances[column][pitch + 1];
     }
     for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
-      values[pitch] = cp_pitch_evidence(column, values[pitch], total);
-      energies[column] += cp_evidence_energy(values[pitch]);
+      const float chance = cp_tuning_lean(tuning, &chances[column][pitch + 1]);
+      columns[column][pitch] = cp_pitch_evidence(column, chance, total);
+      energies[column] += cp_evidence_energy(columns[column][pitch]);
     }
   }
   for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
@@ -79,7 +81,6 @@ CP_VECTORISED static void weigh_evidence(const CpHeard* heard, CpEvidence* restr
       evidence->of[pitch][column] = columns[column][pitch];
     }
   }
-  memcpy(evidence->detuning, heard->outputs[CP_EAR_TUNING], sizeof evidence->detuning);
 }
 
 CP_FORMULA void admit(CpRow* row, CpCell newcomer) {
@@ -180,7 +181,7 @@ CP_VECTORISED static CpTally step_rows(CpCpuLattice* lattice, const CpHop* hop) 
 void cp_cpu_lattice_step(CpCpuLattice* lattice, const CpHeard* heard, CpBelief* belief) {
   float energies[CP_EVIDENCE_COLUMNS] = {0};
   if (heard) {
-    weigh_evidence(heard, &lattice->evidence, energies);
+    weigh_evidence(heard, &belief->tuning, &lattice->evidence, energies);
   } else {
     memset(&lattice->evidence, 0, sizeof lattice->evidence);
   }

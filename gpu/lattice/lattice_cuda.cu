@@ -7,30 +7,37 @@
 
 enum {
   THREADS = 512,
-  MAX_EVENTS_FOR_ONE_BLOCK = 16 * THREADS,
+  SPAN = 16 * THREADS, // Rows that a block takes at a time
 };
-
-/// A row that is alive in this hop.
-typedef struct {
-  CpCell newcomer;
-  int index;
-  bool was_alive;
-} Task;
 
 typedef struct {
   CpEvidence evidence;
+
+  float chances[CP_EVIDENCE_COLUMNS][CP_PADDED_PITCHES];
   float energies[CP_EVIDENCE_COLUMNS];
   CpBelief belief;
-  CpHop hop;
-  Task tasks[THREADS];
-  int n_tasks;
+  uint16_t alive[SPAN]; // Rows, counted from the span's first
+  int n_alive;
   bool is_last;
 } Shared;
+
+/// What a hop's rows are worked out from, and into.
+typedef struct {
+  CpLattice lattice;
+  CpHop hop;
+  const CpEvidence* evidence;
+  const CpFlow* before;
+  CpFlow* after;
+} Step;
 
 static __device__ void weigh_evidence(const CpHeard* heard, Shared* shared) {
   CpEvidence* const evidence = &shared->evidence;
   if (heard && threadIdx.x < CP_EAR_PITCHES) {
-    cp_pitch_chances(heard, threadIdx.x, evidence->of[threadIdx.x]);
+    float own[CP_EVIDENCE_COLUMNS];
+    cp_pitch_chances(heard, threadIdx.x, own);
+    for (int column = 0; column < CP_EVIDENCE_COLUMNS; ++column) {
+      shared->chances[column][threadIdx.x + 1] = own[column];
+    }
     evidence->detuning[threadIdx.x] = heard->outputs[CP_EAR_TUNING][threadIdx.x];
   }
   __syncthreads();
@@ -38,13 +45,15 @@ static __device__ void weigh_evidence(const CpHeard* heard, Shared* shared) {
   if (heard && column < CP_EVIDENCE_COLUMNS) {
     float total = 0;
     for (int pitch = threadIdx.x % CP_WARP; pitch < CP_EAR_PITCHES; pitch += CP_WARP) {
-      total += evidence->of[pitch][column];
+      total += shared->chances[column][pitch + 1];
     }
     total = cp_warp_sum(total, CP_WARP);
     float energy = 0;
     for (int pitch = threadIdx.x % CP_WARP; pitch < CP_EAR_PITCHES; pitch += CP_WARP) {
-      float* const value = &evidence->of[pitch][column];
-      energy += cp_evidence_energy(*value = cp_pitch_evidence(column, *value, total));
+      const float chance =
+          cp_tuning_lean(&shared->belief.tuning, &shared->chances[column][pitch + 1]);
+      evidence->of[pitch][column] = cp_pitch_evidence(column, chance, total);
+      energy += cp_evidence_energy(evidence->of[pitch][column]);
     }
     energy = cp_warp_sum(energy, CP_WARP);
     if (threadIdx.x % CP_WARP == 0) {
@@ -54,83 +63,109 @@ static __device__ void weigh_evidence(const CpHeard* heard, Shared* shared) {
   __syncthreads();
 }
 
-// A thread to a row: lists the row if it is alive, and empties it if not.
-static __device__ void list_row(const CpLattice* lattice, const CpFlow* before, CpFlow* after,
-                                int index, Shared* shared) {
-  const CpHop* const hop = &shared->hop;
-  const float mass = lattice->row_masses[index];
-  const CpFlow entry = cp_row_entry(lattice, hop, before, index);
-  const CpJump jump = cp_jump(lattice, hop, &shared->evidence, index);
-  if (cp_row_is_alive(hop, mass, entry, jump)) {
-    shared->tasks[atomicAdd(&shared->n_tasks, 1)] = {cp_cell_enter(hop, entry, jump), index,
-                                                     mass > 0};
-  } else {
-    lattice->row_masses[index] = 0;
-    after[index] = {};
-  }
+static __device__ bool is_alive(const Step* step, int index) {
+  return cp_row_is_alive(&step->hop, step->lattice.row_masses[index],
+                         cp_row_entry(&step->lattice, &step->hop, step->before, index),
+                         cp_jump(&step->lattice, &step->hop, step->evidence, index));
 }
 
 // A thread to a cell. Whole warps call this; a half with nothing to do has `is_real` false.
-static __device__ void step_row(const CpLattice* lattice, CpFlow* outflows, const Task* task,
-                                bool is_real, const Shared* shared) {
+static __device__ void step_row(const Step* step, int index, bool is_real) {
+  const CpLattice* const lattice = &step->lattice;
   const int i = threadIdx.x % CP_ROW_CELLS;
-  const CpEvent event = lattice->events[task->index];
-  CpRow* const row = &lattice->rows[task->index];
-  CpCell cell = is_real ? cp_cell_load(row, i) : CpCell{};
-  cell.mass = task->was_alive ? cell.mass : 0;
+  const CpEvent event = lattice->events[index];
+  CpRow* const row = &lattice->rows[index];
+  CpCell cell = cp_cell_load(row, i);
+  cell.mass = lattice->row_masses[index] > 0 ? cell.mass : 0;
+  const CpCell newcomer =
+      cp_cell_enter(&step->hop, cp_row_entry(lattice, &step->hop, step->before, index),
+                    cp_jump(lattice, &step->hop, step->evidence, index));
 
   int32_t weakest = cp_cell_key(cell.mass, i);
   for (int distance = CP_ROW_CELLS / 2; distance > 0; distance /= 2) {
     weakest = min(weakest, __shfl_xor_sync(~0U, weakest, distance));
   }
-  if (weakest % CP_ROW_CELLS == i && task->newcomer.mass > cell.mass) {
-    cell = task->newcomer;
+  if (weakest % CP_ROW_CELLS == i && newcomer.mass > cell.mass) {
+    cell = newcomer;
   }
 
-  const float attack =
-      cp_match_attack(&event, &shared->evidence, cp_ear_class_of(cell.age_hops + 1));
-  const float common = cp_row_evidence(&shared->hop, &event, &shared->evidence, task->index);
+  const float attack = cp_match_attack(&event, step->evidence, cp_ear_class_of(cell.age_hops + 1));
+  const float common = cp_row_evidence(&step->hop, &event, step->evidence, index);
   float mass;
-  const CpFlow flow = cp_cell_step(&cell, &shared->hop, event.written_hops, attack, common, &mass);
+  const CpFlow flow = cp_cell_step(&cell, &step->hop, event.written_hops, attack, common, &mass);
   const CpFlow outflow = {cp_warp_sum(flow.mass, CP_ROW_CELLS),
                           cp_warp_sum(flow.first, CP_ROW_CELLS),
                           cp_warp_sum(flow.second, CP_ROW_CELLS)};
   mass = cp_warp_sum(mass, CP_ROW_CELLS);
+  __syncwarp(); // Every cell has read the old mass
   if (is_real) {
     cp_cell_store(row, i, cell);
     if (i == 0) {
-      lattice->row_masses[task->index] = mass;
-      outflows[task->index] = outflow;
+      lattice->row_masses[index] = mass;
+      step->after[index] = outflow;
     }
   }
 }
 
-// Returns this thread's part of the tally. Tasks come in any order, but sums are in a fixed one.
-static __device__ CpTally step_rows(const CpLattice* lattice, const CpFlow* before, CpFlow* after,
-                                    Shared* shared) {
+// Returns this thread's part of the tally. Rows are listed in any order, but summed in a fixed one.
+static __device__ CpTally step_span(const Step* step, int first, int end, Shared* shared) {
+  unsigned mine = 0; // A bit for each of this thread's rows that is alive
+#pragma unroll 4
+  for (int index = first + threadIdx.x; index < end; index += THREADS) {
+    mine |= is_alive(step, index) << (index - first) / THREADS;
+  }
+  for (int index = first + threadIdx.x; index < end; index += THREADS) {
+    if (mine >> (index - first) / THREADS & 1) {
+      shared->alive[atomicAdd(&shared->n_alive, 1)] = index - first;
+    } else {
+      step->lattice.row_masses[index] = 0;
+      step->after[index] = {};
+    }
+  }
+  __syncthreads();
+  const int count = shared->n_alive;
+  for (int i = threadIdx.x / CP_ROW_CELLS; i / 2 * 2 < count; i += THREADS / CP_ROW_CELLS) {
+    step_row(step, first + shared->alive[min(i, count - 1)], i < count);
+  }
+  __syncthreads();
+  if (threadIdx.x == 0) {
+    shared->n_alive = 0;
+  }
   CpTally tally = {};
-  for (int first = blockIdx.x * THREADS; first < lattice->n_events; first += gridDim.x * THREADS) {
-    const int index = first + threadIdx.x;
-    if (index < lattice->n_events) {
-      list_row(lattice, before, after, index, shared);
-    }
-    __syncthreads();
-    const int n_tasks = shared->n_tasks;
-    for (int task = threadIdx.x / CP_ROW_CELLS; task / 2 * 2 < n_tasks;
-         task += THREADS / CP_ROW_CELLS) {
-      step_row(lattice, after, &shared->tasks[min(task, n_tasks - 1)], task < n_tasks, shared);
-    }
-    __syncthreads();
-    if (n_tasks > 0) {
-      const float mass = index < lattice->n_events ? lattice->row_masses[index] : 0;
-      tally = cp_tally_add(tally, {mass, mass, mass > 0 ? index : 0});
-      if (threadIdx.x == 0) {
-        shared->n_tasks = 0;
-      }
+  for (; mine; mine &= mine - 1) {
+    const int index = first + (__ffs(mine) - 1) * THREADS + threadIdx.x;
+    const float mass = step->lattice.row_masses[index];
+    tally = cp_tally_add(tally, {mass, mass, index});
+  }
+  return tally;
+}
+
+static __device__ CpTally step_rows(const Step* step, Shared* shared) {
+  const int share = (step->lattice.n_events + gridDim.x - 1) / gridDim.x;
+  const int end = min((int)(blockIdx.x + 1) * share, step->lattice.n_events);
+  CpTally tally = {};
+  for (int first = blockIdx.x * share; first < end; first += SPAN) {
+    tally = cp_tally_add(tally, step_span(step, first, min(first + SPAN, end), shared));
+    if (first + SPAN < end) {
       __syncthreads();
     }
   }
   return tally;
+}
+
+// One thread reports, and would wait for each of its loads in turn. The others fetch them at once.
+static __device__ void fetch_passage(const CpLattice* lattice, int place) {
+  const int index = place - CP_PASSAGE_EVENTS + threadIdx.x / CP_ROW_CELLS;
+  if (index >= 0 && index < lattice->n_events) {
+    const int cell = threadIdx.x % CP_ROW_CELLS;
+    const CpRow* const row = &lattice->rows[index];
+    const float* const wanted[] = {&lattice->row_masses[index],
+                                   &lattice->events[index].written_hops, &row->mass[cell],
+                                   &row->age_hops[cell], &row->stretch_mean[cell]};
+    for (const float* address : wanted) {
+      asm volatile("prefetch.global.L1 [%0];" : : "l"(__cvta_generic_to_global(address)));
+    }
+  }
 }
 
 // Thread 0 gets the sum.
@@ -150,6 +185,7 @@ static __device__ bool meet_other_blocks(CpCudaLattice* state, CpTally* tally, S
   }
   __syncthreads();
   if (shared->is_last) {
+    fetch_passage(&state->shared, shared->belief.place);
     *tally = sum_tallies(threadIdx.x < gridDim.x ? state->tallies[threadIdx.x] : CpTally{});
   }
   return shared->is_last;
@@ -167,25 +203,26 @@ static __global__ void __launch_bounds__(THREADS)
   }
   if (threadIdx.x == 0) {
     shared.belief = state->belief;
-    shared.n_tasks = 0;
+    shared.n_alive = 0;
   }
   __syncthreads();
 
   for (int hop = first_hop; hop < end_hop; ++hop, ++steps) {
     weigh_evidence(ear ? &ear->heard[hop] : NULL, &shared);
-    if (threadIdx.x == 0) {
-      shared.hop = cp_hop_begin(&shared.belief, shared.energies);
+    const Step step = {lattice, cp_hop_begin(&shared.belief, shared.energies), &shared.evidence,
+                       state->outflows + steps % 2 * lattice.n_events,
+                       state->outflows + (steps + 1) % 2 * lattice.n_events};
+    CpTally tally = step_rows(&step, &shared);
+    if (gridDim.x == 1) {
+      fetch_passage(&lattice, step.hop.place);
     }
-    __syncthreads();
-    const CpFlow* const before = state->outflows + steps % 2 * lattice.n_events;
-    CpFlow* const after = state->outflows + (steps + 1) % 2 * lattice.n_events;
-    CpTally tally = sum_tallies(step_rows(&lattice, before, after, &shared));
+    tally = sum_tallies(tally);
     if (gridDim.x > 1 && !meet_other_blocks(state, &tally, &shared)) {
       return;
     }
     if (threadIdx.x == 0) {
       CpBelief belief = shared.belief;
-      cp_hop_end(&belief, &lattice, &shared.hop, &shared.evidence, tally);
+      cp_hop_end(&belief, &lattice, &step.hop, &shared.evidence, tally);
       launch.beliefs[hop] = shared.belief = belief;
     }
     __syncthreads();
@@ -204,7 +241,7 @@ static __global__ void __launch_bounds__(THREADS)
 
 cudaError_t cp_cuda_lattice_launch(const CpLatticeLaunch* launch, cudaStream_t stream) {
   static_assert(+CP_MAX_LATTICE_BLOCKS <= +THREADS, "a thread for each block's tally");
-  if (launch->n_hops > 1 && launch->n_events <= MAX_EVENTS_FOR_ONE_BLOCK) {
+  if (launch->n_hops > 1 && launch->n_events <= SPAN) {
     step_lattice<<<1, THREADS, 0, stream>>>(*launch, 0, launch->n_hops);
   } else {
     const int blocks = min((launch->n_events + THREADS - 1) / THREADS, CP_MAX_LATTICE_BLOCKS);

@@ -9,8 +9,9 @@
 #include <stdint.h>
 
 enum {
-  CP_EVENT_NOTES = 8,          ///< Notes of each kind that an event lists
-  CP_NO_NOTE = CP_EAR_PITCHES, ///< Fills the rest of a list
+  CP_EVENT_NOTES = 8,                     ///< Notes of each kind that an event lists
+  CP_NO_NOTE = CP_EAR_PITCHES,            ///< Fills the rest of a list
+  CP_PADDED_PITCHES = CP_EAR_PITCHES + 2, ///< Pitch p is at p + 1, between silent neighbours
   CP_ROW_CELLS = 16,
   CP_PASSAGE_EVENTS = 12,    ///< On each side of a place, that count as the same passage
   CP_MAX_STEP = 3,           ///< A player who leaves events out moves on by at most this many

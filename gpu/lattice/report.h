@@ -123,8 +123,8 @@ CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpH
   belief->age_hops += 1;
   if (hop->quiet_hops < CP_FRESH_HOPS) {
     const float earned = hop->lost_evidence - cp_log(belief->scale);
-    belief->doubt =
-        cp_clamp(belief->doubt + hop->doubt_evidence - earned, -CP_DOUBT_LEAST, CP_DOUBT_MOST);
+    belief->doubt = cp_clamp(belief->doubt + hop->doubt_evidence - earned, -CP_DOUBT_LEAST,
+                             belief->started ? CP_DOUBT_MOST : CP_WAITING_DOUBT);
   }
 
   const CpPassage passage = cp_likeliest_passage(belief, lattice, tally);

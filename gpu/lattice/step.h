@@ -22,7 +22,7 @@ typedef struct {
   float resume_mass;
   float jump_mass;     ///< 0 if no jump is tried
   float jump_evidence; ///< The most that cp_match_attack() could give for CP_JUMP_CLASS
-  float near_share;
+
   float quiet_hops, halt_hops;
   int place, expected, home;
   CpStretch usual;
@@ -36,7 +36,7 @@ CP_FORMULA CpBelief cp_belief_waiting(int event, CpStretch usual, CpTuning tunin
   belief.place = belief.expected = belief.home = event;
   belief.stretch = usual.mean;
   belief.usual = usual;
-  belief.doubt = CP_DOUBT_MOST;
+  belief.doubt = CP_WAITING_DOUBT;
   belief.tuning = tuning;
   return belief;
 }
@@ -51,7 +51,9 @@ CP_FORMULA CpHop cp_hop_begin(const CpBelief* belief, const float energies[CP_EV
   hop.usual = belief->usual;
   hop.jump_evidence = sqrtf(energies[CP_JUMP_CLASS]);
   const bool is_struck = hop.jump_evidence > CP_LEAST_ATTACK;
-  hop.quiet_hops = is_struck ? 0 : belief->quiet_hops + 1;
+  // A soft attack may only be clear once it is older.
+  const bool was_struck = sqrtf(energies[CP_JUMP_CLASS + 1]) > CP_LEAST_SOFT_ATTACK;
+  hop.quiet_hops = is_struck || was_struck ? 0 : belief->quiet_hops + 1;
   hop.sound_weight = CP_SOUNDING_FADE_HOPS / (CP_SOUNDING_FADE_HOPS + hop.quiet_hops);
 
   float attack_energy = 0;
@@ -73,7 +75,6 @@ CP_FORMULA CpHop cp_hop_begin(const CpBelief* belief, const float energies[CP_EV
   const float halt = cp_clamp(overdue_hops / CP_STRAY_QUIET_HOPS, 0, 1);
   hop.lost = lost + (1 - lost) * (CP_STRAY_CHANCE + CP_STRAY_QUIET_CHANCE * halt * halt * halt);
   hop.halt_hops = belief->started && halt > 0.5F ? CP_HALT_HOPS : cp_max(belief->halt_hops - 1, 0);
-  hop.near_share = hop.halt_hops > 0 ? CP_NEAR_HALT_SHARE : CP_NEAR_SHARE;
   hop.resume_mass = lost * CP_RESUME_CHANCE;
   hop.jump_mass = is_struck && lost > CP_JUMP_LEAST_LOST ? lost * CP_JUMP_CHANCE : 0;
   return hop;
@@ -81,6 +82,17 @@ CP_FORMULA CpHop cp_hop_begin(const CpBelief* belief, const float energies[CP_EV
 
 CP_FORMULA bool cp_is_same_passage(int event, int other) {
   return event - other <= CP_PASSAGE_EVENTS && other - event <= CP_PASSAGE_EVENTS;
+}
+
+/// The chance that a jump lands on an event, whatever is heard.
+CP_FORMULA float cp_landing_chance(const CpHop* hop, const CpEvent* event, int index) {
+  const bool halted = hop->halt_hops > 0;
+  const float reach = halted == (index < hop->home) ? CP_NEAR_LONG_EVENTS : CP_NEAR_SHORT_EVENTS;
+  const float nearness = reach / (reach + fabsf((float)(index - hop->home)));
+  const float near =
+      2 * nearness * nearness * nearness / (CP_NEAR_LONG_EVENTS + CP_NEAR_SHORT_EVENTS);
+  const float share = halted ? CP_NEAR_HALT_SHARE : CP_NEAR_SLIP_SHARE;
+  return share * near * event->entry_weight + (1 - share) * event->entry_chance;
 }
 
 /// A lost player who has just come in at an event, as of the hop before.
@@ -100,13 +112,7 @@ CP_FORMULA CpJump cp_jump(const CpLattice* lattice, const CpHop* hop, const CpEv
   const float evidence_for =
       jump.earned - CP_JUMP_MATCH * CP_LOST_ATTACK_SHARE * hop->jump_evidence;
   if (evidence_for > CP_JUMP_LEAST_EVIDENCE) {
-    const float reach = index < hop->home ? CP_NEAR_BACK_EVENTS : CP_NEAR_AHEAD_EVENTS;
-    const float nearness = reach / (reach + fabsf((float)(index - hop->home)));
-    const float near =
-        2 * nearness * nearness * nearness / (CP_NEAR_BACK_EVENTS + CP_NEAR_AHEAD_EVENTS);
-    const float prior =
-        hop->near_share * near * event->entry_weight + (1 - hop->near_share) * event->entry_chance;
-    jump.mass = hop->jump_mass * prior * cp_exp(evidence_for);
+    jump.mass = hop->jump_mass * cp_landing_chance(hop, event, index) * cp_exp(evidence_for);
   }
   return jump;
 }

@@ -25,4 +25,11 @@ CP_FORMULA void cp_tuning_hear(CpTuning* tuning, const CpEvent* event, const CpE
   }
 }
 
+/// Adds some of the neighbouring pitches' chances to the one pointed at: until the tuning is known,
+/// a note may be heard as its neighbour.
+CP_FORMULA float cp_tuning_lean(const CpTuning* tuning, const float* chance) {
+  const float unknown = CP_TUNING_PRIOR_WEIGHT / (CP_TUNING_PRIOR_WEIGHT + tuning->weight);
+  return chance[0] + CP_TUNING_LEAN * unknown * unknown * (chance[-1] + chance[1]);
+}
+
 #endif

@@ -4,11 +4,6 @@
 
 #include <stdlib.h>
 
-// Watching memory for a result is quicker than being woken, but a late one must not cost a core.
-enum {
-  MAX_POLLS = 500000
-};
-
 /// Host memory that the device reads and writes in place.
 typedef struct {
   float samples[CP_BATCH_HOPS][CP_EAR_HOP];
@@ -19,6 +14,7 @@ typedef struct {
 /// Device memory of a fixed size. The lattice's arrays follow it.
 typedef struct {
   CpEarWeights weights;
+  float samples[CP_BLOCK_HOPS * CP_EAR_HOP];
   float windowed[CP_BLOCK_HOPS * CP_EAR_WINDOWS * CP_EAR_FFT];
   cufftComplex spectra[CP_BLOCK_HOPS * CP_EAR_WINDOWS * CP_EAR_BINS];
   CpCudaEar ear;
@@ -31,8 +27,7 @@ typedef struct {
   Workspace* workspace;
   CpCudaLattice initial;          // Points into the workspace
   cufftHandle hop_fft, block_fft; // 0 until they are made
-  cudaStream_t stream;
-  cudaEvent_t done;
+  CpCudaQueue queue;
   cudaGraphExec_t graph;
   unsigned steps;              // Launched so far
   int block_hops;              // Submitted since the last block ended
@@ -45,10 +40,6 @@ static size_t device_bytes(int n_events) {
          n_events * (sizeof(CpRow) + sizeof(CpEvent) + sizeof(float) + 2 * sizeof(CpFlow));
 }
 
-static cudaError_t upload(CudaTracker* self, const void* to, const void* from, size_t bytes) {
-  return cudaMemcpyAsync((void*)to, from, bytes, cudaMemcpyHostToDevice, self->stream);
-}
-
 static cudaError_t reset_lattice(CudaTracker* self, const CpBelief* belief) {
   const CpLattice* const lattice = &self->initial.shared;
   const float tuning = self->initial.tuning + belief->tuning.semitones;
@@ -58,26 +49,33 @@ static cudaError_t reset_lattice(CudaTracker* self, const CpBelief* belief) {
   CP_CUDA_TRY(cudaSetDevice(self->base.device.index));
   CP_CUDA_TRY(cudaMemsetAsync(lattice->row_masses, 0,
                               lattice->n_events * (sizeof(float) + 2 * sizeof(CpFlow)),
-                              self->stream));
-  CP_CUDA_TRY(upload(self, &self->workspace->ear.tuning, &tuning, sizeof tuning));
-  CP_CUDA_TRY(upload(self, &self->workspace->lattice, &self->initial, sizeof self->initial));
-  return cudaStreamSynchronize(self->stream);
+                              self->queue.stream));
+  CP_CUDA_TRY(cp_cuda_upload(&self->queue, &self->workspace->ear.tuning, &tuning, sizeof tuning));
+  CP_CUDA_TRY(cp_cuda_upload(&self->queue, &self->workspace->lattice, &self->initial,
+                             sizeof self->initial));
+  return cudaStreamSynchronize(self->queue.stream);
 }
 
 static cudaError_t launch_kernels(CudaTracker* self, int first, int n_hops, bool is_heard) {
   Workspace* const space = self->workspace;
   Mailbox* const mailbox = self->mailbox;
   if (is_heard) {
-    const CpEarLaunch ear = {
-        &space->ear,     &space->weights, mailbox->samples[first],
-        space->windowed, space->spectra,  n_hops == 1 ? self->hop_fft : self->block_fft,
-        n_hops};
-    CP_CUDA_TRY(cp_cuda_ear_launch(&ear, self->stream));
+    // Windows overlap, so a block's samples are copied over once and not read in place many times.
+    const float* const samples = n_hops == 1 ? mailbox->samples[first] : space->samples;
+    if (n_hops > 1) {
+      CP_CUDA_TRY(cp_cuda_upload(&self->queue, samples, mailbox->samples[first],
+                                 n_hops * sizeof *mailbox->samples));
+    }
+    const CpEarLaunch ear = {&space->ear,    &space->weights,
+                             samples,        space->windowed,
+                             space->spectra, n_hops == 1 ? self->hop_fft : self->block_fft,
+                             n_hops};
+    CP_CUDA_TRY(cp_cuda_ear_launch(&ear, self->queue.stream));
   }
   const CpLatticeLaunch lattice = {
       &space->lattice, is_heard ? &space->ear : NULL, &mailbox->beliefs[first], &mailbox->progress,
       n_hops,          self->initial.shared.n_events};
-  return cp_cuda_lattice_launch(&lattice, self->stream);
+  return cp_cuda_lattice_launch(&lattice, self->queue.stream);
 }
 
 static cudaError_t launch_submitted(CudaTracker* self, bool is_heard) {
@@ -89,18 +87,17 @@ static cudaError_t launch_submitted(CudaTracker* self, bool is_heard) {
   self->n_launched += n_hops;
   self->steps += n_hops;
   CP_CUDA_TRY(cudaSetDevice(self->base.device.index));
-  return is_heard && self->n_submitted == 1 ? cudaGraphLaunch(self->graph, self->stream)
+  return is_heard && self->n_submitted == 1 ? cudaGraphLaunch(self->graph, self->queue.stream)
                                             : launch_kernels(self, first, n_hops, is_heard);
 }
 
 static cudaError_t await_results(CudaTracker* self) {
-  for (int i = 0; self->n_submitted == 1 && i < MAX_POLLS; ++i) {
+  for (int i = 0; self->n_submitted == 1 && i < CP_MAX_POLLS; ++i) {
     if (__atomic_load_n(&self->mailbox->progress, __ATOMIC_ACQUIRE) == self->steps) {
       return cudaSuccess;
     }
   }
-  CP_CUDA_TRY(cudaEventRecord(self->done, self->stream));
-  return cudaEventSynchronize(self->done);
+  return cp_cuda_sleep(&self->queue);
 }
 
 static void restart(CpTracker* tracker, const CpBelief* belief) {
@@ -139,18 +136,13 @@ static void free_tracker(CpTracker* tracker) {
   }
   cufftDestroy(self->hop_fft);
   cufftDestroy(self->block_fft);
-  if (self->done) {
-    cudaEventDestroy(self->done);
-  }
-  if (self->stream) {
-    cudaStreamDestroy(self->stream);
-  }
+  cp_cuda_queue_close(&self->queue);
   free(self);
 }
 
 static cudaError_t plan_fft(CudaTracker* self, int n_hops, cufftHandle* fft) {
   cufftResult result = cufftPlan1d(fft, CP_EAR_FFT, CUFFT_R2C, n_hops * CP_EAR_WINDOWS);
-  result = result ? result : cufftSetStream(*fft, self->stream);
+  result = result ? result : cufftSetStream(*fft, self->queue.stream);
   if (result == CUFFT_ALLOC_FAILED) {
     return cudaErrorMemoryAllocation;
   }
@@ -159,14 +151,11 @@ static cudaError_t plan_fft(CudaTracker* self, int n_hops, cufftHandle* fft) {
 
 static cudaError_t allocate(CudaTracker* self, const CpTrackerPlan* plan) {
   const int count = plan->n_events;
-  CP_CUDA_TRY(cudaSetDevice(self->base.device.index));
-  CP_CUDA_TRY(cudaStreamCreateWithFlags(&self->stream, cudaStreamNonBlocking));
-  CP_CUDA_TRY(
-      cudaEventCreateWithFlags(&self->done, cudaEventBlockingSync | cudaEventDisableTiming));
+  CP_CUDA_TRY(cp_cuda_queue_open(&self->queue, self->base.device.index));
   CP_CUDA_TRY(cudaHostAlloc(&self->mailbox, sizeof(Mailbox), cudaHostAllocMapped));
   memset(self->mailbox, 0, sizeof(Mailbox));
   CP_CUDA_TRY(cudaMalloc(&self->workspace, device_bytes(count)));
-  CP_CUDA_TRY(cudaMemsetAsync(self->workspace, 0, device_bytes(count), self->stream));
+  CP_CUDA_TRY(cudaMemsetAsync(self->workspace, 0, device_bytes(count), self->queue.stream));
 
   CpRow* const rows = (CpRow*)(self->workspace + 1);
   CpEvent* const events = (CpEvent*)(rows + count);
@@ -174,18 +163,19 @@ static cudaError_t allocate(CudaTracker* self, const CpTrackerPlan* plan) {
   self->initial.shared = {events, rows, row_masses, count};
   self->initial.outflows = (CpFlow*)(row_masses + count);
   self->initial.tuning = plan->tuning;
-  CP_CUDA_TRY(upload(self, events, plan->events, count * sizeof(CpEvent)));
-  CP_CUDA_TRY(upload(self, &self->workspace->weights, plan->weights, sizeof(CpEarWeights)));
+  CP_CUDA_TRY(cp_cuda_upload(&self->queue, events, plan->events, count * sizeof(CpEvent)));
+  CP_CUDA_TRY(
+      cp_cuda_upload(&self->queue, &self->workspace->weights, plan->weights, sizeof(CpEarWeights)));
 
   CP_CUDA_TRY(plan_fft(self, 1, &self->hop_fft));
   return plan_fft(self, CP_BLOCK_HOPS, &self->block_fft);
 }
 
 static cudaError_t record_graph(CudaTracker* self) {
-  CP_CUDA_TRY(cudaStreamBeginCapture(self->stream, cudaStreamCaptureModeRelaxed));
+  CP_CUDA_TRY(cudaStreamBeginCapture(self->queue.stream, cudaStreamCaptureModeRelaxed));
   cudaError_t result = launch_kernels(self, 0, 1, true);
   cudaGraph_t graph;
-  CP_CUDA_TRY(cudaStreamEndCapture(self->stream, &graph));
+  CP_CUDA_TRY(cudaStreamEndCapture(self->queue.stream, &graph));
   result = result ? result : cudaGraphInstantiate(&self->graph, graph, 0);
   cudaGraphDestroy(graph);
   return result;
@@ -200,7 +190,7 @@ static cudaError_t warm_up(CudaTracker* self) {
   submit(&self->base, silence);
   collect(&self->base, &beliefs, NULL);
   CP_CUDA_TRY(self->failure);
-  return cudaMemsetAsync(&self->workspace->ear, 0, sizeof(CpCudaEar), self->stream);
+  return cudaMemsetAsync(&self->workspace->ear, 0, sizeof(CpCudaEar), self->queue.stream);
 }
 
 CpStatus cp_cuda_tracker_new(const CpTrackerPlan* plan, int index, CpTracker** tracker,
@@ -218,10 +208,5 @@ CpStatus cp_cuda_tracker_new(const CpTrackerPlan* plan, int index, CpTracker** t
     return CP_OK;
   }
   free_tracker(&self->base);
-  const CpStatus status = cp_cuda_status(result, index, error);
-  return result != cudaErrorMemoryAllocation
-             ? status
-             : CP_FAIL(error, CP_ERR_MEMORY,
-                       "GPU %d is out of memory: the score needs %.1f MiB beyond CUDA's own", index,
-                       (double)device_bytes(plan->n_events) / (1 << 20));
+  return cp_cuda_start_status(result, index, device_bytes(plan->n_events), error);
 }
