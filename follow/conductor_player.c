@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-// How long the follower goes on correcting the time of an onset.
-static const double SETTLE_S = 0.08;
+// How long the follower goes on correcting the time of an onset that it has noticed.
+static const double SETTLE_S = 0.1;
 // How long a note may take to be heard before it is overdue. Shorter waits better for a late note,
 // but brakes for a soft one, which a steady player is spared.
 static const double HEARING_S = 0.035;
@@ -104,6 +104,7 @@ void cp_player_hear(CpPlayer* player, const CpEstimate* estimate, double seconds
     }
     look_ahead(player, estimate->onset_quarter, estimate->next_quarter);
     player->settling = true;
+    player->noticed_s = seconds;
   }
   const double hop_s = fmin(seconds - player->heard_s, LONGEST_HOP_S);
   player->estimate = *estimate;
@@ -113,7 +114,7 @@ void cp_player_hear(CpPlayer* player, const CpEstimate* estimate, double seconds
       cp_score_bpm(player->score, estimate->quarter) / cp_clock_playable(estimate->bpm);
   const double uptake = is_first ? 1 : hop_s / USUAL_S;
   player->usual_stretch += uptake * (player->stretch - player->usual_stretch);
-  if (estimate->onset_age_s > SETTLE_S) {
+  if (seconds - player->noticed_s > SETTLE_S) {
     settle(player);
   }
 }

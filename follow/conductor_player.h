@@ -16,6 +16,7 @@ typedef struct {
   CpEstimate estimate; ///< The latest
   double heard_s;      ///< The time of that estimate
   CpMoment note;       ///< The latest onset
+  double noticed_s;    ///< When the latest note was first reported
   bool settling;       ///< Its time may yet change, so the pulse does not have it
   CpPulse pulse;
   double stretch;       ///< Real seconds a written second, as the follower has it; 0 at first

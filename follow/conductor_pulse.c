@@ -5,7 +5,7 @@
 // A note this far off starts a new line. Smaller follows a drifting tempo sooner, with less proof.
 static const double STRAY_S = 0.025;
 // A note that is still being heard may be far off at first. Past this, the line is set aside.
-static const double UNSETTLED_S = 0.1;
+static const double UNSETTLED_S = 0.15;
 // Playing is steady below this unevenness. Larger is calm for more players, and tight for fewer.
 static const double STEADY_S = 0.008;
 // The most that one note counts toward the unevenness, and the share that it takes.
