@@ -13,8 +13,8 @@ struct CpBands {
   float windows[CP_EAR_WINDOWS][CP_EAR_FFT];
   float samples[CP_EAR_FFT];
   float windowed[CP_EAR_FFT];
+  fftwf_complex spectrum[CP_EAR_BINS]; // Aligned like the above, as FFTW's vector code needs
   float weights[MAX_RUNS][RUN];
-  _Alignas(CP_CACHE_LINE) fftwf_complex spectrum[CP_EAR_BINS];
   float powers[CP_EAR_WINDOWS][CP_EAR_BINS + RUN];
   CpBand triangles[CP_EAR_BANDS];
   float tuning;

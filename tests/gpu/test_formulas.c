@@ -8,7 +8,7 @@ static void exp_and_log_are_as_precise_as_stated(void** state) {
   (void)state;
   for (int i = -3999; i < 4000; ++i) {
     const float x = (float)i / 100;
-    CP_ASSERT_NEAR(cp_exp(x) / exp(x), 1, 1e-5);
+    CP_ASSERT_NEAR(cp_exp(x) / exp((double)x), 1, 1e-5);
     CP_ASSERT_NEAR(cp_log(expf(x)), x, 1e-5);
   }
   assert_true(isnormal(cp_exp(-1e30F)) && isnormal(cp_exp(1e30F)));
