@@ -109,6 +109,9 @@ static const float CP_CONFIDENCE_FALL = 0.3F;
 static const float CP_TUNING_PRIOR_WEIGHT = 30.F;
 static const float CP_TUNING_MAX_WEIGHT = 1500.F; // Less follows a drifting singer sooner
 static const float CP_TUNING_LEAN = 0.25F;        // What a pitch lends its neighbours at first
+static const float CP_TUNING_REACH = 0.85F;       // Semitones; a note further off is another note
+static const float CP_TUNING_FORGETTING = 0.02F;  // Of the weight, in a hop that does not fit
+static const float CP_TUNING_TRUST = 1.F;         // Less returns an unsupported tuning to 0 sooner
 static const float CP_TUNING_LIMIT = 0.7F;        // Semitones
 
 #endif

@@ -140,7 +140,8 @@ CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpH
   if (belief->age_hops < belief->due_hops) {
     cp_learn_usual(&belief->usual, belief->stretch, belief->confidence);
   }
-  cp_tuning_hear(&belief->tuning, &lattice->events[belief->place], evidence, belief->confidence);
+  cp_tuning_hear(&belief->tuning, &lattice->events[belief->place], evidence, belief->confidence,
+                 belief->doubt > 0 && hop->quiet_hops < CP_FRESH_HOPS);
 }
 
 #endif

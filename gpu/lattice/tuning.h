@@ -6,18 +6,37 @@
 #include "gpu/lattice/constants.h"
 #include "gpu/lattice/layout.h"
 
-CP_FORMULA void cp_tuning_hear(CpTuning* tuning, const CpEvent* event, const CpEvidence* evidence,
-                               float confidence) {
-  for (int i = 0; i < CP_EVENT_NOTES && event->struck[i] != CP_NO_NOTE; ++i) {
-    const float sounding = evidence->of[event->struck[i]][CP_SOUNDING] / CP_WEIGHT_SOUNDING;
-    const float weight = confidence * sounding * sounding;
-    tuning->block_weight += weight;
-    tuning->block_sum += weight * evidence->detuning[event->struck[i]];
+/// A note about halfway between two pitches may be heard as either, so this asks the clearer one.
+CP_FORMULA void cp_tuning_hear_note(CpTuning* tuning, const CpEvidence* evidence, int pitch,
+                                    float confidence) {
+  int heard = pitch;
+  for (int other = pitch - 1; other <= pitch + 1; other += 2) {
+    if (other >= 0 && other < CP_EAR_PITCHES &&
+        evidence->of[other][CP_SOUNDING] > evidence->of[heard][CP_SOUNDING]) {
+      heard = other;
+    }
   }
+  const float detuning = (float)(heard - pitch) + evidence->detuning[heard];
+  const float sounding = evidence->of[heard][CP_SOUNDING] / CP_WEIGHT_SOUNDING;
+  const float weight = fabsf(detuning) < CP_TUNING_REACH ? confidence * sounding * sounding : 0;
+  tuning->block_weight += weight;
+  tuning->block_sum += weight * detuning;
+}
+
+/// `is_astray` says that notes are being played, but do not fit.
+CP_FORMULA void cp_tuning_hear(CpTuning* tuning, const CpEvent* event, const CpEvidence* evidence,
+                               float confidence, bool is_astray) {
+  for (int i = 0; i < CP_EVENT_NOTES && event->struck[i] != CP_NO_NOTE; ++i) {
+    cp_tuning_hear_note(tuning, evidence, event->struck[i], confidence);
+  }
+  // The fault may be a tuning that was drawn to the wrong semitone.
+  tuning->weight *= is_astray ? 1 - CP_TUNING_FORGETTING : 1;
   if (++tuning->block_hops == CP_BLOCK_HOPS) {
     const float weight = tuning->weight + tuning->block_weight;
     const float change = tuning->block_sum / (weight + CP_TUNING_PRIOR_WEIGHT);
-    tuning->semitones = cp_clamp(tuning->semitones + change, -CP_TUNING_LIMIT, CP_TUNING_LIMIT);
+    const float kept = (weight + CP_TUNING_TRUST) / (weight + CP_TUNING_TRUST + 1);
+    tuning->semitones =
+        cp_clamp(kept * tuning->semitones + change, -CP_TUNING_LIMIT, CP_TUNING_LIMIT);
     // The ear understates large errors, so evidence that moved the tuning far is soon forgotten.
     tuning->weight = cp_min(weight / (1 + 10 * fabsf(change)), CP_TUNING_MAX_WEIGHT);
     tuning->block_sum = tuning->block_weight = 0;

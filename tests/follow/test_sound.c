@@ -90,6 +90,18 @@ static void follows_a_line_with_vibrato_out_of_tune_by_cents(void** state) {
   cp_trial_run_through(trial);
 }
 
+// A sharp instrument and a sharp player add up to notes that are nearer the next semitone.
+static void learns_a_tuning_past_halfway_of_cents(void** state) {
+  CpTrial* const trial = *state;
+  trial->tone.instrument = CP_SUSTAINED;
+  trial->tone.tuning_hz = 440 * exp2(trial->value / 1200);
+  cp_sketch_invent(&trial->sketch, 0, 48, false, 1);
+  cp_trial_load(trial);
+  cp_trial_play(trial, 0, 48);
+  cp_trial_hear(trial);
+  cp_assert_follows(trial, 0, 8);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       CP_TRIAL_WITH(follows_in_a_hall_that_rings_for_seconds, 0.8),
@@ -107,6 +119,8 @@ int main(void) {
       CP_TRIAL_WITH(follows_a_line_with_vibrato_out_of_tune_by_cents, -50),
       CP_TRIAL_WITH(follows_a_line_with_vibrato_out_of_tune_by_cents, 0),
       CP_TRIAL_WITH(follows_a_line_with_vibrato_out_of_tune_by_cents, 50),
+      CP_TRIAL_WITH(learns_a_tuning_past_halfway_of_cents, -60),
+      CP_TRIAL_WITH(learns_a_tuning_past_halfway_of_cents, 60),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
