@@ -22,7 +22,9 @@ static CpState read_state(const CpBelief* belief, bool is_last, CpState before, 
   if (is_quiet && age_s > due_s * (1 + PAUSE_SHARE) + PAUSE_S) {
     return CP_PAUSED;
   }
-  return is_found || (was_found && is_quiet) ? CP_FOLLOWING : CP_SEARCHING;
+  // Confidence also sinks in a silence, and takes some hops to return after it.
+  const bool is_resting = was_found && is_quiet && belief->doubt < 0;
+  return is_found || is_resting ? CP_FOLLOWING : CP_SEARCHING;
 }
 
 void cp_read_belief(const CpEvents* events, const CpBelief* belief, CpState before, double delay_s,
