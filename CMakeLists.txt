@@ -32,9 +32,22 @@ endif()
 
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Plugins.cmake)
 
 # The CUDA module is loaded from the folder that holds libcollaparte, in the build tree too.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR}) # And so are the plugins
+
+# Each has a folder in gpu/ and tests/, and files that start with its name in cli/, offline/ and
+# bench/speed/.
+set(array_tools spectrogram stats haar clean)
+
+# cp_tool_sources(VARIABLE FOLDER EXTENSION): lists the array tools' files in a folder.
+function(cp_tool_sources variable folder extension)
+  list(TRANSFORM array_tools REPLACE ".+" "${folder}/\\0*.${extension}" OUTPUT_VARIABLE patterns)
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
 
 # libcollaparte. Each folder makes an OBJECT library, which the tests link too.
 add_subdirectory(score)

@@ -1,7 +1,10 @@
 # collaparte-bench sees only the public API, and makes its music with the tests' synthesiser.
 set(support ${PROJECT_SOURCE_DIR}/tests/support)
+cp_tool_sources(tool_sources speed c)
 add_executable(
   collaparte-bench
+  ${tool_sources}
+  speed/device.c
   speed/live_rows.c
   speed/main.c
   speed/measure.c
@@ -14,13 +17,14 @@ add_executable(
   ${support}/performance.c
   ${support}/sketch.c
   ${support}/sound.c)
-target_link_libraries(collaparte-bench PRIVATE libcollaparte PkgConfig::fftw3f PkgConfig::sndfile
-                                               Threads::Threads m)
+target_link_libraries(collaparte-bench PRIVATE libcollaparte OpenMP::OpenMP_C PkgConfig::fftw3f
+                                               PkgConfig::sndfile Threads::Threads m)
 set_target_properties(collaparte-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 if(COLLAPARTE_CUDA)
   # The static runtime looks for the driver only when called, so the program starts without one.
-  target_sources(collaparte-bench PRIVATE speed/limits.cu)
+  cp_tool_sources(tool_kernels speed cu)
+  target_sources(collaparte-bench PRIVATE ${tool_kernels} speed/device_cuda.cu speed/limits.cu)
   target_compile_definitions(collaparte-bench PRIVATE CP_BENCH_CUDA)
   set_target_properties(collaparte-bench PROPERTIES CUDA_STANDARD 17 CUDA_RUNTIME_LIBRARY Static)
 endif()

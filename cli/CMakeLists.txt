@@ -1,5 +1,7 @@
+cp_tool_sources(tool_sources . c)
 add_library(
   cp_cli STATIC
+  ${tool_sources}
   archive.c
   commands.c
   devices.c

@@ -9,68 +9,88 @@
   "SCORE is a MIDI file or a ReMAS parameter file. Give a folder or several scores,\n"             \
   "and the follower works out which is being played.\n"
 
-const CpCommand cp_commands[] = {
-    {
-        .name = "live",
-        .bit = CP_FOR_LIVE,
-        .operands = " SCORE",
-        .max_operands = SIZE_MAX,
-        .summary = "Follow a player in a JACK graph, and send MIDI clock and OSC",
-        .details = "Listens on the JACK port collaparte:in and sends MIDI clock from\n"
-                   "collaparte:clock. Ctrl-C sends Stop and exits.\n\n" ABOUT_SCORE,
-        .examples = "  collaparte live sonata.mid --connect system:capture_1 --clock-to synth:in\n"
-                    "  collaparte live sonata.mid --from 33 --osc localhost:57120\n"
-                    "  collaparte live sonata.mid --input rehearsal.flac\n"
-                    "  collaparte live set-list/ --connect system:capture_1 --osc localhost:57120\n"
-                    "  collaparte live sonata.mid --osc localhost:5282 --osc-style musescore\n",
-        .run = cp_live_command,
-    },
-    {
-        .name = "replay",
-        .bit = CP_FOR_REPLAY,
-        .operands = " SCORE AUDIO",
-        .max_operands = SIZE_MAX,
-        .summary = "Follow a recording, and print what a live run would have known",
-        .details = "Prints CSV, a row for each hop of AUDIO (WAV, FLAC, Ogg, MP3, AIFF and more):\n"
-                   "seconds,quarter,bar,beat,bpm,confidence,state,clock\n\n" ABOUT_SCORE
-                   "A parameter file names its own AUDIO, and --list takes the place of both.\n",
-        .examples = "  collaparte replay sonata.mid concert.flac > positions.csv\n"
-                    "  collaparte replay aria.mid take.wav --channel 2 --tuning 415\n"
-                    "  collaparte replay sonata.mid concert.flac --realtime --osc localhost:9000\n"
-                    "  collaparte replay scores/ concert.flac\n"
-                    "  collaparte replay --list pairs.csv --out positions/\n"
-                    "  collaparte replay params.dat --beta 1\n",
-        .run = cp_replay_command,
-    },
-    {
-        .name = "score",
-        .bit = CP_FOR_SCORE,
-        .operands = " SCORE",
-        .max_operands = 1,
-        .summary = "Summarise a score, or list its notes",
-        .details = "SCORE is a Standard MIDI File, whose drums are left out as in following,\n"
-                   "or a ReMAS parameter file.\n",
-        .examples = "  collaparte score sonata.mid\n"
-                    "  collaparte score sonata.mid --notes > notes.csv\n",
-        .run = cp_score_command,
-    },
-    {
-        .name = "devices",
-        .bit = CP_FOR_DEVICES,
-        .operands = "",
-        .summary = "List the devices that can run the follower",
-        .details = "Each line starts with a name that --device takes.\n",
-        .examples = "  collaparte devices\n",
-        .run = cp_devices_command,
-    },
-    {0},
+static const CpCommand live = {
+    .name = "live",
+    .bit = CP_FOR_LIVE,
+    .operands = " SCORE",
+    .max_operands = SIZE_MAX,
+    .summary = "Follow a player in a JACK graph, and send MIDI clock and OSC",
+    .details = "Listens on the JACK port collaparte:in and sends MIDI clock from\n"
+               "collaparte:clock. Ctrl-C sends Stop and exits.\n\n" ABOUT_SCORE,
+    .examples = "  collaparte live sonata.mid --connect system:capture_1 --clock-to synth:in\n"
+                "  collaparte live sonata.mid --from 33 --osc localhost:57120\n"
+                "  collaparte live sonata.mid --input rehearsal.flac\n"
+                "  collaparte live set-list/ --connect system:capture_1 --osc localhost:57120\n"
+                "  collaparte live sonata.mid --osc localhost:5282 --osc-style musescore\n",
+    .run = cp_live_command,
+};
+
+static const CpCommand replay = {
+    .name = "replay",
+    .bit = CP_FOR_REPLAY,
+    .operands = " SCORE AUDIO",
+    .max_operands = SIZE_MAX,
+    .summary = "Follow a recording, and print what a live run would have known",
+    .details = "Prints CSV, a row for each hop of AUDIO (WAV, FLAC, Ogg, MP3, AIFF and more):\n"
+               "seconds,quarter,bar,beat,bpm,confidence,state,clock\n\n" ABOUT_SCORE
+               "A parameter file names its own AUDIO, and --list takes the place of both.\n",
+    .examples = "  collaparte replay sonata.mid concert.flac > positions.csv\n"
+                "  collaparte replay aria.mid take.wav --channel 2 --tuning 415\n"
+                "  collaparte replay sonata.mid concert.flac --realtime --osc localhost:9000\n"
+                "  collaparte replay scores/ concert.flac\n"
+                "  collaparte replay --list pairs.csv --out positions/\n"
+                "  collaparte replay params.dat --beta 1\n",
+    .run = cp_replay_command,
+};
+
+static const CpCommand score = {
+    .name = "score",
+    .bit = CP_FOR_SCORE,
+    .operands = " SCORE",
+    .max_operands = 1,
+    .summary = "Summarise a score, or list its notes",
+    .details = "SCORE is a Standard MIDI File, whose drums are left out as in following,\n"
+               "or a ReMAS parameter file.\n",
+    .examples = "  collaparte score sonata.mid\n"
+                "  collaparte score sonata.mid --notes > notes.csv\n",
+    .run = cp_score_command,
+};
+
+static const CpCommand devices = {
+    .name = "devices",
+    .bit = CP_FOR_DEVICES,
+    .operands = "",
+    .summary = "List the devices that can run the follower",
+    .details = "Each line starts with a name that --device takes.\n",
+    .examples = "  collaparte devices\n",
+    .run = cp_devices_command,
+};
+
+const CpCommand* const cp_commands[] = {
+    &live,
+    &replay,
+    &score,
+    &devices,
+    // Each tool adds its line here. TEMPORARY
+    NULL,
 };
 
 const CpCommand* cp_command_find(const char* name) {
-  for (const CpCommand* command = cp_commands; command->name; ++command) {
-    if (strcmp(command->name, name) == 0) {
-      return command;
+  const CpCommand* const* command = cp_commands;
+  while (*command && strcmp((*command)->name, name) != 0) {
+    ++command;
+  }
+  return *command;
+}
+
+void cp_command_options(const CpCommand* command, const CpOption* options[CP_MAX_OPTIONS]) {
+  for (const CpOption* option = command->options; option && option->name; ++option) {
+    *options++ = option;
+  }
+  for (const CpOption* option = cp_option_table; option->name; ++option) {
+    if (option->commands & command->bit) {
+      *options++ = option;
     }
   }
-  return NULL;
+  *options = NULL;
 }

@@ -2,6 +2,7 @@
 #ifndef COLLAPARTE_CLI_COMMANDS_H
 #define COLLAPARTE_CLI_COMMANDS_H
 
+#include "cli/option_table.h"
 #include "cli/options.h"
 
 /// A bit for each command, so that an option can name those that take it.
@@ -10,21 +11,36 @@ typedef enum {
   CP_FOR_REPLAY = 1 << 1,
   CP_FOR_SCORE = 1 << 2,
   CP_FOR_DEVICES = 1 << 3,
+  CP_FOR_ARRAYS = 1 << 4,       ///< Any array tool: --shape and --device
+  CP_FOR_AUDIO_ARRAYS = 1 << 5, ///< One that also takes --channel
 } CpCommandBit;
 
 struct CpCommand {
   const char* name;
-  CpCommandBit bit;
+  unsigned bit;         ///< One CpCommandBit, or for an array tool several
   const char* operands; ///< For the help, with a space before each
-  size_t max_operands;
+  size_t min_operands, max_operands;
   const char* summary;
   const char* details;
   const char* examples;
   CpStatus (*run)(const CpOptions* options, CpError* error);
+
+  // An array tool keeps its own options in a struct of its own.
+  const CpOption* options; ///< With offsets into `settings`; ends with an entry that has no name
+  void* settings;          ///< Holds the defaults, until the parser changes them
+  bool takes_one_dash;     ///< Whether -name is as good as --name
 };
 
-/// Ends with an entry that has no name.
-extern const CpCommand cp_commands[];
+/// Ends with NULL.
+extern const CpCommand* const cp_commands[];
+
+extern const CpCommand cp_spectrogram_command;
+extern const CpCommand cp_stats_command;
+extern const CpCommand cp_haar_command;
+extern const CpCommand cp_clean_command;
+
+/// Lists a command's own options, then the shared ones that it takes, and then NULL.
+void cp_command_options(const CpCommand* command, const CpOption* options[CP_MAX_OPTIONS]);
 
 /// Returns NULL if there is no such command.
 const CpCommand* cp_command_find(const char* name);

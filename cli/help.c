@@ -10,6 +10,10 @@ enum {
 
 /// Ends a line of which `width` characters are written.
 static void describe(FILE* out, int width, const char* text) {
+  if (width >= HELP_COLUMN) {
+    fputc('\n', out);
+    width = 0;
+  }
   fprintf(out, "%*s%s\n", HELP_COLUMN - width, "", text);
 }
 
@@ -17,11 +21,13 @@ void cp_help_program(FILE* out) {
   fputs("Collaparte listens to a musician, follows the score, and keeps sequencers in time.\n\n"
         "Usage: collaparte COMMAND [OPTION]...\n\nCommands:\n",
         out);
-  for (const CpCommand* command = cp_commands; command->name; ++command) {
+  for (size_t i = 0; cp_commands[i]; ++i) {
+    const CpCommand* const command = cp_commands[i];
     describe(out, fprintf(out, "  %s%s", command->name, command->operands), command->summary);
   }
   fputs("\nExamples:\n", out);
-  for (const CpCommand* command = cp_commands; command->name; ++command) {
+  for (size_t i = 0; cp_commands[i]; ++i) {
+    const CpCommand* const command = cp_commands[i];
     fprintf(out, "%.*s\n", (int)strcspn(command->examples, "\n"), command->examples);
   }
   fputs("\n`collaparte COMMAND --help` lists a command's options; --version prints the version.\n"
@@ -32,8 +38,11 @@ void cp_help_program(FILE* out) {
 void cp_help_command(FILE* out, const CpCommand* command) {
   fprintf(out, "%s.\n\nUsage: collaparte %s%s [OPTION]...\n\n%s\nOptions:\n", command->summary,
           command->name, command->operands, command->details);
-  for (const CpOption* option = cp_option_table; option->name; ++option) {
-    if (option->commands & command->bit) {
+  const CpOption* options[CP_MAX_OPTIONS];
+  cp_command_options(command, options);
+  for (size_t i = 0; options[i]; ++i) {
+    const CpOption* const option = options[i];
+    if (option->help) {
       describe(out, fprintf(out, "  --%s %s", option->name, option->value ? option->value : ""),
                option->help);
     }

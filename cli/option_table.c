@@ -6,7 +6,7 @@
 #include <limits.h>
 
 #define FOLLOWERS (CP_FOR_LIVE | CP_FOR_REPLAY)
-#define FIELD(kind, field) .type = CP_OPTION_##kind, .offset = offsetof(CpOptions, field)
+#define FIELD(kind, field) CP_FIELD(CpOptions, kind, field)
 
 const CpOption cp_option_table[] = {
     {"connect", "PORT", CP_FOR_LIVE, FIELD(LIST, connect),
@@ -31,7 +31,7 @@ const CpOption cp_option_table[] = {
     {"osc-style", "STYLE", FOLLOWERS, FIELD(CHOICE, osc_style),
      .help = "collaparte or musescore (default: collaparte)",
      .choices = {[CP_OSC_COLLAPARTE] = "collaparte", [CP_OSC_MUSESCORE] = "musescore"}},
-    {"channel", "N", FOLLOWERS, FIELD(INTEGER, channel), 1, 1024,
+    {"channel", "N", FOLLOWERS | CP_FOR_AUDIO_ARRAYS, FIELD(INTEGER, channel), 1, 1024,
      "Hear only this channel of the recording (default: all)"},
     {"from", "BAR", FOLLOWERS, FIELD(INTEGER, from_bar), 0, 1000000,
      "Expect the player to start at this bar"},
@@ -48,7 +48,9 @@ const CpOption cp_option_table[] = {
      .choices = {[CP_METHOD_LATTICE] = "lattice", [CP_METHOD_REMAS] = "remas"}},
     {"beta", "X", FOLLOWERS, FIELD(NUMBER, beta), -2, 100,
      "The divergence of the remas method (default: 1.5)"},
-    {"device", "DEVICE", FOLLOWERS, FIELD(DEVICE, device),
+    {"shape", "SHAPE", CP_FOR_ARRAYS, FIELD(TEXT, shape),
+     .help = "Of raw float32: N, ROWSxCOLUMNS and so on (default: square)"},
+    {"device", "DEVICE", FOLLOWERS | CP_FOR_ARRAYS, FIELD(DEVICE, device),
      .help = "auto, cpu, gpu or gpu:N (default: auto)"},
     {"notes", NULL, CP_FOR_SCORE, FIELD(FLAG, notes),
      .help = "Print CSV: quarter,duration,pitch,part,bar"},

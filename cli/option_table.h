@@ -1,11 +1,12 @@
-// Every option, described once for both the parser and the help.
+// Options, each described once for both the parser and the help.
 #ifndef COLLAPARTE_CLI_OPTION_TABLE_H
 #define COLLAPARTE_CLI_OPTION_TABLE_H
 
 #include <stddef.h>
 
 enum {
-  CP_MAX_OPTIONS = 64
+  CP_MAX_OPTIONS = 64, ///< Of one command
+  CP_MAX_CHOICES = 12,
 };
 
 /// The type of the field that an option sets.
@@ -22,15 +23,19 @@ typedef enum {
 typedef struct {
   const char* name;
   const char* value; ///< What the help calls its value; NULL for a flag
-  unsigned commands; ///< The CpCommandBit of each command that takes it
+  unsigned commands; ///< The CpCommandBit of each command that takes it; 0 in a tool's own table
   CpOptionType type;
-  size_t offset;   ///< Of its field in CpOptions
-  double min, max; ///< For numbers
-  const char* help;
-  const char* choices[2];
+  size_t offset;    ///< Of its field in CpOptions, or in the tool's settings
+  double min, max;  ///< For numbers
+  const char* help; ///< NULL leaves it out of the help
+  const char* choices[CP_MAX_CHOICES];
 } CpOption;
 
-/// In the order of the help. Ends with an entry that has no name.
+/// For an entry of a table: the type and place of a field of the struct `Settings`.
+#define CP_FIELD(Settings, kind, field)                                                            \
+  .type = CP_OPTION_##kind, .offset = offsetof(Settings, field)
+
+/// Those that set CpOptions, in the order of the help. Ends with an entry that has no name.
 extern const CpOption cp_option_table[];
 
 #endif

@@ -60,16 +60,25 @@ static CpStatus append(const CpOption* option, const char* text, CpTextList* lis
 }
 
 static CpStatus choose(const CpOption* option, const char* text, int* choice, CpError* error) {
-  *choice = strcmp(text, option->choices[1]) == 0;
-  if (strcmp(text, option->choices[*choice]) != 0) {
-    return CP_FAIL(error, CP_ERR_ARGUMENT, "--%s takes %s or %s, not '%s'", option->name,
-                   option->choices[0], option->choices[1], text);
+  int count = 0;
+  for (; count < CP_MAX_CHOICES && option->choices[count]; ++count) {
+    if (strcmp(text, option->choices[count]) == 0) {
+      *choice = count;
+      return CP_OK;
+    }
   }
-  return CP_OK;
+  CpError list = {""};
+  for (int i = 0; i < count; ++i) {
+    const CpError before = list;
+    const char* const joint = i + 1 < count ? ", " : " or ";
+    cp_explain(&list, "%s%s%s", before.message, i ? joint : "", option->choices[i]);
+  }
+  return CP_FAIL(error, CP_ERR_ARGUMENT, "--%s takes %s, not '%s'", option->name, list.message,
+                 text);
 }
 
-static CpStatus set(const CpOption* option, const char* text, CpOptions* options, CpError* error) {
-  void* field = (char*)options + option->offset;
+static CpStatus set(const CpOption* option, const char* text, void* settings, CpError* error) {
+  void* field = (char*)settings + option->offset;
   switch (option->type) {
   case CP_OPTION_FLAG:
     *(bool*)field = true;
@@ -104,35 +113,33 @@ static CpStatus set(const CpOption* option, const char* text, CpOptions* options
   return CP_OK;
 }
 
-/// Lists the command's options for getopt_long(), in an array of zeros.
-static void describe(const CpCommand* command, struct option* described) {
-  for (int i = 0; cp_option_table[i].name; ++i) {
-    const CpOption* option = &cp_option_table[i];
-    if (option->commands & command->bit) {
-      *described++ = (struct option){.name = option->name,
-                                     .has_arg = option->value ? required_argument : no_argument,
-                                     .val = FIRST_OPTION + i};
-    }
+/// Lists options for getopt_long(), in an array of zeros.
+static void describe(const CpOption* const* table, struct option* described) {
+  for (int i = 0; table[i]; ++i) {
+    described[i] = (struct option){.name = table[i]->name,
+                                   .has_arg = table[i]->value ? required_argument : no_argument,
+                                   .val = FIRST_OPTION + i};
   }
 }
 
 /// Explains why getopt_long() returned `code` for `word`.
-static CpStatus refuse(const CpCommand* command, int code, const char* word, CpError* error) {
+static CpStatus refuse(const CpCommand* command, const CpOption* const* table, int code,
+                       const char* word, CpError* error) {
   if (optopt < FIRST_OPTION) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "%s has no option '%s'", command->name, word);
   }
-  return CP_FAIL(error, CP_ERR_ARGUMENT, "--%s %s", cp_option_table[optopt - FIRST_OPTION].name,
+  return CP_FAIL(error, CP_ERR_ARGUMENT, "--%s %s", table[optopt - FIRST_OPTION]->name,
                  code == NO_VALUE ? "needs a value" : "takes no value");
 }
 
 /// Moves an operand into a part of `argv` that getopt_long() is done with.
 static CpStatus add_operand(const CpCommand* command, char* text, char** argv, CpOptions* options,
                             CpError* error) {
-  if (options->n_scores == command->max_operands) {
+  if (options->n_operands == command->max_operands) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "'%s' is one argument too many for `%s%s`", text,
                    command->name, command->operands);
   }
-  argv[++options->n_scores] = text;
+  argv[++options->n_operands] = text;
   return CP_OK;
 }
 
@@ -157,6 +164,15 @@ static const char* find_conflict(const CpCommand* command, const CpOptions* opti
 }
 
 static CpStatus finish(const CpCommand* command, CpOptions* options, CpError* error) {
+  if (options->n_operands < command->min_operands) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "an argument is missing from `%s%s`", command->name,
+                   command->operands);
+  }
+  if (command->bit & CP_FOR_ARRAYS) {
+    return CP_OK;
+  }
+  options->score_paths = options->operands;
+  options->n_scores = options->n_operands;
   const char* const conflict = find_conflict(command, options);
   if (conflict) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "%s", conflict);
@@ -174,7 +190,7 @@ static CpStatus finish(const CpCommand* command, CpOptions* options, CpError* er
 CpStatus cp_options_parse(const CpCommand* command, int argc, char** argv, CpOptions* options,
                           CpError* error) {
   *options = (CpOptions){
-      .score_paths = (const char* const*)argv + 1,
+      .operands = (const char* const*)argv + 1,
       .from_bar = -1,
       .method = -1,
       .beta = NAN,
@@ -183,24 +199,28 @@ CpStatus cp_options_parse(const CpCommand* command, int argc, char** argv, CpOpt
       .client_name = "collaparte",
   };
   struct option described[CP_MAX_OPTIONS] = {0};
-  describe(command, described);
+  const CpOption* table[CP_MAX_OPTIONS];
+  cp_command_options(command, table);
+  describe(table, described);
 
   CpStatus status = CP_OK;
   optind = 0; // Starts getopt afresh
   while (status == CP_OK && !options->help) {
     const char* word = argv[optind ? optind : 1];
-    const int code = getopt_long(argc, argv, "-:h", described, NULL);
+    const int code = (command->takes_one_dash ? getopt_long_only : getopt_long)(argc, argv, "-:h",
+                                                                                described, NULL);
     if (code == -1) {
       break;
     }
     if (code >= FIRST_OPTION) {
-      status = set(&cp_option_table[code - FIRST_OPTION], optarg, options, error);
+      const CpOption* const option = table[code - FIRST_OPTION];
+      status = set(option, optarg, option->commands ? options : command->settings, error);
     } else if (code == OPERAND) {
       status = add_operand(command, optarg, argv, options, error);
     } else if (code == 'h') {
       options->help = true;
     } else {
-      status = refuse(command, code, word, error);
+      status = refuse(command, table, code, word, error);
     }
   }
   if (options->help) {

@@ -19,6 +19,9 @@ typedef struct {
 
 /// The options of all commands, with their ranges checked. Text points into `argv`.
 typedef struct {
+  const char* const* operands;
+  size_t n_operands;
+
   const char* const* score_paths; ///< Files and folders; at least one, unless there is a list
   size_t n_scores;
   const char* audio_path; ///< replay's AUDIO or live's --input; otherwise NULL
@@ -46,6 +49,8 @@ typedef struct {
   CpTextList connect;      ///< live: audio ports to listen to
   CpTextList clock_to;     ///< live: MIDI ports that get the clock
   double offset_ms;        ///< live: how much earlier the clock is sent; may be negative
+
+  const char* shape; ///< Array tools: not yet parsed; NULL if not given
 
   bool help; ///< If set, the rest may be incomplete
 } CpOptions;

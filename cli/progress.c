@@ -3,35 +3,66 @@
 #include "cli/duration.h"
 
 #include <time.h>
+#include <unistd.h>
 
 static const char clear_line[] = "\r\033[K";
 static const char full_bar[] = "##############################";
 static const double draw_interval_s = 0.1;
+static const double short_work_s = 0.5;
 
-void cp_progress_advance(CpProgress* progress, double step_s) {
-  const double done_s = progress->done_s += step_s;
+static double read_clock_s(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
-  const double now_s = (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+/// Clears the line, if it is time to draw it again.
+static bool begin_line(CpProgress* progress) {
+  const double now_s = read_clock_s();
   if (!progress->is_shown || now_s < progress->next_draw_s) {
-    return;
+    return false;
   }
   progress->next_draw_s = now_s + draw_interval_s;
-
+  progress->is_drawn = true;
   fputs(clear_line, stderr);
-  cp_duration_print(stderr, done_s);
+  return true;
+}
+
+static void draw_bar(double share) {
+  const int width = sizeof full_bar - 1;
+  share = fmin(share, 1);
+  fprintf(stderr, " [%-*.*s] %.0f%%", width, (int)(share * width), full_bar, 100 * share);
+}
+
+void cp_progress_advance(CpProgress* progress, double step_s) {
+  progress->done_s += step_s;
+  if (!begin_line(progress)) {
+    return;
+  }
+  cp_duration_print(stderr, progress->done_s);
   if (progress->total_s > 0) {
-    const double share = fmin(done_s / progress->total_s, 1);
-    const int width = sizeof full_bar - 1;
     fputs(" of ", stderr);
     cp_duration_print(stderr, progress->total_s);
-    fprintf(stderr, " [%-*.*s] %.0f%%", width, (int)(share * width), full_bar, 100 * share);
+    draw_bar(progress->done_s / progress->total_s);
   }
 }
 
+static void show_share(void* progress, double share) {
+  if (begin_line(progress)) {
+    draw_bar(share);
+  }
+}
+
+CpOnProgress cp_progress_start(CpProgress* progress) {
+  *progress =
+      (CpProgress){.is_shown = isatty(STDERR_FILENO), .next_draw_s = read_clock_s() + short_work_s};
+  return (CpOnProgress){show_share, progress};
+}
+
 void cp_progress_clear(CpProgress* progress) {
-  if (progress->next_draw_s > 0) {
+  if (progress->is_drawn) {
     fputs(clear_line, stderr);
   }
+  progress->is_drawn = false;
   progress->next_draw_s = 0;
 }

@@ -2,17 +2,23 @@
 #ifndef COLLAPARTE_CLI_PROGRESS_H
 #define COLLAPARTE_CLI_PROGRESS_H
 
+#include "collaparte/array.h"
+
 #include <stdbool.h>
 
 typedef struct {
   bool is_shown;
   double total_s; ///< 0 if unknown; then only the time is shown
   double done_s;
-  double next_draw_s; ///< On the monotonic clock; 0 while the bar is not there
+  double next_draw_s; ///< On the monotonic clock
+  bool is_drawn;
 } CpProgress;
 
 /// Shows that `step_s` more of the audio is done. Draws at most ten times a second.
 void cp_progress_advance(CpProgress* progress, double step_s);
+
+/// Starts a bar for an array tool, which appears on a terminal once the work has lasted a while.
+CpOnProgress cp_progress_start(CpProgress* progress);
 
 /// Wipes the bar, if it was drawn, until the next advance.
 void cp_progress_clear(CpProgress* progress);

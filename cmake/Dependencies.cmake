@@ -1,9 +1,10 @@
 # The libraries that the project links, as imported targets such as PkgConfig::sndfile.
 
 find_package(PkgConfig REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 
-foreach(package fftw3f jack liblo sndfile speexdsp)
+foreach(package cairo cfitsio fftw3f jack liblo libpng sndfile speexdsp)
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 if(COLLAPARTE_TESTS)

@@ -2,7 +2,8 @@ set(vector_sources ear/bands_cpu.c ear/ear_cpu.c ear/product_cpu.c lattice/latti
                    remas/spectrum_cpu.c remas/warper_cpu.c)
 add_library(cp_gpu OBJECT ${vector_sources} ear/weights.c fft_cpu.c module.c remas/warper.c
                           tracker/tracker.c tracker/tracker_cpu.c)
-target_link_libraries(cp_gpu PUBLIC PkgConfig::fftw3f Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_libraries(cp_gpu PUBLIC OpenMP::OpenMP_C PkgConfig::fftw3f Threads::Threads
+                                    ${CMAKE_DL_LIBS} m)
 
 # Sums may be reordered and divisions approximated. Only finite samples reach this code.
 set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS
@@ -27,3 +28,12 @@ if(COLLAPARTE_CUDA)
   set_target_properties(collaparte-cuda PROPERTIES CUDA_STANDARD 17 INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS collaparte-cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()
+
+# Each adds its sources to cp_gpu and collaparte-cuda. For a source's own options, it says
+# set_source_files_properties(... TARGET_DIRECTORY cp_gpu PROPERTIES ...).
+file(GLOB present CONFIGURE_DEPENDS */CMakeLists.txt) # TEMPORARY
+foreach(tool ${array_tools})
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${tool}/CMakeLists.txt) # TEMPORARY
+    add_subdirectory(${tool})
+  endif() # TEMPORARY
+endforeach()

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
+static void* library;
 static const CpModule* module;
 static CpError why_not;
 
@@ -27,7 +28,7 @@ static void load(void) {
     cp_explain(&why_not, "this build has no CUDA back end; install the CUDA toolkit and rebuild");
     return;
   }
-  void* const library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   module = library ? dlsym(library, "cp_cuda_module") : NULL;
   if (!module) {
     cp_explain(&why_not, "the CUDA back end cannot be loaded: %s", dlerror());
@@ -55,6 +56,17 @@ const CpModule* cp_module_for_gpu(int index, CpError* error) {
     return NULL;
   }
   return module;
+}
+
+const void* cp_module_find(int index, const char* name, CpError* error) {
+  if (!cp_module_for_gpu(index, error)) {
+    return NULL;
+  }
+  const void* const found = dlsym(library, name);
+  if (!found) {
+    cp_explain(error, "the CUDA back end is of another build: %s", dlerror());
+  }
+  return found;
 }
 
 CpStatus cp_gpu_info(int index, CpGpuInfo* info, CpError* error) {

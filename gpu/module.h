@@ -20,6 +20,9 @@ typedef struct {
 /// Loads the module, once. Returns NULL if there is no such GPU.
 const CpModule* cp_module_for_gpu(int index, CpError* error);
 
+/// The same for something else that the module exports, such as an array tool's `cp_cuda_haar`.
+const void* cp_module_find(int index, const char* name, CpError* error);
+
 CP_END_DECLS
 
 #endif

@@ -7,9 +7,11 @@ add_library(
   osc_sockets.c
   pair_line.c
   pair_list.c
+  plugin.c
   pool.c
   printable.c
   repertoire.c
   score_files.c
   whole_file.c)
-target_link_libraries(cp_io PUBLIC PkgConfig::liblo PkgConfig::sndfile Threads::Threads m)
+target_link_libraries(cp_io PUBLIC OpenMP::OpenMP_C PkgConfig::liblo PkgConfig::libpng
+                                   PkgConfig::sndfile Threads::Threads ${CMAKE_DL_LIBS} m)

@@ -31,8 +31,9 @@ need() {
 install_dependencies() {
   need has_command gcc=build-essential g++=g++ cmake=cmake ninja=ninja-build \
     pkg-config=pkg-config jackd=jackd2
-  need has_library cmocka=libcmocka-dev fftw3f=libfftw3-dev jack=libjack-jackd2-dev \
-    liblo=liblo-dev sndfile=libsndfile1-dev speexdsp=libspeexdsp-dev
+  need has_library cairo=libcairo2-dev cfitsio=libcfitsio-dev cmocka=libcmocka-dev \
+    fftw3f=libfftw3-dev jack=libjack-jackd2-dev liblo=liblo-dev libpng=libpng-dev \
+    sndfile=libsndfile1-dev speexdsp=libspeexdsp-dev
 }
 
 # build_in FOLDER [CMAKE_OPTION]...: configures and builds. A folder keeps its earlier options.

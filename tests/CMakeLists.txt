@@ -24,3 +24,9 @@ endfunction()
 foreach(folder support score gpu follow remas conductor io jack_client cli install)
   add_subdirectory(${folder})
 endforeach()
+file(GLOB present CONFIGURE_DEPENDS */CMakeLists.txt) # TEMPORARY
+foreach(tool ${array_tools})
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${tool}/CMakeLists.txt) # TEMPORARY
+    add_subdirectory(${tool})
+  endif() # TEMPORARY
+endforeach()

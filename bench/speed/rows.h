@@ -25,6 +25,11 @@ bool cp_bench_follow_paced(const CpBench* bench);
 bool cp_bench_repertoire(const CpBench* bench);
 bool cp_bench_replay(const CpBench* bench);
 
+bool cp_bench_spectrogram(const CpBench* bench);
+bool cp_bench_stats(const CpBench* bench);
+bool cp_bench_haar(const CpBench* bench);
+bool cp_bench_clean(const CpBench* bench);
+
 CP_END_DECLS
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef COLLAPARTE_COLLAPARTE_H
 #define COLLAPARTE_COLLAPARTE_H
 
+#include "collaparte/array.h"
 #include "collaparte/conductor.h"
 #include "collaparte/device.h"
 #include "collaparte/follower.h"
