@@ -1,5 +1,7 @@
 #include "cli/interrupt.h"
 
+#include "io/whole_file.h"
+
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -17,15 +19,30 @@ static void on_signal(int number) {
   }
 }
 
-void cp_interrupt_defer(void) {
+static void end_tidily(int number) {
+  cp_whole_file_remove_drafts();
+  signal(number, SIG_DFL);
+  raise(number);
+}
+
+static void handle_with(void (*handler)(int)) {
   static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
   for (size_t i = 0; i < sizeof numbers / sizeof *numbers; ++i) {
     struct sigaction before;
     if (sigaction(numbers[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN) { // Under nohup
-      const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+      const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
       sigaction(numbers[i], &action, NULL);
     }
   }
+}
+
+void cp_interrupt_defer(void) {
+  handle_with(on_signal);
+}
+
+void cp_interrupt_remove_drafts(void) {
+  handle_with(end_tidily);
+  signal(SIGXFSZ, SIG_IGN); // A write past `ulimit -f` then fails like any other
 }
 
 bool cp_interrupt_is_pending(void) {

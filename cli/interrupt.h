@@ -1,4 +1,4 @@
-// Lets a replay tidy up before a signal ends the program.
+// Lets a command tidy up before a signal ends the program.
 #ifndef COLLAPARTE_CLI_INTERRUPT_H
 #define COLLAPARTE_CLI_INTERRUPT_H
 
@@ -11,5 +11,8 @@ bool cp_interrupt_is_pending(void);
 
 /// Ends the program by the signal that was put off, if there is one.
 void cp_interrupt_resume(void);
+
+/// Makes those signals remove unfinished outputs, and then end the program at once.
+void cp_interrupt_remove_drafts(void);
 
 #endif

@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "cli/help.h"
+#include "cli/interrupt.h"
 #include "cli/message.h"
 
 #include <stdlib.h>
@@ -30,6 +31,9 @@ static CpStatus run_command(const CpCommand* command, int argc, char** argv, CpE
   if (options.help) {
     cp_help_command(stdout, command);
     return CP_OK;
+  }
+  if (command->bit & CP_FOR_ARRAYS) {
+    cp_interrupt_remove_drafts();
   }
   return command->run(&options, error);
 }

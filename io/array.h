@@ -4,6 +4,8 @@
 
 #include "collaparte/array.h"
 
+#include <stdbool.h>
+
 enum {
   CP_MAX_RANK = 8
 };
@@ -45,5 +47,11 @@ static inline size_t cp_shape_count(const CpShape* shape) {
   }
   return count;
 }
+
+/// Drops axes of length 1, slowest first, while more than `min_rank` axes are left.
+CpShape cp_shape_squeeze(CpShape shape, int min_rank);
+
+/// Finds the format that a path's extension, in any case, stands for.
+bool cp_array_format_by_name(const char* path, CpArrayFormat* format);
 
 #endif

@@ -11,14 +11,14 @@ typedef struct CpArrayOutput CpArrayOutput;
 /// A card of a FITS header.
 typedef struct {
   const char* name;
-  const char* text; ///< NULL for a number
+  const char* text; ///< Plain ASCII with no quote, or NULL for a number
   double number;
   const char* comment; ///< May be NULL
 } CpFitsKey;
 
 typedef struct {
   CpShape shape;
-  CpElementType type; ///< Of the values given. Raw and Haar files round them to float32
+  CpElementType type; ///< Of the values given. Only .npy and FITS keep float64
   bool is_text;       ///< Haar text, whatever the extension
 
   const CpFitsHeader* header; ///< To carry over into FITS, or NULL
@@ -26,8 +26,7 @@ typedef struct {
   size_t n_keys;
 } CpArrayLayout;
 
-/// The format that an extension, in any case, stands for: .npy; .fits .fit .fts; .png (8-bit grey);
-/// .txt (Haar text); .data .dat .haar (Haar binary); .raw .bin .img .f32 (raw float32).
+/// Refuses an extension that stands for no format that can be written.
 CpStatus cp_array_output_format(const char* path, CpArrayFormat* format, CpError* error);
 
 /// To call before the work: refuses a path that is one of the `inputs` (of which any may be NULL)

@@ -167,6 +167,10 @@ double cp_audio_file_seconds(const CpAudioFile* file) {
   return (double)cp_audio_file_frames(file) / file->info.samplerate;
 }
 
+bool cp_audio_file_has_exact_length(const CpAudioFile* file) {
+  return cp_audio_file_frames(file) && !has_format(file, SF_FORMAT_MPEG);
+}
+
 static void mix_to_mono(float* block, size_t n_frames, size_t n_channels, int channel) {
   const size_t first = channel ? (size_t)channel - 1 : 0;
   const size_t n_mixed = channel ? 1 : n_channels;

@@ -4,6 +4,7 @@
 
 #include "collaparte/status.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -19,6 +20,9 @@ int cp_audio_file_rate(const CpAudioFile* file);
 /// The length that the header states, or 0 if it states none. Only for planning and progress.
 uint64_t cp_audio_file_frames(const CpAudioFile* file);
 double cp_audio_file_seconds(const CpAudioFile* file);
+
+/// Whether a sound file holds just the length that its header states. An MP3 need not.
+bool cp_audio_file_has_exact_length(const CpAudioFile* file);
 
 /// Reads up to `n_frames` samples, of any count, and sets `n_read`, which is less only at the end
 /// or on failure. A compressed file may turn out to be cut only here. Not real-time safe.

@@ -1,0 +1,173 @@
+#include "io/array_stored.h"
+
+#include <byteswap.h>
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+  RUN = 1024,             // Values converted at once, within the first-level cache
+  TILE = 64,              // The side of the squares in which a column-major array is turned
+  MIN_PARALLEL = 1 << 18, // Fewer values are done before other threads would wake
+};
+
+typedef union {
+  uint8_t u1[RUN];
+  int8_t i1[RUN];
+  uint16_t u2[RUN];
+  int16_t i2[RUN];
+  uint32_t u4[RUN];
+  int32_t i4[RUN];
+  uint64_t u8[RUN];
+  int64_t i8[RUN];
+  float f4[RUN];
+  double f8[RUN];
+} Run;
+
+CpElementType cp_stored_type(const CpStored* stored) {
+  const bool is_narrow = stored->size <= (stored->kind == CP_FLOATING ? 4U : 2U);
+  const bool is_exact =
+      !stored->is_scaled || (stored->kind != CP_FLOATING && stored->scale == 1 &&
+                             stored->zero == round(stored->zero) && fabs(stored->zero) < 1 << 23);
+  return is_narrow && is_exact ? CP_FLOAT32 : CP_FLOAT64;
+}
+
+static bool has_type(const CpStored* stored, CpElementType type) {
+  return stored->kind == CP_FLOATING && stored->size == cp_element_bytes(type) &&
+         !stored->is_scaled;
+}
+
+bool cp_stored_is_plain(const CpStored* stored, CpElementType type) {
+  return has_type(stored, type) && !stored->is_big_endian && !stored->is_column_major &&
+         (uintptr_t)stored->bytes % stored->size == 0;
+}
+
+#define GATHER(Word, swap)                                                                         \
+  for (size_t i = 0; i < count; ++i) {                                                             \
+    Word word;                                                                                     \
+    memcpy(&word, from + i * stride * sizeof word, sizeof word);                                   \
+    word = is_swapped ? swap(word) : word;                                                         \
+    memcpy((char*)to + i * sizeof word, &word, sizeof word);                                       \
+  }
+
+/// Copies numbers that lie `stride` apart, into this machine's byte order.
+static void gather(const CpStored* stored, size_t first, size_t stride, size_t count, void* to) {
+  const char* const from = (const char*)stored->bytes + first * stored->size;
+  const bool is_swapped = stored->is_big_endian;
+  if (stride == 1 && !is_swapped) {
+    memcpy(to, from, count * stored->size);
+  } else if (stored->size == 8) {
+    GATHER(uint64_t, bswap_64)
+  } else if (stored->size == 4) {
+    GATHER(uint32_t, bswap_32)
+  } else if (stored->size == 2) {
+    GATHER(uint16_t, bswap_16)
+  } else {
+    for (size_t i = 0; i < count; ++i) {
+      ((char*)to)[i] = from[i * stride];
+    }
+  }
+}
+
+/// IEEE binary16: a sign, five bits of exponent and ten of fraction.
+static double widen_half(uint16_t bits) {
+  const int exponent = bits >> 10 & 31;
+  const int fraction = bits & 1023;
+  const double finite =
+      0x1p-24 * (exponent ? (1024 + fraction) * (double)(1U << exponent) / 2 : fraction);
+  const double magnitude = exponent < 31 ? finite : fraction ? NAN : INFINITY;
+  return bits >> 15 ? -magnitude : magnitude;
+}
+
+#define WIDEN(kind, size, number)                                                                  \
+  case (kind) << 4 | (size):                                                                       \
+    for (size_t i = 0; i < count; ++i) {                                                           \
+      values[i] = (double)(number);                                                                \
+    }                                                                                              \
+    break
+
+static void widen(const CpStored* stored, const Run* run, size_t count, double* values) {
+  switch ((size_t)stored->kind << 4 | stored->size) {
+  default:
+    WIDEN(CP_UNSIGNED, 1, run->u1[i]);
+    WIDEN(CP_UNSIGNED, 2, run->u2[i]);
+    WIDEN(CP_UNSIGNED, 4, run->u4[i]);
+    WIDEN(CP_UNSIGNED, 8, run->u8[i]);
+    WIDEN(CP_SIGNED, 1, run->i1[i]);
+    WIDEN(CP_SIGNED, 2, run->i2[i]);
+    WIDEN(CP_SIGNED, 4, run->i4[i]);
+    WIDEN(CP_SIGNED, 8, run->i8[i]);
+    WIDEN(CP_FLOATING, 2, widen_half(run->u2[i]));
+    WIDEN(CP_FLOATING, 4, run->f4[i]);
+    WIDEN(CP_FLOATING, 8, run->f8[i]);
+  }
+}
+
+/// Converts at most RUN numbers.
+static void convert(const CpStored* stored, size_t first, size_t stride, size_t count,
+                    CpElementType type, void* values) {
+  if (has_type(stored, type)) {
+    gather(stored, first, stride, count, values);
+    return;
+  }
+  Run run;
+  double spare[RUN];
+  double* const wide = type == CP_FLOAT64 ? values : spare;
+  gather(stored, first, stride, count, &run);
+  widen(stored, &run, count, wide);
+  if (stored->is_scaled) {
+    const CpStored rule = *stored;
+    for (size_t i = 0; i < count; ++i) {
+      wide[i] = wide[i] == rule.blank ? NAN : rule.zero + rule.scale * wide[i];
+    }
+  }
+  if (type != CP_FLOAT64) {
+    for (size_t i = 0; i < count; ++i) {
+      ((float*)values)[i] = (float)wide[i];
+    }
+  }
+}
+
+/// Where a row starts in a column-major array.
+static size_t find_row(const CpShape* shape, size_t row) {
+  size_t start = 0;
+  for (int axis = shape->rank - 2; axis >= 0; --axis) {
+    start = start * shape->dims[axis] + row % shape->dims[axis];
+    row /= shape->dims[axis];
+  }
+  return start;
+}
+
+static void read_columns(const CpStored* stored, const CpShape* shape, size_t first, size_t count,
+                         CpElementType type, char* values) {
+  const size_t width = shape->dims[shape->rank - 1];
+  const size_t n_rows = cp_shape_count(shape) / width;
+  const size_t end = first + count;
+  const size_t end_row = howmany(end, width);
+#pragma omp parallel for collapse(2) if (count >= MIN_PARALLEL)
+  for (size_t top = first / width; top < end_row; top += TILE) {
+    for (size_t left = 0; left < width; left += TILE) {
+      for (size_t row = top; row < MIN(top + TILE, end_row); ++row) {
+        const size_t from = MAX(row * width + left, first);
+        const size_t to = MIN(row * width + MIN(left + TILE, width), end);
+        if (from < to) {
+          convert(stored, find_row(shape, row) + (from - row * width) * n_rows, n_rows, to - from,
+                  type, values + (from - first) * cp_element_bytes(type));
+        }
+      }
+    }
+  }
+}
+
+void cp_stored_read(const CpStored* stored, const CpShape* shape, size_t first, size_t count,
+                    CpElementType type, void* values) {
+  if (stored->is_column_major) {
+    read_columns(stored, shape, first, count, type, values);
+    return;
+  }
+#pragma omp parallel for if (count >= MIN_PARALLEL)
+  for (size_t done = 0; done < count; done += RUN) {
+    convert(stored, first + done, 1, MIN((size_t)RUN, count - done), type,
+            (char*)values + done * cp_element_bytes(type));
+  }
+}
