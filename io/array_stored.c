@@ -110,10 +110,13 @@ static void convert(const CpStored* stored, size_t first, size_t stride, size_t 
     gather(stored, first, stride, count, values);
     return;
   }
-  Run run;
+  static _Thread_local Run run;
   double spare[RUN];
   double* const wide = type == CP_FLOAT64 ? values : spare;
   gather(stored, first, stride, count, &run);
+  for (size_t i = 0; stored->flips_top_bit && i < count; ++i) {
+    run.u8[i] ^= UINT64_C(1) << 63;
+  }
   widen(stored, &run, count, wide);
   if (stored->is_scaled) {
     const CpStored rule = *stored;

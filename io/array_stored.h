@@ -24,6 +24,7 @@ typedef struct {
   size_t size; ///< Of a number: 1 (not if floating), 2, 4 or 8
   bool is_big_endian;
   bool is_column_major; ///< The first axis is the fastest
+  bool flips_top_bit;   ///< How FITS stores an unsigned number of 8 bytes
 
   bool is_scaled; ///< A value is `zero + scale * number`, or NaN for the number `blank`
   double zero, scale, blank;

@@ -47,6 +47,12 @@ static CpStored read_storage(fitsfile* file, int bitpix, int* result) {
   stored.zero = read_number(file, "BZERO", 0, result);
   stored.scale = read_number(file, "BSCALE", 1, result);
   stored.blank = bitpix < 0 ? NAN : read_number(file, "BLANK", NAN, result);
+  if (bitpix == LONGLONG_IMG && stored.zero == 0x1p63 && stored.scale == 1) {
+    stored.kind = CP_UNSIGNED; // Adding so large a zero in floating point would round them away
+    stored.flips_top_bit = true;
+    stored.blank += stored.zero;
+    stored.zero = 0;
+  }
   stored.is_scaled = stored.zero != 0 || stored.scale != 1 || !isnan(stored.blank);
   return stored;
 }
@@ -81,7 +87,8 @@ static CpStatus open_image(CpFitsImage* image, CpArraySource* source, CpError* e
   image->handle = file;
   const int rank = go_to_image(file, &result);
   if (file && result == END_OF_FILE) {
-    return CP_REFUSE(source, error, CP_ERR_FORMAT, "the FITS file holds no image");
+    return CP_REFUSE(source, error, CP_ERR_FORMAT,
+                     "the FITS file holds no image, or is cut short before it");
   }
   if (rank > CP_MAX_RANK) {
     return CP_REFUSE(source, error, CP_ERR_LIMIT, "it has more than %d axes", CP_MAX_RANK);
@@ -110,13 +117,22 @@ static CpStatus open_image(CpFitsImage* image, CpArraySource* source, CpError* e
 
 static CpStatus decompress(CpFitsImage* image, CpArraySource* source, CpElementType type,
                            CpError* error) {
-  const LONGLONG count = (LONGLONG)cp_shape_count(&source->shape);
+  const CpShape* const shape = &source->shape;
+  long ones[CP_MAX_RANK];
+  long ends[CP_MAX_RANK];
+  for (int axis = 0; axis < shape->rank; ++axis) {
+    ones[axis] = 1;
+    ends[axis] = (long)shape->dims[shape->rank - 1 - axis];
+  }
   int has_blanks = 0;
   int result = 0;
+  // As a subset, since fits_read_img() takes no more than three axes.
   if (type == CP_FLOAT64) {
-    fits_read_img_dbl(image->handle, 0, 1, count, NAN, source->decoded, &has_blanks, &result);
+    fits_read_subset(image->handle, TDOUBLE, ones, ends, ones, &(double){NAN}, source->decoded,
+                     &has_blanks, &result);
   } else {
-    fits_read_img_flt(image->handle, 0, 1, count, NAN, source->decoded, &has_blanks, &result);
+    fits_read_subset(image->handle, TFLOAT, ones, ends, ones, &(float){NAN}, source->decoded,
+                     &has_blanks, &result);
   }
   return explain(source, result, error);
 }

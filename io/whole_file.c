@@ -13,12 +13,12 @@ enum {
 };
 
 /// The drafts that a signal removes.
-static _Atomic(char*) listed[MAX_LISTED];
+static _Atomic(const char*) listed[MAX_LISTED];
 static atomic_bool is_ending;
 
-static void replace_in_list(char* old_path, char* new_path) {
+static void replace_in_list(const char* old_path, const char* new_path) {
   for (size_t i = 0; i < MAX_LISTED; ++i) {
-    char* expected = old_path;
+    const char* expected = old_path;
     if (atomic_compare_exchange_strong(&listed[i], &expected, new_path)) {
       return;
     }

@@ -2,6 +2,7 @@
 #include "io/fits.h"
 #include "tests/io/arrays.h"
 
+#include <fitsio.h>
 #include <png.h>
 #include <sndfile.h>
 #include <sys/stat.h>
@@ -155,6 +156,26 @@ static void fits_is_found_scaled_and_carried_over(void** state) {
   cp_array_file_free(file);
 }
 
+static void fits_that_is_unsigned_or_compressed(void** state) {
+  (void)state;
+  static const struct {
+    const char* name;
+    int bitpix;
+  } cases[] = {{"!u.fits", ULONGLONG_IMG},
+               {"!u.fits[compress]", USHORT_IMG},
+               {"!u.fits[compress]", LONG_IMG}};
+  for (size_t i = 0; i < CP_COUNT(cases); ++i) {
+    fitsfile* file = NULL;
+    int result = 0;
+    fits_create_file(&file, cases[i].name, &result);
+    fits_create_img(file, cases[i].bitpix, 4, (long[]){3, 2, 1, 1}, &result);
+    fits_write_subset(file, TINT, (long[]){1, 1, 1, 1}, (long[]){3, 2, 1, 1},
+                      (int[]){1, 2, 3, 4, 5, 6}, &result);
+    assert_int_equal(fits_close_file(file, &result), 0);
+    cp_assert_array("u.fits", NULL, two_by_three, one_to_six);
+  }
+}
+
 static void colour_becomes_luma(void** state) {
   (void)state;
   png_image image = {.version = PNG_IMAGE_VERSION, .width = 2, .height = 1};
@@ -260,6 +281,7 @@ int main(void) {
       cmocka_unit_test(any_run_of_a_column_major_array_comes_row_by_row),
       cmocka_unit_test(unusable_npy_is_refused),
       cmocka_unit_test(fits_is_found_scaled_and_carried_over),
+      cmocka_unit_test(fits_that_is_unsigned_or_compressed),
       cmocka_unit_test(colour_becomes_luma),
       cmocka_unit_test(haar_files_as_the_original_and_as_people_write_them),
       cmocka_unit_test(raw_values_must_fill_their_shape),
