@@ -158,20 +158,21 @@ static void fits_is_found_scaled_and_carried_over(void** state) {
 
 static void fits_that_is_unsigned_or_compressed(void** state) {
   (void)state;
-  static const struct {
-    const char* name;
-    int bitpix;
-  } cases[] = {{"!u.fits", ULONGLONG_IMG},
-               {"!u.fits[compress]", USHORT_IMG},
-               {"!u.fits[compress]", LONG_IMG}};
-  for (size_t i = 0; i < CP_COUNT(cases); ++i) {
-    fitsfile* file = NULL;
+  static const int types[] = {ULONGLONG_IMG, USHORT_IMG, LONG_IMG};
+  for (size_t i = 0; i < CP_COUNT(types); ++i) {
+    fitsfile* plain = NULL;
     int result = 0;
-    fits_create_file(&file, cases[i].name, &result);
-    fits_create_img(file, cases[i].bitpix, 4, (long[]){3, 2, 1, 1}, &result);
-    fits_write_subset(file, TINT, (long[]){1, 1, 1, 1}, (long[]){3, 2, 1, 1},
-                      (int[]){1, 2, 3, 4, 5, 6}, &result);
-    assert_int_equal(fits_close_file(file, &result), 0);
+    fits_create_file(&plain, "!u.fits", &result);
+    fits_create_img(plain, types[i], 4, (long[]){3, 2, 1, 1}, &result);
+    fits_write_img(plain, TINT, 1, 6, (int[]){1, 2, 3, 4, 5, 6}, &result);
+    if (types[i] != ULONGLONG_IMG) { // Which has no compressed form
+      fitsfile* packed = NULL;
+      fits_create_file(&packed, "!u.fz", &result);
+      fits_img_compress(plain, packed, &result);
+      assert_int_equal(fits_close_file(packed, &result), 0);
+      cp_assert_array("u.fz", NULL, two_by_three, one_to_six);
+    }
+    assert_int_equal(fits_close_file(plain, &result), 0);
     cp_assert_array("u.fits", NULL, two_by_three, one_to_six);
   }
 }
