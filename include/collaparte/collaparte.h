@@ -6,6 +6,7 @@
 #include "collaparte/conductor.h"
 #include "collaparte/device.h"
 #include "collaparte/follower.h"
+#include "collaparte/haar.h"
 #include "collaparte/score.h"
 #include "collaparte/status.h"
 

@@ -1,0 +1,129 @@
+// The Haar pyramid in CUDA: a launch for each pass.
+#include "gpu/haar/back_ends.h"
+#include "gpu/haar/kernels.cuh"
+#include "gpu/staging.cuh"
+
+#include <stdlib.h>
+
+#ifndef TT
+#define TT (1 << TD)
+#endif
+// The last two are for thin arrays, which would leave most of the first empty.
+using UsualTile = Tile<TW, TT, TD>;
+using FlatTile = Tile<1024, 8, 3>;
+using UprightTile = Tile<8, 1024, 3>;
+
+enum {
+  MAX_THIN_SIDE = 24,
+  MIN_THIN_LENGTH = 2048, ///< Below it, fewer passes count for more than full tiles
+  HOPPER = 90,
+};
+
+struct CpHaarGpu {
+  CpHaarPyramid pyramid;
+  int index;
+  bool can_overlap; ///< Whether the kernels were built to wait for the pass before them
+  CpCudaStage scratch, in, out;
+};
+
+/// Calls `use` with the kind of tile that suits an array.
+template <typename Use> static auto with_tile(uint32_t width, uint32_t height, Use use) {
+  if (height <= MAX_THIN_SIDE && width >= MIN_THIN_LENGTH) {
+    return use(FlatTile{});
+  }
+  if (width <= MAX_THIN_SIDE && height >= MIN_THIN_LENGTH) {
+    return use(UprightTile{});
+  }
+  return use(UsualTile{});
+}
+
+static int depth(uint32_t width, uint32_t height) {
+  return with_tile(width, height, [](auto tile) { return decltype(tile)::depth; });
+}
+
+static cudaError_t launch(const CpHaarPass& pass, bool inverse, bool overlaps,
+                          cudaStream_t stream) {
+  return with_tile(pass.width, pass.height, [&](auto tile) {
+    using T = decltype(tile);
+    const uint32_t columns = (pass.width - 1) / T::width + 1;
+    const uint32_t rows = (pass.height - 1) / T::height + 1;
+    cudaLaunchAttribute overlap = {};
+    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config = {columns * rows, THREADS, 0, stream, &overlap, overlaps};
+    return cudaLaunchKernelEx(&config, inverse ? transform<T, true> : transform<T, false>, pass,
+                              columns);
+  });
+}
+
+static cudaError_t queue_passes(const CpHaarGpu* gpu, const float* in, float* out,
+                                cudaStream_t stream) {
+  CpHaarPass passes[CP_HAAR_MAX_PASSES];
+  const bool inverse = gpu->pyramid.inverse;
+  const int count =
+      cp_haar_passes(&gpu->pyramid, depth, in, out, (float*)gpu->scratch.memory, passes);
+  if (count == 0) { // A single sample
+    return cudaMemcpyAsync(out, in, sizeof *in, cudaMemcpyDefault, stream);
+  }
+  for (int i = 0; i < count; ++i) {
+    // The first waits for all of the caller's earlier work, so the others may read `in` at once.
+    CP_CUDA_TRY(
+        launch(passes[inverse ? count - 1 - i : i], inverse, gpu->can_overlap && i > 0, stream));
+  }
+  return cudaSuccess;
+}
+
+static size_t scratch_bytes(const CpHaarGpu* gpu) {
+  return cp_haar_scratch_floats(&gpu->pyramid, depth) * sizeof(float);
+}
+
+static CpStatus status_of(cudaError_t result, const CpHaarGpu* gpu, CpError* error) {
+  const size_t array_bytes = cp_haar_samples(&gpu->pyramid) * sizeof(float);
+  return cp_cuda_job_status(result, gpu->index, 2 * array_bytes + scratch_bytes(gpu), error);
+}
+
+static cudaError_t prepare(CpHaarGpu* gpu) {
+  CP_CUDA_TRY(cudaSetDevice(gpu->index));
+  cudaFuncAttributes built;
+  CP_CUDA_TRY(cudaFuncGetAttributes(&built, transform<UsualTile, false>));
+  gpu->can_overlap = built.ptxVersion >= HOPPER;
+#ifdef NOPDL
+  gpu->can_overlap = false;
+#endif
+  return cp_cuda_stage_reserve(&gpu->scratch, scratch_bytes(gpu));
+}
+
+static CpStatus open_gpu(const CpHaarPyramid* pyramid, int index, CpHaarGpu** gpu, CpError* error) {
+  *gpu = (CpHaarGpu*)calloc(1, sizeof **gpu);
+  if (!*gpu) {
+    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
+  }
+  (*gpu)->pyramid = *pyramid;
+  (*gpu)->index = index;
+  return status_of(prepare(*gpu), *gpu, error);
+}
+
+static cudaError_t stage_and_run(CpHaarGpu* gpu, const float* in, float* out, cudaStream_t stream) {
+  const size_t count = cp_haar_samples(&gpu->pyramid);
+  const float* device_in = nullptr;
+  float* device_out = nullptr;
+  CP_CUDA_TRY(cudaSetDevice(gpu->index));
+  CP_CUDA_TRY(cp_cuda_stage_output(&gpu->out, out, count, &device_out));
+  CP_CUDA_TRY(cp_cuda_stage_input(&gpu->in, in, count, stream, &device_in));
+  CP_CUDA_TRY(queue_passes(gpu, device_in, device_out, stream));
+  return cp_cuda_stage_return(out, device_out, count, stream);
+}
+
+static CpStatus run(CpHaarGpu* gpu, const float* in, float* out, void* stream, CpError* error) {
+  return status_of(stage_and_run(gpu, in, out, (cudaStream_t)stream), gpu, error);
+}
+
+static void close_gpu(CpHaarGpu* gpu) {
+  cudaSetDevice(gpu->index);
+  cp_cuda_stage_clear(&gpu->scratch);
+  cp_cuda_stage_clear(&gpu->in);
+  cp_cuda_stage_clear(&gpu->out);
+  free(gpu);
+}
+
+extern "C" CP_API const CpCudaHaar cp_cuda_haar = {open_gpu, run, close_gpu};
