@@ -71,6 +71,7 @@ const CpCommand* const cp_commands[] = {
     &replay,
     &score,
     &devices,
+    &cp_spectrogram_command,
     &cp_haar_command,
     // Each tool adds its line here. TEMPORARY
     NULL,

@@ -1,0 +1,77 @@
+#include "gpu/spectrogram/window.h"
+
+#include "base/error.h"
+
+#include <float.h>
+#include <math.h>
+
+enum {
+  MAX_TERMS = 5,
+  MAX_BETA = 700, // Past this the Bessel function overflows
+};
+
+/// Windows that are sums of cosines about the middle.
+static const double COSINE_TERMS[][MAX_TERMS] = {
+    [CP_WINDOW_BOXCAR] = {1},
+    [CP_WINDOW_HANN] = {0.5, 0.5},
+    [CP_WINDOW_HAMMING] = {0.54, 0.46},
+    [CP_WINDOW_BLACKMAN] = {0.42, 0.5, 0.08},
+    [CP_WINDOW_BLACKMAN_HARRIS] = {0.35875, 0.48829, 0.14128, 0.01168},
+    [CP_WINDOW_NUTTALL] = {0.3635819, 0.4891775, 0.1365995, 0.0106411},
+    [CP_WINDOW_FLAT_TOP] = {0.21557895, 0.41663158, 0.277263158, 0.083578947, 0.006947368},
+};
+
+static double cosine_sum(const double* terms, double from_middle) {
+  double sum = 0;
+  for (int k = 0; k < MAX_TERMS && terms[k] > 0; ++k) {
+    sum += terms[k] * cos(M_PI * k * from_middle);
+  }
+  return sum;
+}
+
+/// The modified Bessel function of order 0, by its power series.
+static double bessel_i0(double x) {
+  double sum = 1;
+  double term = 1;
+  for (int k = 1; term > DBL_EPSILON * sum; ++k) {
+    term *= x * x / (4.0 * k * k);
+    sum += term;
+  }
+  return sum;
+}
+
+CpStatus cp_window_check(CpWindow window, double parameter, CpError* error) {
+  if ((unsigned)window > CP_WINDOW_GAUSSIAN) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "there is no window number %d", (int)window);
+  }
+  if (window == CP_WINDOW_TUKEY && !(parameter >= 0 && parameter <= 1)) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "a Tukey window's taper must be from 0 to 1, not %g",
+                   parameter);
+  }
+  if (window == CP_WINDOW_KAISER && !(parameter >= 0 && parameter <= MAX_BETA)) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "a Kaiser window's beta must be from 0 to %d, not %g",
+                   MAX_BETA, parameter);
+  }
+  if (window == CP_WINDOW_GAUSSIAN && !(parameter > 0)) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "a Gaussian window's deviation must be above 0, not %g",
+                   parameter);
+  }
+  return CP_OK;
+}
+
+double cp_window_weight(CpWindow window, double parameter, int sample, int length) {
+  const double from_middle = length > 1 ? fabs(2.0 * sample / length - 1) : 0; // 1 at the ends
+  const double from_end = 1 - from_middle;
+  switch (window) {
+  case CP_WINDOW_TUKEY:
+    return from_end < parameter ? 0.5 - 0.5 * cos(M_PI * from_end / parameter) : 1;
+  case CP_WINDOW_BARTLETT:
+    return from_end;
+  case CP_WINDOW_KAISER:
+    return bessel_i0(parameter * sqrt(1 - from_middle * from_middle)) / bessel_i0(parameter);
+  case CP_WINDOW_GAUSSIAN:
+    return exp(-0.5 * pow(0.5 * length * from_middle / parameter, 2));
+  default:
+    return cosine_sum(COSINE_TERMS[window], from_middle);
+  }
+}

@@ -1,0 +1,151 @@
+// What only a GPU has: the in-kernel FFT against cuFFT, graphs, and too little memory.
+// An argument picks tests by a pattern.
+#include "tests/spectrogram/reference.h"
+
+#include <cuda_runtime.h>
+#include <cufft.h>
+#include <math.h>
+#include <stdio.h>
+#include <vector>
+
+extern "C" {
+#include "tests/harness.h"
+}
+
+enum {
+  SKIPPED = 77
+};
+
+static CpSpectrogramOptions on_gpu(int segment) {
+  CpSpectrogramOptions options = cp_spectrogram_defaults();
+  options.segment = segment;
+  options.device.kind = CP_DEVICE_GPU;
+  return options;
+}
+
+/// Memory that both sides can use, full of NaN.
+template <typename T> static T* new_shared(size_t count) {
+  T* values = nullptr;
+  assert_int_equal(cudaMallocManaged(&values, count * sizeof(T)), cudaSuccess);
+  memset(values, 0xFF, count * sizeof(T));
+  return values;
+}
+
+static void fill(float* samples, size_t n_samples, unsigned seed) {
+  float* const signal = cp_test_signal(n_samples, seed);
+  memcpy(samples, signal, n_samples * sizeof(float));
+  free(signal);
+}
+
+static void check_against_cufft(int size, int n_frames) {
+  CpSpectrogramOptions options = on_gpu(size);
+  options.overlap = 0;
+  options.window = CP_WINDOW_BOXCAR;
+  options.detrend = CP_DETREND_NONE;
+  options.scaling = CP_SCALING_POWER;
+  CpSpectrogram* const plan = cp_test_plan(&options);
+  const int n_bins = size / 2 + 1;
+  float* const samples = new_shared<float>(size * n_frames);
+  float* const levels = new_shared<float>(n_bins * n_frames + 1);
+  float2* const bins = new_shared<float2>(n_bins * n_frames);
+  fill(samples, size * n_frames, size);
+  assert_int_equal(cp_spectrogram_run(plan, samples, size * n_frames, levels, NULL, NULL), CP_OK);
+  cufftHandle fft;
+  assert_int_equal(cufftPlan1d(&fft, size, CUFFT_R2C, n_frames), CUFFT_SUCCESS);
+  assert_int_equal(cufftExecR2C(fft, samples, bins), CUFFT_SUCCESS);
+  assert_int_equal(cudaDeviceSynchronize(), cudaSuccess);
+  for (int i = 0; i < n_bins * n_frames; ++i) {
+    const float expected = hypotf(bins[i].x, bins[i].y);
+    CP_ASSERT_NEAR(sqrtf(levels[i % n_bins * n_frames + i / n_bins]), expected,
+                   1e-6 * expected + 1e-5 * sqrt(size));
+  }
+  assert_true(isnan(levels[n_bins * n_frames]));
+  cufftDestroy(fft);
+  cudaFree(bins);
+  cudaFree(levels);
+  cudaFree(samples);
+  cp_spectrogram_free(plan);
+}
+
+static void the_kernel_agrees_with_cufft(void**) {
+  for (int size = 32; size <= 16384; size *= 2) {
+    check_against_cufft(size, 3);
+    check_against_cufft(size, (1 << 22) / size + 5); // Enough for the widest tiles
+  }
+}
+
+// The original's graph also works out both axes on every launch.
+static void a_captured_run_is_one_kernel(void**) {
+  const CpSpectrogramOptions options = on_gpu(256);
+  CpSpectrogram* const plan = cp_test_plan(&options);
+  float* const values = new_shared<float>(2000);
+  cudaStream_t stream;
+  cudaGraph_t graph;
+  size_t n_nodes = 0;
+  assert_int_equal(cudaStreamCreate(&stream), cudaSuccess);
+  assert_int_equal(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+  assert_int_equal(cp_spectrogram_run(plan, values, 1000, values + 1000, stream, NULL), CP_OK);
+  assert_int_equal(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+  assert_int_equal(cudaGraphGetNodes(graph, nullptr, &n_nodes), cudaSuccess);
+  assert_int_equal(n_nodes, 1);
+  cudaGraphDestroy(graph);
+  cudaStreamDestroy(stream);
+  cudaFree(values);
+  cp_spectrogram_free(plan);
+}
+
+static void a_replay_sees_new_samples(void**) {
+  for (const int segment : {256, 300, 2048, 8192}) {
+    CpSpectrogramOptions options = on_gpu(segment);
+    options.detrend = CP_DETREND_LINEAR;
+    CpSpectrogram* const plan = cp_test_plan(&options);
+    const size_t n_samples = 5 * segment;
+    float* const memory = new_shared<float>(2 * n_samples);
+    float* const samples = memory + 1; // Aligned to no more than a float
+    float* const levels = samples + n_samples;
+    assert_int_equal(cp_spectrogram_record(plan, samples, n_samples, levels, NULL), CP_OK);
+    for (unsigned seed = 0; seed < 2; ++seed) {
+      fill(samples, n_samples, seed);
+      assert_int_equal(cp_spectrogram_replay(plan, NULL, NULL), CP_OK);
+      assert_int_equal(cudaDeviceSynchronize(), cudaSuccess);
+      cp_assert_spectrogram(plan, samples, n_samples, levels);
+    }
+    std::vector<float> host(n_samples);
+    assert_int_equal(cp_spectrogram_record(plan, host.data(), n_samples, levels, NULL),
+                     CP_ERR_ARGUMENT);
+    cudaFree(memory);
+    cp_spectrogram_free(plan);
+  }
+}
+
+// github.com/pytorch/pytorch/issues/119420
+static void a_full_gpu_is_said_to_be_full(void**) {
+  const CpSpectrogramOptions options = on_gpu(3001);
+  size_t free_bytes, total_bytes;
+  void* ballast = nullptr;
+  assert_int_equal(cudaMemGetInfo(&free_bytes, &total_bytes), cudaSuccess);
+  assert_int_equal(cudaMalloc(&ballast, free_bytes - (48 << 20)), cudaSuccess);
+  CpSpectrogram* plan = nullptr;
+  CpError error;
+  const CpStatus status = cp_spectrogram_new(&options, &plan, &error);
+  cudaFree(ballast);
+  assert_int_equal(status, CP_ERR_MEMORY);
+  CP_ASSERT_CONTAINS(error.message, "is out of memory: the job needs");
+  cp_spectrogram_free(cp_test_plan(&options));
+}
+
+int main(int argc, char** argv) {
+  CpError why;
+  if (cp_gpu_count(&why) == 0) {
+    printf("skipped: %s\n", why.message);
+    return SKIPPED;
+  }
+  cmocka_set_test_filter(argc > 1 ? argv[1] : "*");
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(the_kernel_agrees_with_cufft),
+      cmocka_unit_test(a_captured_run_is_one_kernel),
+      cmocka_unit_test(a_replay_sees_new_samples),
+      cmocka_unit_test(a_full_gpu_is_said_to_be_full),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
