@@ -18,8 +18,6 @@ typedef struct {
   CpPictureOptions picture;
 } Settings;
 
-static const double DEFAULT_RANGE_DB = 90;
-
 static Settings settings = {.options = {.overlap = -1, .window_parameter = NAN}, .window = -1};
 
 #define FIELD(kind, field) CP_FIELD(Settings, kind, field)
@@ -66,7 +64,7 @@ static const CpOption OPTIONS[] = {
     {"max-frequency", "HZ", FIELD(NUMBER, picture.max_hz), 1e-12, 1e12,
      "The top of a picture (default: half the rate)"},
     {"range", "DB", FIELD(NUMBER, picture.range_db), 1, 300,
-     "The span of a picture's colours (default: 90)"},
+     "The span of a picture's colours (default: 30 to 90)"},
     {0},
 };
 
@@ -92,12 +90,11 @@ static CpStatus check_outputs(const char* in_path, const char* out_path, CpError
 /// Settles what does not depend on the signal.
 static CpStatus settle_settings(bool is_picture, CpError* error) {
   CpSpectrogramOptions* const options = &settings.options;
-  CpPictureOptions* const picture = &settings.picture;
+  const CpPictureOptions* const picture = &settings.picture;
   if (!is_picture && (picture->is_logarithmic || picture->max_hz > 0 || picture->range_db > 0)) {
     return CP_FAIL(error, CP_ERR_ARGUMENT,
                    "--log-frequency, --max-frequency and --range are for a .png picture");
   }
-  picture->range_db = picture->range_db > 0 ? picture->range_db : DEFAULT_RANGE_DB;
   options->decibels &= !is_picture; // A picture takes them after it has averaged the powers
   options->detrend = (CpDetrend)settings.detrend;
   options->scaling = (CpScaling)settings.scaling;

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "io/array_output.h"
 
-#include <stdint.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -14,8 +14,12 @@ enum {
   PIECE_VALUES = 1 << 23,
   MAX_PIECE_VALUES = 1 << 26,
   LONG_RUN_FRAMES = 1024,
-  AXIS_BLOCK = 4096,
+  BLOCK = 4096,
 };
+
+/// Outside these, the powers of a signal would vanish or overflow in float32.
+static const double MIN_PEAK = 1e-12;
+static const double MAX_PEAK = 1e15;
 
 CpStatus cp_signal_open(CpSignal* signal, CpArrayHints hints, CpError* error) {
   char length[32];
@@ -55,6 +59,54 @@ void cp_signal_close(const CpSignal* signal) {
   cp_array_file_free(signal->file);
 }
 
+/// Widens `range`, the least and the greatest finite value, to hold some more.
+static void widen(double range[2], const double* values, size_t count) {
+  double low = range[0];
+  double high = range[1];
+#pragma omp simd reduction(min : low) reduction(max : high)
+  for (size_t i = 0; i < count; ++i) {
+    low = isfinite(values[i]) && values[i] < low ? values[i] : low;
+    high = isfinite(values[i]) && values[i] > high ? values[i] : high;
+  }
+  range[0] = low;
+  range[1] = high;
+}
+
+/// Reads samples, and raises `peak` to theirs. An offset that detrending would remove is taken off
+/// first, so that rounding to float32 spares what rides on it.
+static CpStatus read_array(const CpSignal* signal, size_t first, size_t count, float* samples,
+                           double* peak, CpError* error) {
+  double block[BLOCK];
+  double range[2] = {INFINITY, -INFINITY};
+  CpStatus status = CP_OK;
+  for (size_t done = 0; done < count && status == CP_OK; done += BLOCK) {
+    const size_t n_values = MIN((size_t)BLOCK, count - done);
+    status = cp_array_file_read(signal->file, first + done, n_values, CP_FLOAT64, block, error);
+    widen(range, block, status == CP_OK ? n_values : 0);
+  }
+  const bool detrends = cp_spectrogram_options(signal->plan)->detrend != CP_DETREND_NONE;
+  const double offset = detrends && range[0] <= range[1] ? fmin(fmax(0, range[0]), range[1]) : 0;
+  *peak = fmax(*peak, fmax(range[1] - offset, offset - range[0]));
+  for (size_t done = 0; done < count && status == CP_OK; done += BLOCK) {
+    const size_t n_values = MIN((size_t)BLOCK, count - done);
+    status = cp_array_file_read(signal->file, first + done, n_values, CP_FLOAT64, block, error);
+    for (size_t i = 0; i < n_values && status == CP_OK; ++i) {
+      samples[done + i] = (float)(block[i] - offset);
+    }
+  }
+  return status;
+}
+
+static CpStatus check_peak(const char* path, double peak, CpError* error) {
+  if (peak > MAX_PEAK || (peak > 0 && peak < MIN_PEAK)) {
+    return CP_FAIL(error, CP_ERR_LIMIT,
+                   "%s: the signal peaks at %g, and float32 cannot hold its powers; scale it to a "
+                   "peak from %g to %g",
+                   path, peak, MIN_PEAK, MAX_PEAK);
+  }
+  return CP_OK;
+}
+
 CpStatus cp_signal_stream(const CpSignal* signal, CpOnPiece* on_piece, void* context,
                           CpError* error) {
   const CpSpectrogramOptions* const options = cp_spectrogram_options(signal->plan);
@@ -65,6 +117,8 @@ CpStatus cp_signal_stream(const CpSignal* signal, CpOnPiece* on_piece, void* con
   const size_t long_frames = MIN((size_t)LONG_RUN_FRAMES, MAX_PIECE_VALUES / frame_values);
   const size_t piece_frames = MIN(n_frames, MAX(PIECE_VALUES / frame_values, long_frames));
 
+  const bool is_audio = cp_array_file_info(signal->file)->format == CP_ARRAY_AUDIO;
+  double peak = 0;
   void* memory = NULL;
   CpStatus status = cp_array_allocate(signal->path, overlap + piece_frames * frame_values,
                                       CP_FLOAT32, &memory, error);
@@ -76,10 +130,14 @@ CpStatus cp_signal_stream(const CpSignal* signal, CpOnPiece* on_piece, void* con
   for (size_t first = 0; first < n_frames && status == CP_OK; first += piece_frames) {
     const CpSpectrogramPiece piece = {first, MIN(piece_frames, n_frames - first), levels};
     const size_t n_samples = overlap + piece.n_frames * hop;
-    const size_t n_kept = first ? overlap : 0; // Audio is read only once, and in order
-    memmove(samples, samples + piece_frames * hop, n_kept * sizeof *samples);
-    status = cp_array_file_read(signal->file, first * hop + n_kept, n_samples - n_kept, CP_FLOAT32,
-                                samples + n_kept, error);
+    if (is_audio) {
+      const size_t n_kept = first ? overlap : 0; // It is decoded only once, and in order
+      memmove(samples, samples + piece_frames * hop, n_kept * sizeof *samples);
+      status = cp_array_file_read(signal->file, first * hop + n_kept, n_samples - n_kept,
+                                  CP_FLOAT32, samples + n_kept, error);
+    } else {
+      status = read_array(signal, first * hop, n_samples, samples, &peak, error);
+    }
     if (status == CP_OK) {
       status = cp_spectrogram_run(signal->plan, samples, n_samples, levels, NULL, error);
     }
@@ -89,7 +147,7 @@ CpStatus cp_signal_stream(const CpSignal* signal, CpOnPiece* on_piece, void* con
     cp_tell_progress(signal->on_progress, (double)(first + piece.n_frames) / (double)n_frames);
   }
   free(memory);
-  return status;
+  return status == CP_OK ? check_peak(signal->path, peak, error) : status;
 }
 
 typedef struct {
@@ -143,9 +201,9 @@ static CpStatus save_axis(const CpSpectrogram* plan, double (*value)(const CpSpe
   const CpArrayLayout layout = {.shape = {1, {count}}, .type = CP_FLOAT64};
   CpArrayOutput* output = NULL;
   CpStatus status = cp_array_output_open(path, &layout, &output, error);
-  for (size_t first = 0; first < count && status == CP_OK; first += AXIS_BLOCK) {
-    double block[AXIS_BLOCK];
-    const size_t n_values = MIN((size_t)AXIS_BLOCK, count - first);
+  for (size_t first = 0; first < count && status == CP_OK; first += BLOCK) {
+    double block[BLOCK];
+    const size_t n_values = MIN((size_t)BLOCK, count - first);
     for (size_t i = 0; i < n_values; ++i) {
       block[i] = value(plan, first + i);
     }

@@ -13,10 +13,13 @@
 enum {
   MIN_SEGMENT = 16,
   MAX_SEGMENT = 1 << 16,
+  MIN_RANGE_DB = 30,
+  MAX_RANGE_DB = 90,
   LOG_STRETCH = 4, // A logarithmic axis spreads the low bins, so it wants more of them
 };
 
 static const double MAX_DECADES = 3;
+static const double DARKEST_SHARE = 0.002; // Of the cells, which may fall below the colours
 
 typedef struct {
   CpPlot plot;
@@ -107,6 +110,23 @@ static float finish_cells(const Canvas* canvas) {
   return highest;
 }
 
+/// A span of colours that reaches down to nearly all the cells.
+static int suited_range_db(const CpPlot* plot, double top_db) {
+  const size_t n_cells = plot->n_columns * CP_PLOT_HEIGHT;
+  size_t counts[MAX_RANGE_DB + 1] = {0};
+  for (size_t i = 0; i < n_cells; ++i) {
+    if (isfinite(plot->cells[i])) {
+      ++counts[(int)fmin(ceil(top_db - plot->cells[i]), MAX_RANGE_DB)];
+    }
+  }
+  int range_db = MAX_RANGE_DB;
+  size_t n_below = counts[range_db];
+  while (range_db > MIN_RANGE_DB && (double)n_below < DARKEST_SHARE * (double)n_cells) {
+    n_below += counts[--range_db];
+  }
+  return range_db;
+}
+
 static CpAxis time_axis(const CpSpectrogram* plan, size_t n_frames, bool has_rate) {
   const double first_s = cp_spectrogram_time_s(plan, 0);
   const double hop_s = cp_spectrogram_time_s(plan, 1) - first_s;
@@ -127,12 +147,14 @@ static CpAxis frequency_axis(const CpSpectrogram* plan, const CpPictureOptions* 
                   high_hz, options->is_logarithmic};
 }
 
-static CpAxis level_axis(CpScaling scaling, const CpPictureOptions* options, double highest_db) {
-  const double low_db = fmax(ceil(highest_db) - options->range_db, CP_SPECTROGRAM_FLOOR_DB);
+static CpAxis level_axis(const CpPlot* plot, CpScaling scaling, const CpPictureOptions* options,
+                         double top_db) {
+  const double range_db = options->range_db > 0 ? options->range_db : suited_range_db(plot, top_db);
+  const double low_db = fmax(top_db - range_db, CP_SPECTROGRAM_FLOOR_DB);
   const char* const label = scaling != CP_SCALING_DENSITY ? "Power (dB)"
                             : options->has_rate           ? "Power density (dB/Hz)"
                                                           : "Power density (dB)";
-  return (CpAxis){label, low_db, low_db + options->range_db, false};
+  return (CpAxis){label, low_db, low_db + range_db, false};
 }
 
 static CpStatus draw(const CpPlotter* plotter, const CpPlot* plot, const char* path,
@@ -173,7 +195,8 @@ CpStatus cp_picture_save(const CpSignal* signal, const CpPictureOptions* options
   if (status != CP_OK) {
     cp_explain(error, "%s: out of memory", path);
   } else if ((status = cp_signal_stream(signal, add_piece, &canvas, error)) == CP_OK) {
-    canvas.plot.colour = level_axis(settled->scaling, options, finish_cells(&canvas));
+    canvas.plot.colour =
+        level_axis(&canvas.plot, settled->scaling, options, ceilf(finish_cells(&canvas)));
     status = draw(plotter, &canvas.plot, path, error);
   }
   free(title);

@@ -7,7 +7,7 @@
 typedef struct {
   bool is_logarithmic; ///< In frequency
   double max_hz;       ///< 0 for half the rate
-  double range_db;     ///< Of the colours, down from the highest level
+  double range_db;     ///< Of the colours, down from the highest level; 0 to suit the signal
   bool has_rate;       ///< Otherwise time counts samples
 } CpPictureOptions;
 

@@ -116,6 +116,25 @@ static void streamed_audio_equals_one_run(void** state) {
   cp_spectrogram_free(plan);
 }
 
+static void float64_keeps_what_rides_on_an_offset_or_is_refused(void** state) {
+  (void)state;
+  double raised[300];
+  double faint[300];
+  const float* const samples = load("x.npy", 300, 0);
+  for (int n = 0; n < 300; ++n) {
+    raised[n] = 1e12 + samples[n];
+    faint[n] = 1e-21 * samples[n];
+  }
+  const CpArrayLayout layout = {.shape = {1, {300}}, .type = CP_FLOAT64};
+  assert_int_equal(cp_array_save("raised.npy", &layout, raised, NULL), CP_OK);
+  assert_int_equal(cp_array_save("faint.npy", &layout, faint, NULL), CP_OK);
+  run("x.npy s.npy", "");
+  const float expected = load("s.npy", 129, 1)[11];
+  run("raised.npy s.npy", "");
+  CP_ASSERT_NEAR(load("s.npy", 129, 1)[11] / expected, 1, 1e-5);
+  cp_assert_fails("spectrogram faint.npy no.npy", 1, "float32 cannot hold its powers");
+}
+
 // github.com/scipy/scipy/issues/25608
 static void a_short_signal_never_blames_the_overlap(void** state) {
   (void)state;
@@ -182,6 +201,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_option_gives_what_scipy_gives),
       cmocka_unit_test(streamed_audio_equals_one_run),
+      cmocka_unit_test(float64_keeps_what_rides_on_an_offset_or_is_refused),
       cmocka_unit_test(a_short_signal_never_blames_the_overlap),
       cmocka_unit_test(a_picture_shows_each_tone_in_its_place),
       cmocka_unit_test(bad_calls_name_the_cause_and_write_nothing),
