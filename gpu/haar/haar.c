@@ -20,6 +20,11 @@ struct CpHaar {
 static CpHaarPyramid pyramid_of(const CpHaarOptions* options) {
   CpHaarPyramid pyramid = {(uint32_t)options->width, (uint32_t)options->height, 0,
                            options->inverse};
+  // A lone column has the same memory and transform as a row, and a row is faster.
+  if (pyramid.width == 1) {
+    pyramid.width = pyramid.height;
+    pyramid.height = 1;
+  }
   const uint32_t longer = pyramid.width > pyramid.height ? pyramid.width : pyramid.height;
   while (cp_haar_side(longer, pyramid.steps) > 1 &&
          (options->steps < 1 || pyramid.steps < options->steps)) {

@@ -5,17 +5,19 @@
 
 #include <stdlib.h>
 
-#ifndef TT
-#define TT (1 << TD)
-#endif
-// The last two are for thin arrays, which would leave most of the first empty.
-using UsualTile = Tile<TW, TT, TD>;
+// A wide tile splits fewer sectors of memory with its neighbours when rows are not aligned.
+using LargeTile = Tile<512, 16, 4>;
+// A small array is done sooner by more blocks with less to do.
+using SmallTile = Tile<64, 64, 6>;
+// A thin array would leave most of those empty.
 using FlatTile = Tile<1024, 8, 3>;
-using UprightTile = Tile<8, 1024, 3>;
+using UprightTile = Tile<128, 64, 6>;
+using NarrowTile = Tile<32, 256, 5>;
 
 enum {
-  MAX_THIN_SIDE = 24,
-  MIN_THIN_LENGTH = 2048, ///< Below it, fewer passes count for more than full tiles
+  MAX_SMALL_SAMPLES = 1 << 21,
+  MAX_FLAT_HEIGHT = 96,
+  MIN_THIN_LENGTH = 4096, ///< Below it, fewer passes count for more than full tiles
   HOPPER = 90,
 };
 
@@ -28,13 +30,13 @@ struct CpHaarGpu {
 
 /// Calls `use` with the kind of tile that suits an array.
 template <typename Use> static auto with_tile(uint32_t width, uint32_t height, Use use) {
-  if (height <= MAX_THIN_SIDE && width >= MIN_THIN_LENGTH) {
+  if (height <= MAX_FLAT_HEIGHT && width >= MIN_THIN_LENGTH) {
     return use(FlatTile{});
   }
-  if (width <= MAX_THIN_SIDE && height >= MIN_THIN_LENGTH) {
-    return use(UprightTile{});
+  if (width <= UprightTile::width && height >= MIN_THIN_LENGTH) {
+    return width <= NarrowTile::width ? use(NarrowTile{}) : use(UprightTile{});
   }
-  return use(UsualTile{});
+  return (size_t)width * height <= MAX_SMALL_SAMPLES ? use(SmallTile{}) : use(LargeTile{});
 }
 
 static int depth(uint32_t width, uint32_t height) {
@@ -85,11 +87,8 @@ static CpStatus status_of(cudaError_t result, const CpHaarGpu* gpu, CpError* err
 static cudaError_t prepare(CpHaarGpu* gpu) {
   CP_CUDA_TRY(cudaSetDevice(gpu->index));
   cudaFuncAttributes built;
-  CP_CUDA_TRY(cudaFuncGetAttributes(&built, transform<UsualTile, false>));
+  CP_CUDA_TRY(cudaFuncGetAttributes(&built, transform<LargeTile, false>));
   gpu->can_overlap = built.ptxVersion >= HOPPER;
-#ifdef NOPDL
-  gpu->can_overlap = false;
-#endif
   return cp_cuda_stage_reserve(&gpu->scratch, scratch_bytes(gpu));
 }
 

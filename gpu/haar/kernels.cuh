@@ -5,26 +5,9 @@
 
 #include "gpu/haar/pyramid.h"
 
-#ifndef TH
-#define TH 256
-#endif
-#ifndef TW
-#define TW 128
-#define TD 6
-#endif
-#ifndef MB
-#define MB 4
-#endif
-#ifndef LD
-#define LD(p) (*(p))
-#endif
-#ifndef ST
-#define ST(p, v) (*(p) = (v))
-#endif
-
 enum {
-  THREADS = TH,
-  BLOCKS_PER_PROCESSOR = MB,
+  THREADS = 256,
+  BLOCKS_PER_PROCESSOR = 3, ///< With more, the inverse runs out of registers
 };
 
 /// The part of the array that a block works on. In each step, a thread takes a cell in each round.
@@ -126,22 +109,22 @@ static __device__ __forceinline__ float* detail(const CpHaarPass& pass, const Cp
 static __device__ __forceinline__ void store_details(const CpHaarPass& pass, const CpHaarStep& step,
                                                      Place at, CpHaarCell cell) {
   if (at.has_right) {
-    ST(detail(pass, step, at, 1, 0), cell.b);
+    *detail(pass, step, at, 1, 0) = cell.b;
   }
   if (at.has_bottom) {
-    ST(detail(pass, step, at, 0, 1), cell.c);
+    *detail(pass, step, at, 0, 1) = cell.c;
   }
   if (at.has_right && at.has_bottom) {
-    ST(detail(pass, step, at, 1, 1), cell.d);
+    *detail(pass, step, at, 1, 1) = cell.d;
   }
 }
 
 static __device__ __forceinline__ CpHaarCell load_details(const CpHaarPass& pass,
                                                           const CpHaarStep& step, Place at) {
   const bool has_right = at.exists && at.has_right;
-  return {0, has_right ? LD(detail(pass, step, at, 1, 0)) : 0,
-          at.exists && at.has_bottom ? LD(detail(pass, step, at, 0, 1)) : 0,
-          has_right && at.has_bottom ? LD(detail(pass, step, at, 1, 1)) : 0};
+  return {0, has_right ? *detail(pass, step, at, 1, 0) : 0,
+          at.exists && at.has_bottom ? *detail(pass, step, at, 0, 1) : 0,
+          has_right && at.has_bottom ? *detail(pass, step, at, 1, 1) : 0};
 }
 
 /// From Hopper on, a pass starts while the one before it runs, and waits here for its sums.
@@ -181,7 +164,7 @@ static __device__ __forceinline__ void split_tile(const CpHaarPass& pass, T tile
       if (at.exists) {
         store_details(pass, step, at, cell);
         if (is_last) {
-          ST(coarse_sum(pass, at), cell.a);
+          *coarse_sum(pass, at) = cell.a;
         } else {
           shared_sums<T>(level)[at.index] = cell.a;
         }
