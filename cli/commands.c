@@ -72,6 +72,7 @@ const CpCommand* const cp_commands[] = {
     &score,
     &devices,
     &cp_spectrogram_command,
+    &cp_stats_command,
     &cp_haar_command,
     // Each tool adds its line here. TEMPORARY
     NULL,

@@ -27,6 +27,7 @@ static const struct {
     {"follow_paced_p99_us", cp_bench_follow_paced, "the same at a hop every 10 ms"},
     {"repertoire_hop_ms", cp_bench_repertoire, "the default method, on 100 hours of scores"},
     {"replay_hour_ms", cp_bench_replay, "twelve 5-minute recordings at once"},
+    {"stats", cp_bench_stats, "statistics, plain and clipped, of large and awkward arrays"},
     {"haar", cp_bench_haar, "the Haar transform of large, small and awkward arrays"},
     {"spectrogram", cp_bench_spectrogram, "an hour at 48 kHz, a small graph, and awkward sizes"},
 };

@@ -8,6 +8,8 @@
 #include "collaparte/follower.h"
 #include "collaparte/haar.h"
 #include "collaparte/score.h"
+#include "collaparte/spectrogram.h"
+#include "collaparte/stats.h"
 #include "collaparte/status.h"
 
 #endif

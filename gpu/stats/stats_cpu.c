@@ -1,0 +1,250 @@
+#include "gpu/stats/stats_cpu.h"
+
+#include "base/error.h"
+#include "gpu/stats/tally_cpu.h"
+
+#include <stdlib.h>
+
+enum {
+  PART_LENGTH = 1 << 16,       // Stays in a core's own cache
+  MIN_SHARED_LENGTH = 1 << 18, // Fewer values take less time than waking the other cores
+};
+
+typedef struct {
+  CpPartState state;
+  CpMoments core;
+  CpMoments kept; // In the current round
+  double* tails;
+  size_t n_tails;
+} Part;
+
+// Batches that are cut into parts.
+typedef struct {
+  const CpStatsJob* job;
+  size_t part_length;
+  size_t parts_per_batch;
+  size_t n_parts;
+  size_t tail_room; // For each part
+  Part* parts;
+  CpClip* clips;
+} Partition;
+
+// A core takes a whole batch through its rounds.
+static CpStatus measure_small(const CpStatsJob* job, const CpStatsSource* source, CpStats* results,
+                              CpError* error) {
+  const size_t at_once = source->window / job->length;
+  for (size_t first = 0; first < job->n_batches; first += at_once) {
+    const size_t count = cp_least(at_once, job->n_batches - first);
+    const void* values = NULL;
+    const CpStatus status =
+        cp_source_fetch(source, job, first * job->length, count * job->length, &values, error);
+    if (status) {
+      return status;
+    }
+#pragma omp parallel for if (count * job->length >= MIN_SHARED_LENGTH)
+    for (size_t i = 0; i < count; ++i) {
+      const CpSpan span = {job, cp_value_at(job, values, i * job->length), job->length, 0};
+      CpClip clip = cp_clip_start(job->limits, job->rule.rounds);
+      while (!cp_clip_is_over(clip)) {
+        clip = cp_clip_advance(clip, cp_span_measure(span, clip.limits), job->rule.sigma);
+      }
+      results[first + i] = cp_moments_to_stats(clip.kept);
+    }
+  }
+  return CP_OK;
+}
+
+// Counted through all batches. That of the part after the last is their end.
+static size_t start_of(const Partition* partition, size_t part) {
+  return part / partition->parts_per_batch * partition->job->length +
+         part % partition->parts_per_batch * partition->part_length;
+}
+
+static CpClip clip_of(const Partition* partition, size_t part) {
+  return partition->clips[part / partition->parts_per_batch];
+}
+
+static bool must_read(const Partition* partition, size_t index) {
+  const Part* const part = &partition->parts[index];
+  const CpClip clip = clip_of(partition, index);
+  return !cp_clip_is_over(clip) &&
+         !(part->state == CP_PART_SPLIT && cp_moments_within(part->core, clip.limits));
+}
+
+// Without the memory for its tails, a part is only slower.
+static void split(Part* part, CpSpan span, CpClip clip, size_t room) {
+  double tails[PART_LENGTH / CP_TAIL_SHARE];
+  part->n_tails = cp_span_split(span, cp_span_guess_core(span, clip), &part->core, tails, room);
+  free(part->tails);
+  part->tails = part->n_tails <= room ? calloc(part->n_tails + 1, sizeof *tails) : NULL;
+  part->state = part->tails ? CP_PART_SPLIT : CP_PART_CROWDED;
+  if (part->tails) {
+    memcpy(part->tails, tails, part->n_tails * sizeof *tails);
+  }
+}
+
+// Splits a part, if that will pay, and otherwise measures it.
+static void read_part(const Partition* partition, size_t index, const void* values) {
+  const size_t start = start_of(partition, index);
+  const CpSpan span = {partition->job, values, start_of(partition, index + 1) - start, start};
+  const CpClip clip = clip_of(partition, index);
+  Part* const part = &partition->parts[index];
+  if (part->state != CP_PART_CROWDED && clip.rounds_left > 0) {
+    split(part, span, clip, partition->tail_room);
+  }
+  if (must_read(partition, index)) {
+    part->kept = cp_span_measure(span, clip.limits);
+  }
+}
+
+// Fetches each run of parts whose tails will not do for this round.
+static CpStatus read_parts(const Partition* partition, const CpStatsSource* source,
+                           CpError* error) {
+  const size_t at_once = source->window / partition->part_length;
+  for (size_t first = 0, end = 0; first < partition->n_parts; first = end) {
+    while (end < partition->n_parts && end - first < at_once && must_read(partition, end)) {
+      ++end;
+    }
+    if (end == first) {
+      ++end;
+      continue;
+    }
+    const size_t start = start_of(partition, first);
+    const size_t length = start_of(partition, end) - start;
+    const void* values = NULL;
+    const CpStatus status = cp_source_fetch(source, partition->job, start, length, &values, error);
+    if (status) {
+      return status;
+    }
+#pragma omp parallel for schedule(guided) if (length >= MIN_SHARED_LENGTH)
+    for (size_t i = first; i < end; ++i) {
+      read_part(partition, i, cp_value_at(partition->job, values, start_of(partition, i) - start));
+    }
+  }
+  return CP_OK;
+}
+
+// Returns whether any batch needs another round.
+static bool end_round(const Partition* partition) {
+#pragma omp parallel for if (partition->n_parts * PART_LENGTH / CP_TAIL_SHARE >= MIN_SHARED_LENGTH)
+  for (size_t i = 0; i < partition->n_parts; ++i) {
+    Part* const part = &partition->parts[i];
+    const CpClip clip = clip_of(partition, i);
+    if (!cp_clip_is_over(clip) && !must_read(partition, i)) {
+      part->kept =
+          cp_moments_merge(part->core, cp_doubles_measure(part->tails, part->n_tails, clip.limits));
+    }
+  }
+  bool goes_on = false;
+  for (size_t batch = 0; batch < partition->job->n_batches; ++batch) {
+    CpClip* const clip = &partition->clips[batch];
+    if (!cp_clip_is_over(*clip)) {
+      CpMoments kept = cp_moments_none();
+      for (size_t i = 0; i < partition->parts_per_batch; ++i) {
+        kept =
+            cp_moments_merge(kept, partition->parts[batch * partition->parts_per_batch + i].kept);
+      }
+      *clip = cp_clip_advance(*clip, kept, partition->job->rule.sigma);
+      goes_on |= !cp_clip_is_over(*clip);
+    }
+  }
+  return goes_on;
+}
+
+static CpStatus run_rounds(const Partition* partition, const CpStatsSource* source,
+                           CpStats* results, CpError* error) {
+  const CpStatsJob* const job = partition->job;
+  for (size_t batch = 0; batch < job->n_batches; ++batch) {
+    partition->clips[batch] = cp_clip_start(job->limits, job->rule.rounds);
+  }
+  CpStatus status = CP_OK;
+  do {
+    status = read_parts(partition, source, error);
+  } while (!status && end_round(partition));
+  for (size_t batch = 0; batch < job->n_batches; ++batch) {
+    results[batch] = cp_moments_to_stats(partition->clips[batch].kept);
+  }
+  for (size_t i = 0; i < partition->n_parts; ++i) {
+    free(partition->parts[i].tails);
+  }
+  return status;
+}
+
+CpStatus cp_stats_cpu(const CpStatsJob* job, const CpStatsSource* source, CpStats* results,
+                      CpError* error) {
+  const size_t longest = cp_least(PART_LENGTH, source->window);
+  if (job->length <= longest) {
+    return measure_small(job, source, results, error);
+  }
+  const size_t part_length = cp_pieces(job->length, cp_pieces(job->length, longest));
+  const size_t parts_per_batch = cp_pieces(job->length, part_length);
+  const size_t n_parts = parts_per_batch * job->n_batches;
+  const Partition partition = {
+      .job = job,
+      .part_length = part_length,
+      .parts_per_batch = parts_per_batch,
+      .n_parts = n_parts,
+      .tail_room = cp_least(part_length / CP_TAIL_SHARE, CP_TAIL_BYTES / sizeof(double) / n_parts),
+      .parts = calloc(n_parts, sizeof(Part)),
+      .clips = calloc(job->n_batches, sizeof(CpClip)),
+  };
+  CpStatus status = CP_ERR_MEMORY;
+  if (partition.parts && partition.clips) {
+    status = run_rounds(&partition, source, results, error);
+  } else {
+    cp_explain(error, "out of memory");
+  }
+  free(partition.parts);
+  free(partition.clips);
+  return status;
+}
+
+// The first tile in the band of tiles that holds a row, which is counted through all planes.
+static size_t band_of(const CpStatsJob* job, size_t row) {
+  return (row / job->height * job->tiling.down + row % job->height / job->tiling.height) *
+         job->tiling.across;
+}
+
+// Adds to a tile what it has among the values from `start` up to `end`.
+static void add_to_tile(const CpStatsJob* job, size_t index, const void* values, size_t start,
+                        size_t end, const CpStats* results, CpStats* stats) {
+  const CpTile tile = cp_tile_at(job, index);
+  CpMoments moments = cp_moments_from_stats(*stats);
+  const size_t rows_past = start > tile.first ? (start - tile.first) / job->pitch : 0;
+  for (size_t row = rows_past; row < tile.height && tile.first + row * job->pitch < end; ++row) {
+    const size_t left = tile.first + row * job->pitch;
+    const size_t from = left > start ? left : start;
+    const size_t to = cp_least(left + tile.width, end);
+    if (from < to) {
+      const CpSpan span = {job, cp_value_at(job, values, from - start), to - from, from};
+      moments =
+          cp_moments_merge(moments, cp_span_measure(span, cp_limits_kept(results[tile.batch])));
+    }
+  }
+  *stats = cp_moments_to_stats(moments);
+}
+
+CpStatus cp_stats_cpu_tiles(const CpStatsJob* job, const CpStatsSource* source,
+                            const CpStats* results, CpStats* tiles, CpError* error) {
+  memset(tiles, 0, job->tiling.count * sizeof *tiles);
+  const size_t total = job->n_batches * job->length;
+  for (size_t start = 0; start < total; start += source->window) {
+    const size_t end = start + cp_least(source->window, total - start);
+    const void* values = NULL;
+    const CpStatus status = cp_source_fetch(source, job, start, end - start, &values, error);
+    if (status) {
+      return status;
+    }
+    // A window within one row touches only some tiles of its band.
+    const bool is_in_a_row = start / job->pitch == (end - 1) / job->pitch;
+    const size_t left = is_in_a_row ? start % job->pitch : 0;
+    const size_t right = cp_least(is_in_a_row ? left + end - start : SIZE_MAX, job->width);
+    const size_t first = band_of(job, start / job->pitch) + left / job->tiling.width;
+    const size_t last = band_of(job, (end - 1) / job->pitch) + (right - 1) / job->tiling.width;
+#pragma omp parallel for if (end - start >= MIN_SHARED_LENGTH)
+    for (size_t i = first; i <= last; ++i) {
+      add_to_tile(job, i, values, start, end, results, &tiles[i]);
+    }
+  }
+  return CP_OK;
+}

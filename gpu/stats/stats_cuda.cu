@@ -1,0 +1,160 @@
+// Cuts a job to suit the GPU, and launches it.
+#include "gpu/staging.cuh"
+#include "gpu/stats/kernels.cuh"
+
+#include <limits.h>
+#include <new>
+
+constexpr size_t MAX_SMALL_LENGTH = 1 << 15; // A longer batch is worth cutting and splitting
+constexpr size_t PART_GRAIN = 1 << 10;       // Keeps every part aligned as its batch is
+constexpr size_t MIN_PART_LENGTH = 1 << 14;  // A shorter one spends more on merging than on reading
+constexpr size_t SMALL_VALUES_PER_THREAD = MAX_SMALL_LENGTH / MAX_SMALL_THREADS;
+constexpr size_t MIN_TAIL_ROOM = 4;     // With less for each thread, the tails seldom fit
+constexpr double MIN_BUSY_SHARE = 0.95; // Of the blocks, over all waves of parts
+
+struct CpStatsCuda {
+  int index;
+  int n_sms;
+  size_t tail_bytes; ///< The most that the tails may take
+  CpCudaStage values, results, tiles, scratch;
+  size_t scratch_bytes; ///< That the last job asked for
+};
+
+static size_t count_parts(const CpStatsJob& job, size_t n_blocks) {
+  for (size_t n_slots = n_blocks;; n_slots += n_blocks) {
+    const size_t parts_per_batch = n_slots / job.n_batches;
+    if (parts_per_batch * job.n_batches >= MIN_BUSY_SHARE * n_slots) {
+      return cp_least(parts_per_batch, job.length / MIN_PART_LENGTH);
+    }
+  }
+}
+
+static cudaError_t cut(CpStatsCuda* cuda, const CpStatsJob& job, size_t n_blocks,
+                       Partition* partition) {
+  const size_t part_length =
+      cp_pieces(job.length, count_parts(job, n_blocks) * PART_GRAIN) * PART_GRAIN;
+  const size_t parts_per_batch = cp_pieces(job.length, part_length);
+  const size_t n_parts = parts_per_batch * job.n_batches;
+  const size_t n_threads = job.rule.rounds > 0 ? n_parts * THREADS : 0; // That have tails
+  const size_t row_bytes = n_threads * cp_element_bytes(job.type);
+  const size_t tail_room =
+      n_threads ? cp_least(part_length / THREADS / CP_TAIL_SHARE, cuda->tail_bytes / row_bytes) : 0;
+
+  // In falling order of alignment.
+  const size_t parts_at = tail_room * row_bytes;
+  const size_t clips_at = parts_at + n_parts * sizeof(Part);
+  const size_t counts_at = clips_at + job.n_batches * sizeof(CpClip);
+  const size_t rounds_at = counts_at + n_threads * sizeof(unsigned);
+  cuda->scratch_bytes = rounds_at + sizeof(int);
+  CP_CUDA_TRY(cp_cuda_stage_reserve(&cuda->scratch, cuda->scratch_bytes));
+  char* const scratch = (char*)cuda->scratch.memory;
+  *partition = {parts_per_batch,
+                part_length,
+                (unsigned)tail_room,
+                (Part*)(scratch + parts_at),
+                (CpClip*)(scratch + clips_at),
+                (int*)(scratch + rounds_at),
+                (unsigned*)(scratch + counts_at),
+                scratch};
+  return cudaSuccess;
+}
+
+template <typename T>
+static cudaError_t launch_large(CpStatsCuda* cuda, CpStatsJob job, const T* values,
+                                CpStats* results, cudaStream_t stream) {
+  const auto kernel = job.rule.rounds > 0 ? measure_large<T, true> : measure_large<T, false>;
+  int blocks_per_sm = 0;
+  CP_CUDA_TRY(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks_per_sm, kernel, THREADS, 0));
+  const size_t n_blocks = (size_t)blocks_per_sm * cuda->n_sms;
+  Partition partition;
+  CP_CUDA_TRY(cut(cuda, job, n_blocks, &partition));
+  void* arguments[] = {&job, &values, &partition, &results};
+  return cudaLaunchCooperativeKernel(kernel,
+                                     cp_least(n_blocks, partition.parts_per_batch * job.n_batches),
+                                     THREADS, arguments, 0, stream);
+}
+
+template <typename T>
+static cudaError_t launch_small(const CpStatsJob& job, const T* values, CpStats* results,
+                                cudaStream_t stream) {
+  unsigned n_threads = CP_WARP;
+  while (n_threads * SMALL_VALUES_PER_THREAD < job.length) {
+    n_threads *= 2;
+  }
+  const bool clips = job.rule.rounds > 0;
+  const size_t fair_room = job.length / n_threads / CP_TAIL_SHARE;
+  const size_t tail_room = clips && fair_room >= MIN_TAIL_ROOM ? fair_room : 0;
+  const auto kernel = clips ? measure_small<T, true> : measure_small<T, false>;
+  kernel<<<cp_least(job.n_batches, INT_MAX), n_threads, tail_room * n_threads * sizeof(T),
+           stream>>>(job, values, tail_room, results);
+  return cudaGetLastError();
+}
+
+template <typename T>
+static cudaError_t run_typed(CpStatsCuda* cuda, const CpStatsJob& job, const T* values,
+                             CpStats* results, CpStats* tiles, cudaStream_t stream) {
+  CP_CUDA_TRY(cudaSetDevice(cuda->index));
+  CpStats* device_results = nullptr;
+  CP_CUDA_TRY(cp_cuda_stage_output(&cuda->results, results, job.n_batches, &device_results));
+  CP_CUDA_TRY(
+      cp_cuda_stage_input(&cuda->values, values, job.n_batches * job.length, stream, &values));
+  CP_CUDA_TRY(job.length > MAX_SMALL_LENGTH
+                  ? launch_large(cuda, job, values, device_results, stream)
+                  : launch_small(job, values, device_results, stream));
+  if (tiles) {
+    CpStats* device_tiles = nullptr;
+    CP_CUDA_TRY(cp_cuda_stage_output(&cuda->tiles, tiles, job.tiling.count, &device_tiles));
+    measure_tiles<<<cp_least(job.tiling.count, INT_MAX), CP_WARP, 0, stream>>>(
+        job, values, device_results, device_tiles);
+    CP_CUDA_TRY(cudaGetLastError());
+    CP_CUDA_TRY(cp_cuda_stage_return(tiles, device_tiles, job.tiling.count, stream));
+  }
+  return cp_cuda_stage_return(results, device_results, job.n_batches, stream);
+}
+
+static CpStatus run(CpStatsCuda* cuda, const CpStatsJob* job, const void* values, CpStats* results,
+                    CpStats* tiles, void* stream, CpError* error) {
+  const cudaError_t result =
+      job->type == CP_FLOAT64
+          ? run_typed(cuda, *job, (const double*)values, results, tiles, (cudaStream_t)stream)
+          : run_typed(cuda, *job, (const float*)values, results, tiles, (cudaStream_t)stream);
+  if (result == cudaSuccess) {
+    return CP_OK;
+  }
+  const size_t n_uploaded = cp_cuda_is_on_device(values) ? 0 : job->n_batches * job->length;
+  const size_t n_results = job->n_batches + (tiles ? job->tiling.count : 0);
+  return cp_cuda_job_status(result, cuda->index,
+                            n_uploaded * cp_element_bytes(job->type) + n_results * sizeof(CpStats) +
+                                cuda->scratch_bytes,
+                            error);
+}
+
+static cudaError_t inspect(int index, int* n_sms, size_t* free_bytes) {
+  size_t total_bytes = 0;
+  CP_CUDA_TRY(cudaSetDevice(index));
+  CP_CUDA_TRY(cudaDeviceGetAttribute(n_sms, cudaDevAttrMultiProcessorCount, index));
+  return cudaMemGetInfo(free_bytes, &total_bytes);
+}
+
+static CpStatus open_gpu(int index, CpStatsCuda** cuda, size_t* room_bytes, CpError* error) {
+  int n_sms = 0;
+  size_t free_bytes = 0;
+  const cudaError_t result = inspect(index, &n_sms, &free_bytes);
+  if (result != cudaSuccess) {
+    return cp_cuda_status(result, index, error);
+  }
+  *room_bytes = free_bytes / 2;
+  *cuda = new (std::nothrow) CpStatsCuda{
+      index, n_sms, cp_least(CP_TAIL_BYTES, free_bytes / CP_TAIL_SHARE), {}, {}, {}, {}, 0};
+  return *cuda ? CP_OK : CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
+}
+
+static void close_gpu(CpStatsCuda* cuda) {
+  for (CpCudaStage* stage : {&cuda->values, &cuda->results, &cuda->tiles, &cuda->scratch}) {
+    cp_cuda_stage_clear(stage);
+  }
+  delete cuda;
+}
+
+extern "C" CP_API const CpStatsModule cp_cuda_stats = {open_gpu, close_gpu, cp_cuda_is_on_device,
+                                                       run};

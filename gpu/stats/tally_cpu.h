@@ -1,0 +1,26 @@
+// One core's loops over consecutive values.
+#ifndef COLLAPARTE_GPU_STATS_TALLY_CPU_H
+#define COLLAPARTE_GPU_STATS_TALLY_CPU_H
+
+#include "gpu/stats/job.h"
+
+typedef struct {
+  const CpStatsJob* job;
+  const void* values;
+  size_t length;
+  size_t first_column;
+} CpSpan;
+
+/// The moments of the values that count and lie within the limits.
+CpMoments cp_span_measure(CpSpan span, CpLimits limits);
+
+/// The same for plain values.
+CpMoments cp_doubles_measure(const double* values, size_t count, CpLimits limits);
+
+/// Guesses the core from a sample.
+CpLimits cp_span_guess_core(CpSpan span, CpClip batch);
+
+/// Measures the core, and lists the tails. Returns their number, or gives up at more than `room`.
+size_t cp_span_split(CpSpan span, CpLimits core, CpMoments* moments, double* tails, size_t room);
+
+#endif

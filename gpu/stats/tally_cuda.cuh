@@ -1,0 +1,189 @@
+// How a block of threads walks over values and takes their moments.
+#ifndef COLLAPARTE_GPU_STATS_TALLY_CUDA_CUH
+#define COLLAPARTE_GPU_STATS_TALLY_CUDA_CUH
+
+#include "gpu/cuda.cuh"
+#include "gpu/stats/job.h"
+
+/// Limits in the values' own type, rounded inward so that they include the same values.
+template <typename T> struct Range {
+  T low, high;
+
+  __device__ explicit Range(CpLimits limits) {
+    if constexpr (sizeof(T) == sizeof(float)) {
+      low = __double2float_ru(limits.low), high = __double2float_rd(limits.high);
+    } else {
+      low = limits.low, high = limits.high;
+    }
+  }
+
+  __device__ bool has(T x) const {
+    return x >= low && x <= high;
+  }
+};
+
+/// One thread's sums of the values within a range, about the first of them.
+template <typename T> struct Tally {
+  Range<T> range;
+  unsigned count = 0;
+  T pivot = 0, min = INFINITY, max = -INFINITY;
+  double sum = 0, squares = 0;
+
+  __device__ explicit Tally(CpLimits limits) : range(limits) {
+  }
+
+  template <int N> __device__ void add(const T (&values)[N]) {
+    if (count == 0) {
+      for (int i = 0; i < N; ++i) {
+        pivot = range.has(values[i]) ? values[i] : pivot;
+      }
+      min = max = pivot;
+    }
+    // A value that is left out counts as the pivot, which changes no sum and needs no branch.
+    for (int i = 0; i < N; ++i) {
+      const bool is_kept = range.has(values[i]);
+      const T x = is_kept ? values[i] : pivot;
+      const double distance = (double)x - (double)pivot;
+      count += is_kept;
+      sum += distance;
+      squares += distance * distance;
+      min = fmin(min, x);
+      max = fmax(max, x);
+    }
+  }
+
+  __device__ CpMoments moments() const {
+    return cp_moments_from_sums(count, pivot, sum, squares, min, max);
+  }
+};
+
+/// Gives every thread the moments of the warp. About one pivot they add up with no division.
+static __device__ __forceinline__ CpMoments warp_merge(CpMoments own) {
+  const double pivot = __shfl_sync(~0U, own.mean, __ffs(__ballot_sync(~0U, own.count > 0)) - 1);
+  double sum = own.count * (own.mean - pivot);
+  double squares = own.scatter + sum * (own.mean - pivot);
+  for (int distance = CP_WARP / 2; distance > 0; distance /= 2) {
+    const auto other = [=](double x) { return __shfl_xor_sync(~0U, x, distance); };
+    const double min = other(own.min), max = other(own.max);
+    own.min = min < own.min ? min : own.min;
+    own.max = max > own.max ? max : own.max;
+    own.count += other(own.count);
+    sum += other(sum);
+    squares += other(squares);
+  }
+  return cp_moments_from_sums(own.count, pivot, sum, squares, own.min, own.max);
+}
+
+/// Gives every thread the moments of the block.
+static __device__ __noinline__ CpMoments block_merge(CpMoments own) {
+  __shared__ CpMoments of_warps[CP_WARP];
+  __shared__ CpMoments of_block;
+  const unsigned n_warps = blockDim.x / CP_WARP;
+  own = warp_merge(own);
+  if (n_warps == 1) {
+    return own;
+  }
+  if (threadIdx.x % CP_WARP == 0) {
+    of_warps[threadIdx.x / CP_WARP] = own;
+  }
+  __syncthreads();
+  if (threadIdx.x < CP_WARP) {
+    own = warp_merge(threadIdx.x < n_warps ? of_warps[threadIdx.x] : cp_moments_none());
+    if (threadIdx.x == 0) {
+      of_block = own;
+    }
+  }
+  __syncthreads();
+  return of_block;
+}
+
+/// Consecutive values of a batch. Those in ignored columns are given as NaN.
+/// Each thread keeps so many LOADS of 16 bytes in flight.
+template <typename T, int LOADS> struct Span {
+  static constexpr int LANES = 16 / sizeof(T);
+
+  const T* values;
+  size_t length;
+  size_t first_column, width, pitch;
+
+  __device__ Span(const CpStatsJob& job, const T* all, size_t batch, size_t first, size_t count)
+      : values(all + batch * job.length + first), length(count),
+        first_column(job.first_column + first), width(job.width), pitch(job.pitch) {
+  }
+
+  __device__ T at(size_t index) const {
+    const bool counts =
+        index < length && (width == pitch || (first_column + index) % pitch < width);
+    return counts ? values[index] : (T)NAN;
+  }
+
+  /// Shares the values among the block's threads, which get them as small arrays.
+  template <typename Visit> __device__ __forceinline__ void walk(Visit visit) const {
+    const size_t head = cp_least(-(uintptr_t)values % 16 / sizeof(T), length);
+    const size_t n_vectors = (length - head) / LANES;
+    const size_t end = head + n_vectors * LANES;
+    if (width == pitch) {
+      walk_vectors<false>(head, n_vectors, visit);
+    } else {
+      walk_vectors<true>(head, n_vectors, visit);
+    }
+    const size_t loose = threadIdx.x < head ? threadIdx.x : end + threadIdx.x - head;
+    if (loose < length) {
+      const T one[] = {at(loose)};
+      visit(one);
+    }
+  }
+
+private:
+  template <bool HAS_OFFSET, typename Visit>
+  __device__ __forceinline__ void walk_vectors(size_t head, size_t n_vectors, Visit visit) const {
+    const int4* const vectors = (const int4*)(values + head);
+    size_t column = HAS_OFFSET ? (first_column + head + threadIdx.x * LANES) % pitch : 0;
+    const size_t column_step = HAS_OFFSET ? blockDim.x * LANES % pitch : 0;
+    const auto take = [&](int4 vector) {
+      T lanes[LANES];
+      memcpy(lanes, &vector, sizeof lanes);
+      if constexpr (HAS_OFFSET) {
+        blank_ignored(lanes, column);
+        column += column_step;
+        column -= column >= pitch ? pitch : 0;
+      }
+      visit(lanes);
+    };
+    size_t i = threadIdx.x;
+    for (; i + (LOADS - 1) * blockDim.x < n_vectors; i += LOADS * blockDim.x) {
+      int4 loaded[LOADS];
+#pragma unroll
+      for (int k = 0; k < LOADS; ++k) {
+        loaded[k] = __ldcs(vectors + i + k * blockDim.x); // Leaves the cache to the tails
+      }
+#pragma unroll
+      for (int k = 0; k < LOADS; ++k) {
+        take(loaded[k]);
+      }
+    }
+#pragma unroll 1
+    for (; i < n_vectors; i += blockDim.x) {
+      take(__ldcs(vectors + i));
+    }
+  }
+
+  __device__ __forceinline__ void blank_ignored(T (&lanes)[LANES], size_t column) const {
+    if (column + LANES > width) {
+      for (T& x : lanes) {
+        x = column < width ? x : (T)NAN;
+        column = column + 1 < pitch ? column + 1 : 0;
+      }
+    }
+  }
+};
+
+/// Gives every thread of the block the moments of the values within the limits.
+template <typename T, int LOADS>
+static __device__ __forceinline__ CpMoments measure(const Span<T, LOADS>& span, CpLimits limits) {
+  Tally<T> tally(limits);
+  span.walk([&](const auto& values) { tally.add(values); });
+  return block_merge(tally.moments());
+}
+
+#endif
