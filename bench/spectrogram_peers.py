@@ -25,6 +25,7 @@ RATE_HZ = 48000
 CPU = 1
 HANN = 2
 MAX_ERROR = 1e-6
+MIN_TOTAL_MS = 200
 
 SCRIPT = """
 import sys, numpy
@@ -93,8 +94,8 @@ def by_library(library: ctypes.CDLL, case: Case, samples: Floats) -> Floats:
 
 
 def median_ms(work: Callable[[], object], n_runs: int) -> float:
-    times_ms = []
-    for _ in range(n_runs):
+    times_ms: list[float] = []
+    while len(times_ms) < n_runs or sum(times_ms) < MIN_TOTAL_MS:
         start = time.perf_counter()
         work()
         times_ms.append(1e3 * (time.perf_counter() - start))
@@ -135,7 +136,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
     parser.add_argument("--seconds", type=int, default=600, help="the length of the large signal")
-    parser.add_argument("--runs", type=int, default=3, help="how many to take the median of")
+    parser.add_argument("--runs", type=int, default=3, help="the fewest to take a median of")
     arguments = parser.parse_args()
     print("case\tcollaparte_ms\tscipy_ms\tratio\trelative_error")
     for case in (

@@ -33,12 +33,13 @@ static const Case CASES[] = {
 typedef struct {
   CpSpectrogram* plan;
   int n_replays;
+  size_t n_done; ///< Counted, so that the time is divided by what was really launched
 } Work;
 
 static void replay(void* context, void* stream) {
-  const Work* const work = context;
+  Work* const work = context;
   CpError error;
-  for (int i = 0; i < work->n_replays; ++i) {
+  for (int i = 0; i < work->n_replays; ++i, ++work->n_done) {
     cp_require(cp_spectrogram_replay(work->plan, stream, &error) == CP_OK, error.message);
   }
 }
@@ -87,7 +88,7 @@ static bool ends_rightly(const CpBench* bench, const Case* row, const float* sam
 
 static bool measure(const CpBench* bench, const Case* row, const float* samples) {
   const size_t n_samples = bench->small ? row->n_samples / 100000 + 30000 : row->n_samples;
-  Work work = {new_plan(row, bench->device), bench->small ? 1 : row->n_replays};
+  Work work = {new_plan(row, bench->device), bench->small ? 1 : row->n_replays, 0};
   const size_t n_frames = cp_spectrogram_frames(work.plan, n_samples);
   float* const levels =
       cp_device_allocate(bench, cp_spectrogram_bins(work.plan) * n_frames * sizeof *levels);
@@ -95,7 +96,8 @@ static bool measure(const CpBench* bench, const Case* row, const float* samples)
   cp_require(cp_spectrogram_record(work.plan, samples, n_samples, levels, &error) == CP_OK,
              error.message);
   const size_t n_runs = bench->device.kind == CP_DEVICE_GPU ? 21 : 3;
-  const double ms = cp_device_time_ms(bench, replay, &work, n_runs) / work.n_replays;
+  const double total_ms = cp_device_time_ms(bench, replay, &work, n_runs);
+  const double ms = total_ms * (double)(n_runs + 1) / (double)work.n_done; // With the warm-up
   const bool is_right = ends_rightly(bench, row, samples, n_frames, levels);
   if (is_right) {
     cp_print_row(row->n_replays > 1 ? 1e3 * ms : ms, "spectrogram_%s", row->name);

@@ -15,7 +15,8 @@ enum {
   MAX_THREADS = 512,
   USUAL_THREADS = 256,
   SMALL_THREADS = 64,
-  MAX_TILE_FRAMES = 32,
+  MAX_TILE_FRAMES = 64,
+  LINE = 32, // Floats in a cache line
 };
 
 /// Reads a member's pairs of a segment's samples, and zeros past its end.
@@ -156,25 +157,35 @@ static __device__ __forceinline__ void write_column(const float* row, int bin, i
   }
 }
 
+/// Brings samples into the cache.
+static __device__ __forceinline__ void prefetch(const float* samples, int count) {
+  for (int n = threadIdx.x * LINE; n < count; n += blockDim.x * LINE) {
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(samples + n));
+  }
+}
+
 template <int SIZE, int POINTS>
-static __global__ void __launch_bounds__(MAX_THREADS, 1)
-    make_tile(CpFraming framing, CpFrames frames, const float2* twiddles, int tile_frames,
-              int pitch) {
+static __global__ void __launch_bounds__(MAX_THREADS, POINTS > 8 ? 1 : 2)
+    make_tile(CpFraming framing, CpFrames frames, const float2* twiddles, CpTiling tiling) {
   constexpr int TEAM = SIZE / POINTS;
   extern __shared__ float rows[];
-  const size_t first = (size_t)blockIdx.x * tile_frames;
+  const size_t first = (size_t)blockIdx.x * tiling.n_frames;
 #pragma unroll 1
-  for (int row = threadIdx.x / TEAM; row < tile_frames; row += blockDim.x / TEAM) {
+  for (int row = threadIdx.x / TEAM; row < tiling.n_frames; row += blockDim.x / TEAM) {
     // Teams past the end repeat the last frame, since the others wait for them.
     const size_t frame = min(first + row, frames.n_frames - 1);
     do_frame<SIZE, POINTS>(framing, frames.samples + frame * framing.hop, twiddles,
-                           rows + row * pitch);
+                           rows + row * tiling.pitch);
+  }
+  const size_t next = first + tiling.prefetch_frames;
+  if (tiling.prefetch_frames && next + tiling.n_frames <= frames.n_frames) {
+    prefetch(frames.samples + next * framing.hop, tiling.n_frames * framing.hop);
   }
   __syncthreads();
-  const int shift = __ffs(tile_frames) - 1;
-  const int row = threadIdx.x & (tile_frames - 1);
+  const int shift = __ffs(tiling.n_frames) - 1;
+  const int row = threadIdx.x & (tiling.n_frames - 1);
   if (first + row < frames.n_frames) {
-    write_column(rows + row * pitch, threadIdx.x >> shift, blockDim.x >> shift, framing,
+    write_column(rows + row * tiling.pitch, threadIdx.x >> shift, blockDim.x >> shift, framing,
                  frames.levels + first + row, frames.n_frames);
   }
 }
@@ -226,30 +237,34 @@ void cp_fused_fft_close(const CpFusedFft* fft) {
   cudaFree(fft->twiddles);
 }
 
+/// Wide tiles write long runs, whose ends share few sectors with their neighbours'. That is worth
+/// all of a processor's shared memory up to a cache line of frames, and past it only half.
+static int choose_tile_frames(const CpFusedFft* fft, int team, int max_rows, size_t n_frames) {
+  int tile = MAX_TILE_FRAMES;
+  while (tile > (tile > LINE ? max_rows / 2 : max_rows)) {
+    tile /= 2;
+  }
+  // A small job is spread over the processors.
+  while (tile > 1 && tile * team > SMALL_THREADS &&
+         n_frames <= (size_t)tile * fft->n_processors / 2) {
+    tile /= 2;
+  }
+  return tile;
+}
+
 cudaError_t cp_fused_fft_launch(const CpFusedFft* fft, const CpFraming* framing, CpFrames frames,
                                 cudaStream_t stream) {
   const int size = framing->fft_size / 2;
   const int team = size / fft->points;
   const int row_length = (cp_fft_place(size, fft->points) + CP_WARP - 1) / CP_WARP * CP_WARP;
-  const int row_bytes = (row_length + CP_WARP) * sizeof(float);
-
-  // Wide tiles write long runs, but must leave room for a second block, and work for all.
-  int tile_frames = max(MAX_TILE_FRAMES, USUAL_THREADS / team);
-  while (tile_frames > 1 &&
-         tile_frames * row_bytes > fft->shared_bytes / (tile_frames > 16 ? 2 : 1)) {
-    tile_frames /= 2;
-  }
-  while (tile_frames > 1 && tile_frames * team > SMALL_THREADS &&
-         frames.n_frames <= (size_t)tile_frames * fft->n_processors / 2) {
-    tile_frames /= 2;
-  }
-  const bool is_alone = 2 * tile_frames * row_bytes > fft->shared_bytes;
-  int n_threads = min(tile_frames * team, is_alone ? MAX_THREADS : USUAL_THREADS);
-
-  // With this pitch, a warp that turns the tile reads from all banks.
-  const int pitch = row_length + max(CP_WARP / tile_frames, 1);
-  const size_t n_tiles = (frames.n_frames + tile_frames - 1) / tile_frames;
-  fft->kernel<<<n_tiles, n_threads, tile_frames * pitch * sizeof(float), stream>>>(
-      *framing, frames, fft->twiddles, tile_frames, pitch);
+  const int max_rows = fft->shared_bytes / ((row_length + CP_WARP) * sizeof(float));
+  const int tile = choose_tile_frames(fft, team, max_rows, frames.n_frames);
+  const bool is_alone = 2 * tile > max_rows;
+  const CpTiling tiling = {tile, row_length + max(CP_WARP / tile, 1),
+                           is_alone ? tile * fft->n_processors : 0};
+  const int n_threads = min(tile * team, is_alone ? MAX_THREADS : USUAL_THREADS);
+  const size_t n_tiles = (frames.n_frames + tile - 1) / tile;
+  fft->kernel<<<n_tiles, n_threads, tile * tiling.pitch * sizeof(float), stream>>>(
+      *framing, frames, fft->twiddles, tiling);
   return cudaGetLastError();
 }

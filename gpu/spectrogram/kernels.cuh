@@ -7,9 +7,16 @@
 
 #include <cufft.h>
 
+/// A block's share of the frames.
+typedef struct {
+  int n_frames;        ///< A power of two
+  int pitch;           ///< Of their rows in shared memory; it spreads a column over the banks
+  int prefetch_frames; ///< On to the processor's next tile, if no other block hides its loads; or 0
+} CpTiling;
+
 /// One kernel from samples to levels. Zero it before opening it.
 typedef struct {
-  void (*kernel)(CpFraming, CpFrames, const float2* twiddles, int tile_frames, int pitch);
+  void (*kernel)(CpFraming, CpFrames, const float2* twiddles, CpTiling);
   int points; ///< Of the FFT, in each thread
   int n_processors, shared_bytes;
   float2* twiddles;

@@ -2,6 +2,7 @@
 // An argument picks tests by a pattern.
 #include "tests/spectrogram/reference.h"
 
+#include <complex>
 #include <cuda_runtime.h>
 #include <cufft.h>
 #include <math.h>
@@ -70,7 +71,45 @@ static void check_against_cufft(int size, int n_frames) {
 static void the_kernel_agrees_with_cufft(void**) {
   for (int size = 32; size <= 16384; size *= 2) {
     check_against_cufft(size, 3);
-    check_against_cufft(size, (1 << 22) / size + 5); // Enough for the widest tiles
+    check_against_cufft(size, (1 << 22) / size + 5); // Enough for wide tiles
+  }
+}
+
+// With a hop of 1, a sliding DFT gives every frame of a bin cheaply.
+static void a_long_run_leaves_no_gap(void**) {
+  for (const int size : {32, 256, 2048, 4096}) {
+    CpSpectrogramOptions options = on_gpu(size);
+    options.overlap = size - 1;
+    options.window = CP_WINDOW_BOXCAR;
+    options.detrend = CP_DETREND_NONE;
+    options.scaling = CP_SCALING_POWER;
+    CpSpectrogram* const plan = cp_test_plan(&options);
+    const size_t n_bins = size / 2 + 1;
+    const size_t n_frames = size > 256 ? 70001 : 300007;
+    const size_t n_samples = n_frames + size - 1;
+    float* const samples = new_shared<float>(n_samples);
+    float* levels = nullptr;
+    assert_int_equal(cudaMalloc(&levels, n_bins * n_frames * sizeof(float)), cudaSuccess);
+    assert_int_equal(cudaMemset(levels, 0xFF, n_bins * n_frames * sizeof(float)), cudaSuccess);
+    fill(samples, n_samples, 1);
+    assert_int_equal(cp_spectrogram_run(plan, samples, n_samples, levels, NULL, NULL), CP_OK);
+    std::vector<float> row(n_frames);
+    for (size_t bin = 0; bin<n_bins; bin += size> 32 ? n_bins / 16 + 1 : 1) {
+      assert_int_equal(cudaMemcpy(row.data(), levels + bin * n_frames, n_frames * sizeof(float),
+                                  cudaMemcpyDeviceToHost),
+                       cudaSuccess);
+      const std::complex<double> turn = std::polar(1.0, 2 * M_PI * bin / size);
+      std::complex<double> sum = 0;
+      for (int n = 1 - size; n < (int)n_frames; ++n) {
+        sum = turn * (sum + (double)samples[n + size - 1] - (n > 0 ? (double)samples[n - 1] : 0));
+        if (n >= 0) {
+          CP_ASSERT_NEAR(sqrtf(row[n]), abs(sum), 1e-5 * size);
+        }
+      }
+    }
+    cudaFree(levels);
+    cudaFree(samples);
+    cp_spectrogram_free(plan);
   }
 }
 
@@ -142,9 +181,8 @@ int main(int argc, char** argv) {
   }
   cmocka_set_test_filter(argc > 1 ? argv[1] : "*");
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(the_kernel_agrees_with_cufft),
-      cmocka_unit_test(a_captured_run_is_one_kernel),
-      cmocka_unit_test(a_replay_sees_new_samples),
+      cmocka_unit_test(the_kernel_agrees_with_cufft),  cmocka_unit_test(a_long_run_leaves_no_gap),
+      cmocka_unit_test(a_captured_run_is_one_kernel),  cmocka_unit_test(a_replay_sees_new_samples),
       cmocka_unit_test(a_full_gpu_is_said_to_be_full),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
