@@ -3,6 +3,7 @@
 #define COLLAPARTE_COLLAPARTE_H
 
 #include "collaparte/array.h"
+#include "collaparte/clean.h"
 #include "collaparte/conductor.h"
 #include "collaparte/device.h"
 #include "collaparte/follower.h"

@@ -1,0 +1,8 @@
+target_sources(cp_gpu PRIVATE convolve_cpu.c engine_cpu.c loop_cpu.c plan.c run.c shapes.c)
+# Without -ffast-math, because NaN marks where no component may go.
+set_source_files_properties(convolve_cpu.c engine_cpu.c loop_cpu.c plan.c TARGET_DIRECTORY cp_gpu
+                            PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
+
+if(COLLAPARTE_CUDA)
+  target_sources(collaparte-cuda PRIVATE engine_cuda.cu loop_cuda.cu)
+endif()

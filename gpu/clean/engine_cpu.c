@@ -1,0 +1,143 @@
+#include "gpu/clean/engine_cpu.h"
+
+#include "base/error.h"
+#include "gpu/memory.h"
+
+#include <omp.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+  HUGE_PAGE = 2 << 20,
+  CHUNK = 1 << 18, ///< Floats that a thread copies or fills at a time
+};
+
+static CpStatus fetch(int index, void* to, const void* from, size_t bytes, CpError* error) {
+  (void)index, (void)error;
+  memcpy(to, from, bytes);
+  return CP_OK;
+}
+
+static void close_engine(CpCleanEngine* engine) {
+  CpCleanCpu* const cpu = (CpCleanCpu*)engine;
+  for (int grid = 0; grid < CP_N_GRIDS; ++grid) {
+    cp_fft_free(cpu->transforms[grid].row);
+    cp_fft_free(cpu->transforms[grid].row_back);
+    cp_fft_free(cpu->transforms[grid].column);
+    cp_fft_free(cpu->transforms[grid].column_back);
+  }
+  free((void*)cpu->offers);
+  free(cpu->row_peaks);
+  free(cpu->tile_peaks);
+  free(cpu->lines);
+  free(cpu->memory);
+  free(cpu);
+}
+
+static bool allocate(CpCleanCpu* cpu, size_t bytes) {
+  const CpCleanField* const field = &cpu->base.field;
+  for (int grid = 0; grid < CP_N_GRIDS; ++grid) {
+    const CpCleanGrid size = cpu->base.grids[grid];
+    const size_t floats = (size_t)size.width + 2 * (CP_CLEAN_STRIP + 1) * ((size_t)size.height + 8);
+    cpu->line_floats = floats > cpu->line_floats ? floats : cpu->line_floats;
+  }
+  cpu->n_threads = omp_get_max_threads();
+  cpu->tiles_pitch = (field->pitch / CP_CLEAN_PITCH_STEP + 15) / 16 * 16;
+  const size_t threads = (size_t)cpu->n_threads;
+  const size_t rows = (size_t)field->n_scales * (size_t)field->rows;
+  // Linux would promise more than there is, and end the program later.
+  if (bytes / (size_t)sysconf(_SC_PAGESIZE) > (size_t)sysconf(_SC_PHYS_PAGES) ||
+      posix_memalign(&cpu->memory, HUGE_PAGE, bytes)) {
+    return false;
+  }
+  (void)madvise(cpu->memory, bytes, MADV_HUGEPAGE);
+  cpu->lines = cp_aligned_zeros(threads * cpu->line_floats * sizeof(float));
+  cpu->tile_peaks = cp_aligned_zeros(rows * (size_t)cpu->tiles_pitch * sizeof(int32_t));
+  cpu->row_peaks = cp_aligned_zeros((rows + threads) * sizeof(int32_t));
+  cpu->offers = cp_aligned_zeros(threads * sizeof *cpu->offers);
+  return cpu->lines && cpu->tile_peaks && cpu->row_peaks && cpu->offers;
+}
+
+static CpStatus open_engine(int index, const CpCleanEngine* sizes, size_t bytes,
+                            CpCleanEngine** engine, void** memory, CpError* error) {
+  (void)index;
+  CpCleanCpu* const cpu = calloc(1, sizeof *cpu);
+  if (cpu) {
+    cpu->base = *sizes;
+  }
+  if (!cpu || !allocate(cpu, bytes)) {
+    if (cpu) {
+      close_engine(&cpu->base);
+    }
+    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory: this CLEAN needs %zu MiB", bytes >> 20U);
+  }
+  fftwf_complex* const bins = cpu->memory; // Plans only note how their arrays are aligned
+  fftwf_complex* const line = (fftwf_complex*)cpu->lines;
+  for (int grid = 0; grid < CP_N_GRIDS; ++grid) {
+    const CpCleanGrid size = sizes->grids[grid];
+    cpu->transforms[grid] = (CpCleanTransforms){
+        cp_fft_new(size.width, cpu->lines, bins), cp_fft_new_inverse(size.width, bins, cpu->lines),
+        cp_fft_new_complex(size.height, line, bins, FFTW_FORWARD),
+        cp_fft_new_complex(size.height, line, bins, FFTW_BACKWARD)};
+  }
+  *engine = &cpu->base;
+  *memory = cpu->memory;
+  return CP_OK;
+}
+
+static CpStatus wait_for(CpCleanEngine* engine, CpError* error) {
+  (void)engine, (void)error;
+  return CP_OK;
+}
+
+static size_t chunk_bytes(size_t first, size_t count) {
+  return (count - first < CHUNK ? count - first : CHUNK) * sizeof(float);
+}
+
+static void copy(CpCleanEngine* engine, float* to, const float* from, size_t count, size_t stride) {
+  (void)engine;
+  if (stride > 1) {
+    for (size_t i = 0; i < count; ++i) {
+      to[i] = from[i * stride];
+    }
+    return;
+  }
+#pragma omp parallel for if (count > CHUNK)
+  for (size_t i = 0; i < count; i += CHUNK) {
+    memcpy(to + i, from + i, chunk_bytes(i, count));
+  }
+}
+
+static void fill(CpCleanEngine* engine, float* to, int byte, size_t count) {
+  (void)engine;
+#pragma omp parallel for if (count > CHUNK)
+  for (size_t i = 0; i < count; i += CHUNK) {
+    memset(to + i, byte, chunk_bytes(i, count));
+  }
+}
+
+static bool any(CpCleanEngine* engine, const CpCleanSource* source) {
+  (void)engine;
+  int found = 0;
+#pragma omp parallel for reduction(| : found)
+  for (int y = 0; y < source->height; ++y) {
+    for (int x = 0; x < source->width; ++x) {
+      found |= cp_clean_read(source, x, y) != 0;
+    }
+  }
+  return found;
+}
+
+const CpCleanBackEnd cp_cpu_clean = {
+    .fetch = fetch,
+    .open = open_engine,
+    .close = close_engine,
+    .wait = wait_for,
+    .copy = copy,
+    .fill = fill,
+    .any = any,
+    .transform = cp_clean_cpu_transform,
+    .convolve = cp_clean_cpu_convolve,
+    .scan = cp_clean_cpu_scan,
+    .iterate = cp_clean_cpu_iterate,
+};
