@@ -75,7 +75,6 @@ const CpCommand* const cp_commands[] = {
     &cp_stats_command,
     &cp_haar_command,
     &cp_clean_command,
-    // Each tool adds its line here. TEMPORARY
     NULL,
 };
 

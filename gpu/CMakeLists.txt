@@ -31,9 +31,6 @@ endif()
 
 # Each adds its sources to cp_gpu and collaparte-cuda. For a source's own options, it says
 # set_source_files_properties(... TARGET_DIRECTORY cp_gpu PROPERTIES ...).
-file(GLOB present CONFIGURE_DEPENDS */CMakeLists.txt) # TEMPORARY
 foreach(tool ${array_tools})
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${tool}/CMakeLists.txt) # TEMPORARY
-    add_subdirectory(${tool})
-  endif() # TEMPORARY
+  add_subdirectory(${tool})
 endforeach()

@@ -21,12 +21,7 @@ function(cp_add_test name)
   cp_add_test_command(${name} test_${name})
 endfunction()
 
-foreach(folder support score gpu follow remas conductor io jack_client cli install)
+foreach(folder support score gpu follow remas conductor io jack_client cli install
+               ${array_tools})
   add_subdirectory(${folder})
-endforeach()
-file(GLOB present CONFIGURE_DEPENDS */CMakeLists.txt) # TEMPORARY
-foreach(tool ${array_tools})
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${tool}/CMakeLists.txt) # TEMPORARY
-    add_subdirectory(${tool})
-  endif() # TEMPORARY
 endforeach()
