@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 enum {
-  READ_BYTES = 8 << 20,          // What has been read is still in the cache when it is summed
+  READ_BYTES = 32 << 20,         // Less would stay in the cache, but cores would meet more often
   UPLOAD_READ_BYTES = 256 << 20, // A batch that fits is uploaded once, and not once a round
   MEMORY_BYTES = 256 << 20,      // Between two reports of progress
   TILE_WIDTH = 512,
