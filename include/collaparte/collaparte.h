@@ -2,10 +2,15 @@
 #ifndef COLLAPARTE_COLLAPARTE_H
 #define COLLAPARTE_COLLAPARTE_H
 
+#include "collaparte/array.h"
+#include "collaparte/clean.h"
 #include "collaparte/conductor.h"
 #include "collaparte/device.h"
 #include "collaparte/follower.h"
+#include "collaparte/haar.h"
 #include "collaparte/score.h"
+#include "collaparte/spectrogram.h"
+#include "collaparte/stats.h"
 #include "collaparte/status.h"
 
 #endif
