@@ -163,7 +163,8 @@ static void a_full_gpu_is_said_to_be_full(void**) {
   size_t free_bytes, total_bytes;
   void* ballast = nullptr;
   assert_int_equal(cudaMemGetInfo(&free_bytes, &total_bytes), cudaSuccess);
-  assert_int_equal(cudaMalloc(&ballast, free_bytes - (48 << 20)), cudaSuccess);
+  // The plan's two buffers alone take 32 MiB.
+  assert_int_equal(cudaMalloc(&ballast, free_bytes - (24 << 20)), cudaSuccess);
   CpSpectrogram* plan = nullptr;
   CpError error;
   const CpStatus status = cp_spectrogram_new(&options, &plan, &error);
