@@ -36,7 +36,13 @@ include(cmake/Plugins.cmake)
 
 # The CUDA module is loaded from the folder that holds libcollaparte, in the build tree too.
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-set(CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR}) # And so are the plugins
+
+# Programs find libraries and plugins relative to themselves, so a prefix can be moved. The build
+# tree has the same search path: CMake would pad another with an empty entry, which the loader
+# takes for the current folder.
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/${bin_to_lib}")
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 # Each has a folder in gpu/ and tests/, and files that start with its name in cli/, offline/ and
 # bench/speed/.
