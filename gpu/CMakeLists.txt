@@ -25,7 +25,7 @@ if(COLLAPARTE_CUDA)
   target_compile_options(collaparte-cuda PRIVATE --use_fast_math -Xcompiler=-Wall,-Wextra,-Wshadow
                                                  $<$<BOOL:${COLLAPARTE_WERROR}>:-Werror=all-warnings>)
   # The toolkit's libraries are often outside the loader's path, so the module remembers where.
-  set_target_properties(collaparte-cuda PROPERTIES CUDA_STANDARD 17 INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(collaparte-cuda PROPERTIES CUDA_STANDARD 17 INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
   install(TARGETS collaparte-cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()
 
