@@ -5,6 +5,7 @@
 #include "follow/remas_method.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 enum {
   MAX_TRANSPOSE = 48
@@ -88,7 +89,7 @@ size_t cp_follower_hop_frames(const CpFollower* follower) {
 
 CpStatus cp_follower_hear(CpFollower* follower, const float* samples, CpEstimate* estimate,
                           CpError* error) {
-  return follower->hear_many(follower, samples, 1, estimate, error);
+  return follower->hear_batch(follower, samples, 1, estimate, error);
 }
 
 size_t cp_follower_frames(const CpFollower* follower, size_t n_hops) {
@@ -97,7 +98,14 @@ size_t cp_follower_frames(const CpFollower* follower, size_t n_hops) {
 
 CpStatus cp_follower_hear_many(CpFollower* follower, const float* samples, size_t n_hops,
                                CpEstimate* estimates, CpError* error) {
-  return follower->hear_many(follower, samples, n_hops, estimates, error);
+  CpStatus status = CP_OK;
+  for (size_t done = 0; done < n_hops && status == CP_OK; done += follower->batch_hops) {
+    const size_t count = MIN(n_hops - done, follower->batch_hops);
+    const size_t n_frames = follower->frames(follower, count);
+    status = follower->hear_batch(follower, samples, count, estimates + done, error);
+    samples += n_frames;
+  }
+  return status;
 }
 
 void cp_follower_locate(CpFollower* follower, double quarter, double bpm) {

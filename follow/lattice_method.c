@@ -50,8 +50,13 @@ static CpStatus catch_up(Follower* self, CpError* error) {
 }
 
 // A GPU works on the first hops while the later ones are still being resampled.
-static CpStatus hear_batch(Follower* self, const float* samples, size_t n_hops,
+static CpStatus hear_batch(CpFollower* follower, const float* samples, size_t n_hops,
                            CpEstimate* estimates, CpError* error) {
+  Follower* const self = (Follower*)follower;
+  CpStatus status = catch_up(self, error);
+  if (status != CP_OK) {
+    return status;
+  }
   for (size_t i = 0; i < n_hops; ++i) {
     const size_t n_frames = cp_intake_frames(&self->intake, 1);
     float hop[CP_EAR_HOP];
@@ -61,24 +66,11 @@ static CpStatus hear_batch(Follower* self, const float* samples, size_t n_hops,
     samples += n_frames;
   }
   const CpBelief* beliefs = NULL;
-  const CpStatus status = self->tracker->collect(self->tracker, &beliefs, error);
+  status = self->tracker->collect(self->tracker, &beliefs, error);
   for (size_t i = 0; i < n_hops && status == CP_OK; ++i) {
     self->belief = beliefs[i];
     cp_read_belief(&self->events, &self->belief, self->state, self->intake.delay_s, &estimates[i]);
     self->state = estimates[i].state;
-  }
-  return status;
-}
-
-static CpStatus hear_many(CpFollower* follower, const float* samples, size_t n_hops,
-                          CpEstimate* estimates, CpError* error) {
-  Follower* const self = (Follower*)follower;
-  CpStatus status = catch_up(self, error);
-  for (size_t done = 0; done < n_hops && status == CP_OK; done += CP_BATCH_HOPS) {
-    const size_t count = n_hops - done < CP_BATCH_HOPS ? n_hops - done : CP_BATCH_HOPS;
-    const size_t n_frames = frames(follower, count);
-    status = hear_batch(self, samples, count, estimates + done, error);
-    samples += n_frames;
   }
   return status;
 }
@@ -136,7 +128,8 @@ CpStatus cp_lattice_method_new(const CpScore* const* scores, size_t n_scores,
     free_follower(&self->base);
     return status;
   }
-  self->base = (CpFollower){frames, hear_many, locate, skip, free_follower, self->tracker->device};
+  self->base = (CpFollower){frames,        hear_batch,           locate, skip, free_follower,
+                            CP_BATCH_HOPS, self->tracker->device};
   self->belief.usual.variance = scores[0]->has_tempo ? WRITTEN_VARIANCE : UNWRITTEN_VARIANCE;
   locate(&self->base, options->from_quarter, options->bpm);
   *follower = &self->base;

@@ -6,7 +6,7 @@
 #include "follow/remas_reading.h"
 #include "follow/remas_start.h"
 
-#include <sys/param.h>
+#include <stdlib.h>
 
 static const double LEAST_BETA = -2, MOST_BETA = 100; // Beyond these, powers overflow a float
 static const double SAME_BETA = 1e-3; // This near 0 or 1, the general formula is mostly rounding
@@ -52,8 +52,13 @@ static int origin(const CpRemasReading* reading) {
   return frame == 0 || (reading->score->remas && reading->onset == 0) ? 0 : frame - 1;
 }
 
-static CpStatus hear_batch(Follower* self, const float* samples, size_t n_hops,
+static CpStatus hear_batch(CpFollower* follower, const float* samples, size_t n_hops,
                            CpEstimate* estimates, CpError* error) {
+  Follower* const self = (Follower*)follower;
+  CpStatus status = catch_up(self, error);
+  if (status != CP_OK) {
+    return status;
+  }
   size_t n_waiting = 0;
   for (size_t i = 0; i < n_hops; ++i) {
     const size_t n_frames = cp_intake_frames(&self->intake, 1);
@@ -72,22 +77,9 @@ static CpStatus hear_batch(Follower* self, const float* samples, size_t n_hops,
     }
   }
   const CpPathEnd* ends = NULL;
-  const CpStatus status = self->warper->collect(self->warper, &ends, error);
+  status = self->warper->collect(self->warper, &ends, error);
   for (size_t i = 0; i < n_hops && status == CP_OK; ++i) {
     cp_remas_read(&self->reading, i < n_waiting ? NULL : &ends[i - n_waiting], &estimates[i]);
-  }
-  return status;
-}
-
-static CpStatus hear_many(CpFollower* follower, const float* samples, size_t n_hops,
-                          CpEstimate* estimates, CpError* error) {
-  Follower* const self = (Follower*)follower;
-  CpStatus status = catch_up(self, error);
-  for (size_t done = 0; done < n_hops && status == CP_OK; done += CP_WARPER_BATCH_HOPS) {
-    const size_t count = MIN(n_hops - done, CP_WARPER_BATCH_HOPS);
-    const size_t n_frames = frames(follower, count);
-    status = hear_batch(self, samples, count, estimates + done, error);
-    samples += n_frames;
   }
   return status;
 }
@@ -161,7 +153,8 @@ CpStatus cp_remas_method_new(const CpScore* score, const CpFollowerOptions* opti
     free_follower(&self->base);
     return status;
   }
-  self->base = (CpFollower){frames, hear_many, locate, skip, free_follower, self->warper->device};
+  self->base = (CpFollower){
+      frames, hear_batch, locate, skip, free_follower, CP_WARPER_BATCH_HOPS, self->warper->device};
   locate(&self->base, options->from_quarter, options->bpm);
   *follower = &self->base;
   return CP_OK;
