@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/device_name.h"
 #include "cli/progress.h"
 
 #include <float.h>
@@ -64,12 +65,8 @@ static void report(const CpCleanJob* job) {
       [CP_CLEAN_NO_ROOM] = "found that the mask and blanks leave no room for a component",
   };
   const CpCleanInfo* const info = &job->info;
-  fprintf(stderr, "collaparte: %d iterations on ", job->result.iterations);
-  if (info->device.kind == CP_DEVICE_GPU) {
-    fprintf(stderr, "gpu:%d", info->device.index);
-  } else {
-    fputs("the CPU", stderr);
-  }
+  fprintf(stderr, "collaparte: %d iterations on %s", job->result.iterations,
+          cp_device_name(info->device).text);
   fprintf(stderr, " %s\ncollaparte: flux %.6g; beam %.2f x %.2f pixels; components",
           ENDS[job->result.end], job->result.flux, info->beam.major, info->beam.minor);
   for (int s = 0; s < info->n_scales; ++s) {

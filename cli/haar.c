@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/device_name.h"
 #include "cli/progress.h"
 
 #include <limits.h>
@@ -56,13 +57,9 @@ static CpStatus find_device(CpDevice* device, CpError* error) {
 }
 
 static void report(const CpHaarOptions* done) {
-  fprintf(stderr, "collaparte: %d %sstep%s on %zu x %zu float32 values, on ", done->steps,
-          done->inverse ? "inverse " : "", done->steps == 1 ? "" : "s", done->height, done->width);
-  if (done->device.kind == CP_DEVICE_GPU) {
-    fprintf(stderr, "gpu:%d\n", done->device.index);
-  } else {
-    fputs("the CPU\n", stderr);
-  }
+  fprintf(stderr, "collaparte: %d %sstep%s on %zu x %zu float32 values, on %s\n", done->steps,
+          done->inverse ? "inverse " : "", done->steps == 1 ? "" : "s", done->height, done->width,
+          cp_device_name(done->device).text);
 }
 
 static CpStatus run(const CpOptions* options, CpError* error) {

@@ -1,6 +1,7 @@
 // collaparte spectrogram
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/device_name.h"
 #include "cli/message.h"
 #include "cli/progress.h"
 #include "io/array_output.h"
@@ -141,13 +142,8 @@ static CpSpectrogramOptions options_for(const CpSignal* signal, bool is_picture)
 
 static void announce(const CpSignal* signal) {
   const CpDevice device = cp_spectrogram_options(signal->plan)->device;
-  fprintf(stderr, "collaparte: %zu bins x %zu frames, on ", cp_spectrogram_bins(signal->plan),
-          cp_spectrogram_frames(signal->plan, signal->n_samples));
-  if (device.kind == CP_DEVICE_GPU) {
-    fprintf(stderr, "gpu:%d\n", device.index);
-  } else {
-    fputs("the CPU\n", stderr);
-  }
+  fprintf(stderr, "collaparte: %zu bins x %zu frames, on %s\n", cp_spectrogram_bins(signal->plan),
+          cp_spectrogram_frames(signal->plan, signal->n_samples), cp_device_name(device).text);
 }
 
 static CpStatus save(CpSignal* signal, const char* path, bool is_picture, CpError* error) {

@@ -1,6 +1,7 @@
 // `collaparte stats`
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/device_name.h"
 #include "cli/progress.h"
 #include "cli/stats_output.h"
 
@@ -17,11 +18,7 @@ typedef struct {
 static Settings settings;
 
 static void print_report(const CpStatsReport* report, CpDevice device) {
-  if (device.kind == CP_DEVICE_GPU) {
-    fprintf(stderr, "collaparte: measured on gpu:%d\n", device.index);
-  } else {
-    fputs("collaparte: measured on the CPU\n", stderr);
-  }
+  fprintf(stderr, "collaparte: measured on %s\n", cp_device_name(device).text);
   if (settings.json) {
     cp_stats_print_json(report);
   } else {
