@@ -3,12 +3,12 @@
 #include "gpu/clean/shapes.h"
 #include "tests/clean/sky.h"
 #include "tests/harness.h"
+#include "tests/support/gpu.h"
 #include "tests/support/random.h"
 
 #include <stdio.h>
 
 enum {
-  SKIPPED = 77,
   WIDTH = 75,
   HEIGHT = 61,
   MAX_IMAGES = 64,
@@ -476,13 +476,9 @@ static void wrong_plans_are_refused(void** state) {
 #define TEST(name) cmocka_unit_test_teardown(name, free_images)
 
 int main(int argc, char** argv) {
-  CpError why;
   if (argc > 1 && strcmp(argv[1], "gpu") == 0) {
     device.kind = CP_DEVICE_GPU;
-    if (cp_gpu_count(&why) == 0) {
-      printf("skipped: %s\n", why.message);
-      return SKIPPED;
-    }
+    cp_skip_without_gpu();
   }
   cmocka_set_test_filter(argc > 2 ? argv[2] : NULL);
   const struct CMUnitTest tests[] = {

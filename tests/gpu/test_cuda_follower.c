@@ -1,5 +1,6 @@
 // The follower on a GPU against the follower on the CPU. Skipped where there is no GPU.
 #include "collaparte/follower.h"
+#include "tests/support/gpu.h"
 #include "tests/support/require.h"
 #include "tests/support/sketch.h"
 #include "tests/support/sound.h"
@@ -10,7 +11,6 @@
 enum {
   RATE = 48000,
   HOP = RATE / CP_HOPS_PER_S,
-  SKIPPED = 77
 };
 
 // A detuned rehearsal: the opening, the ending after a pause, and the opening again.
@@ -133,11 +133,7 @@ static void agree_on_a_score_that_takes_many(void** state) {
 // An argument picks tests by pattern, since compute-sanitizer is slow.
 int main(int argc, char** argv) {
   cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
-  CpError why;
-  if (cp_gpu_count(&why) == 0) {
-    printf("skipped: %s\n", why.message);
-    return SKIPPED;
-  }
+  cp_skip_without_gpu();
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(agree_on_a_score_that_fits_one_block),
       cmocka_unit_test(agree_on_a_score_that_takes_many),

@@ -1,15 +1,12 @@
 // The library call against the definition, on the CPU or (given any argument) on the GPU.
 #include "collaparte/haar.h"
 #include "tests/harness.h"
+#include "tests/support/gpu.h"
 #include "tests/support/random.h"
 #include "tests/support/require.h"
 
 #include <stdio.h>
 #include <sys/mman.h>
-
-enum {
-  SKIPPED = 77
-};
 
 static CpDevice device;
 
@@ -278,10 +275,8 @@ static void says_how_much_gpu_memory_is_lacking(void** state) {
 
 int main(int argc, char** argv) {
   (void)argv;
-  CpError why;
-  if (argc > 1 && cp_gpu_count(&why) == 0) {
-    printf("skipped: %s\n", why.message);
-    return SKIPPED;
+  if (argc > 1) {
+    cp_skip_without_gpu();
   }
   device.kind = argc > 1 ? CP_DEVICE_GPU : CP_DEVICE_CPU;
   const struct CMUnitTest tests[] = {

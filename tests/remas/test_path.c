@@ -2,12 +2,12 @@
 #include "collaparte/follower.h"
 #include "tests/remas/reference.h"
 #include "tests/scratch.h"
+#include "tests/support/gpu.h"
 
 enum {
   STATES = 80,
   HOPS = 600,
   LAG_HOPS = 5, // Half a window
-  SKIPPED = 77,
 };
 
 static const double FRAME_QUARTERS = 2.0 * CASE_HOP / CASE_RATE;
@@ -183,10 +183,8 @@ static void stays_finished_when_no_path_is_left(void** state) {
 
 int main(int argc, char** argv) {
   (void)argv;
-  CpError why;
-  if (argc > 1 && cp_gpu_count(&why) == 0) {
-    printf("skipped: %s\n", why.message);
-    return SKIPPED;
+  if (argc > 1) {
+    cp_skip_without_gpu();
   }
   device.kind = argc > 1 ? CP_DEVICE_GPU : CP_DEVICE_CPU;
   const struct CMUnitTest tests[] = {

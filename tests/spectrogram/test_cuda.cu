@@ -11,11 +11,8 @@
 
 extern "C" {
 #include "tests/harness.h"
+#include "tests/support/gpu.h"
 }
-
-enum {
-  SKIPPED = 77
-};
 
 static CpSpectrogramOptions on_gpu(int segment) {
   CpSpectrogramOptions options = cp_spectrogram_defaults();
@@ -175,11 +172,7 @@ static void a_full_gpu_is_said_to_be_full(void**) {
 }
 
 int main(int argc, char** argv) {
-  CpError why;
-  if (cp_gpu_count(&why) == 0) {
-    printf("skipped: %s\n", why.message);
-    return SKIPPED;
-  }
+  cp_skip_without_gpu();
   cmocka_set_test_filter(argc > 1 ? argv[1] : "*");
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_kernel_agrees_with_cufft),  cmocka_unit_test(a_long_run_leaves_no_gap),

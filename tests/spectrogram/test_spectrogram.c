@@ -1,13 +1,10 @@
 // The library call, on the device that the argument names: cpu or gpu.
 #include "tests/harness.h"
 #include "tests/spectrogram/reference.h"
+#include "tests/support/gpu.h"
 #include "tests/support/random.h"
 
 #include <stdio.h>
-
-enum {
-  SKIPPED = 77
-};
 
 static CpSpectrogramOptions defaults;
 
@@ -183,10 +180,8 @@ static void wrong_options_are_refused_by_name(void** state) {
 
 int main(int argc, char** argv) {
   const bool on_gpu = argc > 1 && strcmp(argv[1], "gpu") == 0;
-  CpError why;
-  if (on_gpu && cp_gpu_count(&why) == 0) {
-    printf("skipped: %s\n", why.message);
-    return SKIPPED;
+  if (on_gpu) {
+    cp_skip_without_gpu();
   }
   defaults = cp_spectrogram_defaults();
   defaults.device.kind = on_gpu ? CP_DEVICE_GPU : CP_DEVICE_CPU;

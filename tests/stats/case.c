@@ -1,20 +1,14 @@
 #include "tests/stats/case.h"
+#include "tests/support/gpu.h"
 
 #include <float.h>
 #include <stdio.h>
 #include <sys/param.h>
 
-enum {
-  EXIT_SKIPPED = 77
-};
-
 static CpDevice device = {CP_DEVICE_CPU, 0};
 
 void cp_case_use_gpu(void) {
-  CpError why;
-  if (cp_gpu_count(&why) == 0) {
-    errx(EXIT_SKIPPED, "skipped: %s", why.message);
-  }
+  cp_skip_without_gpu();
   device.kind = CP_DEVICE_GPU;
 }
 
