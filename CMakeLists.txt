@@ -48,10 +48,12 @@ set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 # bench/speed/.
 set(array_tools spectrogram stats haar clean)
 
-# cp_tool_sources(VARIABLE FOLDER EXTENSION): lists the array tools' files in a folder.
-function(cp_tool_sources variable folder extension)
-  list(TRANSFORM array_tools REPLACE ".+" "${folder}/\\0*.${extension}" OUTPUT_VARIABLE patterns)
-  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+# cp_folder_sources(VARIABLE [REGEX]): lists this folder's C files, less those that match.
+function(cp_folder_sources variable)
+  file(GLOB sources CONFIGURE_DEPENDS *.c)
+  if(ARGN)
+    list(FILTER sources EXCLUDE REGEX ${ARGN})
+  endif()
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
@@ -67,10 +69,6 @@ set_target_properties(
                            SOVERSION ${PROJECT_VERSION_MAJOR})
 if(COLLAPARTE_CUDA)
   add_dependencies(libcollaparte collaparte-cuda) # So that building any one program builds it too
-endif()
-
-if(COLLAPARTE_CUDA)
-  add_dependencies(libcollaparte collaparte-cuda)
 endif()
 
 # The program. Each folder makes a STATIC library that sees only libcollaparte's public API.

@@ -1,30 +1,16 @@
 # collaparte-bench sees only the public API, and makes its music with the tests' synthesiser.
 set(support ${PROJECT_SOURCE_DIR}/tests/support)
-cp_tool_sources(tool_sources speed c)
-add_executable(
-  collaparte-bench
-  ${tool_sources}
-  speed/device.c
-  speed/live_rows.c
-  speed/main.c
-  speed/measure.c
-  speed/music.c
-  speed/remas_case.c
-  speed/remas_files.c
-  speed/remas_rows.c
-  speed/replay_row.c
-  speed/trial.c
-  ${support}/performance.c
-  ${support}/sketch.c
-  ${support}/sound.c)
+file(GLOB sources CONFIGURE_DEPENDS speed/*.c)
+add_executable(collaparte-bench ${sources} ${support}/performance.c ${support}/sketch.c
+                                ${support}/sound.c)
 target_link_libraries(collaparte-bench PRIVATE libcollaparte OpenMP::OpenMP_C PkgConfig::fftw3f
                                                PkgConfig::sndfile Threads::Threads m)
 set_target_properties(collaparte-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 if(COLLAPARTE_CUDA)
   # The static runtime looks for the driver only when called, so the program starts without one.
-  cp_tool_sources(tool_kernels speed cu)
-  target_sources(collaparte-bench PRIVATE ${tool_kernels} speed/device_cuda.cu speed/limits.cu)
+  file(GLOB kernels CONFIGURE_DEPENDS speed/*.cu)
+  target_sources(collaparte-bench PRIVATE ${kernels})
   target_compile_definitions(collaparte-bench PRIVATE CP_BENCH_CUDA)
   set_target_properties(collaparte-bench PROPERTIES CUDA_STANDARD 17 CUDA_RUNTIME_LIBRARY Static)
 endif()

@@ -1,2 +1,2 @@
-add_library(cp_score OBJECT bars.c draft.c load.c lookup.c midi.c midi_drums.c remas_data.c
-                            remas_file.c smf.c text.c)
+cp_folder_sources(sources)
+add_library(cp_score OBJECT ${sources})

@@ -5,6 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=$root/build
 
 has_command() { command -v "$1" >/dev/null; }
+has_file() { [[ -e $1 ]]; }
 has_library() { pkg-config --exists "$1"; }
 
 # need CHECK NAME=PACKAGE...: installs each Debian package whose NAME fails CHECK. Asking for what
@@ -32,7 +33,8 @@ install_dependencies() {
   need has_command gcc=build-essential g++=g++ cmake=cmake ninja=ninja-build \
     pkg-config=pkg-config jackd=jackd2
   need has_library cairo=libcairo2-dev cfitsio=libcfitsio-dev cmocka=libcmocka-dev \
-    fftw3f=libfftw3-dev jack=libjack-jackd2-dev liblo=liblo-dev libpng=libpng-dev \
+    expat=libexpat1-dev fftw3f=libfftw3-dev fluidsynth=libfluidsynth-dev inih=libinih-dev \
+    jack=libjack-jackd2-dev liblo=liblo-dev libpng=libpng-dev minizip=libminizip-dev \
     sndfile=libsndfile1-dev speexdsp=libspeexdsp-dev
 }
 

@@ -21,7 +21,7 @@ function(cp_add_test name)
   cp_add_test_command(${name} test_${name})
 endfunction()
 
-foreach(folder support score gpu follow remas conductor io jack_client cli install
+foreach(folder support score gpu follow remas conductor align cues io jack_client cli install
                ${array_tools})
   add_subdirectory(${folder})
 endforeach()
