@@ -60,7 +60,7 @@ static unsigned song_position(const CpScore* score, int64_t tick) {
 CpClockEvent cp_clock_event(const CpScore* score, CpClockEventKind kind, int64_t tick,
                             uint64_t frame) {
   CpClockEvent event = {.kind = kind, .frame = frame, .quarter = cp_clock_quarter(score, tick)};
-  if (kind == CP_CLOCK_BEAT) {
+  if (kind == CP_CLOCK_BEAT || kind == CP_CLOCK_COUNT) {
     const CpPlace place = place_after(score, tick);
     event.bar = place.bar;
     event.beat = (int)place.beat;
@@ -73,4 +73,14 @@ CpClockEvent cp_clock_event(const CpScore* score, CpClockEventKind kind, int64_t
     event.midi[event.n_midi++] = (uint8_t)(position >> 7U);
   }
   return event;
+}
+
+double cp_clock_frame_at(const CpClockEvent* tick, const CpScore* score, double quarter) {
+  double ticks = (quarter - tick->quarter) / (tick->next_quarter - tick->quarter);
+  if (score && ticks > 1) {
+    const double from_s = cp_score_seconds(score, tick->quarter);
+    ticks = (cp_score_seconds(score, quarter) - from_s) /
+            (cp_score_seconds(score, tick->next_quarter) - from_s);
+  }
+  return tick->exact_frame + ticks * (tick->next_frame - tick->exact_frame);
 }

@@ -167,6 +167,7 @@ static bool has_player(const CpConductor* self) {
 
 static bool emit(const CpConductor* self, CpClockEventKind kind, CpClockEvent* event) {
   *event = cp_clock_event(self->score, kind, self->tick, self->now);
+  event->piece = self->piece;
   return true;
 }
 
@@ -256,6 +257,9 @@ static bool tick_or_stop(CpConductor* self, CpClockEvent* event) {
   self->from_frame = self->tick_frame;
   self->tick += 1;
   self->tick_frame += self->tick_s * self->sample_rate;
+  event->exact_frame = self->from_frame;
+  event->next_quarter = cp_clock_quarter(self->score, self->tick);
+  event->next_frame = self->tick_frame;
   return true;
 }
 
@@ -271,6 +275,7 @@ bool cp_conductor_advance(CpConductor* conductor, uint64_t frame, CpClockEvent* 
   if (self->beat_due) {
     self->beat_due = false;
     *event = cp_clock_event(self->score, CP_CLOCK_BEAT, self->tick - 1, self->now);
+    event->piece = self->piece;
     return true;
   }
   if (self->transport == STOPPED && cue(self) && self->tick > 0) {

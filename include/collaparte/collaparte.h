@@ -2,6 +2,7 @@
 #ifndef COLLAPARTE_COLLAPARTE_H
 #define COLLAPARTE_COLLAPARTE_H
 
+#include "collaparte/accompanist.h"
 #include "collaparte/array.h"
 #include "collaparte/clean.h"
 #include "collaparte/conductor.h"

@@ -31,17 +31,28 @@ typedef enum {
   CP_CLOCK_POSITION, ///< Song Position; sent only while stopped
   CP_CLOCK_CONTINUE, ///< The next tick is at the Song Position
   CP_CLOCK_STOP,
-  CP_CLOCK_BEAT, ///< A beat of the meter. It has no MIDI form
+  CP_CLOCK_BEAT,  ///< A beat of the meter. It has no MIDI form
+  CP_CLOCK_COUNT, ///< A beat of a count-in, which comes while stopped. It has no MIDI form
 } CpClockEventKind;
 
 typedef struct {
   CpClockEventKind kind;
   uint64_t frame;
+  size_t piece;
   double quarter;                  ///< The place in the score that it stands for
-  int bar, beat;                   ///< For CP_CLOCK_BEAT, as in CpPlace
+  int bar, beat;                   ///< For CP_CLOCK_BEAT and _COUNT, as in CpPlace
   uint8_t midi[CP_MAX_MIDI_BYTES]; ///< The event as a MIDI message
-  size_t n_midi;                   ///< 0 for CP_CLOCK_BEAT
+  size_t n_midi;                   ///< 0 if it has no MIDI form
+
+  // For CP_CLOCK_TICK: the phase runs straight from here to the next tick, unless Stop comes first.
+  double exact_frame; ///< With its fraction
+  double next_quarter, next_frame;
 } CpClockEvent;
+
+/// When the phase reaches `quarter`, as known at a tick. That is exact up to the next tick. Beyond
+/// it, it is a forecast from the going tempo and the changes that are written in `score`, which may
+/// be NULL for none.
+CP_API double cp_clock_frame_at(const CpClockEvent* tick, const CpScore* score, double quarter);
 
 /// Where the conductor is now.
 typedef struct {
@@ -63,6 +74,11 @@ CP_API CpStatus cp_conductor_new_repertoire(const CpScore* const* scores, size_t
                                             CpConductor** conductor, CpError* error);
 CP_API void cp_conductor_free(CpConductor* conductor);
 
+/// Makes it lead wherever the soloist rests: through introductions, interludes and endings. Its own
+/// scores hold the followed parts alone. `wholes` are the same pieces with all their parts, and
+/// must outlive it, as must the array.
+CP_API void cp_conductor_accompany(CpConductor* conductor, const CpScore* const* wholes);
+
 /// Sets how far ahead of its input the phase runs, to cancel latency. It is 0 at first.
 CP_API void cp_conductor_set_lead(CpConductor* conductor, double lead_s);
 
@@ -72,6 +88,20 @@ CP_API void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate
 /// Moves on to the next event before `frame` and returns true, or to `frame` and returns false.
 /// Events come in order of time.
 CP_API bool cp_conductor_advance(CpConductor* conductor, uint64_t frame, CpClockEvent* event);
+
+/// Sets off without the player, from the start or the place of the last cp_conductor_locate(), and
+/// plays up to their entry. It first counts `count_in_bars`, which may be 0. A `bpm` of 0 is the
+/// going tempo, or at first the written one. It ends a hold, and does nothing while rolling.
+CP_API void cp_conductor_start(CpConductor* conductor, int count_in_bars, double bpm);
+
+/// Stops the clock, whatever the player does, until cp_conductor_resume() or _start().
+CP_API void cp_conductor_hold(CpConductor* conductor);
+/// Joins the player again, or goes on with the interlude that was held.
+CP_API void cp_conductor_resume(CpConductor* conductor);
+
+/// Stops the clock, and waits at a place for the player or for cp_conductor_start(). Call
+/// cp_follower_locate() too: estimates that were on their way from the old place are passed over.
+CP_API void cp_conductor_locate(CpConductor* conductor, size_t piece, double quarter);
 
 /// Ends the performance: the next event is Stop, if the receivers are playing, and none follows.
 CP_API void cp_conductor_finish(CpConductor* conductor);

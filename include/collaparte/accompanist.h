@@ -1,0 +1,53 @@
+// The accompanist: the conductor's events in, the parts that are not followed out, as MIDI.
+//
+// It reads no clock, and all but _new and _free are real-time safe. A driver repeats:
+//
+//     while (cp_conductor_advance(conductor, now, &event)) {
+//       while (cp_accompanist_advance(accompanist, event.frame, &message)) { send(&message); }
+//       cp_accompanist_hear(accompanist, &event);
+//     }
+//     while (cp_accompanist_advance(accompanist, now, &message)) { send(&message); }
+#ifndef COLLAPARTE_ACCOMPANIST_H
+#define COLLAPARTE_ACCOMPANIST_H
+
+#include "collaparte/conductor.h"
+
+CP_BEGIN_DECLS
+
+typedef struct {
+  uint64_t frame; ///< In the follower's count of input frames
+  uint8_t midi[CP_MAX_MIDI_BYTES];
+  size_t n_midi;
+} CpMidiMessage;
+
+/// One piece of the repertoire.
+typedef struct {
+  const CpScore* score; ///< With all its parts
+  const bool* followed; ///< For each part, whether the soloist plays it
+} CpAccompaniment;
+
+typedef struct {
+  int sample_rate;
+  int transpose; ///< Semitones above the score, as in CpFollowerOptions; drums stay as they are
+} CpAccompanistOptions;
+
+typedef struct CpAccompanist CpAccompanist;
+
+/// The pieces are in the conductor's order. It copies what it needs of them.
+CP_API CpStatus cp_accompanist_new(const CpAccompaniment* pieces, size_t n_pieces,
+                                   const CpAccompanistOptions* options, CpAccompanist** accompanist,
+                                   CpError* error);
+CP_API void cp_accompanist_free(CpAccompanist* accompanist);
+
+/// Takes the conductor's next event, of any kind. Stop ends every note and lifts every pedal, so
+/// cp_conductor_finish() leaves nothing sounding.
+CP_API void cp_accompanist_hear(CpAccompanist* accompanist, const CpClockEvent* event);
+
+/// Gives the next message before `frame` and returns true, or returns false. Messages come in order
+/// of time.
+CP_API bool cp_accompanist_advance(CpAccompanist* accompanist, uint64_t frame,
+                                   CpMidiMessage* message);
+
+CP_END_DECLS
+
+#endif
