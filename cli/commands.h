@@ -13,6 +13,7 @@ typedef enum {
   CP_FOR_DEVICES = 1 << 3,
   CP_FOR_ARRAYS = 1 << 4,       ///< Any array tool: --shape and --device
   CP_FOR_AUDIO_ARRAYS = 1 << 5, ///< One that also takes --channel
+  CP_FOR_ALIGN = 1 << 6,
 } CpCommandBit;
 
 struct CpCommand {

@@ -4,13 +4,14 @@
 
 #include <math.h>
 #include <netdb.h>
+#include <stdlib.h>
 #include <string.h>
 
 static CpStatus find_start(const CpOptions* options, const CpRepertoire* repertoire,
                            double* quarter, CpError* error) {
-  return options->from_bar < 0
-             ? CP_OK
-             : cp_score_find_bar(repertoire->scores[0], options->from_bar, quarter, error);
+  return options->from ? cp_score_find_bar(repertoire->scores[0],
+                                           (int)strtol(options->from, NULL, 10), quarter, error)
+                       : CP_OK;
 }
 
 static CpMethod choose_method(const CpOptions* options, const CpRepertoire* repertoire) {

@@ -13,8 +13,10 @@ enum {
 typedef enum {
   CP_OPTION_FLAG,    ///< bool
   CP_OPTION_TEXT,    ///< const char*
+  CP_OPTION_PATH,    ///< const char*; in a settings file it counts from that file's folder
   CP_OPTION_LIST,    ///< CpTextList
   CP_OPTION_INTEGER, ///< int
+  CP_OPTION_COUNT,   ///< int, whose value may be left out to mean 1
   CP_OPTION_NUMBER,  ///< double
   CP_OPTION_CHOICE,  ///< int, the index of a word in `choices`
   CP_OPTION_DEVICE,  ///< CpDevice

@@ -84,6 +84,7 @@ static CpStatus set(const CpOption* option, const char* text, void* settings, Cp
     *(bool*)field = true;
     break;
   case CP_OPTION_TEXT:
+  case CP_OPTION_PATH:
     *(const char**)field = text;
     break;
   case CP_OPTION_LIST:
@@ -91,6 +92,7 @@ static CpStatus set(const CpOption* option, const char* text, void* settings, Cp
   case CP_OPTION_CHOICE:
     return choose(option, text, field, error);
   case CP_OPTION_INTEGER:
+  case CP_OPTION_COUNT:
     if (!parse_integer(text, option->min, option->max, field)) {
       return CP_FAIL(error, CP_ERR_ARGUMENT,
                      "--%s takes a whole number from %.0f to %.0f, not '%s'", option->name,
@@ -116,10 +118,20 @@ static CpStatus set(const CpOption* option, const char* text, void* settings, Cp
 /// Lists options for getopt_long(), in an array of zeros.
 static void describe(const CpOption* const* table, struct option* described) {
   for (int i = 0; table[i]; ++i) {
+    const int takes = table[i]->type == CP_OPTION_COUNT ? optional_argument : required_argument;
     described[i] = (struct option){.name = table[i]->name,
-                                   .has_arg = table[i]->value ? required_argument : no_argument,
+                                   .has_arg = table[i]->value ? takes : no_argument,
                                    .val = FIRST_OPTION + i};
   }
+}
+
+/// The value of the option just read. A count takes the next word only if that is all digits.
+static const char* take_value(const CpOption* option, char** argv) {
+  if (option->type != CP_OPTION_COUNT || optarg) {
+    return optarg;
+  }
+  const char* const next = argv[optind];
+  return next && *next && !next[strspn(next, "0123456789")] ? argv[optind++] : "1";
 }
 
 /// Explains why getopt_long() returned `code` for `word`.
@@ -153,7 +165,7 @@ static const char* find_conflict(const CpCommand* command, const CpOptions* opti
   if (options->list_path && (options->n_scores || options->realtime)) {
     return "--list takes no SCORE, AUDIO or --realtime beside it";
   }
-  if (!is_replay && options->channel && !options->audio_path) {
+  if (command->bit == CP_FOR_LIVE && options->channel && !options->audio_path) {
     return "--channel needs --input; --connect picks a JACK port";
   }
   if (is_replay && !options->realtime &&
@@ -181,7 +193,7 @@ static CpStatus finish(const CpCommand* command, CpOptions* options, CpError* er
     return CP_FAIL(error, CP_ERR_ARGUMENT, "SCORE is missing from `%s%s`", command->name,
                    command->operands);
   }
-  if (command->bit == CP_FOR_REPLAY && options->n_scores > 1) {
+  if ((command->bit & (CP_FOR_REPLAY | CP_FOR_ALIGN)) && options->n_scores > 1) {
     options->audio_path = options->score_paths[--options->n_scores];
   }
   return CP_OK;
@@ -191,7 +203,6 @@ CpStatus cp_options_parse(const CpCommand* command, int argc, char** argv, CpOpt
                           CpError* error) {
   *options = (CpOptions){
       .operands = (const char* const*)argv + 1,
-      .from_bar = -1,
       .method = -1,
       .beta = NAN,
       .memory_mib = DEFAULT_MEMORY_MIB,
@@ -214,7 +225,8 @@ CpStatus cp_options_parse(const CpCommand* command, int argc, char** argv, CpOpt
     }
     if (code >= FIRST_OPTION) {
       const CpOption* const option = table[code - FIRST_OPTION];
-      status = set(option, optarg, option->commands ? options : command->settings, error);
+      status = set(option, take_value(option, argv), option->commands ? options : command->settings,
+                   error);
     } else if (code == OPERAND) {
       status = add_operand(command, optarg, argv, options, error);
     } else if (code == 'h') {

@@ -31,15 +31,21 @@ typedef struct {
   double tuning_hz;  ///< 0 if not given
   int transpose;     ///< Semitones
   double bpm;        ///< 0 if not given
-  int from_bar;      ///< Negative if not given
+  const char* from;  ///< A bar or mark; NULL if not given
+  CpTextList follow; ///< The player's parts, by name or number; all if there is none
   double smoothness; ///< 0 to 1
   CpTextList osc;    ///< HOST:PORT, not yet parsed
   int osc_style;     ///< A CpOscStyle
   int method;        ///< A CpMethod; negative if not given
   double beta;       ///< NAN if not given
 
+  const char* cues_path;   ///< NULL if not given
+  const char* config_path; ///< NULL if not given
+
   bool notes;    ///< score: list the notes
   bool realtime; ///< replay: at the recording's pace
+
+  const char* journal_path; ///< replay: NULL if not given
 
   const char* list_path; ///< replay: the pairs to follow, or NULL
   const char* out_path;  ///< replay: the folder for their results
@@ -49,6 +55,12 @@ typedef struct {
   CpTextList connect;      ///< live: audio ports to listen to
   CpTextList clock_to;     ///< live: MIDI ports that get the clock
   double offset_ms;        ///< live: how much earlier the clock is sent; may be negative
+  CpTextList accompany_to; ///< live: MIDI ports that get the other parts
+  int count_in_bars;       ///< 0 if not given
+  bool timebase;           ///< live: be JACK's timebase master
+  CpTextList cues_to;      ///< live: MIDI ports that get the cues
+  const char* control;     ///< live: [ADDRESS:]PORT, not yet parsed; NULL if not given
+  const char* record_path; ///< live: a folder; NULL if not given
 
   const char* shape; ///< Array tools: not yet parsed; NULL if not given
 

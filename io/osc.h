@@ -2,7 +2,7 @@
 #ifndef COLLAPARTE_IO_OSC_H
 #define COLLAPARTE_IO_OSC_H
 
-#include "collaparte/conductor.h"
+#include "collaparte/cues.h"
 #include "io/repertoire.h"
 
 typedef enum {
@@ -31,6 +31,9 @@ void cp_osc_send_estimate(CpOsc* osc, const CpEstimate* estimate, double seconds
 
 /// Sends a CP_CLOCK_BEAT, and ignores any other event.
 void cp_osc_send_event(CpOsc* osc, const CpClockEvent* event);
+
+/// Sends a cue of a CpCueSheet that has fired, in either style. It ignores a MIDI cue.
+void cp_osc_send_cue(CpOsc* osc, const CpCueEvent* cue);
 
 /// Call about once a hop, with the conductor's phase at a time. It steers MuseScore.
 void cp_osc_send_phase(CpOsc* osc, const CpPhase* phase, double seconds);

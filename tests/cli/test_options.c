@@ -26,7 +26,7 @@ static void defaults(void** state) {
   assert_string_equal(options.score_paths[0], "s.mid");
   assert_null(options.audio_path);
   assert_int_equal(options.device.kind, CP_DEVICE_AUTO);
-  assert_true(options.from_bar < 0);
+  assert_null(options.from);
   CP_ASSERT_NEAR(options.smoothness, 0.5, 0);
   assert_string_equal(options.client_name, "collaparte");
 }
@@ -43,7 +43,7 @@ static void every_option_reaches_its_field(void** state) {
   CP_ASSERT_NEAR(options.tuning_hz, 415.3, 1e-12);
   assert_int_equal(options.transpose, -2);
   CP_ASSERT_NEAR(options.bpm, 72, 0);
-  assert_int_equal(options.from_bar, 0);
+  assert_string_equal(options.from, "0");
   CP_ASSERT_NEAR(options.smoothness, 1, 0);
   assert_int_equal(options.osc.count, 2);
   assert_string_equal(options.osc.items[1], "b:2");

@@ -1,0 +1,64 @@
+// Cues: messages that fall due when the conductor's phase passes their places in the score.
+//
+// A cue fires once each time the player passes it, and not when they jump over it. The prompter
+// reads no clock, and all but _new and _free are real-time safe. A driver repeats:
+//
+//     while (cp_conductor_advance(conductor, now, &event)) {
+//       while (cp_prompter_advance(prompter, event.frame, &cue)) { send(&cue); }
+//       cp_prompter_hear(prompter, &event);
+//     }
+//     while (cp_prompter_advance(prompter, now, &cue)) { send(&cue); }
+#ifndef COLLAPARTE_CUES_H
+#define COLLAPARTE_CUES_H
+
+#include "collaparte/conductor.h"
+
+CP_BEGIN_DECLS
+
+/// A stretch of music, a stretch of real time, or their sum.
+typedef struct {
+  double quarters;
+  double seconds;
+} CpSpan;
+
+typedef struct {
+  size_t piece;                    ///< Index of its score
+  double quarter;                  ///< The place that it belongs to
+  CpSpan early;                    ///< How long before that it fires
+  uint8_t midi[CP_MAX_MIDI_BYTES]; ///< A channel message, if `n_midi` is not 0
+  size_t n_midi;
+  CpSpan length;    ///< For a note-on: when its note-off follows, at the tempo of the note-on
+  const void* data; ///< The caller's, handed back when it fires
+} CpCue;
+
+/// A cue that has fired, or the end of a cue's note.
+typedef struct {
+  uint64_t frame;
+  uint8_t midi[CP_MAX_MIDI_BYTES];
+  size_t n_midi;
+  const void* data; ///< NULL for the end of a note
+} CpCueEvent;
+
+typedef struct CpPrompter CpPrompter;
+
+/// Copies the cues, which may be in any order; those that fall due together keep theirs. The
+/// scores are in the conductor's order, with all their parts, and must outlive the prompter.
+CP_API CpStatus cp_prompter_new(const CpScore* const* scores, size_t n_scores, const CpCue* cues,
+                                size_t n_cues, int sample_rate, CpPrompter** prompter,
+                                CpError* error);
+CP_API void cp_prompter_free(CpPrompter* prompter);
+
+/// Takes the conductor's next event, of any kind. Stop ends every note, so cp_conductor_finish()
+/// leaves nothing sounding.
+CP_API void cp_prompter_hear(CpPrompter* prompter, const CpClockEvent* event);
+
+/// Gives the next event before `frame` and returns true, or returns false. Events come in order of
+/// time.
+CP_API bool cp_prompter_advance(CpPrompter* prompter, uint64_t frame, CpCueEvent* event);
+
+/// Call with cp_conductor_locate(): the next start is a new pass, even if it is just behind.
+CP_API void cp_prompter_rewind(CpPrompter* prompter);
+
+CP_END_DECLS
+
+#endif
