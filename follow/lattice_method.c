@@ -135,3 +135,11 @@ CpStatus cp_lattice_method_new(const CpScore* const* scores, size_t n_scores,
   *follower = &self->base;
   return CP_OK;
 }
+
+CpLatticeParts cp_lattice_method_parts(CpFollower* follower) {
+  if (follower->free != free_follower) {
+    return (CpLatticeParts){0};
+  }
+  const Follower* const self = (Follower*)follower;
+  return (CpLatticeParts){&self->events, self->tracker, self->intake.delay_s};
+}

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "gpu/ear/ear_cpu.h"
-#include "gpu/lattice/lattice_cpu.h"
 
 #include <stdlib.h>
 
@@ -11,6 +10,7 @@ typedef struct {
   CpEar* ear;
   CpCpuLattice* lattice;
   CpBelief belief;
+  CpWatcher watcher;
   float tuning;
   int n_results;
   CpBelief results[CP_BATCH_HOPS];
@@ -30,6 +30,9 @@ static void submit(CpTracker* tracker, const float* samples) {
   }
   cp_cpu_lattice_step(self->lattice, samples ? &heard : NULL, &self->belief);
   self->results[self->n_results++] = self->belief;
+  if (samples && self->watcher.see) {
+    self->watcher.see(self->watcher.context, &heard, self->lattice, &self->belief);
+  }
 }
 
 static CpStatus collect(CpTracker* tracker, const CpBelief** beliefs, CpError* error) {
@@ -62,4 +65,8 @@ CpStatus cp_cpu_tracker_new(const CpTrackerPlan* plan, CpTracker** tracker, CpEr
   }
   return CP_FAIL(error, CP_ERR_MEMORY, "not enough memory to follow a score of %d events",
                  plan->n_events);
+}
+
+void cp_cpu_tracker_watch(CpTracker* tracker, CpWatcher watcher) {
+  ((CpuTracker*)tracker)->watcher = watcher;
 }
