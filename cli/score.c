@@ -70,8 +70,12 @@ static CpStatus print_parts(const CpScore* score, CpError* error) {
   }
   for (size_t i = 0; i < score->n_parts; ++i) {
     const CpPart* part = &score->parts[i];
-    printf("Part %-3zu %s%s%zu note%s", i + 1, part->name, *part->name ? ": " : "",
-           ranges[i].n_notes, ranges[i].n_notes == 1 ? "" : "s");
+    printf("Part %-3zu %s%s", i + 1, part->name, *part->name ? ": " : "");
+    if (part->is_drums) {
+      puts("drums, which are not followed");
+      continue;
+    }
+    printf("%zu note%s", ranges[i].n_notes, ranges[i].n_notes == 1 ? "" : "s");
     print_pitch(", ", ranges[i].lowest);
     print_pitch(" to ", ranges[i].highest);
     printf(", program %d\n", part->program + 1);

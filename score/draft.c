@@ -34,6 +34,8 @@ void cp_score_free(CpScore* score) {
   cp_remas_file_free((CpRemasFile*)score->remas);
   free(draft->title);
   free(draft->notes);
+  free(draft->messages);
+  free(draft->shortcuts);
   free(draft->parts);
   free(draft->bars);
   free(draft->tempos);
@@ -55,14 +57,18 @@ CpStatus cp_draft_add_note(CpDraft* draft, CpNote note, CpError* error) {
   return CP_APPEND(draft->notes, draft->score.n_notes, note, error);
 }
 
-CpStatus cp_draft_add_part(CpDraft* draft, CpRawText name, int program, CpError* error) {
+CpStatus cp_draft_add_part(CpDraft* draft, CpRawText name, CpPart part, CpError* error) {
   char* text = cp_text_new(name);
-  const CpPart part = {text, program};
+  part.name = text;
   if (!text || CP_APPEND(draft->parts, draft->score.n_parts, part, error) != CP_OK) {
     free(text);
     return CP_OUT_OF_MEMORY(error);
   }
   return CP_OK;
+}
+
+CpStatus cp_draft_add_message(CpDraft* draft, CpPartMessage message, CpError* error) {
+  return CP_APPEND(draft->messages, draft->score.n_messages, message, error);
 }
 
 CpStatus cp_draft_add_marker(CpDraft* draft, double quarter, CpRawText text, CpError* error) {
@@ -91,20 +97,35 @@ CpStatus cp_draft_add_meter(CpDraft* draft, CpMeter meter, CpError* error) {
   return CP_APPEND(draft->meters, draft->n_meters, meter, error);
 }
 
-static int compare_notes(const void* first, const void* second) {
+static int compare_notes(const void* first, const void* second, void* all_parts) {
   const CpNote* a = first;
   const CpNote* b = second;
+  const CpPart* parts = all_parts;
+  if (parts[a->part].is_drums != parts[b->part].is_drums) {
+    return parts[a->part].is_drums ? 1 : -1;
+  }
   if (a->quarter != b->quarter) {
     return a->quarter < b->quarter ? -1 : 1;
   }
   return a->pitch != b->pitch ? a->pitch - b->pitch : a->part - b->part;
 }
 
+static void sort_notes(CpDraft* draft) {
+  CpScore* score = &draft->score;
+  if (score->n_notes) {
+    qsort_r(draft->notes, score->n_notes, sizeof *draft->notes, compare_notes, draft->parts);
+  }
+  while (score->n_notes && draft->parts[draft->notes[score->n_notes - 1].part].is_drums) {
+    --score->n_notes;
+    ++score->n_drum_notes;
+  }
+}
+
 CpStatus cp_draft_finish(CpDraft* draft, CpError* error) {
   CpScore* score = &draft->score;
   double last_onset = 0;
+  sort_notes(draft);
   if (score->n_notes) {
-    qsort(draft->notes, score->n_notes, sizeof *draft->notes, compare_notes);
     last_onset = draft->notes[score->n_notes - 1].quarter;
   } else if (!score->remas) {
     return CP_FAIL(error, CP_ERR_FORMAT, "no pitched notes to follow (drums do not count)");
@@ -123,11 +144,19 @@ CpStatus cp_draft_finish(CpDraft* draft, CpError* error) {
       fmax(score->end_quarter - CP_SAME_QUARTER, last_onset + CP_SAME_QUARTER);
   const CpStatus status = cp_bars_lay_out(draft->meters, draft->n_meters, last_quarter,
                                           &draft->bars, &score->n_bars, error);
+  cp_draft_publish(draft);
+  return status;
+}
+
+void cp_draft_publish(CpDraft* draft) {
+  CpScore* score = &draft->score;
   score->title = draft->title ? draft->title : "";
   score->notes = draft->notes;
+  score->drum_notes = score->n_drum_notes ? draft->notes + score->n_notes : NULL;
+  score->messages = draft->messages;
   score->parts = draft->parts;
   score->bars = draft->bars;
   score->tempos = draft->tempos;
   score->markers = draft->markers;
-  return status;
+  score->shortcuts = draft->shortcuts;
 }

@@ -10,11 +10,13 @@
 typedef struct {
   CpScore score; ///< First, so that cp_score_free() finds the draft; it holds the lists' counts
   char* title;
-  CpNote* notes;
+  CpNote* notes; ///< The drums' too, which cp_draft_finish() moves to the end
+  CpPartMessage* messages;
   CpPart* parts;
   CpBar* bars;
   CpTempo* tempos;
   CpMarker* markers;
+  CpShortcut* shortcuts;
   CpMeter* meters;
   size_t n_meters;
 } CpDraft;
@@ -24,14 +26,18 @@ CpDraft* cp_draft_new(void);
 
 CpStatus cp_draft_set_title(CpDraft* draft, CpRawText title, CpError* error);
 CpStatus cp_draft_add_note(CpDraft* draft, CpNote note, CpError* error);
-CpStatus cp_draft_add_part(CpDraft* draft, CpRawText name, int program, CpError* error);
+CpStatus cp_draft_add_part(CpDraft* draft, CpRawText name, CpPart part, CpError* error);
 
-// These three come in order of time. The later of two tempos or meters at one place wins.
+// These come in order of time. The later of two tempos or meters at one place wins.
 CpStatus cp_draft_add_tempo(CpDraft* draft, double quarter, double bpm, CpError* error);
 CpStatus cp_draft_add_meter(CpDraft* draft, CpMeter meter, CpError* error);
+CpStatus cp_draft_add_message(CpDraft* draft, CpPartMessage message, CpError* error);
 CpStatus cp_draft_add_marker(CpDraft* draft, double quarter, CpRawText text, CpError* error);
 
 /// Sorts the notes, lays out the bars and completes `draft->score`.
 CpStatus cp_draft_finish(CpDraft* draft, CpError* error);
+
+/// Points `draft->score` at the lists, as the last step of cp_draft_finish() does.
+void cp_draft_publish(CpDraft* draft);
 
 #endif

@@ -1,5 +1,4 @@
 // Conversions between quarters, bars and seconds.
-#include "base/error.h"
 #include "score/bars.h"
 
 #include <math.h>
@@ -44,15 +43,4 @@ double cp_score_seconds(const CpScore* score, double quarter) {
 double cp_score_quarter(const CpScore* score, double seconds) {
   const CpTempo* tempo = FIND(score->tempos, score->n_tempos, seconds, seconds);
   return tempo->quarter + (seconds - tempo->seconds) * tempo->bpm / 60;
-}
-
-CpStatus cp_score_find_bar(const CpScore* score, int number, double* quarter, CpError* error) {
-  for (size_t i = 0; i < score->n_bars; ++i) {
-    if (score->bars[i].number == number) {
-      *quarter = score->bars[i].quarter;
-      return CP_OK;
-    }
-  }
-  return CP_FAIL(error, CP_ERR_ARGUMENT, "the score has no bar %d; its bars are %d to %d", number,
-                 score->bars[0].number, score->bars[score->n_bars - 1].number);
 }

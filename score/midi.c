@@ -15,14 +15,15 @@ typedef struct {
   uint32_t oldest, newest;
 } Key;
 
-/// One channel of one track. It becomes a part if it has notes.
+/// One channel of one track. It becomes a part if it has pitched notes, and one if it has drums.
 typedef struct {
   Key keys[CP_MIDI_PITCHES];
   size_t n_sounding;
   bool has_notes;
   bool has_program;
   int program;
-  int part;
+  bool is_part[2]; ///< This and the next are indexed by whether the notes are drums
+  int parts[2];
 } Voice;
 
 typedef struct {
@@ -55,15 +56,22 @@ static Voice* voice_of(const Reader* reader, const CpSmfEvent* event) {
   return &reader->tracks[event->track].voices[event->channel];
 }
 
+/// Stands for a part until the parts have been numbered.
+static int source_of(const CpSmfEvent* event, bool is_drums) {
+  return 2 * (event->track * CP_MIDI_CHANNELS + event->channel) + is_drums;
+}
+
+static const Voice* voice_at(const Reader* reader, int source) {
+  return &reader->tracks[source / 2 / CP_MIDI_CHANNELS].voices[source / 2 % CP_MIDI_CHANNELS];
+}
+
 static CpStatus start_note(Reader* reader, const CpSmfEvent* event, CpError* error) {
-  if (reader->drums.on_channel[event->channel]) {
-    return CP_OK;
-  }
+  const bool is_drums = reader->drums.on_channel[event->channel];
   const CpNote note = {
       .quarter = reader->quarter,
       .pitch = event->data[0],
       .velocity = event->data[1],
-      .part = event->track * CP_MIDI_CHANNELS + event->channel, // Until add_parts() numbers them
+      .part = source_of(event, is_drums),
   };
   const CpStatus status = cp_draft_add_note(reader->draft, note, error);
   if (status != CP_OK) {
@@ -74,7 +82,7 @@ static CpStatus start_note(Reader* reader, const CpSmfEvent* event, CpError* err
   if (!voice->has_notes && !voice->has_program) {
     voice->program = reader->programs[event->channel];
   }
-  voice->has_notes = true;
+  voice->has_notes = voice->is_part[is_drums] = true;
   ++voice->n_sounding;
   Key* key = &voice->keys[note.pitch];
   const uint32_t number = (uint32_t)reader->draft->score.n_notes;
@@ -110,6 +118,14 @@ static void change_program(Reader* reader, const CpSmfEvent* event) {
     voice->has_program = true;
     voice->program = event->data[0];
   }
+}
+
+static CpStatus keep_message(Reader* reader, const CpSmfEvent* event, CpError* error) {
+  const CpPartMessage message = {reader->quarter,
+                                 source_of(event, false),
+                                 event->kind,
+                                 {event->data[0], event->size > 1 ? event->data[1] : 0}};
+  return cp_draft_add_message(reader->draft, message, error);
 }
 
 static CpStatus read_tempo(Reader* reader, const CpSmfEvent* event, CpError* error) {
@@ -175,13 +191,14 @@ static CpStatus read_event(Reader* reader, const CpSmfEvent* event, CpError* err
   case CP_SMF_CONTROLLER:
     if (event->data[0] == ALL_SOUND_OFF || event->data[0] >= ALL_NOTES_OFF) {
       end_all_notes(reader, voice_of(reader, event));
+      return CP_OK;
     }
-    return CP_OK;
+    return keep_message(reader, event, error);
   case CP_SMF_PROGRAM:
     change_program(reader, event);
-    return CP_OK;
+    return keep_message(reader, event, error);
   default:
-    return CP_OK;
+    return event->kind < CP_SMF_SYSEX ? keep_message(reader, event, error) : CP_OK;
   }
 }
 
@@ -198,26 +215,46 @@ static CpStatus take_title(Reader* reader, CpError* error) {
   return cp_draft_set_title(reader->draft, title, error);
 }
 
-/// Numbers the parts in the file's order, whenever they enter.
-static CpStatus add_parts(Reader* reader, CpError* error) {
-  CpDraft* draft = reader->draft;
+/// Numbers the parts of one kind in the file's order, whenever they enter.
+static CpStatus add_parts(Reader* reader, bool is_drums, CpError* error) {
   CpStatus status = CP_OK;
   for (size_t i = 0; i < reader->smf->n_tracks; ++i) {
     Track* track = &reader->tracks[i];
     const CpRawText name = track->name.size ? track->name : track->instrument;
     for (int channel = 0; channel < CP_MIDI_CHANNELS && status == CP_OK; ++channel) {
       Voice* voice = &track->voices[channel];
-      if (voice->has_notes) {
-        voice->part = (int)draft->score.n_parts;
-        status = cp_draft_add_part(draft, name, voice->program, error);
+      if (voice->is_part[is_drums]) {
+        const CpPart part = {.program = voice->program, .channel = channel, .is_drums = is_drums};
+        voice->parts[is_drums] = (int)reader->draft->score.n_parts;
+        status = cp_draft_add_part(reader->draft, name, part, error);
       }
     }
   }
+  return status;
+}
+
+/// Turns sources into parts. A message in a track that has no notes on its channel goes to that
+/// channel's first part, if there is one.
+static void assign_parts(const Reader* reader) {
+  CpDraft* draft = reader->draft;
   for (size_t i = 0; i < draft->score.n_notes; ++i) {
     int* part = &draft->notes[i].part;
-    *part = reader->tracks[*part / CP_MIDI_CHANNELS].voices[*part % CP_MIDI_CHANNELS].part;
+    *part = voice_at(reader, *part)->parts[*part % 2];
   }
-  return status;
+  int first_numbers[CP_MIDI_CHANNELS] = {0};
+  for (int number = (int)draft->score.n_parts; number > 0; --number) {
+    first_numbers[draft->parts[number - 1].channel] = number;
+  }
+  size_t n_kept = 0;
+  for (size_t i = 0; i < draft->score.n_messages; ++i) {
+    CpPartMessage message = draft->messages[i];
+    const Voice* voice = voice_at(reader, message.part);
+    message.part = voice->has_notes ? voice->parts[!voice->is_part[false]]
+                                    : first_numbers[message.part / 2 % CP_MIDI_CHANNELS] - 1;
+    draft->messages[n_kept] = message;
+    n_kept += message.part >= 0;
+  }
+  draft->score.n_messages = n_kept;
 }
 
 static CpStatus read_events(const CpSmf* smf, CpDraft* draft, CpError* error) {
@@ -232,11 +269,11 @@ static CpStatus read_events(const CpSmf* smf, CpDraft* draft, CpError* error) {
   for (size_t i = 0; i < smf->n_events && status == CP_OK; ++i) {
     status = read_event(&reader, &smf->events[i], error);
   }
+  status = status ? status : take_title(&reader, error);
+  status = status ? status : add_parts(&reader, false, error);
+  status = status ? status : add_parts(&reader, true, error);
   if (status == CP_OK) {
-    status = take_title(&reader, error);
-  }
-  if (status == CP_OK) {
-    status = add_parts(&reader, error);
+    assign_parts(&reader);
   }
   free(reader.tracks);
   free(reader.next_on_key);

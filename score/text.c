@@ -3,8 +3,10 @@
 #include "collaparte/score.h"
 
 #include <iconv.h>
+#include <locale.h>
 #include <stdint.h>
-#include <string.h>
+#include <stdlib.h>
+#include <wchar.h>
 
 /// How many bytes the control character at `text` takes, if it is one: C0, DEL or C1.
 static size_t control_bytes(const char* text) {
@@ -41,4 +43,19 @@ char* cp_text_new(CpRawText raw) {
     --kept;
   }
   return strndup(text, (size_t)(kept - text));
+}
+
+bool cp_text_is_like(const char* a, const char* b) {
+  const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+  if (!utf8) {
+    return strcasecmp(a, b) == 0;
+  }
+  const locale_t before = uselocale(utf8);
+  wchar_t wide[2][CP_MAX_TEXT_BYTES + 1];
+  const bool is_like = mbstowcs(wide[0], a, CP_MAX_TEXT_BYTES + 1) <= CP_MAX_TEXT_BYTES &&
+                       mbstowcs(wide[1], b, CP_MAX_TEXT_BYTES + 1) <= CP_MAX_TEXT_BYTES &&
+                       wcscasecmp(wide[0], wide[1]) == 0;
+  uselocale(before);
+  freelocale(utf8);
+  return is_like;
 }

@@ -2,7 +2,9 @@
 #ifndef COLLAPARTE_SCORE_TEXT_H
 #define COLLAPARTE_SCORE_TEXT_H
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 /// Bytes that need not be valid or terminated.
 typedef struct {
@@ -10,8 +12,15 @@ typedef struct {
   size_t size;
 } CpRawText;
 
+static inline CpRawText cp_raw_text(const char* text) {
+  return (CpRawText){text, strlen(text)};
+}
+
 /// Returns one trimmed line of UTF-8, to be freed, or NULL if memory ran out. Bytes that are not
 /// UTF-8 are left out, and control characters become spaces.
 char* cp_text_new(CpRawText raw);
+
+/// Whether two UTF-8 texts differ at most in case, whatever the locale.
+bool cp_text_is_like(const char* a, const char* b);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 CP_BEGIN_DECLS
 
@@ -22,19 +23,51 @@ enum {
   CP_MAX_TEXT_BYTES = 255
 };
 
-/// A sounding, pitched note.
+/// What the page says of a note besides its pitch and length. A MIDI file says none of it.
+typedef enum {
+  CP_NOTE_GRACE = 1 << 0,  ///< It has been given a short time just ahead of its main note
+  CP_NOTE_ROLLED = 1 << 1, ///< The chord's notes keep their one onset
+  CP_NOTE_FERMATA = 1 << 2,
+  CP_NOTE_TRILL = 1 << 3,
+  CP_NOTE_UPPER_MORDENT = 1 << 4,
+  CP_NOTE_LOWER_MORDENT = 1 << 5,
+  CP_NOTE_TURN = 1 << 6,
+  CP_NOTE_TREMOLO = 1 << 7, ///< Struck again and again; two that alternate both span the figure
+} CpNoteSign;
+
+/// A note as it sounds. Tied notes are one.
 typedef struct {
   double quarter;
   double duration_quarters; ///< As written, without the pedal; may be 0
   int pitch;                ///< MIDI note number
   int velocity;             ///< 1 to 127
   int part;                 ///< Index into the score's parts
+  uint8_t signs;            ///< CpNoteSign bits
+  /// How far a trill, mordent or turn goes up and down, by the key and accidentals; otherwise 0
+  uint8_t upper_semitones, lower_semitones;
 } CpNote;
 
 typedef struct {
   const char* name; ///< UTF-8, empty if the file has none
-  int program;      ///< General MIDI program, from 0
+  int program;      ///< General MIDI program, from 0, at its first note
+  int channel;      ///< MIDI channel, from 0; parts may share one
+  bool is_drums;    ///< Its notes are in `drum_notes`. Such parts come last
 } CpPart;
+
+enum {
+  CP_MESSAGE_CONTROLLER = 0xB0,
+  CP_MESSAGE_PROGRAM = 0xC0,
+  CP_MESSAGE_BEND = 0xE0,
+  CP_SUSTAIN_PEDAL = 64, ///< A controller, which is down from the value 64
+};
+
+/// A MIDI channel message that neither starts nor ends notes.
+typedef struct {
+  double quarter;
+  int part;
+  uint8_t kind;    ///< The status byte without its channel, such as CP_MESSAGE_CONTROLLER
+  uint8_t data[2]; ///< As MIDI has them; the second is 0 in a message that has only one
+} CpPartMessage;
 
 typedef struct {
   double quarter;          ///< Where the bar's written content starts
@@ -54,6 +87,12 @@ typedef struct {
   double quarter;
   const char* text; ///< UTF-8
 } CpMarker;
+
+/// A repeat, D.C. or D.S. that a player may leave out.
+typedef struct {
+  double from_quarter; ///< The bar line where such a player parts from the score as unrolled
+  double to_quarter;   ///< The later one where they go on
+} CpShortcut;
 
 enum {
   CP_REMAS_MAX_DESTINATIONS = 5
@@ -75,9 +114,13 @@ typedef struct {
 /// Read-only. Lists are in order of time. There is always a bar and a tempo, and unless `remas` is
 /// set, a note and a part.
 typedef struct {
-  const char* title; ///< UTF-8, empty if the file has none
-  const CpNote* notes;
+  const char* title;   ///< UTF-8, empty if the file has none
+  const CpNote* notes; ///< The pitched ones
   size_t n_notes;
+  const CpNote* drum_notes; ///< For an accompanist; the follower does not listen for them
+  size_t n_drum_notes;
+  const CpPartMessage* messages; ///< Of all parts
+  size_t n_messages;
   const CpPart* parts;
   size_t n_parts;
   const CpBar* bars;
@@ -86,7 +129,9 @@ typedef struct {
   size_t n_tempos;
   const CpMarker* markers;
   size_t n_markers;
-  double end_quarter; ///< Where the last note ends
+  const CpShortcut* shortcuts;
+  size_t n_shortcuts;
+  double end_quarter; ///< Where the last pitched note ends
   bool has_tempo;     ///< False if the file gives none, so that 120 is assumed
   /// NULL unless the score is a ReMAS parameter file, which counts as 4/4 at 120 quarters a minute
   const CpRemasFile* remas;
@@ -102,6 +147,19 @@ typedef struct {
 CP_API CpStatus cp_score_load(const char* path, CpScore** score, CpError* error);
 CP_API void cp_score_free(CpScore* score);
 
+/// Makes a score of its own with only the notes and messages of some parts, given as indices. All
+/// else is the same, the list of parts and `end_quarter` too. A drum part is refused.
+CP_API CpStatus cp_score_select(const CpScore* score, const int* parts, size_t n_parts,
+                                CpScore** selection, CpError* error);
+
+// If one of the next three finds nothing, its error lists what there is.
+
+/// Finds the index of a part by its number, from 1, or else of the first with a name, in any case.
+CP_API CpStatus cp_score_find_part(const CpScore* score, const char* name, int* part,
+                                   CpError* error);
+/// Finds the first marker with a text; if none has it exactly, then in any case.
+CP_API CpStatus cp_score_find_marker(const CpScore* score, const char* text, double* quarter,
+                                     CpError* error);
 /// Finds where the first bar with a printed number starts.
 CP_API CpStatus cp_score_find_bar(const CpScore* score, int number, double* quarter,
                                   CpError* error);

@@ -117,7 +117,8 @@ static void parts_keep_the_files_order_names_and_programs(void** state) {
                            TRACK("00 FF 04 04 'Oboe' 00 C0 44 00 90 40 40") TRACK("00 92 30 40"));
   assert_string_equal(score->title, "Trio");
   assert_int_equal(score->n_parts, 3);
-  const CpPart expected[] = {{"Flute", 73}, {"Oboe", 68}, {"", 42}};
+  const CpPart expected[] = {
+      {"Flute", .program = 73}, {"Oboe", .program = 68}, {"", .program = 42}};
   for (size_t i = 0; i < CP_COUNT(expected); ++i) {
     assert_string_equal(score->parts[i].name, expected[i].name);
     assert_int_equal(score->parts[i].program, expected[i].program);

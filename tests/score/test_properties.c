@@ -47,8 +47,8 @@ static void add_track(CpBytes* bytes, int part, CpNote* notes, CpRandom* random)
     const int length = 1 + cp_random_below(random, 300);
     const int pitch = cp_random_below(random, 128);
     const int velocity = 1 + cp_random_below(random, 127);
-    notes[i] =
-        (CpNote){(double)(tick + rest) / TICKS, (double)length / TICKS, pitch, velocity, part};
+    notes[i] = (CpNote){(double)(tick + rest) / TICKS, (double)length / TICKS, pitch, velocity,
+                        .part = part};
     tick += rest + length;
 
     running = !add_aside(bytes, random) && running;
