@@ -34,7 +34,11 @@ static const double MAX_HURRY_STEP = 0.22;
 static const double LOCKING_HORIZON_S = 0.1;
 static const double LOCK_S = 0.012;
 static const double UNLOCK_S = 0.03;
-static const double LOCKED_HORIZON_S = 20;
+static const double MAX_LOCKING_BEND = 0.2;
+static const double LOCKED_HORIZON_S = 30;
+// The first notes give a poor pulse, so the clock keeps close to it while it improves.
+static const int OPENING_TICKS = 3 * CP_TICKS_PER_QUARTER;
+static const double OPENING_LOCK_S = 0.005;
 
 static const double TICK_S_AT_1_BPM = 60.0 / CP_TICKS_PER_QUARTER;
 
@@ -44,6 +48,17 @@ CpControl cp_control(double smoothness) {
 
 void cp_control_start(CpControl* control) {
   *control = (CpControl){.calm = control->calm};
+}
+
+static bool is_locked(const CpControl* control, const CpForecast* aim, double early_s) {
+  // A clock that passes the pulse at speed would come to rest far from it.
+  if (!aim->steady || fabs(control->stretch / aim->stretch - 1) > MAX_LOCKING_BEND) {
+    return false;
+  }
+  if (control->n_ticks < OPENING_TICKS) {
+    return fabs(early_s) < OPENING_LOCK_S;
+  }
+  return fabs(early_s) < (control->locked ? UNLOCK_S : LOCK_S);
 }
 
 static double horizon_s(const CpControl* control, const CpForecast* aim, double now_s) {
@@ -64,10 +79,11 @@ double cp_control_steer(CpControl* control, const CpForecast* aim, CpMoment tick
   const double tick_s = written_tick_s * aim->stretch;
   const double early_s =
       cp_forecast_seconds(aim, tick.written_s) - tick.real_s + OVERDUE_GAIN * aim->overdue_s;
-  control->locked = aim->steady && fabs(early_s) < (control->locked ? UNLOCK_S : LOCK_S);
+  control->locked = is_locked(control, aim, early_s);
+  control->n_ticks += 1;
 
   // With a steady player, the way to be calm is to lock on soon.
-  const double calm = aim->steady ? fmin(control->calm, 1) : control->calm;
+  const double calm = aim->even ? fmin(control->calm, 1) : control->calm;
 
   // Undoing a bend b in steps of s moves the clock by b^2 / 2s ticks.
   const double undoable = BRAKING * sqrt(MAX_STEP / calm * fabs(early_s) / tick_s);

@@ -129,6 +129,7 @@ static CpForecast steady_forecast(const CpPlayer* player) {
   return (CpForecast){.next = {player->next_written_s, next_s},
                       .stretch = cp_pulse_stretch(&player->pulse),
                       .overdue_s = late_s,
+                      .even = true,
                       .steady = late_s == 0};
 }
 
@@ -142,7 +143,8 @@ static CpForecast free_forecast(const CpPlayer* player) {
   return (CpForecast){
       .next = {player->next_written_s, due_s + lingering * wait_s / (1 + wait_s / LONG_WAIT_S)},
       .stretch = stretch,
-      .overdue_s = overdue_s(player, due_s + HEARING_S)};
+      .overdue_s = overdue_s(player, due_s + HEARING_S),
+      .even = cp_pulse_is_even(&player->pulse)};
 }
 
 CpForecast cp_player_forecast(const CpPlayer* player) {

@@ -35,6 +35,7 @@ typedef struct {
   CpMoment next;
   double stretch;
   double overdue_s; ///< For how long the next note should have been heard, or 0
+  bool even;        ///< The player has kept time, as far as is known
   bool steady;      ///< The line is the player's pulse, and will hardly move
 } CpForecast;
 

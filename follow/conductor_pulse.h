@@ -17,12 +17,16 @@ typedef struct {
   CpMoment latest, mean;
   double weight, variance, covariance; ///< Sums over the notes, in which old ones fade
   double unevenness_s;                 ///< How far recent notes have missed the line
+  bool forgave;                        ///< The latest note strayed, and was left out
 } CpPulse;
 
 void cp_pulse_add(CpPulse* pulse, CpMoment note);
 
 /// Forgets the line, so that a pause or a jump does not count as uneven playing.
 void cp_pulse_drop_line(CpPulse* pulse);
+
+/// Whether the recent notes kept to their line. That is assumed at first.
+bool cp_pulse_is_even(const CpPulse* pulse);
 
 /// Whether there is a line, and both the recent notes and `note` keep to it.
 bool cp_pulse_holds(const CpPulse* pulse, CpMoment note);

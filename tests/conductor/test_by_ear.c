@@ -49,12 +49,15 @@ static void holds_a_metronome_s_tempo_after_four_beats_whatever_the_mark(void** 
   const struct {
     double marked_bpm, played_bpm;
     CpInstrument instrument;
-  } cases[] = {{100, 100, CP_STRUCK}, {120, 97, CP_SUSTAINED}, {150, 168, CP_STRUCK},
-               {120, 72, CP_STRUCK},  {70, 126, CP_STRUCK},    {80, 120, CP_SUSTAINED}};
+    double smoothness;
+  } cases[] = {
+      {100, 100, CP_STRUCK, 0.5},  {120, 97, CP_SUSTAINED, 0.5}, {150, 168, CP_STRUCK, 0.5},
+      {120, 72, CP_STRUCK, 0.5},   {70, 126, CP_STRUCK, 0.5},    {80, 120, CP_SUSTAINED, 0.5},
+      {140, 160, CP_SUSTAINED, 0}, {200, 109, CP_STRUCK, 1},     {120, 62, CP_STRUCK, 1}};
   for (unsigned i = 0; i < sizeof cases / sizeof *cases; ++i) {
     compose(cases[i].marked_bpm, i + 100);
     play_to_the_end(0, (CpPace){.bpm = cases[i].played_bpm});
-    const CpReception* const got = conduct(cases[i].instrument, CP_DEFAULT_SMOOTHNESS);
+    const CpReception* const got = conduct(cases[i].instrument, cases[i].smoothness);
     cp_check_lateness(&take, got, 4, 0, 0.02);
     for (size_t tick = 1; tick < got->n_ticks; ++tick) {
       if (got->ticks[tick].quarter > 4) {

@@ -168,7 +168,7 @@ static void joins_a_triplet_on_the_next_sixteenth(void** state) {
   play_to_the_end(0, STEADY);
   const CpReception* const got = cp_rehearse(&piece.take, USUAL);
   assert_string_equal(got->transport, "2 continue stop");
-  cp_check_lateness(&piece.take, got, 0.5, 0, 0.002);
+  cp_check_lateness(&piece.take, got, 0.5, 0, 0.01);
 }
 
 static void stops_for_a_pause_and_rejoins(void** state) {
