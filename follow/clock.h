@@ -24,6 +24,16 @@ double cp_clock_playable(double bpm);
 double cp_clock_ticks(const CpScore* score, double quarter);
 double cp_clock_quarter(const CpScore* score, int64_t tick);
 
+/// The last tick that is not after a place.
+static inline int64_t cp_clock_tick_at(const CpScore* score, double quarter) {
+  return (int64_t)floor(cp_clock_ticks(score, quarter) + 1e-4);
+}
+
+/// The last tick that Song Position can name, up to `tick`.
+static inline int64_t cp_clock_sixteenth(int64_t tick) {
+  return tick - tick % CP_TICKS_PER_SIXTEENTH;
+}
+
 /// The first tick that lies past the music.
 int64_t cp_clock_end_tick(const CpScore* score);
 

@@ -112,6 +112,20 @@ void cp_follower_locate(CpFollower* follower, double quarter, double bpm) {
   follower->locate(follower, quarter, bpm);
 }
 
+void cp_follower_locate_piece(CpFollower* follower, size_t piece, double quarter, double bpm) {
+  if (follower->locate_piece) {
+    follower->locate_piece(follower, piece, quarter, bpm);
+  } else {
+    follower->locate(follower, quarter, bpm);
+  }
+}
+
+void cp_follower_discount(CpFollower* follower, const CpMidiMessage* message) {
+  if (follower->discount) {
+    follower->discount(follower, message);
+  }
+}
+
 void cp_follower_skip(CpFollower* follower, uint64_t frames) {
   follower->skip(follower, frames);
 }

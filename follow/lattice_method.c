@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "follow/intake.h"
+#include "follow/leak.h"
 #include "follow/reading.h"
 #include "gpu/lattice/step.h"
 #include "gpu/tracker/tracker.h"
@@ -29,6 +30,7 @@ typedef struct {
   CpState state;
   uint64_t frame;
   uint64_t skipped_frames; // Not yet made up for, in hundredths
+  CpLeak leak;
 } Follower;
 
 static size_t frames(const CpFollower* follower, size_t n_hops) {
@@ -41,7 +43,7 @@ static CpStatus catch_up(Follower* self, CpError* error) {
   self->skipped_frames %= self->intake.input_rate;
   CpStatus status = CP_OK;
   for (uint64_t i = 0; self->belief.started && i < hops && i < MAX_BLIND_HOPS && !status; ++i) {
-    self->tracker->submit(self->tracker, NULL);
+    self->tracker->submit(self->tracker, NULL, NULL);
     const CpBelief* beliefs = NULL;
     status = self->tracker->collect(self->tracker, &beliefs, error);
     self->belief = status == CP_OK ? *beliefs : self->belief;
@@ -62,7 +64,7 @@ static CpStatus hear_batch(CpFollower* follower, const float* samples, size_t n_
     float hop[CP_EAR_HOP];
     estimates[i] = (CpEstimate){.frame = self->frame += n_frames,
                                 .level_db = cp_intake_hop(&self->intake, samples, hop)};
-    self->tracker->submit(self->tracker, hop);
+    self->tracker->submit(self->tracker, hop, cp_leak_hop(&self->leak, self->frame));
     samples += n_frames;
   }
   const CpBelief* beliefs = NULL;
@@ -75,11 +77,17 @@ static CpStatus hear_batch(CpFollower* follower, const float* samples, size_t n_
   return status;
 }
 
-static void locate(CpFollower* follower, double quarter, double bpm) {
+static CpStretch as_written(const CpScore* score) {
+  return (CpStretch){0, score->has_tempo ? WRITTEN_VARIANCE : UNWRITTEN_VARIANCE};
+}
+
+static void locate_piece(CpFollower* follower, size_t index, double quarter, double bpm) {
   Follower* const self = (Follower*)follower;
-  const CpPiece* const piece = cp_events_piece(&self->events, self->belief.place);
+  const CpPiece* const present = cp_events_piece(&self->events, self->belief.place);
+  const CpPiece* const piece =
+      index < self->events.n_pieces ? &self->events.pieces[index] : present;
   const int event = cp_events_find(&self->events, piece, quarter);
-  CpStretch usual = self->belief.usual;
+  CpStretch usual = piece == present ? self->belief.usual : as_written(piece->score);
   if (bpm > 0) {
     const double written = cp_score_bpm(piece->score, self->events.quarters[event]);
     usual.mean = cp_clamp((float)log(written / bpm), -MAX_STRETCH, MAX_STRETCH);
@@ -87,6 +95,14 @@ static void locate(CpFollower* follower, double quarter, double bpm) {
   }
   self->belief = cp_belief_waiting(event, usual, self->belief.tuning);
   self->tracker->restart(self->tracker, &self->belief);
+}
+
+static void locate(CpFollower* follower, double quarter, double bpm) {
+  locate_piece(follower, SIZE_MAX, quarter, bpm);
+}
+
+static void discount(CpFollower* follower, const CpMidiMessage* message) {
+  cp_leak_add(&((Follower*)follower)->leak, message);
 }
 
 static void skip(CpFollower* follower, uint64_t n_frames) {
@@ -128,9 +144,10 @@ CpStatus cp_lattice_method_new(const CpScore* const* scores, size_t n_scores,
     free_follower(&self->base);
     return status;
   }
-  self->base = (CpFollower){frames,        hear_batch,           locate, skip, free_follower,
-                            CP_BATCH_HOPS, self->tracker->device};
-  self->belief.usual.variance = scores[0]->has_tempo ? WRITTEN_VARIANCE : UNWRITTEN_VARIANCE;
+  self->base = (CpFollower){
+      frames,       hear_batch, locate, skip, free_follower, CP_BATCH_HOPS, self->tracker->device,
+      locate_piece, discount};
+  self->belief.usual = as_written(scores[0]);
   locate(&self->base, options->from_quarter, options->bpm);
   *follower = &self->base;
   return CP_OK;

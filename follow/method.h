@@ -15,6 +15,9 @@ struct CpFollower {
   void (*free)(CpFollower* follower);
   size_t batch_hops;
   CpDevice device;
+  // A method may lack these.
+  void (*locate_piece)(CpFollower* follower, size_t piece, double quarter, double bpm);
+  void (*discount)(CpFollower* follower, const CpMidiMessage* message);
 };
 
 #endif

@@ -153,8 +153,13 @@ CpStatus cp_remas_method_new(const CpScore* score, const CpFollowerOptions* opti
     free_follower(&self->base);
     return status;
   }
-  self->base = (CpFollower){
-      frames, hear_batch, locate, skip, free_follower, CP_WARPER_BATCH_HOPS, self->warper->device};
+  self->base = (CpFollower){frames,
+                            hear_batch,
+                            locate,
+                            skip,
+                            free_follower,
+                            CP_WARPER_BATCH_HOPS,
+                            .device = self->warper->device};
   locate(&self->base, options->from_quarter, options->bpm);
   *follower = &self->base;
   return CP_OK;

@@ -44,3 +44,15 @@ double cp_score_quarter(const CpScore* score, double seconds) {
   const CpTempo* tempo = FIND(score->tempos, score->n_tempos, seconds, seconds);
   return tempo->quarter + (seconds - tempo->seconds) * tempo->bpm / 60;
 }
+
+const CpBar* cp_score_bar_at(const CpScore* score, double quarter) {
+  return FIND(score->bars, score->n_bars, quarter, quarter + CP_SAME_QUARTER);
+}
+
+size_t cp_score_find_note(const CpScore* score, double quarter) {
+  if (score->n_notes == 0 || score->notes[0].quarter >= quarter) {
+    return 0;
+  }
+  const double before = nextafter(quarter, -INFINITY);
+  return (size_t)(FIND(score->notes, score->n_notes, quarter, before) - score->notes) + 1;
+}

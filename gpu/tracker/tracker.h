@@ -5,6 +5,7 @@
 
 #include "collaparte/device.h"
 #include "gpu/lattice/layout.h"
+#include "gpu/tracker/sent.h"
 
 enum {
   CP_BATCH_HOPS = 20 * CP_BLOCK_HOPS
@@ -23,8 +24,8 @@ struct CpTracker {
   /// Empties the lattice and starts again from a belief. It is called before the first step.
   void (*restart)(CpTracker* tracker, const CpBelief* belief);
   /// Moves on by CP_EAR_HOP samples, perhaps without waiting. NULL is a hop that was lost, and is
-  /// submitted alone.
-  void (*submit)(CpTracker* tracker, const float* samples);
+  /// submitted alone. `sent` is NULL without accompaniment, for all the hops of a batch or none.
+  void (*submit)(CpTracker* tracker, const float* samples, const CpSent* sent);
   /// Waits for the hops that were submitted, and lends the belief after each of them.
   CpStatus (*collect)(CpTracker* tracker, const CpBelief** beliefs, CpError* error);
   void (*free)(CpTracker* tracker);

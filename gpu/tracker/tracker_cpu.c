@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "gpu/ear/ear_cpu.h"
+#include "gpu/tracker/discount.h"
 
 #include <stdlib.h>
 
@@ -22,11 +23,14 @@ static void restart(CpTracker* tracker, const CpBelief* belief) {
   self->belief = *belief;
 }
 
-static void submit(CpTracker* tracker, const float* samples) {
+static void submit(CpTracker* tracker, const float* samples, const CpSent* sent) {
   CpuTracker* const self = (CpuTracker*)tracker;
   CpHeard heard;
   if (samples) {
     cp_ear_hear(self->ear, samples, self->tuning + self->belief.tuning.semitones, &heard);
+  }
+  for (int pitch = 0; sent && pitch < CP_EAR_PITCHES; ++pitch) {
+    cp_discount(&heard, sent, pitch);
   }
   cp_cpu_lattice_step(self->lattice, samples ? &heard : NULL, &self->belief);
   self->results[self->n_results++] = self->belief;

@@ -1,12 +1,14 @@
 #include "gpu/tracker/tracker_cuda.cuh"
 
 #include "gpu/lattice/lattice_cuda.cuh"
+#include "gpu/tracker/discount.h"
 
 #include <stdlib.h>
 
 /// Host memory that the device reads and writes in place.
 typedef struct {
   float samples[CP_BATCH_HOPS][CP_EAR_HOP];
+  CpSent sent[CP_BATCH_HOPS];
   CpBelief beliefs[CP_BATCH_HOPS];
   unsigned progress;
 } Mailbox;
@@ -28,12 +30,27 @@ typedef struct {
   CpCudaLattice initial;          // Points into the workspace
   cufftHandle hop_fft, block_fft; // 0 until they are made
   CpCudaQueue queue;
-  cudaGraphExec_t graph;
+  cudaGraphExec_t graphs[2]; // For one hop: without accompaniment, and with it
+  bool is_accompanied;
   unsigned steps;              // Launched so far
   int block_hops;              // Submitted since the last block ended
   int n_submitted, n_launched; // Of the hops in the mailbox
   cudaError_t failure;         // The first, which every later step reports
 } CudaTracker;
+
+/// A block for each hop, and a thread for each pitch.
+static __global__ void discount(CpHeard* heard, const CpSent* sent) {
+  __shared__ CpSent copy; // Each pitch is read by several, and the bus is slow
+  const int pitch = threadIdx.x;
+  const CpSent* const hop = &sent[blockIdx.x];
+  copy.struck[pitch] = hop->struck[pitch];
+  copy.sounding[pitch] = hop->sounding[pitch];
+  if (pitch == 0) {
+    copy.any_struck = hop->any_struck;
+  }
+  __syncthreads();
+  cp_discount(&heard[blockIdx.x], &copy, pitch);
+}
 
 static size_t device_bytes(int n_events) {
   return sizeof(Workspace) +
@@ -71,6 +88,10 @@ static cudaError_t launch_kernels(CudaTracker* self, int first, int n_hops, bool
                              space->spectra, n_hops == 1 ? self->hop_fft : self->block_fft,
                              n_hops};
     CP_CUDA_TRY(cp_cuda_ear_launch(&ear, self->queue.stream));
+    if (self->is_accompanied) {
+      discount<<<n_hops, CP_EAR_PITCHES, 0, self->queue.stream>>>(space->ear.heard,
+                                                                  &mailbox->sent[first]);
+    }
   }
   const CpLatticeLaunch lattice = {
       &space->lattice, is_heard ? &space->ear : NULL, &mailbox->beliefs[first], &mailbox->progress,
@@ -87,8 +108,9 @@ static cudaError_t launch_submitted(CudaTracker* self, bool is_heard) {
   self->n_launched += n_hops;
   self->steps += n_hops;
   CP_CUDA_TRY(cudaSetDevice(self->base.device.index));
-  return is_heard && self->n_submitted == 1 ? cudaGraphLaunch(self->graph, self->queue.stream)
-                                            : launch_kernels(self, first, n_hops, is_heard);
+  return is_heard && self->n_submitted == 1
+             ? cudaGraphLaunch(self->graphs[self->is_accompanied], self->queue.stream)
+             : launch_kernels(self, first, n_hops, is_heard);
 }
 
 static cudaError_t await_results(CudaTracker* self) {
@@ -105,8 +127,12 @@ static void restart(CpTracker* tracker, const CpBelief* belief) {
   self->failure = self->failure ? self->failure : reset_lattice(self, belief);
 }
 
-static void submit(CpTracker* tracker, const float* samples) {
+static void submit(CpTracker* tracker, const float* samples, const CpSent* sent) {
   CudaTracker* const self = (CudaTracker*)tracker;
+  self->is_accompanied = sent != NULL;
+  if (sent) {
+    self->mailbox->sent[self->n_submitted] = *sent;
+  }
   if (samples) {
     memcpy(self->mailbox->samples[self->n_submitted], samples, CP_EAR_HOP * sizeof(float));
   }
@@ -131,8 +157,10 @@ static void free_tracker(CpTracker* tracker) {
   cudaSetDevice(tracker->device.index);
   cudaFree(self->workspace); // Waits for the device
   cudaFreeHost(self->mailbox);
-  if (self->graph) {
-    cudaGraphExecDestroy(self->graph);
+  for (cudaGraphExec_t graph : self->graphs) {
+    if (graph) {
+      cudaGraphExecDestroy(graph);
+    }
   }
   cufftDestroy(self->hop_fft);
   cufftDestroy(self->block_fft);
@@ -171,12 +199,13 @@ static cudaError_t allocate(CudaTracker* self, const CpTrackerPlan* plan) {
   return plan_fft(self, CP_BLOCK_HOPS, &self->block_fft);
 }
 
-static cudaError_t record_graph(CudaTracker* self) {
+static cudaError_t record_graph(CudaTracker* self, bool is_accompanied) {
+  self->is_accompanied = is_accompanied;
   CP_CUDA_TRY(cudaStreamBeginCapture(self->queue.stream, cudaStreamCaptureModeRelaxed));
   cudaError_t result = launch_kernels(self, 0, 1, true);
   cudaGraph_t graph;
   CP_CUDA_TRY(cudaStreamEndCapture(self->queue.stream, &graph));
-  result = result ? result : cudaGraphInstantiate(&self->graph, graph, 0);
+  result = result ? result : cudaGraphInstantiate(&self->graphs[is_accompanied], graph, 0);
   cudaGraphDestroy(graph);
   return result;
 }
@@ -187,8 +216,11 @@ static cudaError_t warm_up(CudaTracker* self) {
   const CpBelief waiting = cp_belief_waiting(0, {}, {});
   CP_CUDA_TRY(reset_lattice(self, &waiting));
   const CpBelief* beliefs;
-  submit(&self->base, silence);
-  collect(&self->base, &beliefs, NULL);
+  const CpSent none = {};
+  for (int is_accompanied = 0; is_accompanied < 2; ++is_accompanied) {
+    submit(&self->base, silence, is_accompanied ? &none : NULL);
+    collect(&self->base, &beliefs, NULL);
+  }
   CP_CUDA_TRY(self->failure);
   return cudaMemsetAsync(&self->workspace->ear, 0, sizeof(CpCudaEar), self->queue.stream);
 }
@@ -201,7 +233,8 @@ CpStatus cp_cuda_tracker_new(const CpTrackerPlan* plan, int index, CpTracker** t
   }
   self->base = {restart, submit, collect, free_tracker, {CP_DEVICE_GPU, index}};
   cudaError_t result = allocate(self, plan);
-  result = result ? result : record_graph(self);
+  result = result ? result : record_graph(self, false);
+  result = result ? result : record_graph(self, true);
   result = result ? result : warm_up(self);
   if (result == cudaSuccess) {
     *tracker = &self->base;

@@ -14,12 +14,6 @@
 
 CP_BEGIN_DECLS
 
-typedef struct {
-  uint64_t frame; ///< In the follower's count of input frames
-  uint8_t midi[CP_MAX_MIDI_BYTES];
-  size_t n_midi;
-} CpMidiMessage;
-
 /// One piece of the repertoire.
 typedef struct {
   const CpScore* score; ///< With all its parts

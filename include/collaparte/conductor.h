@@ -15,7 +15,7 @@ CP_BEGIN_DECLS
 
 enum {
   CP_TICKS_PER_QUARTER = 24,
-  CP_MAX_MIDI_BYTES = 3,
+  CP_MAX_COUNT_IN_BARS = 16,
 };
 
 #define CP_DEFAULT_SMOOTHNESS 0.5
@@ -47,6 +47,10 @@ typedef struct {
   // For CP_CLOCK_TICK: the phase runs straight from here to the next tick, unless Stop comes first.
   double exact_frame; ///< With its fraction
   double next_quarter, next_frame;
+
+  /// For CP_CLOCK_START and _CONTINUE: the player's note that is joined, if it lies just before
+  /// `quarter`, where Song Position could not name it; otherwise `quarter`
+  double joined_quarter;
 } CpClockEvent;
 
 /// When the phase reaches `quarter`, as known at a tick. That is exact up to the next tick. Beyond

@@ -14,6 +14,7 @@ enum {
   CP_MIN_SAMPLE_RATE = 4000,
   CP_MAX_SAMPLE_RATE = 768000,
   CP_MAX_HOP_FRAMES = 10000, ///< With either method
+  CP_MAX_MIDI_BYTES = 3,
 };
 
 typedef enum {
@@ -61,6 +62,12 @@ typedef struct {
   double beta; ///< The divergence of CP_METHOD_REMAS. Here 0 means 0; see CP_DEFAULT_BETA
 } CpFollowerOptions;
 
+typedef struct {
+  uint64_t frame; ///< In the follower's count of input frames
+  uint8_t midi[CP_MAX_MIDI_BYTES];
+  size_t n_midi;
+} CpMidiMessage;
+
 typedef struct CpFollower CpFollower;
 
 /// Allocates everything and warms the device up. The score must outlive the follower.
@@ -94,6 +101,14 @@ CP_API CpStatus cp_follower_hear_many(CpFollower* follower, const float* samples
 /// Expects the player's next note at or after `quarter` of the present piece. A `bpm` of 0 keeps
 /// the present tempo.
 CP_API void cp_follower_locate(CpFollower* follower, double quarter, double bpm);
+/// The same in any of its pieces. In another than the present, a `bpm` of 0 is the written tempo.
+CP_API void cp_follower_locate_piece(CpFollower* follower, size_t piece, double quarter,
+                                     double bpm);
+
+/// Tells the follower of a message that went to a synth which the microphone may hear, so that it
+/// does not take those notes for the player's. Messages come in order, each before the hop that
+/// holds its frame. CP_METHOD_REMAS makes no use of them.
+CP_API void cp_follower_discount(CpFollower* follower, const CpMidiMessage* message);
 
 /// Tells the follower that `frames` of input were lost just before the next hop.
 CP_API void cp_follower_skip(CpFollower* follower, uint64_t frames);

@@ -173,6 +173,10 @@ CP_API double cp_score_bpm(const CpScore* score, double quarter);
 CP_API double cp_score_seconds(const CpScore* score, double quarter);
 /// The inverse of cp_score_seconds().
 CP_API double cp_score_quarter(const CpScore* score, double seconds);
+/// The bar that holds a position.
+CP_API const CpBar* cp_score_bar_at(const CpScore* score, double quarter);
+/// The index of the first note that starts at or after a position, or `n_notes`.
+CP_API size_t cp_score_find_note(const CpScore* score, double quarter);
 
 CP_END_DECLS
 

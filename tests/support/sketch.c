@@ -17,13 +17,23 @@ static const int MAJOR_SCALE[] = {0, 2, 4, 5, 7, 9, 11};
 
 void cp_sketch_clear(CpSketch* sketch) {
   free(sketch->notes);
+  free(sketch->messages);
   sketch->notes = NULL;
-  sketch->n_notes = 0;
+  sketch->messages = NULL;
+  sketch->n_notes = sketch->n_messages = 0;
 }
 
 void cp_sketch_note(CpSketch* sketch, double quarter, double duration_quarters, int pitch) {
   sketch->notes = cp_make_room(sketch->notes, sketch->n_notes, sizeof *sketch->notes);
-  sketch->notes[sketch->n_notes++] = (CpNote){quarter, duration_quarters, pitch, VELOCITY, 0};
+  sketch->notes[sketch->n_notes++] =
+      (CpNote){quarter, duration_quarters, pitch, VELOCITY, .part = sketch->channel};
+}
+
+void cp_sketch_message(CpSketch* sketch, double quarter, uint8_t kind, uint8_t first,
+                       uint8_t second) {
+  sketch->messages = cp_make_room(sketch->messages, sketch->n_messages, sizeof *sketch->messages);
+  sketch->messages[sketch->n_messages++] =
+      (CpPartMessage){quarter, sketch->channel, kind, {first, second}};
 }
 
 /// Reads a name such as F#4, and moves past it.
@@ -89,15 +99,18 @@ void cp_sketch_invent(CpSketch* sketch, double from_quarter, double to_quarter, 
 
 typedef struct {
   unsigned tick;
+  size_t order; ///< Releases come first, so that a repeated note is not cut off, and strokes last
   uint8_t message[3];
 } Key;
 
-/// By time, and then with releases first, so that a repeated note is not cut off.
 static int compare_keys(const void* first, const void* second) {
   const Key* const a = first;
   const Key* const b = second;
   if (a->tick != b->tick) {
     return a->tick < b->tick ? -1 : 1;
+  }
+  if (a->order != b->order) {
+    return a->order < b->order ? -1 : 1;
   }
   return memcmp(a->message, b->message, sizeof a->message);
 }
@@ -127,19 +140,28 @@ static void put_meta(FILE* file, unsigned type, unsigned size) {
 }
 
 static void put_notes(FILE* file, const CpSketch* sketch) {
-  const size_t n_keys = 2 * sketch->n_notes;
+  const size_t n_keys = 2 * sketch->n_notes + sketch->n_messages;
   Key* const keys = cp_allocate(n_keys, sizeof *keys);
-  for (size_t i = 0; i < n_keys; ++i) {
+  for (size_t i = 0; i < 2 * sketch->n_notes; ++i) {
     const CpNote* const note = &sketch->notes[i / 2];
     const bool on = i % 2 == 0;
     const double quarter = note->quarter + (on ? 0 : note->duration_quarters);
     keys[i] = (Key){(unsigned)lround(quarter * TICKS_PER_QUARTER),
-                    {on ? 0x90 : 0x80, (uint8_t)note->pitch, (uint8_t)note->velocity}};
+                    on ? SIZE_MAX : 0,
+                    {(uint8_t)((on ? 0x90 : 0x80) + note->part), (uint8_t)note->pitch,
+                     (uint8_t)note->velocity}};
+  }
+  for (size_t i = 0; i < sketch->n_messages; ++i) {
+    const CpPartMessage* const message = &sketch->messages[i];
+    keys[2 * sketch->n_notes + i] =
+        (Key){(unsigned)lround(message->quarter * TICKS_PER_QUARTER),
+              i + 1,
+              {(uint8_t)(message->kind + message->part), message->data[0], message->data[1]}};
   }
   qsort(keys, n_keys, sizeof *keys, compare_keys);
   for (size_t i = 0; i < n_keys; ++i) {
     put_quantity(file, keys[i].tick - (i ? keys[i - 1].tick : 0));
-    put_bytes(file, keys[i].message, sizeof keys[i].message);
+    put_bytes(file, keys[i].message, keys[i].message[0] >> 4U == CP_MESSAGE_PROGRAM >> 4U ? 2 : 3);
   }
   free(keys);
 }

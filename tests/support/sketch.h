@@ -13,14 +13,21 @@ typedef struct {
   const char* title; ///< May be NULL
   double bpm;        ///< 0 writes no tempo
   int beats;         ///< Quarters in a bar; 0 writes no meter
+  int channel;       ///< Of what is entered next. Each becomes a part
   CpNote* notes;
   size_t n_notes;
+  CpPartMessage* messages;
+  size_t n_messages;
 } CpSketch;
 
-/// Frees the notes.
+/// Frees the notes and messages.
 void cp_sketch_clear(CpSketch* sketch);
 
 void cp_sketch_note(CpSketch* sketch, double quarter, double duration_quarters, int pitch);
+
+/// `kind` is as in CpPartMessage.
+void cp_sketch_message(CpSketch* sketch, double quarter, uint8_t kind, uint8_t first,
+                       uint8_t second);
 
 /// Enters one voice from `quarter` on, and returns where it ends. Each word is a note (C4 is middle
 /// C; F#4, Bb3), a chord (C4+E4) or a rest (r), then ":QUARTERS" if its length is not the last's.

@@ -1,0 +1,67 @@
+// What the conductor's two halves share: conductor.c takes estimates and commands, and
+// conductor_transport.c makes the events.
+#ifndef COLLAPARTE_FOLLOW_CONDUCTOR_STATE_H
+#define COLLAPARTE_FOLLOW_CONDUCTOR_STATE_H
+
+#include "follow/clock.h"
+#include "follow/conductor_control.h"
+#include "follow/conductor_count.h"
+#include "follow/conductor_interlude.h"
+
+typedef enum {
+  STOPPED,
+  CUED, ///< Start or Continue is about to be sent
+  ROLLING,
+} Transport;
+
+struct CpConductor {
+  const CpScore* const* scores;
+  size_t n_scores;
+  size_t piece;
+  const CpScore* score;         ///< Of that piece
+  const CpScore* const* wholes; ///< With the parts that are not followed, or NULL
+  double sample_rate;
+  double lead_s;
+  CpControl control;
+
+  CpPlayer player;
+  bool playing; ///< The player has not paused or finished since they were last heard
+  bool started;
+  bool at_end;   ///< The clock stopped because the score ran out
+  bool finished; ///< By cp_conductor_finish()
+  bool held;
+
+  CpInterlude interlude;
+  CpCount count;
+  double start_quarter; ///< Where cp_conductor_start() sets off
+  double stale_until_s; ///< Until then, estimates may be from before a change of place
+
+  Transport transport;
+  uint64_t now;
+  bool beat_due;         ///< The tick just sent was on a beat
+  bool stop_due;         ///< The clock was halted while the receivers were playing
+  bool stalled;          ///< The next tick is held back for the soloist's entry
+  double joined_quarter; ///< The note that the clock last joined on
+
+  // The phase runs straight from one point to the next tick. Frames keep their fractions, so that
+  // rounding does not add up.
+  double from_quarter, from_frame;
+  int64_t tick;
+  double tick_frame;
+  double tick_s; ///< The interval that ends there
+};
+
+static inline double now_s(const CpConductor* self) {
+  return (double)self->now / self->sample_rate;
+}
+
+/// The tempo to play on at without the player, as a stretch. It outlasts the end of their phrase.
+static inline double going_stretch(const CpConductor* self) {
+  if (self->player.stretch == 0) {
+    return 1;
+  }
+  const CpForecast forecast = cp_player_forecast(&self->player);
+  return forecast.steady ? forecast.stretch : self->player.usual_stretch;
+}
+
+#endif

@@ -1,0 +1,16 @@
+// The accompaniment that was sent, as the tracker is told of it at each hop.
+#ifndef COLLAPARTE_GPU_TRACKER_SENT_H
+#define COLLAPARTE_GPU_TRACKER_SENT_H
+
+#include "gpu/ear/layout.h"
+
+#include <stdint.h>
+
+/// In each history, bit i is set if a note was sent i hops ago.
+typedef struct {
+  uint64_t struck[CP_EAR_PITCHES];
+  uint64_t any_struck;            ///< Drums too
+  float sounding[CP_EAR_PITCHES]; ///< 1 while it is held, and then falling
+} CpSent;
+
+#endif
