@@ -1,7 +1,7 @@
 #include "offline/replay.h"
 
 #include "base/error.h"
-#include "offline/position_csv.h"
+#include "io/position_csv.h"
 
 #include <errno.h>
 #include <stdlib.h>

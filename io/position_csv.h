@@ -1,6 +1,6 @@
 // Positions as CSV, a row per hop.
-#ifndef COLLAPARTE_OFFLINE_POSITION_CSV_H
-#define COLLAPARTE_OFFLINE_POSITION_CSV_H
+#ifndef COLLAPARTE_IO_POSITION_CSV_H
+#define COLLAPARTE_IO_POSITION_CSV_H
 
 #include "collaparte/conductor.h"
 #include "io/repertoire.h"

@@ -1,4 +1,4 @@
-#include "offline/position_csv.h"
+#include "io/position_csv.h"
 
 #include "io/csv.h"
 
