@@ -3,18 +3,6 @@
 #include "gpu/lattice/report.h"
 #include "gpu/memory.h"
 
-enum {
-  WORD_BITS = 64
-};
-
-struct CpCpuLattice {
-  CpEvidence evidence;
-  CpLattice shared;
-  CpFlow* outflows;
-  uint64_t* alive; // A bit for each row
-  int n_words;
-};
-
 CpCpuLattice* cp_cpu_lattice_new(const CpEvent* events, int n_events) {
   CpCpuLattice* const lattice = cp_aligned_zeros(sizeof *lattice);
   if (!lattice) {
@@ -24,7 +12,7 @@ CpCpuLattice* cp_cpu_lattice_new(const CpEvent* events, int n_events) {
   lattice->shared = (CpLattice){events, cp_aligned_zeros(count * sizeof(CpRow)),
                                 cp_aligned_zeros(count * sizeof(float)), n_events};
   lattice->outflows = cp_aligned_zeros(count * sizeof(CpFlow));
-  lattice->n_words = (n_events + WORD_BITS - 1) / WORD_BITS;
+  lattice->n_words = (n_events + CP_WORD_BITS - 1) / CP_WORD_BITS;
   lattice->alive = cp_aligned_zeros((size_t)lattice->n_words * sizeof(uint64_t));
   if (!lattice->shared.rows || !lattice->shared.row_masses || !lattice->outflows ||
       !lattice->alive) {
@@ -151,21 +139,21 @@ static uint64_t reached_rows(const CpCpuLattice* lattice, const CpHop* hop, int 
   const uint64_t before = word ? lattice->alive[word - 1] : 0;
   uint64_t reached = alive;
   for (int step = 1; step <= CP_MAX_STEP; ++step) {
-    reached |= alive << step | before >> (WORD_BITS - step);
+    reached |= alive << step | before >> (CP_WORD_BITS - step);
   }
-  return reached | (uint64_t)(hop->expected / WORD_BITS == word) << hop->expected % WORD_BITS;
+  return reached | (uint64_t)(hop->expected / CP_WORD_BITS == word) << hop->expected % CP_WORD_BITS;
 }
 
 // Goes from the last row to the first, so that each reads outflows before they are replaced.
 CP_VECTORISED static CpTally step_rows(CpCpuLattice* lattice, const CpHop* hop) {
   CpTally tally = {0};
-  uint64_t exist = UINT64_MAX >> (lattice->n_words * WORD_BITS - lattice->shared.n_events);
+  uint64_t exist = UINT64_MAX >> (lattice->n_words * CP_WORD_BITS - lattice->shared.n_events);
   for (int word = lattice->n_words - 1; word >= 0; --word, exist = UINT64_MAX) {
     const uint64_t reached = reached_rows(lattice, hop, word);
     uint64_t alive = 0;
     for (uint64_t left = hop->jump_mass > 0 ? exist : exist & reached; left;) {
-      const int bit = WORD_BITS - 1 - __builtin_clzll(left);
-      const int index = word * WORD_BITS + bit;
+      const int bit = CP_WORD_BITS - 1 - __builtin_clzll(left);
+      const int index = word * CP_WORD_BITS + bit;
       const float mass = step_row(lattice, hop, index, reached >> bit & 1);
       if (mass > 0) {
         tally = cp_tally_add(tally, (CpTally){mass, mass, index});

@@ -4,7 +4,18 @@
 
 #include "gpu/lattice/layout.h"
 
-typedef struct CpCpuLattice CpCpuLattice;
+enum {
+  CP_WORD_BITS = 64
+};
+
+/// As of the last hop. Others may read it.
+typedef struct {
+  CpEvidence evidence;
+  CpLattice shared;
+  CpFlow* outflows;
+  uint64_t* alive; ///< A bit for each row
+  int n_words;
+} CpCpuLattice;
 
 /// The events must outlive the lattice. Returns NULL if memory runs out.
 CpCpuLattice* cp_cpu_lattice_new(const CpEvent* events, int n_events);
