@@ -31,6 +31,6 @@ endif()
 
 # Each adds its sources to cp_gpu and collaparte-cuda. For a source's own options, it says
 # set_source_files_properties(... TARGET_DIRECTORY cp_gpu PROPERTIES ...).
-foreach(tool ${array_tools})
+foreach(tool align ${array_tools})
   add_subdirectory(${tool})
 endforeach()

@@ -1,0 +1,139 @@
+// From the trail, which has gaps and detours wherever the player slipped, to whole passages.
+#include "base/grow.h"
+#include "gpu/align/constants.h"
+#include "gpu/align/path.h"
+#include "gpu/formula.h"
+
+#include <sys/param.h>
+
+enum {
+  TEMPO_MARKS = 16, // That give the tempo at the end of a run
+  SLACK_HOPS = 30,
+  NOTICE_HOPS = 30, // The follower's confidence lags by about this much
+  MAX_DETOURS = 16,
+};
+
+// Marks that move forward through one passage.
+typedef struct {
+  int first, end;
+  float confidence;
+} Run;
+
+// Infinite, or nearly, if a piece ends between them.
+static double written_hops(const CpPath* path, int from, int to) {
+  double hops = 0;
+  for (int event = from; event < to && hops < CP_NEVER_HOPS; ++event) {
+    hops += path->events[event].written_hops;
+  }
+  return hops;
+}
+
+static float peak_confidence(const CpRoll* roll, int from, int to) {
+  int peak = 0;
+  for (int hop = from; hop <= to && hop < roll->count; ++hop) {
+    peak = MAX(peak, roll->hops[hop].confidence);
+  }
+  return (float)peak / UINT8_MAX;
+}
+
+static Run next_run(const CpPath* path, const CpMark* marks, int first, int n_marks) {
+  int end = first + 1;
+  while (end < n_marks && !marks[end].is_entry &&
+         marks[end].event - marks[end - 1].event <= CP_MAX_STEP &&
+         written_hops(path, marks[end - 1].event, marks[end].event) < CP_NEVER_HOPS) {
+    ++end;
+  }
+  const int until = marks[end - 1].hop + NOTICE_HOPS;
+  return (Run){first, end,
+               peak_confidence(path->roll, MIN(marks[first].hop + NOTICE_HOPS, until), until)};
+}
+
+// How long the player would take from the end of a run to an event.
+static double due_hops(const CpPath* path, const CpMark* marks, Run run, int event) {
+  const CpMark* const last = &marks[run.end - 1];
+  const CpMark* const earlier = &marks[MAX(run.first, run.end - TEMPO_MARKS)];
+  const double ratio = (last->hop - earlier->hop + SLACK_HOPS) /
+                       (written_hops(path, earlier->event, last->event) + SLACK_HOPS);
+  return ratio * written_hops(path, last->event, event);
+}
+
+// Whether a mark could be reached from a run by playing on. Giving up a detour that the follower
+// believed takes more: the time must fit.
+static bool continues(const CpPath* path, const CpMark* marks, Run run, CpMark next,
+                      bool is_believed) {
+  const CpMark last = marks[run.end - 1];
+  const double elapsed = next.hop - last.hop + SLACK_HOPS;
+  const int ahead = next.event - last.event;
+  if (ahead <= 0) {
+    return !is_believed && (float)-ahead < CP_ALIGN_OVERLAP_EVENTS &&
+           next.event > marks[run.first].event;
+  }
+  const double due = due_hops(path, marks, run, next.event);
+  if (is_believed) {
+    return elapsed < CP_ALIGN_DETOUR_HOPS && due < 1.5 * elapsed && elapsed < 1.5 * due + 100;
+  }
+  return ahead <= CP_MAX_STEP ? written_hops(path, last.event, next.event) < CP_NEVER_HOPS
+                              : due < CP_ALIGN_HASTE * MIN(elapsed, CP_ALIGN_DETOUR_HOPS);
+}
+
+// Puts a run on the stack, or appends it to the latest there that it continues.
+static int stack_run(const CpPath* path, CpMark* marks, Run* stack, int height, Run run) {
+  bool is_believed = false;
+  for (int i = height - 1; i >= MAX(height - MAX_DETOURS, 0); --i) {
+    Run* const earlier = &stack[i];
+    if (continues(path, marks, *earlier, marks[run.first], is_believed)) {
+      while (marks[earlier->end - 1].event >= marks[run.first].event) {
+        --earlier->end;
+      }
+      memmove(marks + earlier->end, marks + run.first,
+              (size_t)(run.end - run.first) * sizeof *marks);
+      earlier->end += run.end - run.first;
+      earlier->confidence = cp_max(earlier->confidence, run.confidence);
+      return i + 1;
+    }
+    is_believed |= earlier->confidence > CP_ALIGN_SURE;
+  }
+  stack[height] = run;
+  return height + 1;
+}
+
+static bool add_step(CpPath* path, CpStep step) {
+  if (!CP_GROW(path->steps, path->room, (size_t)path->count + 1)) {
+    return false;
+  }
+  step.hop = path->count ? MAX(step.hop, path->steps[path->count - 1].hop) : step.hop;
+  path->steps[path->count++] = step;
+  return true;
+}
+
+// Events that have no mark share the time between those that have.
+static bool add_passage(CpPath* path, const CpMark* marks, Run run) {
+  bool has_memory = true;
+  for (int i = run.first; i < run.end && has_memory; ++i) {
+    const CpMark mark = marks[i];
+    const CpMark next = i + 1 < run.end ? marks[i + 1] : (CpMark){mark.event + 1, mark.hop, false};
+    const double pace = (next.hop - mark.hop) / (written_hops(path, mark.event, next.event) + 1e-3);
+    double hop = mark.hop + 0.5;
+    for (int event = mark.event; event < next.event && has_memory; ++event) {
+      has_memory = add_step(path, (CpStep){event, event == marks[run.first].event, hop,
+                                           .confidence = run.confidence});
+      hop += pace * path->events[event].written_hops;
+    }
+  }
+  return has_memory;
+}
+
+bool cp_path_from_marks(CpPath* path, CpMark* marks, int n_marks) {
+  Run* const stack = calloc((size_t)n_marks + 1, sizeof *stack);
+  bool has_memory = stack != NULL;
+  int height = 0;
+  for (Run run = {0}; run.end < n_marks && has_memory;) {
+    run = next_run(path, marks, run.end, n_marks);
+    height = stack_run(path, marks, stack, height, run);
+  }
+  for (int i = 0; i < height && has_memory; ++i) {
+    has_memory = stack[i].confidence <= CP_ALIGN_SURE || add_passage(path, marks, stack[i]);
+  }
+  free(stack);
+  return has_memory;
+}

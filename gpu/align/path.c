@@ -1,0 +1,38 @@
+#include "gpu/align/path.h"
+
+#include <stdlib.h>
+
+enum {
+  ROUNDS = 2 // The second knows the tempo better, and a third changes next to nothing
+};
+
+bool cp_path_find(CpPath* path, const CpTrail* trail) {
+  int n_marks = 0;
+  CpMark* const marks = cp_trail_walk_back(trail, &n_marks);
+  bool has_memory = marks && cp_path_from_marks(path, marks, n_marks);
+  free(marks);
+  for (int round = 0; round < ROUNDS && has_memory; ++round) {
+    cp_path_measure_tempo(path);
+    has_memory = cp_path_smooth(path);
+  }
+  if (has_memory) {
+    cp_path_sharpen(path);
+    cp_path_measure_tempo(path);
+  }
+  return has_memory;
+}
+
+void cp_path_clear(CpPath* path) {
+  free(path->steps);
+  free(path->begun);
+  *path = (CpPath){0};
+}
+
+float cp_path_begun(const CpPath* path, int step, int hop) {
+  if (step >= path->count || hop < path->steps[step].first_hop) {
+    return 0;
+  }
+  const CpStep* const own = &path->steps[step];
+  const int offset = hop - own->first_hop;
+  return offset < own->n_hops ? path->begun[own->band + (size_t)offset] : 1;
+}

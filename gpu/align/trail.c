@@ -1,0 +1,216 @@
+#include "gpu/align/trail.h"
+
+#include "base/grow.h"
+#include "gpu/lattice/step.h"
+
+#include <sys/param.h>
+
+enum {
+  NOWHERE = 0, // The node before all others
+  LEAST_SWEEP = 1 << 16,
+};
+
+typedef struct {
+  CpMark mark;
+  int parent; // Always an earlier node
+  int moved;  // During a sweep: 0 if it is forgotten, else where it goes
+} Node;
+
+typedef struct {
+  CpRow before; // The cells as they last were
+  int nodes[CP_ROW_CELLS];
+  int hop;       // When that was
+  float outflow; // Of that hop
+  int leaver;    // The node that gave most of it
+} Row;
+
+struct CpTrail {
+  Row* rows;
+  int n_rows;
+  Node* nodes;
+  int n_nodes, sweep_at;
+  size_t room;
+  int hop;
+  CpBelief belief; // After the last hop
+  int best;        // The node of its heaviest cell
+  float best_mass;
+  int strayed; // The node after which the player was most likely lost
+  float strayed_mass;
+};
+
+CpTrail* cp_trail_new(int n_events) {
+  CpTrail* const trail = malloc(sizeof *trail);
+  if (trail) {
+    *trail = (CpTrail){.rows = calloc((size_t)n_events, sizeof(Row)),
+                       .n_rows = n_events,
+                       .n_nodes = NOWHERE + 1,
+                       .sweep_at = LEAST_SWEEP,
+                       .belief = {.lost = 1, .scale = 1},
+                       .strayed_mass = 1};
+    if (trail->rows && CP_GROW(trail->nodes, trail->room, 1)) {
+      trail->nodes[NOWHERE] = (Node){0};
+      return trail;
+    }
+  }
+  cp_trail_free(trail);
+  return NULL;
+}
+
+void cp_trail_free(CpTrail* trail) {
+  if (trail) {
+    free(trail->rows);
+    free(trail->nodes);
+    free(trail);
+  }
+}
+
+static void keep(Node* nodes, int* node) {
+  nodes[*node].moved = 1;
+}
+
+static void move(Node* nodes, int* node) {
+  *node = nodes[*node].moved;
+}
+
+static void visit_roots(CpTrail* trail, void (*visit)(Node* nodes, int* node)) {
+  visit(trail->nodes, &trail->best);
+  visit(trail->nodes, &trail->strayed);
+  for (Row* row = trail->rows; row < trail->rows + trail->n_rows; ++row) {
+    if (row->hop == trail->hop - 1) {
+      visit(trail->nodes, &row->leaver);
+      for (int i = 0; i < CP_ROW_CELLS; ++i) {
+        visit(trail->nodes, &row->nodes[i]);
+      }
+    }
+  }
+}
+
+static void sweep(CpTrail* trail) {
+  Node* const nodes = trail->nodes;
+  visit_roots(trail, keep);
+  for (int i = trail->n_nodes - 1; i > NOWHERE; --i) {
+    nodes[nodes[i].parent].moved |= nodes[i].moved;
+  }
+  nodes[NOWHERE].moved = NOWHERE;
+  int count = NOWHERE + 1;
+  for (int i = count; i < trail->n_nodes; ++i) {
+    if (nodes[i].moved) {
+      nodes[i].moved = count++;
+      move(nodes, &nodes[i].parent);
+    }
+  }
+  visit_roots(trail, move);
+  for (int i = NOWHERE + 1; i < trail->n_nodes; ++i) {
+    if (nodes[i].moved) {
+      nodes[nodes[i].moved] = (Node){nodes[i].mark, nodes[i].parent, 0};
+    }
+  }
+  trail->n_nodes = count;
+  trail->sweep_at = 2 * count + MAX(LEAST_SWEEP, trail->n_rows);
+}
+
+// A cell that is born older than 0 is a jump. Otherwise it came from its greatest inflow.
+static Node trace(const CpTrail* trail, const CpLattice* lattice, int index, float age_hops) {
+  Node node = {{index, MAX(trail->hop - (int)age_hops, 0), true}, trail->strayed, 0};
+  float most = index == trail->belief.expected ? trail->belief.lost * CP_RESUME_CHANCE : 0;
+  float share = 1;
+  for (int step = 1; age_hops == 0 && step <= CP_MAX_STEP && step <= index; ++step) {
+    const Row* const source = &trail->rows[index - step];
+    if (source->hop == trail->hop - 1 && share * source->outflow > most) {
+      most = share * source->outflow;
+      node.parent = source->leaver;
+      node.mark.is_entry = false;
+    }
+    share *= cp_skip_chance(&lattice->events[index - step]);
+  }
+  return node;
+}
+
+CP_FORMULA int heaviest(const float masses[CP_ROW_CELLS]) {
+  int32_t most = 0;
+  for (int i = 0; i < CP_ROW_CELLS; ++i) {
+    const int32_t key = cp_cell_key(masses[i], i);
+    most = key > most ? key : most;
+  }
+  return most % CP_ROW_CELLS;
+}
+
+// The lattice does not say which cell is new or what left each, but the rows before and after do.
+CP_FORMULA void add_row(CpTrail* trail, const CpCpuLattice* lattice, int index) {
+  const CpRow* const now = &lattice->shared.rows[index];
+  Row* const row = &trail->rows[index];
+  if (row->hop != trail->hop - 1) {
+    memset(row->nodes, NOWHERE, sizeof row->nodes);
+  }
+  int born = -1;
+  float leaving[CP_ROW_CELLS];
+#pragma GCC unroll 1
+  for (int i = 0; i < CP_ROW_CELLS; ++i) {
+    const bool is_new = (now->age_hops[i] <= row->before.age_hops[i]) |
+                        (now->age_hops[i] > row->before.age_hops[i] + 1) |
+                        (now->stretch_mean[i] != row->before.stretch_mean[i]) |
+                        ((now->mass[i] > 0) & (row->nodes[i] == NOWHERE));
+    const float survived = is_new ? 1 : row->before.survival[i];
+    leaving[i] = now->mass[i] * cp_max(survived / cp_max(now->survival[i], CP_NEGLIGIBLE) - 1, 0);
+    born = MAX(born, is_new & (now->age_hops[i] < cp_ear_class_start(CP_EAR_HELD)) ? i : -1);
+  }
+  if (born >= 0) {
+    trail->nodes[trail->n_nodes] = trace(trail, &lattice->shared, index, now->age_hops[born]);
+    row->nodes[born] = trail->n_nodes++;
+  }
+  row->before = *now;
+  row->hop = trail->hop;
+  row->outflow = lattice->outflows[index].mass;
+  row->leaver = row->nodes[heaviest(leaving)];
+  if (lattice->shared.row_masses[index] > trail->best_mass) {
+    trail->best_mass = lattice->shared.row_masses[index];
+    trail->best = row->nodes[heaviest(now->mass)];
+  }
+}
+
+// Goes from the last row to the first, so that each reads outflows before they are replaced.
+CP_VECTORISED static void add_rows(CpTrail* trail, const CpCpuLattice* lattice) {
+  trail->best = NOWHERE;
+  trail->best_mass = 0;
+  for (int word = lattice->n_words - 1; word >= 0; --word) {
+    for (uint64_t left = lattice->alive[word]; left;) {
+      const int bit = CP_WORD_BITS - 1 - __builtin_clzll(left);
+      add_row(trail, lattice, word * CP_WORD_BITS + bit);
+      left ^= UINT64_C(1) << bit;
+    }
+  }
+}
+
+bool cp_trail_add(CpTrail* trail, const CpCpuLattice* lattice, const CpBelief* belief) {
+  if (trail->n_nodes >= trail->sweep_at) {
+    sweep(trail);
+  }
+  if (!CP_GROW(trail->nodes, trail->room, (size_t)trail->n_nodes + (size_t)trail->n_rows)) {
+    return false;
+  }
+  const int best_before = trail->best;
+  add_rows(trail, lattice);
+
+  const float straying = belief->lost - trail->belief.lost * trail->belief.scale;
+  trail->strayed_mass *= trail->belief.scale;
+  if (straying > trail->strayed_mass) {
+    trail->strayed_mass = straying;
+    trail->strayed = best_before;
+  }
+  trail->belief = *belief;
+  ++trail->hop;
+  return true;
+}
+
+CpMark* cp_trail_walk_back(const CpTrail* trail, int* count) {
+  const int last = trail->belief.lost > trail->best_mass ? trail->strayed : trail->best;
+  *count = 0;
+  for (int node = last; node != NOWHERE; node = trail->nodes[node].parent) {
+    ++*count;
+  }
+  CpMark* const marks = calloc((size_t)*count + 1, sizeof *marks);
+  for (int node = last, i = *count; marks && i > 0; node = trail->nodes[node].parent) {
+    marks[--i] = trail->nodes[node].mark;
+  }
+  return marks;
+}
