@@ -75,6 +75,10 @@ static void what_is_not_a_list_is_refused(void** state) {
   assert_int_equal(read_list("score,recording\n"), CP_ERR_FORMAT);
   CP_ASSERT_CONTAINS(error.message, "list: no line gives");
   cp_scratch_write("wide", u"\uFEFFa.mid,a.wav", 24);
+  assert_int_equal(cp_pair_list_read("wide", note, &list, &error), CP_OK);
+  assert_string_equal(list.pairs[0].audio_path, "a.wav");
+  cp_pair_list_clear(&list);
+  cp_scratch_write("wide", u"a.mid,a.wav", 22);
   assert_int_equal(cp_pair_list_read("wide", note, &list, &error), CP_ERR_FORMAT);
   CP_ASSERT_CONTAINS(error.message, "save it as UTF-8");
   assert_int_equal(cp_pair_list_read(".", note, &list, &error), CP_ERR_IO);

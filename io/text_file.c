@@ -1,0 +1,108 @@
+#include "io/text_file.h"
+
+#include "base/error.h"
+
+#include <iconv.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+
+static bool starts_with(const char* text, const char* start) {
+  return strncmp(text, start, strlen(start)) == 0;
+}
+
+/// Replaces UTF-16 text by UTF-8, unless it is not UTF-16 after all.
+static void decode_utf16(CpTextFile* file, size_t* size) {
+  iconv_t decoder = iconv_open("UTF-8", "UTF-16");
+  if ((intptr_t)decoder == -1) {
+    return;
+  }
+  size_t left = *size;
+  size_t room = 2 * left;
+  char* decoded = calloc(room + 1, 1);
+  char* in = file->text;
+  char* out = decoded;
+  if (decoded && iconv(decoder, &in, &left, &out, &room) == 0) {
+    *size = (size_t)(out - decoded);
+    free(file->text);
+    file->text = decoded;
+  } else {
+    free(decoded);
+  }
+  iconv_close(decoder);
+}
+
+static CpStatus read_stream(FILE* stream, size_t max_bytes, CpTextFile* file, CpError* error) {
+  size_t size = fread(file->text, 1, max_bytes + 1, stream);
+  if (ferror(stream)) {
+    return CP_FAIL(error, CP_ERR_IO, "%s: %m", file->path);
+  }
+  const bool is_too_large = size > max_bytes;
+  if (starts_with(file->text, "\xFF\xFE") || starts_with(file->text, "\xFE\xFF")) {
+    decode_utf16(file, &size);
+  }
+  if (strlen(file->text) < size || starts_with(file->text, "{\\rtf")) {
+    return CP_FAIL(error, CP_ERR_FORMAT, "%s: not plain text; save it as UTF-8 text", file->path);
+  }
+  if (is_too_large) {
+    return CP_FAIL(error, CP_ERR_LIMIT, "%s: this kind of file may have at most %zu MiB",
+                   file->path, max_bytes >> 20U);
+  }
+  file->rest =
+      file->text + (starts_with(file->text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+  return CP_OK;
+}
+
+CpStatus cp_text_file_read(const char* path, size_t max_bytes, CpTextFile* file, CpError* error) {
+  struct stat entry;
+  const bool has_folder =
+      stat(path, &entry) == 0 && S_ISREG(entry.st_mode) && strcmp(path, "/dev/stdin") != 0;
+  *file = (CpTextFile){.path = path,
+                       .folder_bytes = has_folder ? (int)(basename(path) - path) : 0,
+                       .text = calloc(max_bytes + 2, 1)}; // Untouched pages cost nothing
+  if (!file->text) {
+    return CP_FAIL(error, CP_ERR_MEMORY, "%s: out of memory", path);
+  }
+  FILE* const stream = fopen(path, "re");
+  if (!stream) {
+    return CP_FAIL(error, CP_ERR_IO, "%s: %m", path);
+  }
+  const CpStatus status = read_stream(stream, max_bytes, file, error);
+  fclose(stream);
+  return status;
+}
+
+void cp_text_file_clear(CpTextFile* file) {
+  free(file->text);
+  *file = (CpTextFile){0};
+}
+
+char* cp_text_file_next(CpTextFile* file) {
+  char* const line = file->rest;
+  if (!line || !*line) {
+    return NULL;
+  }
+  char* const end = line + strcspn(line, "\r\n");
+  file->rest = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+  file->line += 1;
+  *end = '\0';
+  return line;
+}
+
+char* cp_text_file_resolve(const CpTextFile* file, const char* path) {
+  char* resolved = NULL;
+  const int folder_bytes = *path == '/' ? 0 : file->folder_bytes;
+  return asprintf(&resolved, "%.*s%s", folder_bytes, file->path, path) < 0 ? NULL : resolved;
+}
+
+CpStatus cp_text_file_blame(const CpTextFile* file, CpStatus status, CpError* error) {
+  if (status != CP_OK && error) {
+    const CpError cause = *error;
+    cp_explain(error, "%s:%zu: %s", file->path, file->line, cause.message);
+  }
+  return status == CP_ERR_ARGUMENT ? CP_ERR_FORMAT : status;
+}
