@@ -69,7 +69,8 @@ static CpStatus open_pair(const Archive* archive, const Job* job, CpOnProblem* o
     return CP_FAIL(error, CP_ERR_IO, "%s: the result would replace an input; choose another --out",
                    job->csv->path);
   }
-  const CpStatus status = cp_repertoire_load(paths, 1, on_problem, &replay->repertoire, error);
+  const CpStatus status =
+      cp_following_load(archive->options, paths, 1, on_problem, &replay->repertoire, error);
   return status == CP_OK ? cp_replay_open_audio(replay, paths[1], archive->options->channel, error)
                          : status;
 }

@@ -1,17 +1,37 @@
 #include "cli/following.h"
 
 #include "base/error.h"
+#include "cli/message.h"
+#include "cli/soloist.h"
 
 #include <math.h>
 #include <netdb.h>
 #include <stdlib.h>
 #include <string.h>
 
-static CpStatus find_start(const CpOptions* options, const CpRepertoire* repertoire,
-                           double* quarter, CpError* error) {
-  return options->from ? cp_score_find_bar(repertoire->scores[0],
-                                           (int)strtol(options->from, NULL, 10), quarter, error)
-                       : CP_OK;
+CpStatus cp_following_load(const CpOptions* options, const char* const* paths, size_t n_paths,
+                           CpOnProblem* on_problem, CpRepertoire* repertoire, CpError* error) {
+  const CpStatus status = cp_repertoire_load(paths, n_paths, on_problem, repertoire, error);
+  return status == CP_OK
+             ? cp_soloist_choose(options->follow.items, options->follow.count, repertoire, error)
+             : status;
+}
+
+CpStatus cp_following_find_start(const CpOptions* options, const CpRepertoire* repertoire,
+                                 double* quarter, CpError* error) {
+  static const char mark[] = "mark:"; // For a mark that is a number
+  const char* const from = options->from;
+  *quarter = 0;
+  if (!from) {
+    return CP_OK;
+  }
+  char* end = NULL;
+  const long bar = strtol(from, &end, 10);
+  if (end != from && !*end && bar == (int)bar) {
+    return cp_score_find_bar(repertoire->scores[0], (int)bar, quarter, error);
+  }
+  const size_t skipped = strncmp(from, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+  return cp_score_find_marker(repertoire->scores[0], from + skipped, quarter, error);
 }
 
 static CpMethod choose_method(const CpOptions* options, const CpRepertoire* repertoire) {
@@ -21,26 +41,33 @@ static CpMethod choose_method(const CpOptions* options, const CpRepertoire* repe
   return repertoire->scores[0]->remas ? CP_METHOD_REMAS : CP_METHOD_LATTICE;
 }
 
-CpStatus cp_following_new_follower(const CpOptions* options, const CpRepertoire* repertoire,
-                                   int sample_rate, CpDevice device, CpFollower** follower,
-                                   CpError* error) {
-  CpFollowerOptions settings = {
+CpStatus cp_following_settings(const CpOptions* options, const CpRepertoire* repertoire,
+                               int sample_rate, CpFollowerOptions* settings, CpError* error) {
+  *settings = (CpFollowerOptions){
       .sample_rate = sample_rate,
-      .device = device,
+      .device = options->device,
       .tuning_hz = options->tuning_hz,
       .transpose = options->transpose,
       .bpm = options->bpm,
       .method = choose_method(options, repertoire),
       .beta = isnan(options->beta) ? CP_DEFAULT_BETA : options->beta,
   };
-  if (!isnan(options->beta) && settings.method != CP_METHOD_REMAS) {
+  if (!isnan(options->beta) && settings->method != CP_METHOD_REMAS) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "--beta needs --method remas");
   }
-  CpStatus status = find_start(options, repertoire, &settings.from_quarter, error);
+  return cp_following_find_start(options, repertoire, &settings->from_quarter, error);
+}
+
+CpStatus cp_following_new_follower(const CpOptions* options, const CpRepertoire* repertoire,
+                                   int sample_rate, CpDevice device, CpFollower** follower,
+                                   CpError* error) {
+  CpFollowerOptions settings;
+  CpStatus status = cp_following_settings(options, repertoire, sample_rate, &settings, error);
   if (status != CP_OK) {
     return status;
   }
-  const CpScore* const* const scores = repertoire->scores;
+  settings.device = device;
+  const CpScore* const* const scores = repertoire->solos;
   status = cp_follower_new_repertoire(scores, repertoire->count, &settings, follower, error);
   if (status != CP_OK && device.kind == CP_DEVICE_GPU && options->device.kind == CP_DEVICE_AUTO) {
     settings.device.kind = CP_DEVICE_CPU;
@@ -53,8 +80,37 @@ CpStatus cp_following_new_conductor(const CpOptions* options, const CpRepertoire
                                     int sample_rate, CpConductor** conductor, CpError* error) {
   const CpConductorOptions settings = {.sample_rate = sample_rate,
                                        .smoothness = options->smoothness};
-  return cp_conductor_new_repertoire(repertoire->scores, repertoire->count, &settings, conductor,
-                                     error);
+  const CpStatus status = cp_conductor_new_repertoire(repertoire->solos, repertoire->count,
+                                                      &settings, conductor, error);
+  if (status == CP_OK && repertoire->followed) {
+    cp_conductor_accompany(*conductor, repertoire->scores);
+  }
+  return status;
+}
+
+CpStatus cp_following_load_cues(const CpOptions* options, const CpRepertoire* repertoire,
+                                CpCueSheet* sheet, CpError* error) {
+  const CpStatus status = cp_cue_sheet_load(options->cues_path, repertoire, sheet, error);
+  const CpRemasFile* const file = repertoire->scores[0]->remas;
+  if (status == CP_OK && sheet->n_osc && !options->osc.count && !(file && file->n_destinations)) {
+    cp_message("the OSC cues go nowhere without --osc HOST:PORT");
+  }
+  return status;
+}
+
+CpStatus cp_following_new_prompter(const CpOptions* options, const CpRepertoire* repertoire,
+                                   const CpCueSheet* sheet, int sample_rate, CpPrompter** prompter,
+                                   CpError* error) {
+  double from_quarter = 0;
+  CpStatus status = cp_following_find_start(options, repertoire, &from_quarter, error);
+  if (status == CP_OK) {
+    status = cp_prompter_new(repertoire->scores, repertoire->count, sheet->cues, sheet->count,
+                             sample_rate, prompter, error);
+  }
+  if (status == CP_OK) {
+    cp_prompter_locate(*prompter, 0, from_quarter);
+  }
+  return status;
 }
 
 CpStatus cp_following_new_osc(const CpOptions* options, const CpRepertoire* repertoire, CpOsc** osc,
@@ -83,7 +139,8 @@ CpStatus cp_following_new_osc(const CpOptions* options, const CpRepertoire* repe
   if (settings.style == CP_OSC_MUSESCORE && settings.n_destinations == 0) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "--osc-style needs --osc, such as --osc localhost:5282");
   }
-  const CpStatus status = find_start(options, repertoire, &settings.from_quarter, error);
+  const CpStatus status =
+      cp_following_find_start(options, repertoire, &settings.from_quarter, error);
   return status == CP_OK ? cp_osc_new(&settings, osc, error) : status;
 }
 

@@ -3,7 +3,20 @@
 #define COLLAPARTE_CLI_FOLLOWING_H
 
 #include "cli/options.h"
+#include "io/cue_sheet.h"
 #include "io/osc.h"
+
+/// As cp_repertoire_load(), and picks the parts of --follow.
+CpStatus cp_following_load(const CpOptions* options, const char* const* paths, size_t n_paths,
+                           CpOnProblem* on_problem, CpRepertoire* repertoire, CpError* error);
+
+/// The place of --from in the first score, or 0.
+CpStatus cp_following_find_start(const CpOptions* options, const CpRepertoire* repertoire,
+                                 double* quarter, CpError* error);
+
+/// How to listen for the repertoire's `solos`.
+CpStatus cp_following_settings(const CpOptions* options, const CpRepertoire* repertoire,
+                               int sample_rate, CpFollowerOptions* settings, CpError* error);
 
 /// Makes the follower on `device`. If that is a GPU that the user did not ask for and it cannot be
 /// used, the CPU takes its place.
@@ -13,6 +26,15 @@ CpStatus cp_following_new_follower(const CpOptions* options, const CpRepertoire*
 
 CpStatus cp_following_new_conductor(const CpOptions* options, const CpRepertoire* repertoire,
                                     int sample_rate, CpConductor** conductor, CpError* error);
+
+/// The scores' marks and the file of --cues. Clear the sheet even after a failure.
+CpStatus cp_following_load_cues(const CpOptions* options, const CpRepertoire* repertoire,
+                                CpCueSheet* sheet, CpError* error);
+
+/// The sheet must outlive the sending of the prompter's cues.
+CpStatus cp_following_new_prompter(const CpOptions* options, const CpRepertoire* repertoire,
+                                   const CpCueSheet* sheet, int sample_rate, CpPrompter** prompter,
+                                   CpError* error);
 
 /// Sends to the destinations of --osc, or without any, to those of a ReMAS parameter file.
 CpStatus cp_following_new_osc(const CpOptions* options, const CpRepertoire* repertoire, CpOsc** osc,

@@ -37,6 +37,9 @@ typedef struct {
 #define CP_FIELD(Settings, kind, field)                                                            \
   .type = CP_OPTION_##kind, .offset = offsetof(Settings, field)
 
+/// The commands that take --config, as CpCommandBit.
+#define CP_FOR_CONFIG (CP_FOR_LIVE | CP_FOR_REPLAY | CP_FOR_ALIGN)
+
 /// Those that set CpOptions, in the order of the help. Ends with an entry that has no name.
 extern const CpOption cp_option_table[];
 

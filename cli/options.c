@@ -1,18 +1,17 @@
 #include "cli/options.h"
 
 #include "base/error.h"
-#include "cli/commands.h"
-#include "cli/option_table.h"
+#include "cli/config.h"
+#include "cli/option_value.h"
 #include "io/osc.h"
 
 #include <getopt.h>
-#include <limits.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
-  DEFAULT_MEMORY_MIB = 2048
+  DEFAULT_MEMORY_MIB = 2048,
+  TAKE_AUDIO = CP_FOR_REPLAY | CP_FOR_ALIGN, ///< The commands whose last operand is AUDIO
 };
 
 /// What getopt_long() returns.
@@ -21,99 +20,6 @@ enum {
   NO_VALUE = ':',
   FIRST_OPTION = 256, ///< Plus the option's index in the table
 };
-
-static bool parse_number(const char* text, double min, double max, double* number) {
-  char* end = NULL;
-  *number = strtod(text, &end);
-  return end != text && !*end && *number >= min && *number <= max;
-}
-
-static bool parse_integer(const char* text, double min, double max, int* integer) {
-  double number = 0;
-  const bool valid = parse_number(text, min, max, &number) && number == floor(number);
-  *integer = valid ? (int)number : 0;
-  return valid;
-}
-
-static bool parse_device(const char* text, CpDevice* device) {
-  static const char* const names[] = {
-      [CP_DEVICE_AUTO] = "auto", [CP_DEVICE_CPU] = "cpu", [CP_DEVICE_GPU] = "gpu"};
-  for (CpDeviceKind kind = CP_DEVICE_AUTO; kind <= CP_DEVICE_GPU; ++kind) {
-    if (strcmp(text, names[kind]) == 0) {
-      *device = (CpDevice){.kind = kind};
-      return true;
-    }
-  }
-  static const char numbered[] = "gpu:";
-  device->kind = CP_DEVICE_GPU;
-  return strncmp(text, numbered, strlen(numbered)) == 0 &&
-         parse_integer(text + strlen(numbered), 0, INT_MAX, &device->index);
-}
-
-static CpStatus append(const CpOption* option, const char* text, CpTextList* list, CpError* error) {
-  if (list->count == CP_MAX_REPEATS) {
-    return CP_FAIL(error, CP_ERR_ARGUMENT, "--%s can be given at most %d times", option->name,
-                   CP_MAX_REPEATS);
-  }
-  list->items[list->count++] = text;
-  return CP_OK;
-}
-
-static CpStatus choose(const CpOption* option, const char* text, int* choice, CpError* error) {
-  int count = 0;
-  for (; count < CP_MAX_CHOICES && option->choices[count]; ++count) {
-    if (strcmp(text, option->choices[count]) == 0) {
-      *choice = count;
-      return CP_OK;
-    }
-  }
-  CpError list = {""};
-  for (int i = 0; i < count; ++i) {
-    const CpError before = list;
-    const char* const joint = i + 1 < count ? ", " : " or ";
-    cp_explain(&list, "%s%s%s", before.message, i ? joint : "", option->choices[i]);
-  }
-  return CP_FAIL(error, CP_ERR_ARGUMENT, "--%s takes %s, not '%s'", option->name, list.message,
-                 text);
-}
-
-static CpStatus set(const CpOption* option, const char* text, void* settings, CpError* error) {
-  void* field = (char*)settings + option->offset;
-  switch (option->type) {
-  case CP_OPTION_FLAG:
-    *(bool*)field = true;
-    break;
-  case CP_OPTION_TEXT:
-  case CP_OPTION_PATH:
-    *(const char**)field = text;
-    break;
-  case CP_OPTION_LIST:
-    return append(option, text, field, error);
-  case CP_OPTION_CHOICE:
-    return choose(option, text, field, error);
-  case CP_OPTION_INTEGER:
-  case CP_OPTION_COUNT:
-    if (!parse_integer(text, option->min, option->max, field)) {
-      return CP_FAIL(error, CP_ERR_ARGUMENT,
-                     "--%s takes a whole number from %.0f to %.0f, not '%s'", option->name,
-                     option->min, option->max, text);
-    }
-    break;
-  case CP_OPTION_NUMBER:
-    if (!parse_number(text, option->min, option->max, field)) {
-      return CP_FAIL(error, CP_ERR_ARGUMENT, "--%s takes a number from %g to %g, not '%s'",
-                     option->name, option->min, option->max, text);
-    }
-    break;
-  case CP_OPTION_DEVICE:
-    if (!parse_device(text, field)) {
-      return CP_FAIL(error, CP_ERR_ARGUMENT, "--%s takes auto, cpu, gpu or gpu:N, not '%s'",
-                     option->name, text);
-    }
-    break;
-  }
-  return CP_OK;
-}
 
 /// Lists options for getopt_long(), in an array of zeros.
 static void describe(const CpOption* const* table, struct option* described) {
@@ -157,7 +63,6 @@ static CpStatus add_operand(const CpCommand* command, char* text, char** argv, C
 
 /// Returns what is wrong with the options as a whole, or NULL.
 static const char* find_conflict(const CpCommand* command, const CpOptions* options) {
-  const bool is_replay = command->bit == CP_FOR_REPLAY;
   if (!options->list_path != !options->out_path) {
     return options->list_path ? "--list needs --out, the folder for the results"
                               : "--out needs --list; a single replay prints its rows";
@@ -168,15 +73,50 @@ static const char* find_conflict(const CpCommand* command, const CpOptions* opti
   if (command->bit == CP_FOR_LIVE && options->channel && !options->audio_path) {
     return "--channel needs --input; --connect picks a JACK port";
   }
-  if (is_replay && !options->realtime &&
-      (options->osc.count || options->osc_style != CP_OSC_COLLAPARTE)) {
-    return "--osc needs --realtime, or it would flood the receiver";
+  if (command->bit == CP_FOR_REPLAY && !options->realtime) {
+    if (options->osc.count || options->osc_style != CP_OSC_COLLAPARTE) {
+      return "--osc needs --realtime, or it would flood the receiver";
+    }
+    if (options->cues_path) {
+      return "--cues needs --realtime and --osc";
+    }
   }
   return NULL;
 }
 
-static CpStatus finish(const CpCommand* command, CpOptions* options, CpError* error) {
-  if (options->n_operands < command->min_operands) {
+/// Takes back what a settings file holds for another kind of run, where it would be a conflict.
+static void pass_over(const CpCommand* command, const CpOptions* typed, CpOptions* options) {
+  if (command->bit == CP_FOR_LIVE && !options->audio_path) {
+    options->channel = typed->channel;
+  }
+  if (command->bit == CP_FOR_REPLAY && !options->realtime) {
+    options->osc = typed->osc;
+    options->osc_style = typed->osc_style;
+    options->cues_path = typed->cues_path;
+  }
+}
+
+/// Fills in from the settings file whatever the command line left open.
+static CpStatus add_config(const CpCommand* command, const CpGiven* given, CpOptions* options,
+                           CpError* error) {
+  const CpOptions typed = *options;
+  CpConfigOperands file;
+  const CpStatus status = cp_config_read(command, given, options, &file, error);
+  pass_over(command, &typed, options);
+  if (command->bit & TAKE_AUDIO && !options->audio_path) {
+    const bool is_audio = options->n_scores == 1 && file.n_scores > 0;
+    options->audio_path = is_audio ? options->score_paths[--options->n_scores] : file.audio_path;
+  }
+  if (options->n_scores == 0 && !options->list_path) {
+    options->score_paths = file.score_paths;
+    options->n_scores = file.n_scores;
+  }
+  return status;
+}
+
+static CpStatus finish(const CpCommand* command, const CpGiven* given, CpOptions* options,
+                       CpError* error) {
+  if (options->n_operands < command->min_operands && !options->config_path) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "an argument is missing from `%s%s`", command->name,
                    command->operands);
   }
@@ -185,6 +125,13 @@ static CpStatus finish(const CpCommand* command, CpOptions* options, CpError* er
   }
   options->score_paths = options->operands;
   options->n_scores = options->n_operands;
+  if (command->bit & TAKE_AUDIO && options->n_scores > 1) {
+    options->audio_path = options->score_paths[--options->n_scores];
+  }
+  const CpStatus status = options->config_path ? add_config(command, given, options, error) : CP_OK;
+  if (status != CP_OK) {
+    return status;
+  }
   const char* const conflict = find_conflict(command, options);
   if (conflict) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "%s", conflict);
@@ -193,10 +140,31 @@ static CpStatus finish(const CpCommand* command, CpOptions* options, CpError* er
     return CP_FAIL(error, CP_ERR_ARGUMENT, "SCORE is missing from `%s%s`", command->name,
                    command->operands);
   }
-  if ((command->bit & (CP_FOR_REPLAY | CP_FOR_ALIGN)) && options->n_scores > 1) {
-    options->audio_path = options->score_paths[--options->n_scores];
-  }
   return CP_OK;
+}
+
+/// Takes --no-NAME, which leaves out a settings file's NAME, and returns whether `word` was one.
+static bool take_negation(const CpCommand* command, const char* word, CpGiven* given) {
+  static const char prefix[] = "--no-";
+  if (!(command->bit & CP_FOR_CONFIG) || strncmp(word, prefix, strlen(prefix)) != 0) {
+    return false;
+  }
+  for (const CpOption* option = cp_option_table; option->name; ++option) {
+    if (option->commands & command->bit && strcmp(option->name, word + strlen(prefix)) == 0) {
+      given->options[option - cp_option_table] = true;
+      return true;
+    }
+  }
+  return false;
+}
+
+static CpStatus take_option(const CpCommand* command, const CpOption* option, char** argv,
+                            CpGiven* given, CpOptions* options, CpError* error) {
+  if (option->commands) {
+    given->options[option - cp_option_table] = true;
+  }
+  return cp_option_set(option, take_value(option, argv),
+                       option->commands ? options : command->settings, error);
 }
 
 CpStatus cp_options_parse(const CpCommand* command, int argc, char** argv, CpOptions* options,
@@ -214,6 +182,7 @@ CpStatus cp_options_parse(const CpCommand* command, int argc, char** argv, CpOpt
   cp_command_options(command, table);
   describe(table, described);
 
+  CpGiven given = {0};
   CpStatus status = CP_OK;
   optind = 0; // Starts getopt afresh
   while (status == CP_OK && !options->help) {
@@ -224,14 +193,12 @@ CpStatus cp_options_parse(const CpCommand* command, int argc, char** argv, CpOpt
       break;
     }
     if (code >= FIRST_OPTION) {
-      const CpOption* const option = table[code - FIRST_OPTION];
-      status = set(option, take_value(option, argv), option->commands ? options : command->settings,
-                   error);
+      status = take_option(command, table[code - FIRST_OPTION], argv, &given, options, error);
     } else if (code == OPERAND) {
       status = add_operand(command, optarg, argv, options, error);
     } else if (code == 'h') {
       options->help = true;
-    } else {
+    } else if (!take_negation(command, word, &given)) {
       status = refuse(command, table, code, word, error);
     }
   }
@@ -241,5 +208,5 @@ CpStatus cp_options_parse(const CpCommand* command, int argc, char** argv, CpOpt
   for (int i = optind; i < argc && status == CP_OK; ++i) { // Those after "--"
     status = add_operand(command, argv[i], argv, options, error);
   }
-  return status == CP_OK ? finish(command, options, error) : status;
+  return status == CP_OK ? finish(command, &given, options, error) : status;
 }

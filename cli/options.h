@@ -17,7 +17,8 @@ typedef struct {
   size_t count;
 } CpTextList;
 
-/// The options of all commands, with their ranges checked. Text points into `argv`.
+/// The options of all commands, with their ranges checked. Text points into `argv`, or lasts as
+/// long.
 typedef struct {
   const char* const* operands;
   size_t n_operands;
@@ -58,6 +59,7 @@ typedef struct {
   CpTextList accompany_to; ///< live: MIDI ports that get the other parts
   int count_in_bars;       ///< 0 if not given
   bool timebase;           ///< live: be JACK's timebase master
+  int timebase_bpm;        ///< live: 0 if its tempo counts quarters, 1 if the meter's beats
   CpTextList cues_to;      ///< live: MIDI ports that get the cues
   const char* control;     ///< live: [ADDRESS:]PORT, not yet parsed; NULL if not given
   const char* record_path; ///< live: a folder; NULL if not given

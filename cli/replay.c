@@ -27,7 +27,15 @@ static CpStatus open_audio(const CpOptions* options, CpReplay* replay, CpError* 
 
 static CpStatus open_osc(const CpOptions* options, CpReplay* replay, CpError* error) {
   if (options->realtime) {
-    return cp_following_new_osc(options, &replay->repertoire, &replay->osc, error);
+    const CpRepertoire* const repertoire = &replay->repertoire;
+    CpStatus status = cp_following_load_cues(options, repertoire, &replay->cues, error);
+    if (status == CP_OK) {
+      status =
+          cp_following_new_prompter(options, repertoire, &replay->cues,
+                                    cp_audio_file_rate(replay->audio), &replay->prompter, error);
+    }
+    return status == CP_OK ? cp_following_new_osc(options, repertoire, &replay->osc, error)
+                           : status;
   }
   const CpRemasFile* const file = replay->repertoire.scores[0]->remas;
   if (file && file->n_destinations > 0) {
@@ -51,8 +59,8 @@ static CpDevice choose_device(const CpOptions* options, const CpReplay* replay) 
 /// Opens all that a replay needs. The follower, which is slowest to make, comes last.
 static CpStatus prepare(const CpOptions* options, CpReplay* replay, CpError* error) {
   const CpRepertoire* const repertoire = &replay->repertoire;
-  CpStatus status = cp_repertoire_load(options->score_paths, options->n_scores, cp_message_left_out,
-                                       &replay->repertoire, error);
+  CpStatus status = cp_following_load(options, options->score_paths, options->n_scores,
+                                      cp_message_left_out, &replay->repertoire, error);
   if (status == CP_OK) {
     status = open_audio(options, replay, error);
   }

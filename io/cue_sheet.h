@@ -5,11 +5,24 @@
 #include "collaparte/cues.h"
 #include "io/repertoire.h"
 
-/// Each cue is either MIDI, or has OSC for cp_osc_send_cue() as its `data`.
+enum {
+  CP_MAX_CUE_FILE_BYTES = 4 << 20,
+  CP_MAX_CUE_LINES = 10000, ///< Not counting blank lines and comments
+};
+
+/// An OSC message, ready to be sent.
+typedef struct CpOscPacket {
+  struct CpOscPacket* next;
+  size_t size;
+  uint8_t bytes[];
+} CpOscPacket;
+
+/// Each cue is either MIDI, or has a CpOscPacket as its `data`.
 typedef struct {
   CpCue* cues;
-  size_t count, capacity;
-  size_t n_midi; ///< How many of them are MIDI
+  size_t count, room;
+  size_t n_midi, n_osc; ///< How many lines of the file are of each kind
+  CpOscPacket* packets;
 } CpCueSheet;
 
 /// With a `path` of NULL there are only the marks. Clear the sheet even after a failure.

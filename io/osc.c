@@ -1,6 +1,7 @@
 #include "io/osc.h"
 
 #include "base/error.h"
+#include "io/cue_sheet.h"
 #include "io/musescore.h"
 #include "io/osc_sockets.h"
 
@@ -92,6 +93,13 @@ void cp_osc_send_event(CpOsc* osc, const CpClockEvent* event) {
   if (osc->style == CP_OSC_COLLAPARTE && event->kind == CP_CLOCK_BEAT) {
     cp_osc_sockets_send(osc->sockets, "/collaparte/beat", "ii", event->bar, event->beat,
                         LO_ARGS_END);
+  }
+}
+
+void cp_osc_send_cue(CpOsc* osc, const CpCueEvent* cue) {
+  const CpOscPacket* const packet = cue->data;
+  if (packet) {
+    cp_osc_sockets_send_packet(osc->sockets, packet->bytes, packet->size);
   }
 }
 

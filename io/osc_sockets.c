@@ -96,6 +96,16 @@ void cp_osc_sockets_free(CpOscSockets* sockets) {
   free(sockets);
 }
 
+void cp_osc_sockets_send_packet(const CpOscSockets* sockets, const void* packet, size_t size) {
+  for (size_t i = 0; i < sockets->count; ++i) {
+    // A receiver that is away must not stop the show. One that was away has left an error behind,
+    // which would cost it this message.
+    if (send(sockets->descriptors[i], packet, size, 0) < 0 && errno == ECONNREFUSED) {
+      (void)send(sockets->descriptors[i], packet, size, 0);
+    }
+  }
+}
+
 void cp_osc_sockets_send(const CpOscSockets* sockets, const char* path, const char* types, ...) {
   lo_message message = sockets->count ? lo_message_new() : NULL;
   if (!message) {
@@ -108,9 +118,8 @@ void cp_osc_sockets_send(const CpOscSockets* sockets, const char* path, const ch
 
   size_t size = 0;
   void* const packet = failure ? NULL : lo_message_serialise(message, path, NULL, &size);
-  for (size_t i = 0; packet && i < sockets->count; ++i) {
-    (void)send(sockets->descriptors[i], packet, size,
-               0); // A receiver that is away must not stop the show
+  if (packet) {
+    cp_osc_sockets_send_packet(sockets, packet, size);
   }
   free(packet);
   lo_message_free(message);

@@ -17,4 +17,7 @@ void cp_osc_sockets_free(CpOscSockets* sockets);
 /// Sends one message to every destination. The arguments end with LO_ARGS_END.
 void cp_osc_sockets_send(const CpOscSockets* sockets, const char* path, const char* types, ...);
 
+/// The same, for a message that is already encoded.
+void cp_osc_sockets_send_packet(const CpOscSockets* sockets, const void* packet, size_t size);
+
 #endif

@@ -10,6 +10,8 @@ typedef struct {
   const CpScore** scores;
   char** names; ///< Printable and all different; NULL if the user gave just one file
   size_t count;
+  const CpScore** solos; ///< The player's parts alone; `scores`, unless `followed` is set
+  bool** followed;       ///< For each part, whether it is the player's; NULL if all are
 } CpRepertoire;
 
 /// Loads one or more score files and folders of them, on all cores. A bad score in a folder goes

@@ -39,6 +39,12 @@ static void sleep_until(struct timespec start, double seconds) {
   }
 }
 
+static void send_cues(const CpReplay* replay, uint64_t frame) {
+  for (CpCueEvent cue; cp_prompter_advance(replay->prompter, frame, &cue);) {
+    cp_osc_send_cue(replay->osc, &cue);
+  }
+}
+
 static CpStatus report(const Run* run, const CpEstimate* estimate, CpError* error) {
   const CpReplay* const replay = run->replay;
   const double heard_s = (double)estimate->frame / run->sample_rate;
@@ -47,12 +53,15 @@ static CpStatus report(const Run* run, const CpEstimate* estimate, CpError* erro
   }
   for (CpClockEvent event; cp_conductor_advance(replay->conductor, estimate->frame, &event);) {
     if (replay->osc) {
+      send_cues(replay, event.frame);
+      cp_prompter_hear(replay->prompter, &event);
       cp_osc_send_event(replay->osc, &event);
     }
   }
   cp_conductor_hear(replay->conductor, estimate);
   const CpPhase phase = cp_conductor_phase(replay->conductor);
   if (replay->osc) {
+    send_cues(replay, estimate->frame);
     cp_osc_send_estimate(replay->osc, estimate, heard_s);
     cp_osc_send_phase(replay->osc, &phase, heard_s);
   }
@@ -112,6 +121,8 @@ CpStatus cp_replay_run(const CpReplay* replay, CpError* error) {
 
 void cp_replay_clear(CpReplay* replay) {
   cp_osc_free(replay->osc);
+  cp_prompter_free(replay->prompter);
+  cp_cue_sheet_clear(&replay->cues);
   cp_follower_free(replay->follower);
   cp_conductor_free(replay->conductor);
   cp_audio_file_free(replay->audio);

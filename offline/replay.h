@@ -4,6 +4,7 @@
 
 #include "collaparte/conductor.h"
 #include "io/audio_file.h"
+#include "io/cue_sheet.h"
 #include "io/osc.h"
 
 #include <stdio.h>
@@ -19,6 +20,8 @@ typedef struct {
   CpFollower* follower;
   CpConductor* conductor;
   CpOsc* osc; ///< May be NULL
+  CpCueSheet cues;
+  CpPrompter* prompter; ///< Set if `osc` is
 
   FILE* csv;
   bool realtime; ///< Takes each hop, and flushes its row, when a live run would

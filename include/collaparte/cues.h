@@ -15,6 +15,10 @@
 
 CP_BEGIN_DECLS
 
+enum {
+  CP_MAX_CUES = 100000 ///< Of one piece
+};
+
 /// A stretch of music, a stretch of real time, or their sum.
 typedef struct {
   double quarters;
@@ -27,7 +31,7 @@ typedef struct {
   CpSpan early;                    ///< How long before that it fires
   uint8_t midi[CP_MAX_MIDI_BYTES]; ///< A channel message, if `n_midi` is not 0
   size_t n_midi;
-  CpSpan length;    ///< For a note-on: when its note-off follows, at the tempo of the note-on
+  CpSpan length;    ///< For a note-on: how long after it the note-off follows
   const void* data; ///< The caller's, handed back when it fires
 } CpCue;
 
@@ -56,8 +60,8 @@ CP_API void cp_prompter_hear(CpPrompter* prompter, const CpClockEvent* event);
 /// time.
 CP_API bool cp_prompter_advance(CpPrompter* prompter, uint64_t frame, CpCueEvent* event);
 
-/// Call with cp_conductor_locate(): the next start is a new pass, even if it is just behind.
-CP_API void cp_prompter_rewind(CpPrompter* prompter);
+/// Begins a new pass from a place, as cp_conductor_locate() does. At first that is the start.
+CP_API void cp_prompter_locate(CpPrompter* prompter, size_t piece, double quarter);
 
 CP_END_DECLS
 

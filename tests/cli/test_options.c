@@ -58,6 +58,16 @@ static void every_option_reaches_its_field(void** state) {
   assert_string_equal(options.audio_path, "--odd.wav");
 }
 
+static void a_count_may_be_left_out(void** state) {
+  (void)state;
+  assert_int_equal(parse("live --count-in 2.mid"), CP_OK);
+  assert_int_equal(options.count_in_bars, 1);
+  assert_string_equal(options.score_paths[0], "2.mid");
+  assert_int_equal(parse("live --count-in 2 s.mid"), CP_OK);
+  assert_int_equal(options.count_in_bars, 2);
+  assert_int_equal(options.n_scores, 1);
+}
+
 static void the_last_of_several_operands_is_the_audio(void** state) {
   (void)state;
   assert_int_equal(parse("replay --beta 0 a --method remas b --memory 64 c"), CP_OK);
@@ -141,6 +151,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(defaults),
       cmocka_unit_test(every_option_reaches_its_field),
+      cmocka_unit_test(a_count_may_be_left_out),
       cmocka_unit_test(the_last_of_several_operands_is_the_audio),
       cmocka_unit_test(wrong_calls_are_explained),
       cmocka_unit_test(repeats_have_a_limit),

@@ -129,6 +129,9 @@ const CpReception* cp_rehearse(const CpPerformance* performance, CpRehearsal reh
     for (CpClockEvent event; cp_conductor_advance(conductor, frame, &event);) {
       assert_in_range(event.frame, frame - step, frame - 1);
       receive(&receiver, &event);
+      if (rehearsal.on_event) {
+        rehearsal.on_event(rehearsal.context, &event);
+      }
     }
     check_phase(&receiver, cp_conductor_phase(conductor));
     const double seconds = (double)frame / CP_REHEARSAL_RATE;

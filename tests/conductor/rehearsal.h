@@ -19,6 +19,8 @@ typedef struct {
   double deaf_s, hearing_s; ///< No estimate arrives between these times
   double finish_s;          ///< When cp_conductor_finish() is called
   const CpSound* sound;     ///< For the real follower to hear, in place of the ideal one
+  void (*on_event)(void* context, const CpClockEvent* event);
+  void* context;
 } CpRehearsal;
 
 typedef struct {
