@@ -17,21 +17,24 @@ CpStatus cp_following_load(const CpOptions* options, const char* const* paths, s
              : status;
 }
 
+CpStatus cp_following_find_place(const CpScore* score, const char* text, double* quarter,
+                                 CpError* error) {
+  static const char mark[] = "mark:"; // For a mark that is a number
+  char* end = NULL;
+  const long bar = strtol(text, &end, 10);
+  if (end != text && !*end && bar == (int)bar) {
+    return cp_score_find_bar(score, (int)bar, quarter, error);
+  }
+  const size_t skipped = strncmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+  return cp_score_find_marker(score, text + skipped, quarter, error);
+}
+
 CpStatus cp_following_find_start(const CpOptions* options, const CpRepertoire* repertoire,
                                  double* quarter, CpError* error) {
-  static const char mark[] = "mark:"; // For a mark that is a number
-  const char* const from = options->from;
   *quarter = 0;
-  if (!from) {
-    return CP_OK;
-  }
-  char* end = NULL;
-  const long bar = strtol(from, &end, 10);
-  if (end != from && !*end && bar == (int)bar) {
-    return cp_score_find_bar(repertoire->scores[0], (int)bar, quarter, error);
-  }
-  const size_t skipped = strncmp(from, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
-  return cp_score_find_marker(repertoire->scores[0], from + skipped, quarter, error);
+  return options->from
+             ? cp_following_find_place(repertoire->scores[0], options->from, quarter, error)
+             : CP_OK;
 }
 
 static CpMethod choose_method(const CpOptions* options, const CpRepertoire* repertoire) {

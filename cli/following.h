@@ -10,6 +10,10 @@
 CpStatus cp_following_load(const CpOptions* options, const char* const* paths, size_t n_paths,
                            CpOnProblem* on_problem, CpRepertoire* repertoire, CpError* error);
 
+/// Finds a bar by its number, or else a mark. "mark:12" is the mark 12.
+CpStatus cp_following_find_place(const CpScore* score, const char* text, double* quarter,
+                                 CpError* error);
+
 /// The place of --from in the first score, or 0.
 CpStatus cp_following_find_start(const CpOptions* options, const CpRepertoire* repertoire,
                                  double* quarter, CpError* error);

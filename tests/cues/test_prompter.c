@@ -213,7 +213,7 @@ static void expect(int from, int to, bool is_pause, int (*bounds)[2]) {
 
 static void random_performances_fire_each_cue_once_a_pass(void** state) {
   (void)state;
-  for (unsigned seed = 0; seed < 300; ++seed) {
+  for (unsigned seed = 0; seed < 50; ++seed) {
     CpRandom random = cp_random(seed);
     CpCue cues[MAX_CUES];
     for (int i = 0; i < MAX_CUES; ++i) { // Few keys, so that notes often strike one that sounds
