@@ -11,7 +11,7 @@ static inline void* cp_array_grow(void* items, size_t count, size_t item_bytes) 
   return count & (count - 1) ? items : reallocarray(items, count ? 2 * count : 1, item_bytes);
 }
 
-#define CP_OUT_OF_MEMORY(error) CP_FAIL(error, CP_ERR_MEMORY, "out of memory")
+#define CP_OUT_OF_MEMORY(error) CP_FAIL(error, (CpStatus)CP_ERR_MEMORY, "out of memory")
 
 /// Appends `item` to an array that began as NULL, and yields a status.
 #define CP_APPEND(items, count, item, error)                                                       \

@@ -72,6 +72,9 @@ CpStatus cp_draft_add_message(CpDraft* draft, CpPartMessage message, CpError* er
 }
 
 CpStatus cp_draft_add_marker(CpDraft* draft, double quarter, CpRawText text, CpError* error) {
+  if (draft->score.n_markers == CP_MAX_MARKERS) {
+    return CP_FAIL(error, CP_ERR_LIMIT, "more than the limit of %d markers", CP_MAX_MARKERS);
+  }
   char* line = cp_text_new(text);
   const CpMarker marker = {quarter, line};
   if (!line || CP_APPEND(draft->markers, draft->score.n_markers, marker, error) != CP_OK) {
@@ -142,8 +145,10 @@ CpStatus cp_draft_finish(CpDraft* draft, CpError* error) {
   // A bar line where the last note ends opens no bar, unless a note of no length stands on it.
   const double last_quarter =
       fmax(score->end_quarter - CP_SAME_QUARTER, last_onset + CP_SAME_QUARTER);
-  const CpStatus status = cp_bars_lay_out(draft->meters, draft->n_meters, last_quarter,
-                                          &draft->bars, &score->n_bars, error);
+  const CpStatus status = score->n_bars
+                              ? CP_OK
+                              : cp_bars_lay_out(draft->meters, draft->n_meters, last_quarter,
+                                                &draft->bars, &score->n_bars, error);
   cp_draft_publish(draft);
   return status;
 }

@@ -34,7 +34,7 @@ CpStatus cp_draft_add_meter(CpDraft* draft, CpMeter meter, CpError* error);
 CpStatus cp_draft_add_message(CpDraft* draft, CpPartMessage message, CpError* error);
 CpStatus cp_draft_add_marker(CpDraft* draft, double quarter, CpRawText text, CpError* error);
 
-/// Sorts the notes, lays out the bars and completes `draft->score`.
+/// Sorts the notes, lays out the bars unless the reader has, and completes `draft->score`.
 CpStatus cp_draft_finish(CpDraft* draft, CpError* error);
 
 /// Points `draft->score` at the lists, as the last step of cp_draft_finish() does.

@@ -2,7 +2,10 @@
 
 #include "score/array.h"
 #include "score/midi.h"
+#include "score/musicxml/musicxml.h"
 #include "score/remas_file.h"
+
+#include <sys/stat.h>
 
 static CpStatus parse(const uint8_t* bytes, size_t size, const char* path, CpScore** score,
                       CpError* error) {
@@ -10,14 +13,17 @@ static CpStatus parse(const uint8_t* bytes, size_t size, const char* path, CpSco
   if (!size) {
     return CP_FAIL(error, CP_ERR_FORMAT, "the file is empty");
   }
-  if (size >= 2 && bytes[0] + bytes[1] == 0xFE + 0xFF) { // A byte order mark, either way round
+  const bool is_musicxml = cp_is_musicxml(bytes, size);
+  if (!is_musicxml && size >= 2 &&
+      bytes[0] + bytes[1] == 0xFE + 0xFF) { // A byte order mark, either way round
     return CP_FAIL(error, CP_ERR_FORMAT, "the file is UTF-16 text; save it as UTF-8");
   }
   CpDraft* draft = cp_draft_new();
   if (!draft) {
     return CP_OUT_OF_MEMORY(error);
   }
-  CpStatus status = cp_is_remas_file(bytes, size)
+  CpStatus status = is_musicxml ? cp_musicxml_read(bytes, size, draft, error)
+                    : cp_is_remas_file(bytes, size)
                         ? cp_remas_file_read(bytes, size, path, draft, error)
                         : cp_midi_read(bytes, size, draft, error);
   if (status == CP_OK) {
@@ -35,9 +41,18 @@ CpStatus cp_score_parse(const uint8_t* bytes, size_t size, CpScore** score, CpEr
   return parse(bytes, size, "", score, error);
 }
 
+static CpStatus refuse_size(CpError* error) {
+  return CP_FAIL(error, CP_ERR_LIMIT, "larger than the limit of %d MiB", CP_MAX_XML_BYTES >> 20);
+}
+
 static CpStatus read_stream(FILE* file, const char* path, CpScore** score, CpError* error) {
-  // A byte more than the limit shows that a file is past it. Untouched pages cost nothing.
-  const size_t room = (size_t)CP_MAX_SCORE_BYTES + 1;
+  struct stat entry;
+  const bool has_size = fstat(fileno(file), &entry) == 0 && S_ISREG(entry.st_mode);
+  if (has_size && entry.st_size > CP_MAX_XML_BYTES) {
+    return refuse_size(error);
+  }
+  // A byte more than the limit shows that a pipe is past it. Untouched pages cost nothing.
+  const size_t room = (size_t)(has_size ? entry.st_size : CP_MAX_XML_BYTES) + 1;
   uint8_t* bytes = malloc(room);
   if (!bytes) {
     return CP_OUT_OF_MEMORY(error);
@@ -47,7 +62,7 @@ static CpStatus read_stream(FILE* file, const char* path, CpScore** score, CpErr
   if (ferror(file)) {
     cp_explain(error, "%m");
   } else {
-    status = parse(bytes, size, path, score, error);
+    status = size > CP_MAX_XML_BYTES ? refuse_size(error) : parse(bytes, size, path, score, error);
   }
   free(bytes);
   return status;

@@ -24,7 +24,8 @@ CpPlace cp_score_place(const CpScore* score, double quarter) {
   const double length = cp_bar_quarters(bar);
   const double offset = quarter - bar->quarter + bar->missing_quarters;
   // Whole bars beyond either end of the score; clamped, so that any input gives a valid int.
-  const double extra = fmin(fmax(floor((offset + CP_SAME_QUARTER) / length), -1e9), 1e9);
+  const double most = bar == &score->bars[score->n_bars - 1] ? 1e9 : 0;
+  const double extra = fmin(fmax(floor((offset + CP_SAME_QUARTER) / length), -1e9), most);
   return (CpPlace){
       .bar = bar->number + (int)extra,
       .beat = 1 + fmax(offset - extra * length, 0) * bar->beat_type / 4,

@@ -3,7 +3,6 @@
 #include <string.h>
 
 enum {
-  GM_DRUM_CHANNEL = 9,
   BANK_SELECT = 0,
   GM2_DRUM_BANK = 120,
   GM2_MELODY_BANK = 121,
@@ -13,7 +12,7 @@ enum {
 };
 
 CpDrums cp_drums_default(void) {
-  return (CpDrums){.on_channel[GM_DRUM_CHANNEL] = true};
+  return (CpDrums){.on_channel[CP_DRUM_CHANNEL] = true};
 }
 
 /// Matches a maker's message by the bytes that follow its device number.
@@ -30,7 +29,7 @@ static void read_sysex(CpDrums* drums, const CpSmfEvent* event) {
              data[5] >> 4 == 1 && data[6] == 0x15) { // GS Use For Rhythm Part
     // GS numbers its blocks from the drum channel: 10, 1 to 9, 11 to 16.
     const int block = data[5] & 0x0F;
-    const int channel = block == 0 ? GM_DRUM_CHANNEL : block - (block <= GM_DRUM_CHANNEL);
+    const int channel = block == 0 ? CP_DRUM_CHANNEL : block - (block <= CP_DRUM_CHANNEL);
     drums->on_channel[channel] = data[7] != 0;
   }
 }
@@ -39,7 +38,7 @@ static void change_program(CpDrums* drums, int channel) {
   const int bank = drums->bank[channel];
   if (bank == GM2_DRUM_BANK || (drums->xg && bank >= XG_FIRST_KIT_BANK)) {
     drums->on_channel[channel] = true;
-  } else if (bank == GM2_MELODY_BANK || (drums->xg && channel != GM_DRUM_CHANNEL)) {
+  } else if (bank == GM2_MELODY_BANK || (drums->xg && channel != CP_DRUM_CHANNEL)) {
     drums->on_channel[channel] = false;
   }
 }

@@ -5,7 +5,6 @@
 
 #include <ctype.h>
 #include <limits.h>
-#include <locale.h>
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
@@ -71,10 +70,8 @@ static char* copy_word(Words* words, const char* meaning) {
 
 static double take_real(Words* words, const char* meaning, double least, double most) {
   const char* const word = take_word(words, meaning);
-  const locale_t plain = newlocale(LC_ALL_MASK, "C", NULL); // Allocates nothing
   char* end = NULL;
-  const double value = strtod_l(word, &end, plain);
-  freelocale(plain);
+  const double value = cp_text_to_number(word, &end);
   if (!words->status && (*end || !(value >= least && value <= most))) {
     words->status = CP_FAIL(words->error, CP_ERR_FORMAT,
                             "item %d, %s, is \"%.40s\", not a number from %.10g to %.10g",

@@ -217,11 +217,11 @@ CpStatus cp_smf_parse(const uint8_t* bytes, size_t size, CpSmf* smf, CpError* er
   Cursor file = unwrap((Cursor){.at = bytes, .left = size});
   if (!starts_with(&file, "MThd")) {
     return CP_FAIL(error, CP_ERR_FORMAT,
-                   "not a Standard MIDI File or a ReMAS parameter file; export the score as MIDI");
+                   "not a Standard MIDI File, MusicXML or a ReMAS parameter file; export the score "
+                   "as MusicXML");
   }
-  if (size > CP_MAX_SCORE_BYTES) {
-    return CP_FAIL(error, CP_ERR_LIMIT, "larger than the limit of %d MiB",
-                   CP_MAX_SCORE_BYTES >> 20);
+  if (size > CP_MAX_SMF_BYTES) {
+    return CP_FAIL(error, CP_ERR_LIMIT, "larger than the limit of %d MiB", CP_MAX_SMF_BYTES >> 20);
   }
   size_t n_stated = 0;
   CpStatus status = parse_header(&file, smf, &n_stated, error);

@@ -9,6 +9,7 @@
 
 enum {
   CP_MIDI_CHANNELS = 16,
+  CP_DRUM_CHANNEL = 9, ///< In General MIDI
   CP_MIDI_PITCHES = 128,
   CP_MAX_TRACKS = 1024,
 };

@@ -45,6 +45,13 @@ char* cp_text_new(CpRawText raw) {
   return strndup(text, (size_t)(kept - text));
 }
 
+double cp_text_to_number(const char* text, char** end) {
+  const locale_t plain = newlocale(LC_ALL_MASK, "C", NULL); // Allocates nothing
+  const double value = strtod_l(text, end, plain);
+  freelocale(plain);
+  return value;
+}
+
 bool cp_text_is_like(const char* a, const char* b) {
   const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
   if (!utf8) {

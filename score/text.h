@@ -20,6 +20,9 @@ static inline CpRawText cp_raw_text(const char* text) {
 /// UTF-8 are left out, and control characters become spaces.
 char* cp_text_new(CpRawText raw);
 
+/// strtod(), whatever the locale.
+double cp_text_to_number(const char* text, char** end);
+
 /// Whether two UTF-8 texts differ at most in case, whatever the locale.
 bool cp_text_is_like(const char* a, const char* b);
 

@@ -1,4 +1,4 @@
-// The score model. Positions are in quarter notes from the score's start.
+// The score model. Positions are in quarter notes from the score's start, with every repeat taken.
 #ifndef COLLAPARTE_SCORE_H
 #define COLLAPARTE_SCORE_H
 
@@ -12,9 +12,11 @@ CP_BEGIN_DECLS
 
 /// A score past one of these limits is refused.
 enum {
-  CP_MAX_SCORE_BYTES = 16 << 20,
+  CP_MAX_SMF_BYTES = 16 << 20,
+  CP_MAX_XML_BYTES = 256 << 20, ///< Also of any other file, and once unpacked
   CP_MAX_NOTES = 1000000,
   CP_MAX_BARS = 100000,
+  CP_MAX_MARKERS = 100000,
   CP_MAX_QUARTERS = 500000,
 };
 
@@ -69,10 +71,11 @@ typedef struct {
   uint8_t data[2]; ///< As MIDI has them; the second is 0 in a message that has only one
 } CpPartMessage;
 
+/// A bar lasts until the next, which in a cadenza or a split bar is not what its meter says.
 typedef struct {
   double quarter;          ///< Where the bar's written content starts
-  double missing_quarters; ///< How much of a pickup lies before `quarter`; otherwise 0
-  int number;              ///< As printed; a pickup is 0
+  double missing_quarters; ///< What lies before `quarter`, in a pickup or a split bar; otherwise 0
+  int number;              ///< As printed, so it comes again in a repeat
   int beats;               ///< The meter's upper number
   int beat_type;           ///< The meter's lower number
 } CpBar;
@@ -91,7 +94,7 @@ typedef struct {
 /// A repeat, D.C. or D.S. that a player may leave out.
 typedef struct {
   double from_quarter; ///< The bar line where such a player parts from the score as unrolled
-  double to_quarter;   ///< The later one where they go on
+  double to_quarter;   ///< The later one where they go on, which may be the last
 } CpShortcut;
 
 enum {
@@ -143,7 +146,7 @@ typedef struct {
   double beat; ///< In the meter's lower number, from 1
 } CpPlace;
 
-/// Reads a MIDI file or a ReMAS parameter file. A MIDI file with no pitched notes is refused.
+/// Reads MusicXML, a MIDI file or a ReMAS parameter file. Music with no pitched notes is refused.
 CP_API CpStatus cp_score_load(const char* path, CpScore** score, CpError* error);
 CP_API void cp_score_free(CpScore* score);
 

@@ -32,7 +32,7 @@ static void unreadable_files(void** state) {
 static void corrupt_files(void** state) {
   (void)state;
   static const char* const cases[][2] = {
-      {"'<?xml version'", "not a Standard MIDI File"},
+      {"'%PDF'", "not a Standard MIDI File, MusicXML or"},
       {"'RIFF' 04 00 00 00 'WAVE'", "not a Standard MIDI File"},
       {"'MThd' 00 00 00 06 00", "cut short in its header"},
       {HEADER(3, 1) TRACK(TWO_NOTES), "format 3"},
@@ -75,7 +75,7 @@ static void files_past_a_limit(void** state) {
   (void)state;
   save_repeating(ONE_TRACK("00 90 3C 40 FF FF FF 7F 3C 00"), "", 0, "");
   assert_refused(path, CP_ERR_LIMIT, "limit of 500000 quarter notes");
-  assert_int_equal(truncate(path, CP_MAX_SCORE_BYTES + 1), 0);
+  assert_int_equal(truncate(path, CP_MAX_SMF_BYTES + 1), 0);
   assert_refused(path, CP_ERR_LIMIT, "limit of 16 MiB");
 
   save_repeating(ONE_TRACK("00 FF 58 04 01 08 18 08 00 90 3C 40 FF FF 7F 3C 00"), "", 0, "");
@@ -91,7 +91,7 @@ static void files_past_a_limit(void** state) {
 static void a_file_at_the_limit_is_read(void** state) {
   (void)state;
   save_repeating(HEADER(0, 1) "'MTrk' {00 90 3C 40", "01 3C 40", CP_MAX_NOTES - 1, "}");
-  assert_int_equal(truncate(path, CP_MAX_SCORE_BYTES), 0);
+  assert_int_equal(truncate(path, CP_MAX_SMF_BYTES), 0);
   CpScore* score = NULL;
   assert_int_equal(cp_score_load(path, &score, NULL), CP_OK);
   assert_int_equal(score->n_notes, CP_MAX_NOTES);

@@ -1,0 +1,173 @@
+// <direction> and <sound>: tempo, dynamics, pedals and rehearsal marks.
+#include "score/array.h"
+#include "score/musicxml/reader.h"
+#include "score/text.h"
+
+#include <math.h>
+
+enum {
+  FORTE = 90, // MusicXML's own reference
+  SOSTENUTO_PEDAL = 66,
+  SOFT_PEDAL = 67,
+};
+
+/// The velocity of a mark's own notes, and of those after them; 0 leaves it as it was.
+static const struct {
+  const char* name;
+  uint8_t accent, level;
+} DYNAMICS[] = {
+    {"pppppp", 0, 8},  {"ppppp", 0, 12}, {"pppp", 0, 16},   {"ppp", 0, 23},     {"pp", 0, 36},
+    {"p", 0, 49},      {"mp", 0, 62},    {"mf", 0, 76},     {"f", 0, FORTE},    {"ff", 0, 104},
+    {"fff", 0, 117},   {"ffff", 0, 127}, {"fffff", 0, 127}, {"ffffff", 0, 127}, {"sf", 104, 0},
+    {"sfz", 104, 0},   {"fz", 104, 0},   {"rf", 104, 0},    {"rfz", 104, 0},    {"sffz", 117, 0},
+    {"fp", FORTE, 49}, {"sfp", 104, 49}, {"sfzp", 104, 49}, {"sfpp", 104, 36},  {"pf", 49, FORTE},
+};
+
+uint8_t cp_velocity_of(const char* percentage) {
+  return (uint8_t)fmin(round(cp_number_or(percentage, 0, INT_MAX, 0) * FORTE / 100), INT8_MAX);
+}
+
+static void add_value(CpReader* reader, CpItem item, CpItemKind kind, double value) {
+  if (value > 0) {
+    item.kind = (uint8_t)kind;
+    item.value = value;
+    cp_reader_add(reader, item);
+  }
+}
+
+bool cp_read_dynamics(CpReader* reader, const CpXml* dynamics, int64_t at) {
+  bool is_accent = false;
+  for (size_t i = 0; i < sizeof DYNAMICS / sizeof *DYNAMICS; ++i) {
+    if (cp_xml_child(dynamics, DYNAMICS[i].name)) {
+      add_value(reader, (CpItem){.at = at}, CP_ITEM_ACCENT, DYNAMICS[i].accent);
+      add_value(reader, (CpItem){.at = at}, CP_ITEM_DYNAMIC, DYNAMICS[i].level);
+      is_accent |= DYNAMICS[i].accent > 0;
+    }
+  }
+  return is_accent;
+}
+
+/// The quarters in a <beat-unit> and the dots after it, or 0.
+static double dotted_quarters(const CpXml* unit) {
+  static const char* const names[] = {"maxima",  "long",   "breve", "whole", "half",
+                                      "quarter", "eighth", "16th",  "32nd",  "64th",
+                                      "128th",   "256th",  "512th", "1024th"};
+  double plain = 0;
+  for (int i = 0; i < (int)(sizeof names / sizeof *names); ++i) {
+    plain = strcmp(cp_xml_text(unit), names[i]) == 0 ? ldexp(32, -i) : plain;
+  }
+  double short_of_double = plain;
+  for (; unit && cp_xml_is(unit->next, "beat-unit-dot"); unit = unit->next) {
+    short_of_double /= 2;
+  }
+  return 2 * plain - short_of_double;
+}
+
+/// Either a unit and a number, such as "c. 60-66", or an old unit that lasts as long as a new one.
+static void read_metronome(CpReader* reader, const CpXml* metronome, CpItem item) {
+  double sides[2] = {0};
+  int side = -1;
+  for (const CpXml* child = metronome->first_child; child; child = child->next) {
+    if (cp_xml_is(child, "beat-unit") && side < 1) {
+      sides[++side] = dotted_quarters(child);
+    } else if (cp_xml_is(child, "beat-unit-tied") && side >= 0) {
+      sides[side] += dotted_quarters(child->first_child);
+    }
+  }
+  const char* text = cp_xml_text(cp_xml_child(metronome, "per-minute"));
+  const double per_minute = cp_text_to_number(text + strcspn(text, "0123456789"), NULL);
+  add_value(reader, item, CP_ITEM_METRONOME, per_minute * sides[0]);
+  add_value(reader, item, CP_ITEM_TEMPO_RATIO, sides[0] > 0 ? sides[1] / sides[0] : 0);
+}
+
+static void add_pedal(CpReader* reader, CpItem item, uint8_t pedal, double percent) {
+  item.kind = CP_ITEM_CONTROLLER;
+  item.controller[0] = pedal;
+  item.controller[1] = (uint8_t)lround(percent * INT8_MAX / 100);
+  cp_reader_add(reader, item);
+}
+
+/// A stop or change belongs to the sostenuto pedal if that was pressed under the same number.
+static void read_pedal(CpReader* reader, const CpXml* mark, CpItem item) {
+  const int number = (int)cp_number_or(cp_xml_get(mark, "number"), 1, INT_MAX, 1);
+  int* sostenuto = &reader->part->sostenuto_number;
+  const bool starts = cp_xml_says(mark, "type", "start") || cp_xml_says(mark, "type", "resume");
+  const bool stops = cp_xml_says(mark, "type", "stop");
+  const bool changes = cp_xml_says(mark, "type", "change");
+  const bool holds = cp_xml_says(mark, "type", "sostenuto");
+  *sostenuto = holds ? number : *sostenuto;
+  const uint8_t pedal = !starts && *sostenuto == number ? SOSTENUTO_PEDAL : CP_SUSTAIN_PEDAL;
+  if (stops || changes) {
+    add_pedal(reader, item, pedal, 0);
+  }
+  if (starts || changes || holds) {
+    add_pedal(reader, item, pedal, 100);
+  }
+  *sostenuto = stops && pedal == SOSTENUTO_PEDAL ? 0 : *sostenuto;
+}
+
+/// Tells whether the sound sets any pedal.
+static bool read_sound_pedals(CpReader* reader, const CpXml* sound, CpItem item) {
+  static const char* const names[] = {"damper-pedal", "sostenuto-pedal", "soft-pedal"};
+  static const uint8_t pedals[] = {CP_SUSTAIN_PEDAL, SOSTENUTO_PEDAL, SOFT_PEDAL};
+  bool is_set = false;
+  for (size_t i = 0; i < sizeof pedals; ++i) {
+    const char* value = cp_xml_get(sound, names[i]);
+    if (*value) {
+      add_pedal(reader, item, pedals[i],
+                cp_number_or(value, 0, 100, strcmp(value, "yes") ? 0 : 100));
+      is_set = true;
+    }
+  }
+  return is_set;
+}
+
+static void read_mark(CpReader* reader, const CpXml* rehearsal, CpItem item) {
+  item.kind = CP_ITEM_MARK;
+  item.text = cp_text_new(cp_raw_text(rehearsal->text));
+  if (!item.text) {
+    reader->status = CP_OUT_OF_MEMORY(reader->error);
+  }
+  cp_reader_add(reader, item);
+  if (reader->status != CP_OK) {
+    free(item.text);
+  }
+}
+
+/// A direction's offset moves only what is seen, unless it says otherwise.
+static int64_t time_of(const CpReader* reader, const CpXml* direction, const CpXml* sound) {
+  const CpXml* offset = cp_xml_child(sound, "offset");
+  if (!offset && cp_xml_says(cp_xml_child(direction, "offset"), "sound", "yes")) {
+    offset = cp_xml_child(direction, "offset");
+  }
+  const double most = CP_MAX_QUARTERS * reader->part->divisions;
+  return cp_ticks_of(reader->quarter +
+                     cp_number_or(cp_xml_text(offset), -most, most, 0) / reader->part->divisions);
+}
+
+void cp_read_direction(CpReader* reader, const CpXml* element) {
+  const CpXml* direction = cp_xml_is(element, "direction") ? element : NULL;
+  const CpXml* sound = direction ? cp_xml_child(direction, "sound") : element;
+  const CpItem item = {time_of(reader, direction, sound),
+                       .passes = cp_passes_or(cp_xml_get(sound, "time-only"), 0)};
+  const bool has_pedal = read_sound_pedals(reader, sound, item);
+  bool is_accent = false;
+  CP_XML_EACH(type, direction, "direction-type") {
+    for (const CpXml* child = type->first_child; child; child = child->next) {
+      if (cp_xml_is(child, "dynamics")) {
+        is_accent |= cp_read_dynamics(reader, child, item.at);
+      } else if (cp_xml_is(child, "metronome")) {
+        read_metronome(reader, child, item);
+      } else if (cp_xml_is(child, "pedal") && !has_pedal) {
+        read_pedal(reader, child, item);
+      } else if (cp_xml_is(child, "rehearsal") && *child->text) {
+        read_mark(reader, child, (CpItem){.at = item.at});
+      }
+    }
+  }
+  add_value(reader, item, is_accent ? CP_ITEM_ACCENT : CP_ITEM_DYNAMIC,
+            cp_velocity_of(cp_xml_get(sound, "dynamics")));
+  add_value(reader, item, CP_ITEM_TEMPO, cp_number_or(cp_xml_get(sound, "tempo"), 0, INT_MAX, 0));
+  cp_read_instruments(reader, sound, item.at);
+  cp_read_jumps(reader, direction, sound);
+}

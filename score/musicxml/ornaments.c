@@ -1,0 +1,61 @@
+// <ornaments>: trills, mordents, turns and tremolos, and the accidentals that go with them.
+#include "score/musicxml/reader.h"
+
+typedef struct {
+  const char* name;
+  int value;
+} Entry;
+
+static const Entry SIGNS[] = {
+    {"trill-mark", CP_NOTE_TRILL},
+    {"shake", CP_NOTE_TRILL},
+    {"mordent", CP_NOTE_LOWER_MORDENT},
+    {"inverted-mordent", CP_NOTE_UPPER_MORDENT},
+    {"turn", CP_NOTE_TURN},
+    {"inverted-turn", CP_NOTE_TURN},
+    {"delayed-turn", CP_NOTE_TURN},
+    {"delayed-inverted-turn", CP_NOTE_TURN},
+    {"vertical-turn", CP_NOTE_TURN},
+    {"inverted-vertical-turn", CP_NOTE_TURN},
+    {"haydn", CP_NOTE_TURN},
+    {"tremolo", CP_NOTE_TREMOLO},
+    {NULL, 0},
+};
+
+static const Entry ALTERS[] = {
+    {"flat-flat", -2},   {"flat", -1},       {"natural-flat", -1},
+    {"natural", 0},      {"sharp", 1},       {"natural-sharp", 1},
+    {"double-sharp", 2}, {"sharp-sharp", 2}, {NULL, CP_UNSTATED},
+};
+
+static int look_up(const Entry* entry, const char* name) {
+  while (entry->name && strcmp(entry->name, name) != 0) {
+    ++entry;
+  }
+  return entry->value;
+}
+
+/// A turn has two neighbours: the lower one's accidental stands below it, or else comes second.
+static void read_accidental(const CpXml* mark, int sign, CpSheetNote* note) {
+  const bool is_second = note->upper_alter != CP_UNSTATED;
+  const bool is_lower =
+      sign == CP_NOTE_LOWER_MORDENT ||
+      (sign == CP_NOTE_TURN && (is_second || cp_xml_says(mark, "placement", "below")));
+  *(is_lower ? &note->lower_alter : &note->upper_alter) = (int8_t)look_up(ALTERS, mark->text);
+}
+
+void cp_read_ornaments(const CpXml* ornaments, CpSheetNote* note, CpChord* chord) {
+  int sign = 0;
+  for (const CpXml* child = ornaments->first_child; child; child = child->next) {
+    if (cp_xml_is(child, "accidental-mark")) {
+      read_accidental(child, sign, note);
+      continue;
+    }
+    const bool starts = cp_xml_says(child, "type", "start");
+    sign = cp_xml_is(child, "wavy-line") && starts ? CP_NOTE_TRILL : look_up(SIGNS, child->name);
+    note->signs |= (uint8_t)sign;
+    if (sign == CP_NOTE_TREMOLO && !(note->signs & CP_NOTE_GRACE)) {
+      chord->tremolo_of = starts ? 1 : cp_xml_says(child, "type", "stop") ? 2 : chord->tremolo_of;
+    }
+  }
+}
