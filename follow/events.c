@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "collaparte/follower.h"
+#include "follow/chords.h"
 #include "follow/entries.h"
 #include "gpu/lattice/match.h"
 
@@ -9,64 +10,50 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double TOGETHER_S = 0.03; // Notes that start closer than this are heard as one chord
 static const double SAME_QUARTER = 1e-6;
 
 enum {
   MAX_NOTES = 100000000
 }; // In all scores together; about 1500 hours
 
-// Notes outside the ear's range move by octaves, to where their partials are.
-static int ear_pitch(int midi_pitch) {
-  int pitch = midi_pitch - CP_EAR_LOWEST_PITCH;
-  while (pitch < 0) {
-    pitch += 12;
-  }
-  while (pitch >= CP_EAR_PITCHES) {
-    pitch -= 12;
-  }
-  return pitch;
-}
-
 // Lists the marked pitches from the outside in: if there are too many, the inner ones matter least.
-static int list_pitches(const bool marked[CP_EAR_PITCHES], uint8_t list[CP_EVENT_NOTES]) {
+static int list_pitches(const bool marked[CP_EAR_PITCHES], uint8_t* list, int room) {
   uint8_t all[CP_EAR_PITCHES];
   int count = 0;
   for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
     all[count] = (uint8_t)pitch;
     count += marked[pitch];
   }
-  memset(list, CP_NO_NOTE, CP_EVENT_NOTES);
+  memset(list, CP_NO_NOTE, (size_t)room);
   int listed = 0;
-  for (; listed < count && listed < CP_EVENT_NOTES; ++listed) {
+  for (; listed < count && listed < room; ++listed) {
     list[listed] = all[listed % 2 ? listed / 2 : count - 1 - listed / 2];
   }
   return listed;
 }
 
-static void group_notes(CpEvents* events, const CpScore* score, int transpose) {
-  double ends_s[CP_EAR_PITCHES] = {0};
-  for (size_t next = 0; next < score->n_notes; ++events->count) {
-    const double quarter = events->quarters[events->count] = score->notes[next].quarter;
-    const double start_s = cp_score_seconds(score, quarter);
-    bool struck[CP_EAR_PITCHES] = {false};
-    double next_s = start_s;
-    while (next < score->n_notes && next_s < start_s + TOGETHER_S) {
-      const CpNote* const note = &score->notes[next++];
-      const int pitch = ear_pitch(note->pitch + transpose);
-      const double end_s = cp_score_seconds(score, note->quarter + note->duration_quarters);
-      struck[pitch] = true;
-      ends_s[pitch] = fmax(ends_s[pitch], end_s);
-      next_s =
-          next < score->n_notes ? cp_score_seconds(score, score->notes[next].quarter) : INFINITY;
-    }
-    bool held[CP_EAR_PITCHES];
-    for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
-      held[pitch] = !struck[pitch] && ends_s[pitch] > start_s + TOGETHER_S;
-    }
+static void add_events(CpEvents* events, const CpScore* score, int transpose) {
+  CpChordWalk walk = {.score = score, .transpose = transpose};
+  for (CpChord chord; cp_chord_walk_next(&walk, &chord); ++events->count) {
     CpEvent* const event = &events->list[events->count];
-    cp_scale_matches(event, list_pitches(struck, event->struck), list_pitches(held, event->held));
-    event->written_hops = (float)fmin((next_s - start_s) * CP_HOPS_PER_S, CP_NEVER_HOPS);
+    cp_scale_matches(event, list_pitches(chord.struck, event->struck, CP_EVENT_NOTES),
+                     list_pitches(chord.held, event->held, CP_EVENT_NOTES));
+    list_pitches(chord.figure, event->figure, CP_FIGURE_NOTES);
+    const double wait_s = chord.wait_s * (chord.has_fermata ? CP_FERMATA_LENGTH : 1);
+    event->written_hops = (float)fmin(wait_s * CP_HOPS_PER_S, CP_NEVER_HOPS);
+    events->quarters[events->count] = chord.quarter;
+  }
+}
+
+static void add_shortcuts(CpEvents* events, const CpPiece* piece) {
+  for (size_t i = 0; i < piece->score->n_shortcuts; ++i) {
+    const CpShortcut* const shortcut = &piece->score->shortcuts[i];
+    const int from = cp_events_find(events, piece, shortcut->from_quarter) - 1;
+    const int to = cp_events_find(events, piece, shortcut->to_quarter);
+    const bool goes_on = events->quarters[to] >= shortcut->to_quarter - SAME_QUARTER;
+    if (from >= piece->first && to > from + 1 && goes_on && !events->list[from].shortcut_to) {
+      events->list[from].shortcut_to = to;
+    }
   }
 }
 
@@ -88,8 +75,9 @@ CpStatus cp_events_init(CpEvents* events, const CpScore* const* scores, size_t n
   bool has_memory = events->list && events->quarters && events->pieces;
   for (size_t i = 0; i < n_scores && has_memory; ++i) {
     const int first = events->count;
-    group_notes(events, scores[i], transpose);
+    add_events(events, scores[i], transpose);
     events->pieces[i] = (CpPiece){scores[i], first, events->count - 1};
+    add_shortcuts(events, &events->pieces[i]);
     has_memory = cp_weigh_entries(events, &events->pieces[i]);
   }
   if (!has_memory) {

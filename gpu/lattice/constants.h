@@ -27,6 +27,12 @@ static const float CP_WEIGHT_HELD = 0.7F;        // Of an earlier note against a
 static const float CP_SOUNDING_KNEE = 1.2F;      // More lets faint notes count as sounding
 static const float CP_SOUNDING_FADE_HOPS = 43.F; // A steady sound counts half after this long
 
+// What a score's signs say.
+static const float CP_WEIGHT_FIGURE = 0.3F;   // More sits out a trill, but misses the note after it
+static const float CP_PEDAL_RING_S = 1.F;     // How long the pedal keeps a note among those held
+static const float CP_FERMATA_LENGTH = 1.6F;  // Against the written one
+static const float CP_SHORTCUT_CHANCE = 0.5F; // Of leaving a repeat out, against taking it
+
 // Durations: a narrow log-logistic, a wide one for rubato, and a power law for pauses.
 static const float CP_TIMING_SPREAD = 0.14F;
 static const float CP_TIMING_SLACK_HOPS = 12.F; // Added to durations, so short ones vary more

@@ -133,6 +133,10 @@ CP_FORMULA float step_row(CpCpuLattice* lattice, const CpHop* hop, int index, bo
                         &lattice->outflows[index]);
 }
 
+static uint64_t row_bit(int word, int index) {
+  return (uint64_t)(index / CP_WORD_BITS == word) << index % CP_WORD_BITS;
+}
+
 // The rows of a word that are alive or have something flowing in.
 static uint64_t reached_rows(const CpCpuLattice* lattice, const CpHop* hop, int word) {
   const uint64_t alive = lattice->alive[word];
@@ -141,7 +145,7 @@ static uint64_t reached_rows(const CpCpuLattice* lattice, const CpHop* hop, int 
   for (int step = 1; step <= CP_MAX_STEP; ++step) {
     reached |= alive << step | before >> (CP_WORD_BITS - step);
   }
-  return reached | (uint64_t)(hop->expected / CP_WORD_BITS == word) << hop->expected % CP_WORD_BITS;
+  return reached | row_bit(word, hop->expected) | row_bit(word, hop->shortcut.to);
 }
 
 // Goes from the last row to the first, so that each reads outflows before they are replaced.

@@ -10,6 +10,7 @@
 
 enum {
   CP_EVENT_NOTES = 8,                     ///< Notes of each kind that an event lists
+  CP_FIGURE_NOTES = 4,                    ///< The same for its ornaments
   CP_NO_NOTE = CP_EAR_PITCHES,            ///< Fills the rest of a list
   CP_PADDED_PITCHES = CP_EAR_PITCHES + 2, ///< Pitch p is at p + 1, between silent neighbours
   CP_ROW_CELLS = 16,
@@ -24,11 +25,13 @@ static const float CP_NEVER_HOPS = 1e9F; ///< The length of a piece's last event
 /// Notes that start together. Pitches count from CP_EAR_LOWEST_PITCH.
 typedef struct {
   uint8_t struck[CP_EVENT_NOTES];
-  uint8_t held[CP_EVENT_NOTES]; ///< Earlier notes that still sound
+  uint8_t held[CP_EVENT_NOTES];    ///< Earlier notes that still sound
+  uint8_t figure[CP_FIGURE_NOTES]; ///< May be struck at any moment, as in a trill
   float struck_scale, sound_scale;
   float written_hops; ///< Until the next event, at the written tempo
   float entry_weight; ///< How much players favour its place in the bar; about 1 on average
   float entry_chance; ///< That a jump from far away lands here
+  int shortcut_to;    ///< What follows if a repeat is left out here, or 0
 } CpEvent;
 
 /// A Gaussian belief in the natural log of played over written duration.
@@ -64,14 +67,20 @@ typedef struct {
   int block_hops;
 } CpTuning;
 
+/// A way past a repeat. All zero is none.
+typedef struct {
+  int from, to; ///< Events
+} CpWayPast;
+
 /// Everything that the lattice carries from hop to hop, apart from its rows.
 typedef struct {
-  float lost;   ///< The probability that the player is at no event: not started, or astray
-  float scale;  ///< Brings `lost` and the rows to a sum of 1
-  int place;    ///< The event that is reported
-  int expected; ///< The event at which a lost player most likely comes back
-  int home;     ///< The last place in a passage that they stayed in
-  bool started; ///< Whether `place` has been heard
+  float lost;         ///< The probability that the player is at no event: not started, or astray
+  float scale;        ///< Brings `lost` and the rows to a sum of 1
+  int place;          ///< The event that is reported
+  int expected;       ///< The event at which a lost player most likely comes back
+  int home;           ///< The last place in a passage that they stayed in
+  CpWayPast shortcut; ///< The last that `place` has come near
+  bool started;       ///< Whether `place` has been heard
   float age_hops, due_hops, stretch; ///< Of `place`
   CpStretch usual;                   ///< The player's stretch over the last several seconds
   float settled_hops;                ///< Since `place` last leapt

@@ -71,6 +71,18 @@ CP_FORMULA float cp_match_attack(const CpEvent* event, const CpEvidence* evidenc
   return sum * (age_class < CP_EAR_HELD ? event->struck_scale : 0);
 }
 
+/// The evidence that an event's ornament is being played. Not hearing it says nothing.
+CP_FORMULA float cp_match_figure(const CpEvent* event, const CpEvidence* evidence) {
+  float best = 0;
+  for (int i = 0; i < CP_FIGURE_NOTES && event->figure[i] != CP_NO_NOTE; ++i) {
+    CP_UNROLLED
+    for (int age_class = 0; age_class < CP_EAR_HELD; ++age_class) {
+      best = cp_max(best, evidence->of[event->figure[i]][age_class]);
+    }
+  }
+  return CP_WEIGHT_FIGURE * best;
+}
+
 /// The evidence that an event's notes sound.
 CP_FORMULA float cp_match_sound(const CpEvent* event, const CpEvidence* evidence) {
   const float struck = cp_sum_evidence(evidence, event->struck, CP_SOUNDING);

@@ -64,6 +64,13 @@ CP_FORMULA void cp_belief_move(CpBelief* belief, const CpLattice* lattice, int p
   belief->started = true;
   belief->place = place;
   belief->expected = place + 1 < lattice->n_events ? place + 1 : 0;
+  for (int i = place; i < place + CP_MAX_STEP && i < lattice->n_events; ++i) {
+    if (lattice->events[i].shortcut_to) {
+      const CpWayPast shortcut = {i, lattice->events[i].shortcut_to};
+      belief->shortcut = shortcut;
+      break;
+    }
+  }
   belief->age_hops = age_hops / mass;
   belief->stretch = stretch / mass;
   const float written_hops = lattice->events[place].written_hops;

@@ -25,6 +25,7 @@ typedef struct {
 
   float quiet_hops, halt_hops;
   int place, expected, home;
+  CpWayPast shortcut;
   CpStretch usual;
 } CpHop;
 
@@ -48,6 +49,7 @@ CP_FORMULA CpHop cp_hop_begin(const CpBelief* belief, const float energies[CP_EV
   hop.place = belief->place;
   hop.expected = belief->expected;
   hop.home = belief->home;
+  hop.shortcut = belief->shortcut;
   hop.usual = belief->usual;
   hop.jump_evidence = sqrtf(energies[CP_JUMP_CLASS]);
   const bool is_struck = hop.jump_evidence > CP_LEAST_ATTACK;
@@ -117,7 +119,8 @@ CP_FORMULA CpJump cp_jump(const CpLattice* lattice, const CpHop* hop, const CpEv
   return jump;
 }
 
-/// What enters a row on time: from the rows before it, and from a player who comes back.
+/// What enters a row on time: from the rows before it, past a repeat, and from a player who comes
+/// back.
 CP_FORMULA CpFlow cp_row_entry(const CpLattice* lattice, const CpHop* hop, const CpFlow* outflows,
                                int index) {
   CpFlow entry = cp_flow(index == hop->expected ? hop->resume_mass : 0, hop->usual);
@@ -125,6 +128,11 @@ CP_FORMULA CpFlow cp_row_entry(const CpLattice* lattice, const CpHop* hop, const
   for (int step = 1; step <= CP_MAX_STEP && step <= index; ++step) {
     entry = cp_flow_add(entry, outflows[index - step], share);
     share *= cp_skip_chance(&lattice->events[index - step]);
+  }
+  if (index == hop->shortcut.to && index > 0) {
+    const float resumed = hop->expected == hop->shortcut.from + 1 ? hop->resume_mass : 0;
+    entry = cp_flow_add(entry, cp_flow(resumed, hop->usual), CP_SHORTCUT_CHANCE);
+    entry = cp_flow_add(entry, outflows[hop->shortcut.from], hop->scale * CP_SHORTCUT_CHANCE);
   }
   return entry;
 }
@@ -176,8 +184,8 @@ CP_FORMULA CpCell cp_cell_enter(const CpHop* hop, CpFlow entry, CpJump jump) {
 /// The evidence that is the same for all of a row's cells.
 CP_FORMULA float cp_row_evidence(const CpHop* hop, const CpEvent* event, const CpEvidence* evidence,
                                  int index) {
-  return hop->sound_weight * cp_match_sound(event, evidence) - hop->lost_evidence +
-         (cp_is_same_passage(index, hop->place) ? 0 : hop->away_evidence);
+  return hop->sound_weight * cp_match_sound(event, evidence) + cp_match_figure(event, evidence) -
+         hop->lost_evidence + (cp_is_same_passage(index, hop->place) ? 0 : hop->away_evidence);
 }
 
 /// Ages a cell by a hop, weighs it, and takes out what will leave it in the next. `attack` is the

@@ -1,0 +1,42 @@
+// Walks through a score chord by chord, and knows at each what is struck and what else may sound.
+#ifndef COLLAPARTE_FOLLOW_CHORDS_H
+#define COLLAPARTE_FOLLOW_CHORDS_H
+
+#include "collaparte/score.h"
+#include "gpu/ear/layout.h"
+
+/// Notes that start together. Pitches count from CP_EAR_LOWEST_PITCH.
+typedef struct {
+  double quarter;
+  double wait_s; ///< Until the next chord at the written tempo, or infinite
+  bool has_fermata;
+  bool struck[CP_EAR_PITCHES];
+  bool held[CP_EAR_PITCHES];   ///< Earlier notes that still sound, by the finger or the pedal
+  bool figure[CP_EAR_PITCHES]; ///< May be struck at any moment, in an ornament or a rolled chord
+} CpChord;
+
+enum {
+  CP_MIDI_CHANNELS = 16
+};
+
+/// Set the first two, and leave the rest zero. Times are seconds at the written tempo.
+typedef struct {
+  const CpScore* score;
+  int transpose; ///< Semitones
+
+  size_t next_note, next_message;
+  struct {
+    double end_s, figure_end_s;
+    int channel;
+  } pitches[CP_EAR_PITCHES]; ///< What was last played at each
+  struct {
+    bool is_down;
+    double since_s;
+  } pedals[CP_MIDI_CHANNELS];
+  double fermata_end_s;
+} CpChordWalk;
+
+/// Returns false after the last chord.
+bool cp_chord_walk_next(CpChordWalk* walk, CpChord* chord);
+
+#endif
