@@ -84,6 +84,7 @@ static void weigh(void* context, size_t index) {
   if (job->status == CP_OK) {
     job->cost = cp_cost_of_replay(&replay.repertoire, cp_audio_file_seconds(replay.audio),
                                   cp_audio_file_rate(replay.audio));
+    job->cost.bytes += archive->options->aligns ? cp_cost_of_hindsight(job->cost) : 0;
   } else {
     report(archive, job, &error);
   }
@@ -101,11 +102,16 @@ static CpStatus prepare(Archive* archive, const Job* job, CpReplay* replay, CpEr
     return status;
   }
   const int rate = cp_audio_file_rate(replay->audio);
-  status =
-      cp_following_new_conductor(options, &replay->repertoire, rate, &replay->conductor, error);
+  if (!options->aligns) {
+    status =
+        cp_following_new_conductor(options, &replay->repertoire, rate, &replay->conductor, error);
+  }
   if (status == CP_OK) {
     status = cp_following_new_follower(options, &replay->repertoire, rate, archive->device,
                                        &replay->follower, error);
+  }
+  if (status == CP_OK && options->aligns) {
+    status = cp_aligner_new(replay->follower, NULL, &replay->aligner, error);
   }
   if (status == CP_OK && cp_follower_device(replay->follower).kind != archive->device.kind) {
     pthread_mutex_lock(&archive->lock);

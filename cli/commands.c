@@ -43,6 +43,22 @@ static const CpCommand replay = {
     .run = cp_replay_command,
 };
 
+static const CpCommand align = {
+    .name = "align",
+    .bit = CP_FOR_ALIGN,
+    .operands = " SCORE AUDIO",
+    .max_operands = SIZE_MAX,
+    .summary = "Align a recording with its score, in the light of all of it",
+    .details = "Prints the CSV of `replay`, but each row also knows what came after it.\n"
+               "Pauses, jumps and sounds before and after the piece need no options.\n"
+               "SCORE may be a folder or several scores. The work is done on the CPU.\n",
+    .examples = "  collaparte align sonata.mid concert.flac > positions.csv\n"
+                "  collaparte align sonata.mid take.wav --bars bars.txt --picture take.png\n"
+                "  collaparte align sonata.mid take.wav --midi played.mid --clicks check.wav\n"
+                "  collaparte align --list pairs.csv --out positions/\n",
+    .run = cp_align_command,
+};
+
 static const CpCommand score = {
     .name = "score",
     .bit = CP_FOR_SCORE,
@@ -69,6 +85,7 @@ static const CpCommand devices = {
 const CpCommand* const cp_commands[] = {
     &live,
     &replay,
+    &align,
     &score,
     &devices,
     &cp_spectrogram_command,

@@ -47,6 +47,7 @@ void cp_command_options(const CpCommand* command, const CpOption* options[CP_MAX
 const CpCommand* cp_command_find(const char* name);
 
 CpStatus cp_replay_command(const CpOptions* options, CpError* error);
+CpStatus cp_align_command(const CpOptions* options, CpError* error);
 CpStatus cp_score_command(const CpOptions* options, CpError* error);
 CpStatus cp_devices_command(const CpOptions* options, CpError* error);
 

@@ -7,6 +7,7 @@
 
 #define FOLLOWERS (CP_FOR_LIVE | CP_FOR_REPLAY)
 #define LISTENERS (FOLLOWERS | CP_FOR_ALIGN)
+#define OFFLINE (CP_FOR_REPLAY | CP_FOR_ALIGN)
 #define FIELD(kind, field) CP_FIELD(CpOptions, kind, field)
 
 const CpOption cp_option_table[] = {
@@ -41,11 +42,27 @@ const CpOption cp_option_table[] = {
      .help = "Go at the recording's own pace"},
     {"journal", "FILE", CP_FOR_REPLAY, FIELD(PATH, journal_path),
      .help = "Repeat the commands and drop-outs that live --record noted"},
-    {"list", "FILE", CP_FOR_REPLAY, FIELD(PATH, list_path),
+    {"onsets", "FILE", OFFLINE, FIELD(PATH, exports[CP_EXPORT_ONSETS]),
+     .help = "Write when each note was played, as .csv"},
+    {"bars", "FILE", OFFLINE, FIELD(PATH, exports[CP_EXPORT_BARS]),
+     .help = "Write a label for each bar, as .txt for Audacity"},
+    {"beats", "FILE", OFFLINE, FIELD(PATH, exports[CP_EXPORT_BEATS]),
+     .help = "The same for each beat"},
+    {"midi", "FILE", OFFLINE, FIELD(PATH, exports[CP_EXPORT_MIDI]),
+     .help = "Write the score with the tempo map as played, as .mid"},
+    {"clicks", "FILE", OFFLINE, FIELD(PATH, exports[CP_EXPORT_CLICKS]),
+     .help = "Write the recording with clicks, as .wav or .flac"},
+    {"picture", "FILE", OFFLINE, FIELD(PATH, exports[CP_EXPORT_PICTURE]),
+     .help = "Draw position, tempo and confidence, as .png"},
+    {"features", "FILE", OFFLINE, FIELD(PATH, exports[CP_EXPORT_FEATURES]),
+     .help = "Write what the ear heard at each hop, as .npy"},
+    {"probabilities", "FILE", OFFLINE, FIELD(PATH, exports[CP_EXPORT_PROBABILITIES]),
+     .help = "Write each event's probability at each hop, as .npy"},
+    {"list", "FILE", OFFLINE, FIELD(PATH, list_path),
      .help = "Follow the score and recording on each line of FILE"},
-    {"out", "FOLDER", CP_FOR_REPLAY, FIELD(PATH, out_path),
+    {"out", "FOLDER", OFFLINE, FIELD(PATH, out_path),
      .help = "Write the CSV files of --list there"},
-    {"memory", "MIB", CP_FOR_REPLAY, FIELD(INTEGER, memory_mib), 1, 1 << 24,
+    {"memory", "MIB", OFFLINE, FIELD(INTEGER, memory_mib), 1, 1 << 24,
      "The memory that --list may use at once (default: 2048)"},
     {"osc", "HOST:PORT", FOLLOWERS, FIELD(LIST, osc), .help = "Send OSC there (repeatable)"},
     {"osc-style", "STYLE", FOLLOWERS, FIELD(CHOICE, osc_style),

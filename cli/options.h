@@ -3,6 +3,7 @@
 #define COLLAPARTE_CLI_OPTIONS_H
 
 #include "collaparte/device.h"
+#include "offline/exports.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -47,6 +48,9 @@ typedef struct {
   bool realtime; ///< replay: at the recording's pace
 
   const char* journal_path; ///< replay: NULL if not given
+
+  bool aligns;                          ///< Set by `align`, which is a replay with hindsight
+  const char* exports[CP_EXPORT_KINDS]; ///< replay and align: more files to write, or NULL
 
   const char* list_path; ///< replay: the pairs to follow, or NULL
   const char* out_path;  ///< replay: the folder for their results

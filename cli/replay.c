@@ -1,8 +1,9 @@
-// `collaparte replay`
+// `collaparte replay` and `collaparte align`
 #include "offline/replay.h"
 #include "base/error.h"
 #include "cli/archive.h"
 #include "cli/commands.h"
+#include "cli/exports.h"
 #include "cli/following.h"
 #include "cli/interrupt.h"
 #include "cli/message.h"
@@ -12,17 +13,28 @@
 #include <unistd.h>
 
 static bool show_progress(void* progress, double step_s) {
-  cp_progress_advance(progress, step_s);
+  if (step_s > 0) {
+    cp_progress_advance(progress, step_s);
+  } else { // An alignment's rows are about to come
+    cp_progress_clear(progress);
+  }
   return !cp_interrupt_is_pending();
 }
 
-static CpStatus open_audio(const CpOptions* options, CpReplay* replay, CpError* error) {
+static const char* find_audio(const CpOptions* options, const CpReplay* replay) {
   const CpRemasFile* const file = replay->repertoire.scores[0]->remas;
-  if (!options->audio_path && !file) {
-    return CP_FAIL(error, CP_ERR_ARGUMENT, "AUDIO is missing from `replay SCORE AUDIO`");
+  return options->audio_path || !file ? options->audio_path : file->audio_path;
+}
+
+static CpStatus open_audio(const CpOptions* options, CpReplay* replay, CpError* error) {
+  const char* const path = find_audio(options, replay);
+  if (!path) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "AUDIO is missing from `%s SCORE AUDIO`",
+                   options->aligns ? "align" : "replay");
   }
-  return cp_replay_open_audio(replay, options->audio_path ? options->audio_path : file->audio_path,
-                              options->channel, error);
+  const CpStatus status =
+      cp_exports_are_wanted(options) ? cp_exports_check(options, path, error) : CP_OK;
+  return status == CP_OK ? cp_replay_open_audio(replay, path, options->channel, error) : status;
 }
 
 static CpStatus open_osc(const CpOptions* options, CpReplay* replay, CpError* error) {
@@ -47,6 +59,9 @@ static CpStatus open_osc(const CpOptions* options, CpReplay* replay, CpError* er
 /// At the recording's pace, or with no known length, the library chooses as it does live.
 static CpDevice choose_device(const CpOptions* options, const CpReplay* replay) {
   const double audio_s = cp_audio_file_seconds(replay->audio);
+  if (options->device.kind == CP_DEVICE_AUTO && cp_exports_need_cpu(options)) {
+    return (CpDevice){.kind = CP_DEVICE_CPU};
+  }
   if (options->device.kind != CP_DEVICE_AUTO || options->realtime || audio_s == 0) {
     return options->device;
   }
@@ -69,7 +84,7 @@ static CpStatus prepare(const CpOptions* options, CpReplay* replay, CpError* err
   }
   const int rate = cp_audio_file_rate(replay->audio);
   status = open_osc(options, replay, error);
-  if (status == CP_OK) {
+  if (status == CP_OK && !options->aligns) {
     status = cp_following_new_conductor(options, repertoire, rate, &replay->conductor, error);
   }
   if (status == CP_OK) {
@@ -79,24 +94,62 @@ static CpStatus prepare(const CpOptions* options, CpReplay* replay, CpError* err
   return status;
 }
 
+/// Opens the exports and makes the aligner, if they are wanted.
+static CpStatus attach_listeners(const CpOptions* options, CpReplay* replay, CpError* error) {
+  CpObserver* observer = NULL;
+  if (cp_exports_are_wanted(options)) {
+    const CpExportPlan plan = {options->exports,
+                               &replay->repertoire,
+                               find_audio(options, replay),
+                               cp_audio_file_seconds(replay->audio),
+                               replay->follower,
+                               options->aligns};
+    cp_interrupt_remove_drafts();
+    const CpStatus status = cp_exports_open(&plan, &replay->exports, error);
+    if (status != CP_OK) {
+      return status;
+    }
+    observer = cp_exports_observer(replay->exports);
+  }
+  if (options->aligns) {
+    return cp_aligner_new(replay->follower, observer, &replay->aligner, error);
+  }
+  return observer ? cp_follower_observe(replay->follower, observer, error) : CP_OK;
+}
+
 static CpStatus run_with_progress(CpReplay replay, CpError* error) {
   // Rows on the terminal show the progress themselves, and would tear the bar.
-  CpProgress progress = {.is_shown = isatty(STDERR_FILENO) && !isatty(STDOUT_FILENO),
+  CpProgress progress = {.is_shown =
+                             isatty(STDERR_FILENO) && (replay.aligner || !isatty(STDOUT_FILENO)),
                          .total_s = cp_audio_file_seconds(replay.audio)};
   replay.on_progress = show_progress;
   replay.progress_context = &progress;
   cp_progress_advance(&progress, 0);
-  const CpStatus status = cp_replay_run(&replay, error);
+  CpStatus status = cp_replay_run(&replay, error);
   cp_progress_clear(&progress);
+  if (cp_interrupt_is_pending()) {
+    return CP_FAIL(error, CP_ERR_IO, "interrupted");
+  }
+  if (replay.exports && status == CP_OK) {
+    status = cp_exports_write(replay.exports, replay.aligner, cp_progress_start(&progress), error);
+    cp_progress_clear(&progress);
+  }
   return status;
 }
 
 CpStatus cp_replay_command(const CpOptions* options, CpError* error) {
   if (options->list_path) {
+    if (cp_exports_are_wanted(options)) {
+      return CP_FAIL(error, CP_ERR_ARGUMENT,
+                     "--list writes only rows; other outputs need one SCORE and AUDIO");
+    }
     return cp_archive_replay(options, error);
   }
   CpReplay replay = {.csv = stdout, .realtime = options->realtime};
   CpStatus status = prepare(options, &replay, error);
+  if (status == CP_OK) {
+    status = attach_listeners(options, &replay, error);
+  }
   if (status == CP_OK) {
     if (options->osc_style == CP_OSC_MUSESCORE) { // It must not be left playing
       cp_interrupt_defer();
@@ -104,7 +157,18 @@ CpStatus cp_replay_command(const CpOptions* options, CpError* error) {
     cp_following_announce(cp_follower_device(replay.follower), &replay.repertoire);
     status = run_with_progress(replay, error);
   }
+  status = cp_exports_close(replay.exports, status, error);
   cp_replay_clear(&replay);
   cp_interrupt_resume();
   return status;
+}
+
+CpStatus cp_align_command(const CpOptions* options, CpError* error) {
+  if (options->device.kind == CP_DEVICE_GPU) {
+    cp_message("align needs the lattice's cells at every hop, so it leaves the GPU unused");
+  }
+  CpOptions aligning = *options;
+  aligning.aligns = true;
+  aligning.device = (CpDevice){.kind = CP_DEVICE_CPU};
+  return cp_replay_command(&aligning, error);
 }

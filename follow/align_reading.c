@@ -8,20 +8,6 @@
 static const double PAUSE_RATIO = 2; // Of an event's length to what was due, plus these hops:
 static const double PAUSE_HOPS = 100;
 
-// The last step that has begun by a time, or -1.
-static int step_at(const CpPath* path, double hop) {
-  int low = 0;
-  for (int high = path->count; low < high;) {
-    const int middle = low + (high - low) / 2;
-    if (path->steps[middle].hop <= hop) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low - 1;
-}
-
 // The position runs evenly from one onset to the next, unless the player stopped between them.
 static float stretch_to_next(const CpPath* path, int index) {
   const CpStep* const step = &path->steps[index];
@@ -52,7 +38,7 @@ void cp_read_path(const CpEvents* events, const CpPath* path, int hop, double de
                   CpState before, CpEstimate* estimate) {
   // An onset shows in the row that is nearest to it, which may end just before it.
   const double now = hop + 1 + delay_s * CP_HOPS_PER_S;
-  const int index = step_at(path, now + 0.5);
+  const int index = cp_path_step_at(path, now + 0.5);
   const CpStep* const step = path->count ? &path->steps[MAX(index, 0)] : &(CpStep){0};
   CpBelief belief = {.place = step->event, .quiet_hops = path->roll->hops[hop].quiet_hops};
   if (index >= 0) {
@@ -67,7 +53,7 @@ void cp_read_path(const CpEvents* events, const CpPath* path, int hop, double de
 }
 
 void cp_read_path_chances(const CpPath* path, int hop, float* chances) {
-  int index = MAX(step_at(path, hop), 0);
+  int index = MAX(cp_path_step_at(path, hop), 0);
   while (index > 0 && cp_path_begun(path, index, hop) < 1) {
     --index;
   }
@@ -77,10 +63,4 @@ void cp_read_path_chances(const CpPath* path, int hop, float* chances) {
     const bool is_astray = cp_path_ends_passage(path, index) && close_chance(path, index, hop) == 0;
     chances[step->event] += is_astray ? 0 : step->confidence * cp_max(there, 0);
   }
-}
-
-float cp_read_step_confidence(const CpPath* path, int step) {
-  const int hop = (int)path->steps[step].hop;
-  return path->steps[step].confidence * (cp_path_begun(path, step, hop + CP_CLOSE_HOPS) -
-                                         cp_path_begun(path, step, hop - CP_CLOSE_HOPS));
 }

@@ -14,7 +14,4 @@ void cp_read_path(const CpEvents* events, const CpPath* path, int hop, double de
 /// Adds the probability of each event at the end of a hop.
 void cp_read_path_chances(const CpPath* path, int hop, float* chances);
 
-/// The probability that a step's onset is within 300 ms of the truth.
-float cp_read_step_confidence(const CpPath* path, int step);
-
 #endif

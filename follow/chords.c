@@ -13,9 +13,8 @@ enum {
   PEDAL_DOWN_FROM = 64,
 };
 
-// Notes outside the ear's range move by octaves, to where their partials are.
-static int ear_pitch(const CpChordWalk* walk, int midi_pitch) {
-  int pitch = midi_pitch + walk->transpose - CP_EAR_LOWEST_PITCH;
+int cp_ear_pitch(int midi_pitch) {
+  int pitch = midi_pitch - CP_EAR_LOWEST_PITCH;
   while (pitch < 0) {
     pitch += 12;
   }
@@ -43,12 +42,13 @@ static void work_pedals(CpChordWalk* walk, double quarter) {
 }
 
 static void allow_figure(CpChordWalk* walk, int midi_pitch, double end_s) {
-  double* const figure_end_s = &walk->pitches[ear_pitch(walk, midi_pitch)].figure_end_s;
+  double* const figure_end_s =
+      &walk->pitches[cp_ear_pitch(midi_pitch + walk->transpose)].figure_end_s;
   *figure_end_s = fmax(*figure_end_s, end_s);
 }
 
 static void strike(CpChordWalk* walk, const CpNote* note, CpChord* chord) {
-  const int pitch = ear_pitch(walk, note->pitch);
+  const int pitch = cp_ear_pitch(note->pitch + walk->transpose);
   const double end_s = cp_score_seconds(walk->score, note->quarter + note->duration_quarters);
   chord->struck[pitch] = true;
   walk->pitches[pitch].end_s = fmax(walk->pitches[pitch].end_s, end_s);

@@ -36,6 +36,9 @@ typedef struct {
   double fermata_end_s;
 } CpChordWalk;
 
+/// Notes outside the ear's range move by octaves, to where their partials are.
+int cp_ear_pitch(int midi_pitch);
+
 /// Returns false after the last chord.
 bool cp_chord_walk_next(CpChordWalk* walk, CpChord* chord);
 

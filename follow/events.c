@@ -70,8 +70,12 @@ CpStatus cp_events_init(CpEvents* events, const CpScore* const* scores, size_t n
     return CP_FAIL(error, CP_ERR_LIMIT, "the scores have %zu notes, and the limit is %d", n_notes,
                    MAX_NOTES);
   }
-  *events = (CpEvents){calloc(n_notes, sizeof(CpEvent)), calloc(n_notes, sizeof(double)), 0,
-                       calloc(n_scores, sizeof(CpPiece)), n_scores};
+  *events = (CpEvents){calloc(n_notes, sizeof(CpEvent)),
+                       calloc(n_notes, sizeof(double)),
+                       0,
+                       calloc(n_scores, sizeof(CpPiece)),
+                       n_scores,
+                       transpose};
   bool has_memory = events->list && events->quarters && events->pieces;
   for (size_t i = 0; i < n_scores && has_memory; ++i) {
     const int first = events->count;

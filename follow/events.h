@@ -17,6 +17,7 @@ typedef struct {
   int count;
   CpPiece* pieces;
   size_t n_pieces;
+  int transpose; ///< Semitones
 } CpEvents;
 
 /// `transpose` is in semitones. The scores must outlive the events.

@@ -23,16 +23,20 @@ static void put_extras(FILE* csv, const CpRepertoire* repertoire, const CpEstima
   }
 }
 
+void cp_position_csv_place(FILE* csv, const CpScore* score, double quarter) {
+  const CpPlace place = cp_score_place(score, quarter);
+  // Rounded down, or the end of a bar of four would read as its fifth beat.
+  const double beat = floor(place.beat * 1e3 + 1e-6) / 1e3;
+  fprintf(csv, "%.4f,%d,%.3f,", quarter, place.bar, beat);
+}
+
 void cp_position_csv_row(FILE* csv, const CpRepertoire* repertoire, double seconds,
                          const CpEstimate* estimate, const CpPhase* phase) {
   fprintf(csv, "%.4f,", seconds);
   if (estimate->state == CP_WAITING) {
     fputs(",,,", csv);
   } else {
-    const CpPlace place = cp_score_place(repertoire->scores[estimate->piece], estimate->quarter);
-    // Rounded down, or the end of a bar of four would read as its fifth beat.
-    const double beat = floor(place.beat * 1e3 + 1e-6) / 1e3;
-    fprintf(csv, "%.4f,%d,%.3f,", estimate->quarter, place.bar, beat);
+    cp_position_csv_place(csv, repertoire->scores[estimate->piece], estimate->quarter);
   }
   fprintf(csv, "%.2f,%.3f,%s,", estimate->bpm, estimate->confidence,
           cp_state_name(estimate->state));

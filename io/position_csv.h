@@ -14,4 +14,7 @@ void cp_position_csv_header(FILE* csv, const CpRepertoire* repertoire);
 void cp_position_csv_row(FILE* csv, const CpRepertoire* repertoire, double seconds,
                          const CpEstimate* estimate, const CpPhase* phase);
 
+/// Writes the cells `quarter`, `bar` and `beat`, each with a comma after it.
+void cp_position_csv_place(FILE* csv, const CpScore* score, double quarter);
+
 #endif

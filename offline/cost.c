@@ -17,6 +17,7 @@ enum {
   FIXED_BYTES = 8 << 20,
   BYTES_PER_NOTE = 1 << 10,
   BYTES_PER_WRITTEN_S = 8 << 10, // Of a ReMAS parameter file, which has no notes
+  BYTES_PER_ALIGNED_S = 32 << 10,
   MAX_HOP_MS = 13,
 };
 
@@ -34,6 +35,10 @@ CpCost cp_cost_of_replay(const CpRepertoire* repertoire, double audio_s, int sam
   return (CpCost){.audio_s = audio_s,
                   .cpu_s = audio_s * (CPU_S + (double)n_notes * CPU_S_PER_NOTE),
                   .bytes = bytes + n_notes * BYTES_PER_NOTE};
+}
+
+size_t cp_cost_of_hindsight(CpCost replay) {
+  return replay.bytes / 2 + (size_t)replay.audio_s * BYTES_PER_ALIGNED_S;
 }
 
 void cp_workload_add(CpWorkload* workload, CpCost cost) {

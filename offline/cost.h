@@ -19,6 +19,9 @@ typedef struct {
 
 CpCost cp_cost_of_replay(const CpRepertoire* repertoire, double audio_s, int sample_rate);
 
+/// The bytes that an aligner adds to a replay.
+size_t cp_cost_of_hindsight(CpCost replay);
+
 void cp_workload_add(CpWorkload* workload, CpCost cost);
 
 /// CP_DEVICE_GPU if that would clearly be done first, and otherwise CP_DEVICE_CPU. It does not look

@@ -45,6 +45,32 @@ static void send_cues(const CpReplay* replay, uint64_t frame) {
   }
 }
 
+static CpStatus put_row(const Run* run, const CpEstimate* estimate, const CpPhase* phase,
+                        CpError* error) {
+  const CpReplay* const replay = run->replay;
+  const double heard_s = (double)estimate->frame / run->sample_rate;
+  cp_position_csv_row(replay->csv, &replay->repertoire, heard_s, estimate, phase);
+  if (replay->realtime) {
+    fflush(replay->csv);
+  }
+  if (ferror(replay->csv)) {
+    return CP_FAIL(error, CP_ERR_IO, "cannot write the output: %m");
+  }
+  return replay->exports ? cp_exports_add(replay->exports, estimate, heard_s, error) : CP_OK;
+}
+
+/// With hindsight there is nothing for a clock to predict, so it is the position itself.
+static CpStatus report_alignment(const Run* run, CpError* error) {
+  const CpReplay* const replay = run->replay;
+  float* const chances = replay->exports ? cp_exports_chances(replay->exports) : NULL;
+  CpStatus status = cp_aligner_finish(replay->aligner, error);
+  for (CpEstimate estimate; !status && cp_aligner_next(replay->aligner, &estimate, chances);) {
+    const CpPhase phase = {.started = estimate.state != CP_WAITING, .quarter = estimate.quarter};
+    status = put_row(run, &estimate, &phase, error);
+  }
+  return status;
+}
+
 static CpStatus report(const Run* run, const CpEstimate* estimate, CpError* error) {
   const CpReplay* const replay = run->replay;
   const double heard_s = (double)estimate->frame / run->sample_rate;
@@ -65,14 +91,7 @@ static CpStatus report(const Run* run, const CpEstimate* estimate, CpError* erro
     cp_osc_send_estimate(replay->osc, estimate, heard_s);
     cp_osc_send_phase(replay->osc, &phase, heard_s);
   }
-  cp_position_csv_row(replay->csv, &replay->repertoire, heard_s, estimate, &phase);
-  if (replay->realtime) {
-    fflush(replay->csv);
-  }
-  if (ferror(replay->csv)) {
-    return CP_FAIL(error, CP_ERR_IO, "cannot write the output: %m");
-  }
-  return CP_OK;
+  return put_row(run, estimate, &phase, error);
 }
 
 static CpStatus hear_batch(Run* run, CpError* error) {
@@ -87,7 +106,7 @@ static CpStatus hear_batch(Run* run, CpError* error) {
   CpStatus status =
       n_hops ? cp_follower_hear_many(replay->follower, run->samples, n_hops, run->estimates, error)
              : CP_OK;
-  for (size_t i = 0; i < n_hops && status == CP_OK; ++i) {
+  for (size_t i = 0; i < n_hops && status == CP_OK && !replay->aligner; ++i) {
     status = report(run, &run->estimates[i], error);
   }
   run->has_ended =
@@ -114,6 +133,10 @@ CpStatus cp_replay_run(const CpReplay* replay, CpError* error) {
   while (status == CP_OK && !run.has_ended) {
     status = hear_batch(&run, error);
   }
+  if (replay->aligner && run.has_ended && replay->on_progress(replay->progress_context, 0)) {
+    const CpStatus reported = report_alignment(&run, status == CP_OK ? error : NULL);
+    status = status == CP_OK ? reported : status;
+  }
   free(run.samples);
   free(run.estimates);
   return status;
@@ -123,6 +146,7 @@ void cp_replay_clear(CpReplay* replay) {
   cp_osc_free(replay->osc);
   cp_prompter_free(replay->prompter);
   cp_cue_sheet_clear(&replay->cues);
+  cp_aligner_free(replay->aligner);
   cp_follower_free(replay->follower);
   cp_conductor_free(replay->conductor);
   cp_audio_file_free(replay->audio);

@@ -1,4 +1,5 @@
-// The follower and conductor over a recording, knowing at each hop only what a live run would.
+// The follower and conductor over a recording, knowing at each hop only what a live run would; or
+// the follower and an aligner, whose rows come once all has been heard.
 #ifndef COLLAPARTE_OFFLINE_REPLAY_H
 #define COLLAPARTE_OFFLINE_REPLAY_H
 
@@ -6,6 +7,7 @@
 #include "io/audio_file.h"
 #include "io/cue_sheet.h"
 #include "io/osc.h"
+#include "offline/exports.h"
 
 #include <stdio.h>
 
@@ -18,13 +20,15 @@ typedef struct {
   CpRepertoire repertoire;
   CpAudioFile* audio;
   CpFollower* follower;
-  CpConductor* conductor;
+  CpConductor* conductor; ///< NULL if there is an aligner
+  CpAligner* aligner;
   CpOsc* osc; ///< May be NULL
   CpCueSheet cues;
   CpPrompter* prompter; ///< Set if `osc` is
 
   FILE* csv;
-  bool realtime; ///< Takes each hop, and flushes its row, when a live run would
+  CpExports* exports; ///< May be NULL. Whoever opened them writes and closes them
+  bool realtime;      ///< Takes each hop, and flushes its row, when a live run would
 
   /// Is told how many more seconds have been heard, and returns whether to go on.
   bool (*on_progress)(void* context, double step_s);

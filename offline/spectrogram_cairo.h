@@ -3,37 +3,9 @@
 #define COLLAPARTE_OFFLINE_SPECTROGRAM_CAIRO_H
 
 #include "collaparte/status.h"
+#include "offline/axis.h"
 
-#include <math.h>
-#include <stdbool.h>
 #include <stdio.h>
-
-/// In pixels: the picture, and the part of it that the grid fills.
-enum {
-  CP_PICTURE_WIDTH = 1600,
-  CP_PICTURE_HEIGHT = 900,
-  CP_PLOT_LEFT = 110,
-  CP_PLOT_TOP = 60,
-  CP_PLOT_WIDTH = 1340,
-  CP_PLOT_HEIGHT = 760,
-};
-
-typedef struct {
-  const char* label;
-  double low, high;
-  bool is_logarithmic;
-} CpAxis;
-
-/// The value at a share of an axis's length.
-static inline double cp_axis_value(const CpAxis* axis, double share) {
-  return axis->is_logarithmic ? axis->low * pow(axis->high / axis->low, share)
-                              : axis->low + (axis->high - axis->low) * share;
-}
-
-static inline double cp_axis_share(const CpAxis* axis, double value) {
-  return axis->is_logarithmic ? log(value / axis->low) / log(axis->high / axis->low)
-                              : (value - axis->low) / (axis->high - axis->low);
-}
 
 typedef struct {
   const char *title, *caption; ///< UTF-8

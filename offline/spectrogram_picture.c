@@ -131,12 +131,9 @@ static CpAxis time_axis(const CpSpectrogram* plan, size_t n_frames, bool has_rat
   const double first_s = cp_spectrogram_time_s(plan, 0);
   const double hop_s = cp_spectrogram_time_s(plan, 1) - first_s;
   const double end_s = first_s + ((double)n_frames - 0.5) * hop_s;
-  const double unit_s = !has_rate || end_s <= 300 ? 1 : end_s <= 300 * 60 ? 60 : 3600;
-  const char* const label = !has_rate      ? "Time (samples)"
-                            : unit_s == 1  ? "Time (s)"
-                            : unit_s == 60 ? "Time (min)"
-                                           : "Time (h)";
-  return (CpAxis){label, (first_s - hop_s / 2) / unit_s, end_s / unit_s, false};
+  const double start_s = first_s - hop_s / 2;
+  return has_rate ? cp_time_axis(start_s, end_s)
+                  : (CpAxis){"Time (samples)", start_s, end_s, .is_logarithmic = false};
 }
 
 static CpAxis frequency_axis(const CpSpectrogram* plan, const CpPictureOptions* options) {
@@ -144,7 +141,7 @@ static CpAxis frequency_axis(const CpSpectrogram* plan, const CpPictureOptions* 
   const double lowest_hz = fmin(2 * cp_spectrogram_frequency_hz(plan, 1), high_hz / 10);
   return (CpAxis){options->has_rate ? "Frequency (Hz)" : "Frequency (cycles a sample)",
                   options->is_logarithmic ? fmax(lowest_hz, high_hz / pow(10, MAX_DECADES)) : 0,
-                  high_hz, options->is_logarithmic};
+                  high_hz, .is_logarithmic = options->is_logarithmic};
 }
 
 static CpAxis level_axis(const CpPlot* plot, CpScaling scaling, const CpPictureOptions* options,
@@ -154,7 +151,7 @@ static CpAxis level_axis(const CpPlot* plot, CpScaling scaling, const CpPictureO
   const char* const label = scaling != CP_SCALING_DENSITY ? "Power (dB)"
                             : options->has_rate           ? "Power density (dB/Hz)"
                                                           : "Power density (dB)";
-  return (CpAxis){label, low_db, low_db + range_db, false};
+  return (CpAxis){label, low_db, low_db + range_db, .is_logarithmic = false};
 }
 
 static CpStatus draw(const CpPlotter* plotter, const CpPlot* plot, const char* path,

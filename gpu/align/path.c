@@ -36,3 +36,16 @@ float cp_path_begun(const CpPath* path, int step, int hop) {
   const int offset = hop - own->first_hop;
   return offset < own->n_hops ? path->begun[own->band + (size_t)offset] : 1;
 }
+
+int cp_path_step_at(const CpPath* path, double hop) {
+  int low = 0;
+  for (int high = path->count; low < high;) {
+    const int middle = low + (high - low) / 2;
+    if (path->steps[middle].hop <= hop) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low - 1;
+}

@@ -59,6 +59,9 @@ double cp_path_note_hop(const CpPath* path, int step, int pitch);
 bool cp_path_find(CpPath* path, const CpTrail* trail);
 void cp_path_clear(CpPath* path);
 
+/// The last step that has begun by a time, or -1.
+int cp_path_step_at(const CpPath* path, double hop);
+
 /// The probability that a step has begun by the end of a hop.
 float cp_path_begun(const CpPath* path, int step, int hop);
 

@@ -26,6 +26,7 @@ typedef struct {
 
 struct CpTrail {
   Row* rows;
+  CpFlow* no_outflows; // Zeros
   int n_rows;
   Node* nodes;
   int n_nodes, sweep_at;
@@ -42,12 +43,13 @@ CpTrail* cp_trail_new(int n_events) {
   CpTrail* const trail = malloc(sizeof *trail);
   if (trail) {
     *trail = (CpTrail){.rows = calloc((size_t)n_events, sizeof(Row)),
+                       .no_outflows = calloc((size_t)n_events, sizeof(CpFlow)),
                        .n_rows = n_events,
                        .n_nodes = NOWHERE + 1,
                        .sweep_at = LEAST_SWEEP,
                        .belief = {.lost = 1, .scale = 1},
                        .strayed_mass = 1};
-    if (trail->rows && CP_GROW(trail->nodes, trail->room, 1)) {
+    if (trail->rows && trail->no_outflows && CP_GROW(trail->nodes, trail->room, 1)) {
       trail->nodes[NOWHERE] = (Node){0};
       return trail;
     }
@@ -59,6 +61,7 @@ CpTrail* cp_trail_new(int n_events) {
 void cp_trail_free(CpTrail* trail) {
   if (trail) {
     free(trail->rows);
+    free(trail->no_outflows);
     free(trail->nodes);
     free(trail);
   }
@@ -109,19 +112,25 @@ static void sweep(CpTrail* trail) {
   trail->sweep_at = 2 * count + MAX(LEAST_SWEEP, trail->n_rows);
 }
 
-// A cell that is born older than 0 is a jump. Otherwise it came from its greatest inflow.
-static Node trace(const CpTrail* trail, const CpLattice* lattice, int index, float age_hops) {
+// A cell that is born older than 0 is a jump. Otherwise it came from its greatest inflow, which is
+// found by letting each source flow alone.
+static Node trace(CpTrail* trail, const CpLattice* lattice, const CpHop* hop, int index,
+                  float age_hops) {
   Node node = {{index, MAX(trail->hop - (int)age_hops, 0), true}, trail->strayed, 0};
-  float most = index == trail->belief.expected ? trail->belief.lost * CP_RESUME_CHANCE : 0;
-  float share = 1;
-  for (int step = 1; age_hops == 0 && step <= CP_MAX_STEP && step <= index; ++step) {
-    const Row* const source = &trail->rows[index - step];
-    if (source->hop == trail->hop - 1 && share * source->outflow > most) {
-      most = share * source->outflow;
+  const float resumed = cp_row_entry(lattice, hop, trail->no_outflows, index).mass;
+  float most = resumed;
+  for (int step = index != hop->shortcut.to; age_hops == 0 && step <= CP_MAX_STEP && step <= index;
+       ++step) {
+    const int from = step ? index - step : hop->shortcut.from;
+    const Row* const source = &trail->rows[from];
+    trail->no_outflows[from].mass = source->hop == trail->hop - 1 ? source->outflow : 0;
+    const float inflow = cp_row_entry(lattice, hop, trail->no_outflows, index).mass - resumed;
+    trail->no_outflows[from].mass = 0;
+    if (inflow > most) {
+      most = inflow;
       node.parent = source->leaver;
       node.mark.is_entry = false;
     }
-    share *= cp_skip_chance(&lattice->events[index - step]);
   }
   return node;
 }
@@ -136,7 +145,7 @@ CP_FORMULA int heaviest(const float masses[CP_ROW_CELLS]) {
 }
 
 // The lattice does not say which cell is new or what left each, but the rows before and after do.
-CP_FORMULA void add_row(CpTrail* trail, const CpCpuLattice* lattice, int index) {
+CP_FORMULA void add_row(CpTrail* trail, const CpCpuLattice* lattice, const CpHop* hop, int index) {
   const CpRow* const now = &lattice->shared.rows[index];
   Row* const row = &trail->rows[index];
   if (row->hop != trail->hop - 1) {
@@ -155,7 +164,7 @@ CP_FORMULA void add_row(CpTrail* trail, const CpCpuLattice* lattice, int index) 
     born = MAX(born, is_new & (now->age_hops[i] < cp_ear_class_start(CP_EAR_HELD)) ? i : -1);
   }
   if (born >= 0) {
-    trail->nodes[trail->n_nodes] = trace(trail, &lattice->shared, index, now->age_hops[born]);
+    trail->nodes[trail->n_nodes] = trace(trail, &lattice->shared, hop, index, now->age_hops[born]);
     row->nodes[born] = trail->n_nodes++;
   }
   row->before = *now;
@@ -170,12 +179,13 @@ CP_FORMULA void add_row(CpTrail* trail, const CpCpuLattice* lattice, int index) 
 
 // Goes from the last row to the first, so that each reads outflows before they are replaced.
 CP_VECTORISED static void add_rows(CpTrail* trail, const CpCpuLattice* lattice) {
+  const CpHop hop = cp_hop_begin(&trail->belief, (const float[CP_EVIDENCE_COLUMNS]){0});
   trail->best = NOWHERE;
   trail->best_mass = 0;
   for (int word = lattice->n_words - 1; word >= 0; --word) {
     for (uint64_t left = lattice->alive[word]; left;) {
       const int bit = CP_WORD_BITS - 1 - __builtin_clzll(left);
-      add_row(trail, lattice, word * CP_WORD_BITS + bit);
+      add_row(trail, lattice, &hop, word * CP_WORD_BITS + bit);
       left ^= UINT64_C(1) << bit;
     }
   }

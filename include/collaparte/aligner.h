@@ -1,0 +1,41 @@
+// The aligner: where the player was at each hop, in the light of the whole recording.
+//
+//   cp_aligner_new(follower, NULL, &aligner, &error);
+//   ... cp_follower_hear_many() until the recording ends ...
+//   cp_aligner_finish(aligner, &error);
+//   for (CpEstimate estimate; cp_aligner_next(aligner, &estimate, NULL);) { ... }
+#ifndef COLLAPARTE_ALIGNER_H
+#define COLLAPARTE_ALIGNER_H
+
+#include "collaparte/insight.h"
+
+CP_BEGIN_DECLS
+
+enum {
+  CP_MAX_ALIGNED_HOURS = 24
+};
+
+typedef struct CpAligner CpAligner;
+
+/// Listens to all that a new follower hears, which takes about 100 MB an hour. The follower must be
+/// as cp_follower_observe() asks, outlive the aligner, and never skip. `observer` may be NULL.
+CP_API CpStatus cp_aligner_new(CpFollower* follower, CpObserver* observer, CpAligner** aligner,
+                               CpError* error);
+CP_API void cp_aligner_free(CpAligner* aligner);
+
+/// Stops listening and aligns what was heard. Call it once, before the calls below.
+CP_API CpStatus cp_aligner_finish(CpAligner* aligner, CpError* error);
+
+/// Gives each hop's estimate in turn, and then returns false. `level_db` is NAN. An onset shows in
+/// the nearest hop, so `onset_age_s` may be half a hop below 0. `chances` is NULL, or is filled in
+/// as an observer's is.
+CP_API bool cp_aligner_next(CpAligner* aligner, CpEstimate* estimate, float* chances);
+
+/// When a note was struck, in seconds from the start of the recording; or NAN if its own attack was
+/// not heard. Of the times that it was played, this is the one whose event is close to `near_s`.
+CP_API double cp_aligner_note_seconds(const CpAligner* aligner, size_t piece, const CpNote* note,
+                                      double near_s);
+
+CP_END_DECLS
+
+#endif

@@ -1,0 +1,118 @@
+#include "offline/timeline.h"
+
+#include "base/grow.h"
+
+#include <math.h>
+
+static const double SECOND_THOUGHT_S = 0.5; // An onset that is taken back this soon was not played
+static const double SKIP_S = 0.5;           // Moving on by more than was due, plus this, is a jump
+static const double NEWS_S = 0.2;           // By this age, confidence has caught up with an onset
+
+static double written_s(const CpScore* score, double from, double to) {
+  return cp_score_seconds(score, to) - cp_score_seconds(score, from);
+}
+
+static bool goes_on(const CpScore* score, const CpSpan* last, const CpSpan* next) {
+  const double skipped_s = written_s(score, last->end_quarter, next->quarter) * last->stretch;
+  return next->piece == last->piece && next->quarter > last->quarter &&
+         skipped_s < (last->has_halted ? 0 : next->seconds - last->seconds) + SKIP_S;
+}
+
+bool cp_timeline_add(CpTimeline* timeline, const CpEstimate* estimate, double heard_s) {
+  if (estimate->state == CP_WAITING) {
+    return true;
+  }
+  const CpScore* const score = timeline->repertoire->scores[estimate->piece];
+  CpSpan next = {.piece = estimate->piece,
+                 .quarter = estimate->onset_quarter,
+                 .end_quarter = estimate->next_quarter,
+                 .seconds = fmax(heard_s - estimate->onset_age_s, 0),
+                 .confidence = estimate->confidence,
+                 .stretch = cp_score_bpm(score, estimate->quarter) / estimate->bpm};
+  CpSpan* last = NULL;
+  for (; timeline->count > 0; --timeline->count, last = NULL) {
+    last = &timeline->spans[timeline->count - 1];
+    if (last->piece != next.piece || last->quarter <= next.quarter ||
+        last->seconds < heard_s - SECOND_THOUGHT_S || last->is_first ||
+        written_s(score, next.quarter, last->quarter) * next.stretch > 2 * SECOND_THOUGHT_S) {
+      break;
+    }
+  }
+  if (last && last->piece == next.piece && last->quarter == next.quarter) {
+    last->has_halted |= estimate->state != CP_FOLLOWING;
+    if (estimate->onset_age_s < NEWS_S) {
+      last->confidence = fmax(last->confidence, estimate->confidence);
+    }
+    return true;
+  }
+  next.is_first = !last || !goes_on(score, last, &next);
+  next.seconds = last ? fmax(next.seconds, last->seconds) : next.seconds;
+  if (!CP_GROW(timeline->spans, timeline->room, timeline->count + 2)) {
+    return false;
+  }
+  // A passage that opens with a rest starts at its bar line, if there was time for that.
+  const double bar = cp_score_bar_at(score, next.quarter)->quarter;
+  const double bar_s = next.seconds - written_s(score, bar, next.quarter) * next.stretch;
+  if (next.is_first && bar < next.quarter - CP_QUARTER_SLACK &&
+      cp_score_find_note(score, bar) == cp_score_find_note(score, next.quarter) &&
+      bar_s >= (timeline->count ? timeline->spans[timeline->count - 1].seconds : 0)) {
+    CpSpan* const rest = &timeline->spans[timeline->count++];
+    *rest = next;
+    rest->quarter = bar;
+    rest->seconds = bar_s;
+    next.is_first = false;
+  }
+  timeline->spans[timeline->count++] = next;
+  return true;
+}
+
+void cp_timeline_close(CpTimeline* timeline, double length_s) {
+  for (size_t i = 0; i < timeline->count; ++i) {
+    CpSpan* const span = &timeline->spans[i];
+    const CpScore* const score = timeline->repertoire->scores[span->piece];
+    const bool is_last = i + 1 == timeline->count || span[1].is_first;
+    const double next_s = i + 1 < timeline->count ? span[1].seconds : fmax(length_s, span->seconds);
+    span->end_quarter = is_last ? span->end_quarter : span[1].quarter;
+    const double due_s =
+        span->seconds + written_s(score, span->quarter, span->end_quarter) * span->stretch;
+    span->end_seconds = is_last || span->has_halted ? fmin(due_s, next_s) : next_s;
+    if (is_last && due_s > next_s + SKIP_S) { // It was cut short
+      const double played_s = (next_s - span->seconds) / span->stretch;
+      span->end_quarter =
+          cp_score_quarter(score, cp_score_seconds(score, span->quarter) + played_s);
+    }
+    span->end_quarter = fmax(span->end_quarter, span->quarter + 1e3 * CP_QUARTER_SLACK);
+  }
+}
+
+double cp_timeline_seconds(const CpTimeline* timeline, const CpSpan* span, double quarter) {
+  const CpScore* const score = timeline->repertoire->scores[span->piece];
+  const double share = written_s(score, span->quarter, fmax(quarter, span->quarter)) /
+                       written_s(score, span->quarter, span->end_quarter);
+  return span->seconds + share * (span->end_seconds - span->seconds);
+}
+
+void cp_timeline_beats(const CpTimeline* timeline, void (*visit)(void* context, const CpBeat* beat),
+                       void* context) {
+  for (const CpSpan* span = timeline->spans; span < timeline->spans + timeline->count; ++span) {
+    const CpScore* const score = timeline->repertoire->scores[span->piece];
+    const CpBar* const last_bar = &score->bars[score->n_bars - 1];
+    const double from = span->quarter - CP_QUARTER_SLACK;
+    const double until = span->end_quarter - CP_QUARTER_SLACK;
+    for (const CpBar* bar = cp_score_bar_at(score, span->quarter);
+         bar <= last_bar && bar->quarter < until; ++bar) {
+      const double length = 4.0 / bar->beat_type;
+      const double origin = bar->quarter - bar->missing_quarters;
+      const double end = bar < last_bar ? fmin(bar[1].quarter - CP_QUARTER_SLACK, until) : until;
+      int beat =
+          (int)floor((fmax(span->quarter, bar->quarter) - origin + CP_QUARTER_SLACK) / length);
+      for (double quarter; (quarter = fmax(origin + beat * length, bar->quarter)) < end; ++beat) {
+        if (quarter >= from) {
+          visit(context, &(CpBeat){span->piece, cp_timeline_seconds(timeline, span, quarter),
+                                   bar->number, beat + 1, quarter < bar->quarter + CP_QUARTER_SLACK,
+                                   quarter < origin + beat * length + CP_QUARTER_SLACK});
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,50 @@
+// A performance as a map from the score to the recording, gathered from estimates.
+#ifndef COLLAPARTE_OFFLINE_TIMELINE_H
+#define COLLAPARTE_OFFLINE_TIMELINE_H
+
+#include "collaparte/follower.h"
+#include "io/repertoire.h"
+
+/// From one onset to the next. Within it, the written tempo is scaled evenly.
+typedef struct {
+  size_t piece;
+  double quarter, end_quarter;
+  double seconds, end_seconds; ///< A pause lies between its end and the next span
+  double confidence;
+  double stretch;  ///< Played over written time, by the follower's tempo
+  bool is_first;   ///< Of a passage; the others start where the span before them ends
+  bool has_halted; ///< Whether the player paused or strayed in it
+} CpSpan;
+
+/// Starts as zeros, but for the repertoire.
+typedef struct {
+  const CpRepertoire* repertoire;
+  CpSpan* spans; ///< In order of time; for free()
+  size_t count, room;
+} CpTimeline;
+
+/// Takes every estimate in turn. Returns false if memory runs out.
+bool cp_timeline_add(CpTimeline* timeline, const CpEstimate* estimate, double heard_s);
+
+/// Settles where each span ends, given the length of the recording.
+void cp_timeline_close(CpTimeline* timeline, double length_s);
+
+/// When a position in a span is reached.
+double cp_timeline_seconds(const CpTimeline* timeline, const CpSpan* span, double quarter);
+
+/// Positions that are closer than this are the same.
+static const double CP_QUARTER_SLACK = 1e-6;
+
+typedef struct {
+  size_t piece;
+  double seconds;
+  int bar, beat;   ///< As in CpPlace
+  bool starts_bar; ///< In a pickup, this is the first beat or part of a beat that there is
+  bool is_whole;   ///< False for the start of a pickup between two beats
+} CpBeat;
+
+/// Visits the beats and bar lines in order of time.
+void cp_timeline_beats(const CpTimeline* timeline, void (*visit)(void* context, const CpBeat* beat),
+                       void* context);
+
+#endif
