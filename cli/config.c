@@ -134,6 +134,19 @@ static int on_setting(void* data, const char* section, const char* key, const ch
   return reader->status == CP_OK;
 }
 
+/// Text that was copied from a web page may have no-break spaces around its key.
+static void mend_spaces(char* line) {
+  static const char no_break[] = "\u00A0";
+  for (bool is_past_key = false; *line; ++line) {
+    if (strncmp(line, no_break, strlen(no_break)) == 0) {
+      memset(line, ' ', strlen(no_break));
+    } else if (is_past_key && *line != ' ') {
+      return;
+    }
+    is_past_key |= *line == '=' || *line == ':';
+  }
+}
+
 /// Leaves out the indent, by which inih would go on with the value before.
 static char* give_line(char* buffer, int size, void* data) {
   Reader* const reader = data;
@@ -141,6 +154,7 @@ static char* give_line(char* buffer, int size, void* data) {
   if (!reader->line) {
     return NULL;
   }
+  mend_spaces(reader->line);
   snprintf(buffer, (size_t)size, "%.*s\n", size - 3, reader->line + strspn(reader->line, " \t"));
   return buffer;
 }

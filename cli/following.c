@@ -95,6 +95,9 @@ CpStatus cp_following_load_cues(const CpOptions* options, const CpRepertoire* re
                                 CpCueSheet* sheet, CpError* error) {
   const CpStatus status = cp_cue_sheet_load(options->cues_path, repertoire, sheet, error);
   const CpRemasFile* const file = repertoire->scores[0]->remas;
+  if (status == CP_OK && options->cues_path && !sheet->n_osc && !sheet->n_midi) {
+    cp_message("the file of --cues has no cue in it");
+  }
   if (status == CP_OK && sheet->n_osc && !options->osc.count && !(file && file->n_destinations)) {
     cp_message("the OSC cues go nowhere without --osc HOST:PORT");
   }

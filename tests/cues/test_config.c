@@ -24,7 +24,7 @@ static CpStatus parse(const char* line, const char* settings) {
 
 static const char CONCERT[] = "\uFEFF; The sonata\r\n"
                               "[Sonata]\r\n"
-                              "score = sonata.mid\r\n"
+                              "score\u00A0=\u00A0sonata.mid\r\n"
                               "audio: /takes/1.wav\r\n"
                               "  Tempo=96 ; slower than written\r\n"
                               "\tfollow = Violin #2  # not the first\r\n"
