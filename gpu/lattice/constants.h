@@ -28,7 +28,7 @@ static const float CP_SOUNDING_KNEE = 1.2F;      // More lets faint notes count 
 static const float CP_SOUNDING_FADE_HOPS = 43.F; // A steady sound counts half after this long
 
 // What a score's signs say.
-static const float CP_WEIGHT_FIGURE = 0.3F;   // More sits out a trill, but misses the note after it
+static const float CP_WEIGHT_FIGURE = 0.2F;   // More sits out a trill, but misses the note after it
 static const float CP_PEDAL_RING_S = 1.F;     // How long the pedal keeps a note among those held
 static const float CP_FERMATA_LENGTH = 1.6F;  // Against the written one
 static const float CP_SHORTCUT_CHANCE = 0.5F; // Of leaving a repeat out, against taking it
