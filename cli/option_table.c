@@ -94,7 +94,7 @@ const CpOption cp_option_table[] = {
     {"notes", NULL, CP_FOR_SCORE, FIELD(FLAG, notes),
      .help = "Print CSV: quarter,duration,pitch,part,bar"},
     {"config", "FILE", CP_FOR_CONFIG, FIELD(PATH, config_path),
-     .help = "Take options and SCORE from an INI file; --no-NAME drops one"},
+     .help = "Read options and SCORE from INI; --no-NAME drops one"},
     {"help", NULL, UINT_MAX, FIELD(FLAG, help), .help = "Show this help"},
     {0},
 };

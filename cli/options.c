@@ -84,8 +84,12 @@ static const char* find_conflict(const CpCommand* command, const CpOptions* opti
   return NULL;
 }
 
-/// Takes back what a settings file holds for another kind of run, where it would be a conflict.
+/// Takes back what a settings file holds for another kind of run.
 static void pass_over(const CpCommand* command, const CpOptions* typed, CpOptions* options) {
+  if (command->bit == CP_FOR_LIVE && (typed->audio_path || typed->connect.count)) {
+    options->audio_path = typed->audio_path; // Each takes the other's place
+    options->connect = typed->connect;
+  }
   if (command->bit == CP_FOR_LIVE && !options->audio_path) {
     options->channel = typed->channel;
   }

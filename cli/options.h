@@ -18,8 +18,7 @@ typedef struct {
   size_t count;
 } CpTextList;
 
-/// The options of all commands, with their ranges checked. Text points into `argv`, or lasts as
-/// long.
+/// The options of all commands, with their ranges checked. Text lasts as long as `argv`.
 typedef struct {
   const char* const* operands;
   size_t n_operands;
@@ -30,8 +29,8 @@ typedef struct {
 
   CpDevice device;
   int channel;       ///< From 1; 0 mixes all channels
-  double tuning_hz;  ///< 0 if not given
   int transpose;     ///< Semitones
+  double tuning_hz;  ///< 0 if not given
   double bpm;        ///< 0 if not given
   const char* from;  ///< A bar or mark; NULL if not given
   CpTextList follow; ///< The player's parts, by name or number; all if there is none
@@ -46,27 +45,28 @@ typedef struct {
 
   bool notes;    ///< score: list the notes
   bool realtime; ///< replay: at the recording's pace
+  bool aligns;   ///< Set by `align`, which is a replay with hindsight
 
   const char* journal_path; ///< replay: NULL if not given
 
-  bool aligns;                          ///< Set by `align`, which is a replay with hindsight
   const char* exports[CP_EXPORT_KINDS]; ///< replay and align: more files to write, or NULL
 
   const char* list_path; ///< replay: the pairs to follow, or NULL
   const char* out_path;  ///< replay: the folder for their results
   int memory_mib;        ///< replay: their budget
 
+  int count_in_bars; ///< 0 if not given
+
   const char* client_name; ///< live: never NULL
   CpTextList connect;      ///< live: audio ports to listen to
   CpTextList clock_to;     ///< live: MIDI ports that get the clock
   double offset_ms;        ///< live: how much earlier the clock is sent; may be negative
   CpTextList accompany_to; ///< live: MIDI ports that get the other parts
-  int count_in_bars;       ///< 0 if not given
-  bool timebase;           ///< live: be JACK's timebase master
-  int timebase_bpm;        ///< live: 0 if its tempo counts quarters, 1 if the meter's beats
   CpTextList cues_to;      ///< live: MIDI ports that get the cues
   const char* control;     ///< live: [ADDRESS:]PORT, not yet parsed; NULL if not given
   const char* record_path; ///< live: a folder; NULL if not given
+  int timebase_bpm;        ///< live: 0 if its tempo counts quarters, 1 if the meter's beats
+  bool timebase;           ///< live: be JACK's timebase master
 
   const char* shape; ///< Array tools: not yet parsed; NULL if not given
 

@@ -86,12 +86,13 @@ static CpStatus take_time(Parser* parser, CpCueTime* time) {
   };
   CpWord word = cp_words_take(parser->words);
   double count = 0;
-  const char* unit = cp_words_number(word.text, &count);
-  if (unit && !*unit) {
+  const char* const rest = cp_words_number(word.text, &count);
+  const char* unit = rest ? rest : "";
+  if (rest && !*rest) {
     word = cp_words_take(parser->words);
     unit = word.text;
   }
-  for (size_t i = 0; unit && i < sizeof units / sizeof *units; ++i) {
+  for (size_t i = 0; i < sizeof units / sizeof *units; ++i) {
     const CpCueTime one = units[i].one;
     if (strcasecmp(unit, units[i].name) == 0) {
       *time = (CpCueTime){count * one.bars, count * one.beats, count * one.seconds};

@@ -130,9 +130,6 @@ static CpStatus read_cue(Reader* reader, CpWords* words, CpError* error) {
 }
 
 static CpStatus read_line(Reader* reader, const char* line, CpError* error) {
-  if (!*line) {
-    return CP_OK;
-  }
   CpWords words;
   const CpStatus status = cp_words_split(line, &words, error);
   if (status != CP_OK || words.count == 0) {

@@ -75,13 +75,13 @@ static const char* skip_blanks(const char* text) {
 }
 
 CpStatus cp_words_split(const char* line, CpWords* words, CpError* error) {
-  *words = (CpWords){0};
+  words->count = words->next = 0;
   line = skip_blanks(line);
   if (*line != '#' && strlen(line) > CP_MAX_CUE_LINE_BYTES) {
     return CP_FAIL(error, CP_ERR_LIMIT, "a line may have at most %d bytes", CP_MAX_CUE_LINE_BYTES);
   }
   char* out = words->text;
-  for (; *line && *line != '#'; line = skip_blanks(line), ++out) {
+  for (; *line && *line != '#'; line = skip_blanks(line)) {
     if (words->count == CP_MAX_CUE_WORDS) {
       return CP_FAIL(error, CP_ERR_LIMIT, "a line may have at most %d words", CP_MAX_CUE_WORDS);
     }
@@ -89,11 +89,10 @@ CpStatus cp_words_split(const char* line, CpWords* words, CpError* error) {
     if (!line) {
       return CP_FAIL(error, CP_ERR_FORMAT, "a quote is not closed, or no space follows it");
     }
+    *out++ = '\0';
   }
-  for (size_t i = words->count; i <= CP_MAX_CUE_WORDS; ++i) {
-    words->items[i].text = "";
-  }
-  return is_utf8(words->text, (size_t)(out - words->text))
+  words->items[words->count] = (CpWord){.text = ""};
+  return words->count == 0 || is_utf8(words->text, (size_t)(out - words->text))
              ? CP_OK
              : CP_FAIL(error, CP_ERR_FORMAT, "this line is not UTF-8; save the file as UTF-8");
 }

@@ -18,7 +18,7 @@ typedef struct {
 } CpWord;
 
 typedef struct {
-  CpWord items[CP_MAX_CUE_WORDS + 1]; ///< Those past `count` are empty
+  CpWord items[CP_MAX_CUE_WORDS + 1]; ///< The one at `count` is empty
   size_t count;
   size_t next; ///< How many have been taken
   char text[2 * CP_MAX_CUE_LINE_BYTES];

@@ -78,6 +78,11 @@ static void the_command_line_wins(void** state) {
   assert_int_equal(options.follow.count, 1);
   assert_int_equal(options.count_in_bars, 2);
   assert_false(options.timebase);
+
+  assert_int_equal(parse("live s --connect mic", "input = take.wav"), CP_OK);
+  assert_null(options.audio_path);
+  assert_int_equal(parse("live s --input take.wav", "connect = mic"), CP_OK);
+  assert_int_equal(options.connect.count, 0);
 }
 
 static void no_path_is_cut(void** state) {

@@ -92,12 +92,13 @@ static const char* play(CpPerformance* take, CpRehearsal rehearsal) {
 }
 
 /// Plays passages, given as from, to and the seconds of silence before, and counts each cue.
-static void check(CpCue* cues, size_t n_cues, const double (*passages)[3], const char* counts) {
+static void check(CpCue* cues, size_t n_cues, const double (*passages)[3], size_t n_passages,
+                  const char* counts) {
   set_up_desk(score, cues, n_cues);
   CpPerformance take = {.score = score};
-  for (; (*passages)[1] > 0; ++passages) {
-    cp_perform_rest(&take, (*passages)[2]);
-    cp_perform(&take, (*passages)[0], (*passages)[1], STEADY);
+  for (size_t i = 0; i < n_passages; ++i) {
+    cp_perform_rest(&take, passages[i][2]);
+    cp_perform(&take, passages[i][0], passages[i][1], STEADY);
   }
   play(&take, (CpRehearsal){0});
   char got[MAX_CUES + 1] = "";
@@ -108,7 +109,8 @@ static void check(CpCue* cues, size_t n_cues, const double (*passages)[3], const
 }
 
 #define CHECK(cues, counts, ...)                                                                   \
-  check(cues, CP_COUNT(cues), (const double[][3]){__VA_ARGS__, {0}}, counts)
+  check(cues, CP_COUNT(cues), (const double[][3]){__VA_ARGS__},                                    \
+        CP_COUNT(((const double[][3]){__VA_ARGS__})), counts)
 
 static void cues_are_on_time_or_as_early_as_asked(void** state) {
   (void)state;
