@@ -21,14 +21,35 @@ static void print_notes(const CpScore* score) {
   }
 }
 
+/// Lists the runs of printed numbers in the order of playing.
+static void print_bars(const CpScore* score) {
+  const CpBar* bars = score->bars;
+  fputs("Bars     ", stdout);
+  for (size_t first = 0, i = 0; i < score->n_bars; ++i) {
+    if (i + 1 < score->n_bars &&
+        (bars[i + 1].number == bars[i].number + 1 ||
+         (bars[i + 1].number == bars[i].number && bars[i + 1].missing_quarters > 0))) {
+      continue;
+    }
+    printf("%s%d", first ? ", " : "", bars[first].number);
+    if (bars[i].number != bars[first].number) {
+      printf(" to %d", bars[i].number);
+    }
+    first = i + 1;
+  }
+  if (bars[0].missing_quarters > 0) {
+    printf(" (%d is a pickup)", bars[0].number);
+  }
+  putchar('\n');
+}
+
 static void print_meter(const CpScore* score) {
   const CpBar* bars = score->bars;
   size_t n_changes = 0;
   for (size_t i = 1; i < score->n_bars; ++i) {
     n_changes += bars[i].beats != bars[i - 1].beats || bars[i].beat_type != bars[i - 1].beat_type;
   }
-  printf("Bars     %d to %d%s\n", bars[0].number, bars[score->n_bars - 1].number,
-         bars[0].missing_quarters > 0 ? " (0 is a pickup)" : "");
+
   printf("Meter    %d/%d", bars[0].beats, bars[0].beat_type);
   if (n_changes) {
     printf(" at first, with %zu change%s", n_changes, n_changes == 1 ? "" : "s");
@@ -119,6 +140,7 @@ static CpStatus print_summary(const CpScore* score, CpError* error) {
   }
   print_length(score);
   printf("Notes    %zu\n", score->n_notes);
+  print_bars(score);
   print_meter(score);
   print_tempo(score);
   const CpStatus status = print_parts(score, error);

@@ -7,6 +7,10 @@
 
 #include <stdlib.h>
 
+enum {
+  NEIGHBOURS = 32 // How far apart in a folder's order the files of one piece are looked for
+};
+
 typedef struct {
   const CpScoreFile* file;
   CpScore* score; ///< Until the repertoire takes it
@@ -17,6 +21,17 @@ typedef struct {
 static void load_one(void* loads, size_t index) {
   Load* const load = (Load*)loads + index;
   load->status = cp_score_load(load->file->path, &load->score, &load->error);
+}
+
+/// A piece that is there twice could not be told from itself. Its files sort near each other.
+static bool is_superseded(const Load* loads, size_t count, size_t index) {
+  for (size_t i = index > NEIGHBOURS ? index - NEIGHBOURS : 0; i < count && i <= index + NEIGHBOURS;
+       ++i) {
+    if (loads[i].status == CP_OK && cp_score_file_supersedes(loads[i].file, loads[index].file)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 static CpStatus take(Load* load, CpOnProblem* on_problem, CpRepertoire* repertoire,
@@ -57,7 +72,9 @@ static CpStatus load_all(const CpScoreFiles* files, bool is_named, CpOnProblem* 
 
   CpStatus status = CP_OK;
   for (size_t i = 0; i < files->count; ++i) {
-    status = status == CP_OK ? take(&loads[i], on_problem, repertoire, error) : status;
+    if (status == CP_OK && !is_superseded(loads, files->count, i)) {
+      status = take(&loads[i], on_problem, repertoire, error);
+    }
     cp_score_free(loads[i].score);
   }
   free(loads);

@@ -15,7 +15,8 @@ typedef struct {
 } CpRepertoire;
 
 /// Loads one or more score files and folders of them, on all cores. A bad score in a folder goes
-/// to `on_problem` and is left out; one that was named is an error. Clear it even after a failure.
+/// to `on_problem` and is left out; one that was named is an error. Of a folder's files for one
+/// piece, the MusicXML is taken. Clear it even after a failure.
 CpStatus cp_repertoire_load(const char* const* paths, size_t n_paths, CpOnProblem* on_problem,
                             CpRepertoire* repertoire, CpError* error);
 

@@ -23,15 +23,22 @@ static int compare_entries(const FTSENT** a, const FTSENT** b) {
   return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-static bool has_score_extension(const char* name) {
-  static const char* const extensions[] = {".mid", ".midi", ".smf", ".rmi", ".kar"};
+/// The better formats come first.
+static const char* const EXTENSIONS[] = {".musicxml", ".mxl", ".xml", ".mid",
+                                         ".midi",     ".smf", ".rmi", ".kar"};
+enum {
+  FIRST_MIDI_RANK = 3,
+  N_RANKS = sizeof EXTENSIONS / sizeof *EXTENSIONS,
+};
+
+/// N_RANKS for a name that is not a score's.
+static int rank_of(const char* name) {
   const char* const extension = strrchr(name, '.');
-  for (size_t i = 0; extension && i < sizeof extensions / sizeof *extensions; ++i) {
-    if (strcasecmp(extension, extensions[i]) == 0) {
-      return true;
-    }
+  int rank = extension ? 0 : N_RANKS;
+  while (rank < N_RANKS && strcasecmp(extension, EXTENSIONS[rank]) != 0) {
+    ++rank;
   }
-  return false;
+  return rank;
 }
 
 /// `folder` is the start of `path` if the file was found in one, and otherwise NULL.
@@ -81,7 +88,7 @@ static CpStatus add_folder(Search* search, const char* folder, CpError* error) {
       fts_set(walk, entry, FTS_SKIP);
     } else if (kind == FTS_DNR || kind == FTS_ERR) {
       leave_out(search, entry, strerror(entry->fts_errno));
-    } else if (kind == FTS_D || kind == FTS_DP || !has_score_extension(entry->fts_name)) {
+    } else if (kind == FTS_D || kind == FTS_DP || rank_of(entry->fts_name) == N_RANKS) {
       continue;
     } else if (kind == FTS_DEFAULT) { // Such as a pipe, which could block for ever
       leave_out(search, entry, "not an ordinary file");
@@ -92,7 +99,7 @@ static CpStatus add_folder(Search* search, const char* folder, CpError* error) {
   }
   fts_close(walk);
   if (!has_score) {
-    return CP_FAIL(error, CP_ERR_IO, "%s: the folder holds no MIDI files", folder);
+    return CP_FAIL(error, CP_ERR_IO, "%s: the folder holds no MIDI files and no MusicXML", folder);
   }
   return status;
 }
@@ -113,6 +120,17 @@ CpStatus cp_score_files_find(const char* const* paths, size_t n_paths, CpOnProbl
   }
   tdestroy(search.paths, keep);
   return status;
+}
+
+bool cp_score_file_supersedes(const CpScoreFile* file, const CpScoreFile* other) {
+  if (!file->in_folder || !other->in_folder) {
+    return false;
+  }
+  const size_t stem = (size_t)(strrchr(file->path, '.') - file->path);
+  const int rank = rank_of(file->path);
+  return strncmp(file->path, other->path, stem) == 0 &&
+         strrchr(other->path, '.') == other->path + stem && rank < FIRST_MIDI_RANK &&
+         rank < rank_of(other->path);
 }
 
 void cp_score_files_clear(CpScoreFiles* files) {

@@ -19,11 +19,15 @@ typedef struct {
   size_t count, room;
 } CpScoreFiles;
 
-/// Lists each path that is not a folder, and the MIDI files in and below each that is, sorted by
+/// Lists each path that is not a folder, and the score files in and below each that is, sorted by
 /// name and without hidden ones. No path is listed twice. A folder with no score is an error.
 /// Clear the list even after a failure.
 CpStatus cp_score_files_find(const char* const* paths, size_t n_paths, CpOnProblem* on_problem,
                              CpScoreFiles* files, CpError* error);
 void cp_score_files_clear(CpScoreFiles* files);
+
+/// Whether two files that were found in a folder differ only in their extensions, and `file` is
+/// MusicXML and the better of them.
+bool cp_score_file_supersedes(const CpScoreFile* file, const CpScoreFile* other);
 
 #endif

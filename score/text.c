@@ -34,7 +34,7 @@ char* cp_text_new(CpRawText raw) {
   char* kept = text;
   for (const char* at = text; at < end;) {
     const size_t n_control = control_bytes(at);
-    if (kept > text || !(n_control || *at == ' ')) {
+    if ((kept > text && kept[-1] != ' ') || !(n_control || *at == ' ')) {
       *kept++ = (char)(n_control ? ' ' : *at);
     }
     at += n_control ? n_control : 1;

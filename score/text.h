@@ -17,7 +17,7 @@ static inline CpRawText cp_raw_text(const char* text) {
 }
 
 /// Returns one trimmed line of UTF-8, to be freed, or NULL if memory ran out. Bytes that are not
-/// UTF-8 are left out, and control characters become spaces.
+/// UTF-8 are left out, and each run of control characters and spaces becomes one space.
 char* cp_text_new(CpRawText raw);
 
 /// strtod(), whatever the locale.

@@ -47,6 +47,8 @@ typedef struct {
   uint8_t signs;            ///< CpNoteSign bits
   /// How far a trill, mordent or turn goes up and down, by the key and accidentals; otherwise 0
   uint8_t upper_semitones, lower_semitones;
+  /// If its tremolo is short for repeated notes, how many of them divide it evenly; otherwise 0
+  uint8_t n_strokes;
 } CpNote;
 
 typedef struct {

@@ -3,7 +3,6 @@
 #include "collaparte/score.h"
 #include "score/array.h"
 #include "score/musicxml/xml.h"
-#include "score/text.h"
 
 #include <unzip.h>
 
@@ -28,12 +27,13 @@ static int keep_stream(void* unused, void* stream) {
   return 0;
 }
 
-static CpStatus unpack(unzFile archive, const char* name, size_t limit, CpUnpacked* file,
-                       CpError* error) {
+/// `name` is what messages call the file.
+static CpStatus unpack(unzFile archive, const char* path, const char* name, size_t limit,
+                       CpUnpacked* file, CpError* error) {
   unz_file_info64 info;
-  if (unzLocateFile(archive, name, IN_ANY_CASE) != UNZ_OK ||
+  if (unzLocateFile(archive, path, IN_ANY_CASE) != UNZ_OK ||
       unzGetCurrentFileInfo64(archive, &info, NULL, 0, NULL, 0, NULL, 0) != UNZ_OK) {
-    return CP_FAIL(error, CP_ERR_FORMAT, "not compressed MusicXML: the archive has no %s", name);
+    return CP_FAIL(error, CP_ERR_FORMAT, "not compressed MusicXML: the archive lacks %s", name);
   }
   if (info.uncompressed_size > limit) {
     return CP_FAIL(error, CP_ERR_LIMIT, "%s unpacks to more than the limit of %zu MiB", name,
@@ -57,7 +57,7 @@ static CpStatus unpack(unzFile archive, const char* name, size_t limit, CpUnpack
 static CpStatus take_path(void* context, const CpXml* element, CpError* error) {
   char** path = context;
   if (!*path && cp_xml_is(element, "rootfile")) {
-    *path = cp_text_new(cp_raw_text(cp_xml_get(element, "full-path")));
+    *path = strdup(cp_xml_get(element, "full-path"));
     return *path ? CP_OK : CP_OUT_OF_MEMORY(error);
   }
   return CP_OK;
@@ -66,12 +66,12 @@ static CpStatus take_path(void* context, const CpXml* element, CpError* error) {
 static CpStatus unpack_score(unzFile archive, CpUnpacked* score, CpError* error) {
   CpUnpacked index = {0};
   char* path = NULL;
-  CpStatus status = unpack(archive, INDEX, MAX_INDEX_BYTES, &index, error);
+  CpStatus status = unpack(archive, INDEX, INDEX, MAX_INDEX_BYTES, &index, error);
   if (status == CP_OK) {
     CpError cause = {"it names no score"};
     status = cp_xml_read(index.bytes, index.size, take_path, (void*)&path, &cause);
     status = status == CP_OK && path && *path
-                 ? unpack(archive, path, CP_MAX_XML_BYTES, score, error)
+                 ? unpack(archive, path, "the score", CP_MAX_XML_BYTES, score, error)
                  : CP_FAIL(error, status ? status : CP_ERR_FORMAT, "%s: %s", INDEX, cause.message);
   }
   free(index.bytes);

@@ -82,6 +82,9 @@ static void read_metronome(CpReader* reader, const CpXml* metronome, CpItem item
 
 static void add_pedal(CpReader* reader, CpItem item, uint8_t pedal, double percent) {
   item.kind = CP_ITEM_CONTROLLER;
+  if (pedal == CP_SUSTAIN_PEDAL) {
+    reader->part->is_pedal_down = percent > 0;
+  }
   item.controller[0] = pedal;
   item.controller[1] = (uint8_t)lround(percent * INT8_MAX / 100);
   cp_reader_add(reader, item);
@@ -97,7 +100,7 @@ static void read_pedal(CpReader* reader, const CpXml* mark, CpItem item) {
   const bool holds = cp_xml_says(mark, "type", "sostenuto");
   *sostenuto = holds ? number : *sostenuto;
   const uint8_t pedal = !starts && *sostenuto == number ? SOSTENUTO_PEDAL : CP_SUSTAIN_PEDAL;
-  if (stops || changes) {
+  if (stops || changes || (starts && reader->part->is_pedal_down)) { // Ped. without * before it
     add_pedal(reader, item, pedal, 0);
   }
   if (starts || changes || holds) {

@@ -26,7 +26,7 @@ static char* new_text(CpReader* reader, const char* text) {
 }
 
 static int compare_parts(const void* a, const void* b) {
-  return strcmp(((const CpPartReader*)a)->id, ((const CpPartReader*)b)->id);
+  return strncmp(((const CpPartReader*)a)->id, ((const CpPartReader*)b)->id, CP_MAX_TEXT_BYTES);
 }
 
 static void add_part(Document* document, const CpXml* element) {

@@ -3,7 +3,7 @@
 #include "score/musicxml/spans.h"
 
 enum {
-  MAX_JUMPS = 1000 // Each one searches the score for its segno and its coda
+  MAX_JUMPS = 1000 // Each one searches the score for where it leads
 };
 
 /// The first span from `first` on that starts an ending or a repeat, or else the count.
@@ -27,7 +27,7 @@ static int find_ending_end(const CpSpans* spans, int first, CpPasses seen, bool*
   if (*has_next) {
     return next;
   }
-  const bool is_lone = items[first].passes & 1;
+  const bool is_lone = cp_has_pass(items[first].passes, 1);
   for (int i = first; i < next; ++i) {
     if (items[i].backward || items[i].jump || (items[i].stops_ending && !is_lone)) {
       return i + 1;
@@ -45,11 +45,10 @@ static void link_endings(CpSpans* spans, int first) {
     ending->passes = ending->passes ? ending->passes : ~seen & (seen + 1); // The first unseen
     seen |= ending->passes;
     ending->ending_end = find_ending_end(spans, at, seen, &has_next);
-    const CpSpan* last = &spans->items[ending->ending_end - 1];
+    CpSpan* last = &spans->items[ending->ending_end - 1];
     // A last ending that opens a repeat of its own does not go back to its row's start.
     const bool is_own = ending->is_forward && at > first && !has_next;
-    spans->items[ending->ending_end - 1].closes_ending = last->backward && !is_own;
-    ending->goes_back = last->closes_ending || last->jump;
+    last->closes_ending = last->backward && !is_own;
   }
   spans->items[first].endings_end = at;
 }
@@ -91,7 +90,7 @@ static void link_repeats(const CpSheet* sheet, CpSpans* spans, int* open) {
     if (span->is_forward) {
       open[n_open++] = i;
     }
-    if (span->endings_end && span->goes_back && !spans->items[span->ending_end - 1].jump) {
+    if (span->endings_end && spans->items[span->ending_end - 1].closes_ending) {
       row_start = n_open ? open[--n_open] : after_last;
       after_last = span->endings_end;
     }
@@ -127,8 +126,8 @@ static CpStatus link_jumps(const CpSheet* sheet, CpSpans* spans, CpError* error)
     movement = starts_movement(sheet, spans, i) ? i : movement;
     head = span->fine || span->to_coda ? movement : head;
     span->jump_target = CP_NO_SPAN;
-    if (span->jump && ++n_jumps > MAX_JUMPS) {
-      return CP_FAIL(error, CP_ERR_LIMIT, "more than the limit of %d D.C. and D.S.", MAX_JUMPS);
+    if ((span->jump || span->to_coda || span->coda) && ++n_jumps > MAX_JUMPS) {
+      return CP_FAIL(error, CP_ERR_LIMIT, "more than the limit of %d jumps and codas", MAX_JUMPS);
     }
     if (span->jump && span->jump->kind == CP_ITEM_DAL_SEGNO) {
       span->jump_target = find_segno(spans, i);
@@ -142,7 +141,9 @@ static CpStatus link_jumps(const CpSheet* sheet, CpSpans* spans, CpError* error)
 CpStatus cp_spans_link(const CpSheet* sheet, CpSpans* spans, CpError* error) {
   join_brackets(spans);
   for (int i = 0; i < spans->count; ++i) {
-    if (spans->items[i].is_ending && !spans->items[i].ending_end) {
+    const CpSpan* span = &spans->items[i];
+    // A second ending that lacks its first is ordinary music.
+    if (span->is_ending && !span->ending_end && (!span->passes || cp_has_pass(span->passes, 1))) {
       link_endings(spans, i);
     }
   }

@@ -59,7 +59,7 @@ static void read_key(CpReader* reader, const CpXml* key, CpItem item) {
   CP_XML_EACH(letter, key, "key-step") {
     const int step = cp_step_of(letter->text);
     if (step >= 0) {
-      item.key[step] = (int8_t)lround(cp_number_or(cp_xml_text(letter->next), -3, 3, 0));
+      item.key[step] = cp_nearest_semitone(cp_number_or(cp_xml_text(letter->next), -3, 3, 0));
     }
   }
   cp_reader_add(reader, item);

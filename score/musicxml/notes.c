@@ -1,8 +1,6 @@
 // <note>: pitches, rests, chords, grace notes and ties.
 #include "score/musicxml/reader.h"
 
-#include <math.h>
-
 enum {
   SNARE_DRUM = 38, // For an unpitched note whose instrument names no key
   MAX_ALTER = 12,
@@ -16,6 +14,7 @@ static void end_chord(CpReader* reader) {
     CpItem* item = &reader->sheet->items[i];
     if (cp_item_is_note(item)) {
       item->note.signs |= chord->signs;
+      item->note.n_strokes = chord->n_strokes;
       item->note.lead += chord->tremolo_of == 2 ? item->note.length : 0;
       item->note.length *= chord->tremolo_of ? 2 : 1;
     }
@@ -52,7 +51,8 @@ static void read_pitch(CpReader* reader, const CpXml* pitch, CpSheetNote* note) 
   const int octave = (int)cp_reader_number(reader, pitch, "octave", 0, CP_OCTAVES - 1);
   note->degree = (uint8_t)(octave * CP_STEPS + step);
   if (cp_xml_child(pitch, "alter")) {
-    note->alter = (int8_t)lround(cp_reader_number(reader, pitch, "alter", -MAX_ALTER, MAX_ALTER));
+    note->alter =
+        cp_nearest_semitone(cp_reader_number(reader, pitch, "alter", -MAX_ALTER, MAX_ALTER));
   }
 }
 

@@ -1,6 +1,8 @@
 // <ornaments>: trills, mordents, turns and tremolos, and the accidentals that go with them.
 #include "score/musicxml/reader.h"
 
+#include <math.h>
+
 typedef struct {
   const char* name;
   int value;
@@ -44,6 +46,20 @@ static void read_accidental(const CpXml* mark, int sign, CpSheetNote* note) {
   *(is_lower ? &note->lower_alter : &note->upper_alter) = (int8_t)look_up(ALTERS, mark->text);
 }
 
+/// Each mark on a stem halves the notes that it stands for, as a beam would. From 32nds on, it
+/// means as fast as one can.
+static uint8_t count_strokes(const CpXml* element, double n_marks, const CpSheetNote* note) {
+  const CpXml* tuplet = cp_xml_child(element, "time-modification");
+  const double written =
+      cp_sheet_quarters(note->length) *
+      cp_number_or(cp_xml_text(cp_xml_child(tuplet, "actual-notes")), 1, INT_MAX, 1) /
+      cp_number_or(cp_xml_text(cp_xml_child(tuplet, "normal-notes")), 1, INT_MAX, 1);
+  const double n_beams = fmax(-floor(log2(written * 1.1)), 0); // Forgives rounding, but not a dot
+
+  const double count = n_beams + n_marks < 3 ? round(written * exp2(n_beams + n_marks)) : 0;
+  return (uint8_t)(count <= UINT8_MAX ? count : 0);
+}
+
 void cp_read_ornaments(const CpXml* ornaments, CpSheetNote* note, CpChord* chord) {
   int sign = 0;
   for (const CpXml* child = ornaments->first_child; child; child = child->next) {
@@ -53,9 +69,14 @@ void cp_read_ornaments(const CpXml* ornaments, CpSheetNote* note, CpChord* chord
     }
     const bool starts = cp_xml_says(child, "type", "start");
     sign = cp_xml_is(child, "wavy-line") && starts ? CP_NOTE_TRILL : look_up(SIGNS, child->name);
+    const bool is_first_tremolo =
+        sign == CP_NOTE_TREMOLO && !(note->signs & (CP_NOTE_GRACE | CP_NOTE_TREMOLO));
     note->signs |= (uint8_t)sign;
-    if (sign == CP_NOTE_TREMOLO && !(note->signs & CP_NOTE_GRACE)) {
+    if (is_first_tremolo) {
       chord->tremolo_of = starts ? 1 : cp_xml_says(child, "type", "stop") ? 2 : chord->tremolo_of;
+      const double n_marks = cp_number_or(child->text, 1, INT_MAX, INFINITY);
+      chord->n_strokes =
+          chord->tremolo_of ? 0 : count_strokes(ornaments->parent->parent, n_marks, note);
     }
   }
 }

@@ -68,6 +68,8 @@ static Tie* make_room(Tie* ties) {
 
 static void prolong(CpNote* held, const CpSheetNote* note, int64_t length) {
   held->duration_quarters = cp_sheet_quarters(length);
+  const int n_strokes = held->n_strokes && note->n_strokes ? held->n_strokes + note->n_strokes : 0;
+  held->n_strokes = (uint8_t)(n_strokes <= UINT8_MAX ? n_strokes : 0);
   held->signs = (uint8_t)((held->signs | note->signs) & ~CP_NOTE_GRACE);
   if (!held->upper_semitones) {
     held->upper_semitones = note->upper_semitones;
@@ -96,7 +98,8 @@ static CpStatus sound(Stage* stage, const CpItem* item, int part, int pitch, CpE
                            part,
                            note->signs,
                            note->upper_semitones,
-                           note->lower_semitones};
+                           note->lower_semitones,
+                           note->n_strokes};
     const CpStatus status = cp_draft_add_note(draft, struck, error);
     if (status != CP_OK) {
       return status;

@@ -14,7 +14,12 @@ void cp_reader_fail(CpReader* reader, const CpXml* element, CpStatus status, con
     va_start(arguments, format);
     vsnprintf(cause.message, sizeof cause.message, format, arguments);
     va_end(arguments);
-    reader->status = CP_FAIL(reader->error, status, "line %lu: %s", element->line, cause.message);
+    char bar[32] = ""; // A line is of little use to whoever has the score in a notation program
+    if (status == CP_ERR_FORMAT && (size_t)reader->measure < reader->sheet->n_measures) {
+      snprintf(bar, sizeof bar, ", bar %d", reader->sheet->measures[reader->measure].number);
+    }
+    reader->status =
+        CP_FAIL(reader->error, status, "line %lu%s: %s", element->line, bar, cause.message);
   }
 }
 
@@ -47,6 +52,10 @@ CpPasses cp_passes_or(const char* text, CpPasses otherwise) {
 
 uint8_t cp_staff_or(const char* text, int otherwise) {
   return (uint8_t)fmin(cp_number_or(text, 1, INT_MAX, otherwise), CP_STAVES);
+}
+
+int8_t cp_nearest_semitone(double alter) {
+  return (int8_t)floor(alter + 0.5);
 }
 
 int cp_step_of(const char* letter) {

@@ -22,6 +22,7 @@ typedef struct {
   double divisions;
   int n_measures;
   bool is_over;
+  bool is_pedal_down;
   int sostenuto_number;            ///< That of the pedal mark which holds it down, or 0
   int64_t last_lengths[CP_VOICES]; ///< Of each voice's latest note or rest
 } CpPartReader;
@@ -30,7 +31,8 @@ typedef struct {
 typedef struct {
   size_t first_item;
   int64_t at;
-  uint8_t signs;  ///< Those that hold for all of it
+  uint8_t signs; ///< Those that hold for all of it
+  uint8_t n_strokes;
   int tremolo_of; ///< 1 or 2 in a pair that alternates, otherwise 0
 } CpChord;
 
@@ -62,6 +64,8 @@ double cp_number_or(const char* text, double least, double most, double otherwis
 CpPasses cp_passes_or(const char* text, CpPasses otherwise);
 /// A staff's number as items have it.
 uint8_t cp_staff_or(const char* text, int otherwise);
+/// A quarter tone goes up.
+int8_t cp_nearest_semitone(double alter);
 /// From 0 for C, or -1.
 int cp_step_of(const char* letter);
 /// The <duration> of an element, in quarters.

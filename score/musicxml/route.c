@@ -9,6 +9,7 @@ typedef struct {
   int n_plays;
   int n_repeats;   ///< How often its repeat sign has sent the route back in this round
   int ending_pass; ///< How often its row of endings has been reached in this round
+  bool is_due;     ///< Its repeat sign closes an ending that has been chosen
   bool has_jumped, has_left_for_coda;
   Waiting at_repeat, at_endings;
 } Visits;
@@ -53,6 +54,7 @@ static int choose_ending(Walk* walk, int first) {
   const bool hurries =
       first < walk->replay_end && !visits->ending_pass && !(repeat && repeat->repeat.after_jump);
   const int pass = ++visits->ending_pass;
+  ++walk->n_items; // So that passing endings by cannot go on without limit
   int last = first;
   int chosen = CP_NO_SPAN;
   CpPasses all = 0;
@@ -61,16 +63,18 @@ static int choose_ending(Walk* walk, int first) {
     all |= spans[i].passes;
     last = i;
   }
-  if (chosen != CP_NO_SPAN && spans[chosen].goes_back) {
-    if (spans[spans[chosen].ending_end - 1].closes_ending) {
-      open_shortcut(walk, &visits->at_endings);
-    }
+  const int end = chosen == CP_NO_SPAN ? CP_NO_SPAN : spans[chosen].ending_end - 1;
+  if (end != CP_NO_SPAN && spans[end].closes_ending) {
+    walk->visits[end].is_due = true;
+    open_shortcut(walk, &visits->at_endings);
     return chosen;
   }
   close_shortcuts(walk, &visits->at_endings);
-  if (chosen == CP_NO_SPAN || pass >= CHAR_BIT * (int)sizeof all || !(all >> pass)) {
+  const bool has_later_pass = pass < CHAR_BIT * (int)sizeof all && all >> pass;
+  if (end == CP_NO_SPAN || !(has_later_pass || spans[end].jump)) {
     visits->ending_pass = 0;
   }
+
   const bool is_way_out = last > first && !spans[spans[last].ending_end - 1].closes_ending;
   return chosen != CP_NO_SPAN ? chosen : is_way_out ? last : spans[first].endings_end;
 }
@@ -79,7 +83,9 @@ static bool takes_repeat(Walk* walk, int index) {
   const CpSpan* span = &walk->spans->items[index];
   Visits* visits = &walk->visits[index];
   if (!span->backward || span->closes_ending) {
-    return span->closes_ending;
+    const bool is_due = visits->is_due;
+    visits->is_due = false;
+    return is_due;
   }
   const bool is_wanted = index >= walk->replay_end || span->backward->repeat.after_jump;
   if (is_wanted && ++visits->n_repeats < span->backward->repeat.times) {

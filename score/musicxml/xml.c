@@ -10,8 +10,9 @@
 enum {
   TREE_DEPTH = 3, // The root's is 1
   MAX_DEPTH = 64,
-  MAX_DECLARATIONS = 100, // Expat recurses through entities, and scans default attributes
-  MAX_TEXT_BYTES = 1024,  // The rest of an element's text is dropped
+  MAX_ATTRIBUTES = 100,
+  MAX_DECLARATIONS = 64, // Expat recurses through entities, and scans default attributes
+  MAX_TEXT_BYTES = 1024, // The rest of an element's text is dropped
   MAX_TAG_BYTES = 1 << 20,
   MAX_TREE_BYTES = 32 << 20,
   CHUNK_BYTES = 1 << 16,
@@ -68,6 +69,9 @@ static void start_element(void* self, const char* name, const char** attributes)
     exceed(parser, MAX_DEPTH, "levels of nesting");
   }
   const size_t n_texts = (size_t)XML_GetSpecifiedAttributeCount(parser->expat);
+  if (n_texts / 2 > MAX_ATTRIBUTES) {
+    exceed(parser, MAX_ATTRIBUTES, "attributes in a tag");
+  }
   const size_t size = sizeof(CpXml) + (n_texts + 1) * sizeof(char*);
   parser->used += -parser->used % alignof(CpXml);
   if (!has_room(parser, size)) {
@@ -128,13 +132,24 @@ static void end_element(void* self, const char* name) {
   }
 }
 
-/// Expat passes on what it has no handler for, which includes each declaration's first word.
-static void count_declaration(void* self, const char* text, int length) {
-  Parser* parser = self;
-  if (length > 2 && text[0] == '<' && text[1] == '!' && text[2] != '-' && !parser->depth &&
-      ++parser->n_declarations > MAX_DECLARATIONS) {
-    exceed(parser, MAX_DECLARATIONS, "declarations");
+static void count_declaration(Parser* parser) {
+  if (++parser->n_declarations > MAX_DECLARATIONS) {
+    exceed(parser, MAX_DECLARATIONS, "declared entities and attributes");
   }
+}
+
+static void declare_entity(void* parser, const char* name, int is_parameter, const char* value,
+                           int length, const char* base, const char* system_id,
+                           const char* public_id, const char* notation) {
+  (void)name, (void)is_parameter, (void)value, (void)length;
+  (void)base, (void)system_id, (void)public_id, (void)notation;
+  count_declaration(parser);
+}
+
+static void declare_attribute(void* parser, const char* element, const char* name, const char* type,
+                              const char* value, int is_required) {
+  (void)element, (void)name, (void)type, (void)value, (void)is_required;
+  count_declaration(parser);
 }
 
 static int refuse_entity(XML_Parser expat, const char* context, const char* base,
@@ -170,7 +185,8 @@ static void feed(Parser* parser, const uint8_t* bytes, size_t size, const char* 
   XML_SetUserData(expat, parser);
   XML_SetElementHandler(expat, start_element, end_element);
   XML_SetCharacterDataHandler(expat, add_text);
-  XML_SetDefaultHandlerExpand(expat, count_declaration);
+  XML_SetEntityDeclHandler(expat, declare_entity);
+  XML_SetAttlistDeclHandler(expat, declare_attribute);
   XML_SetExternalEntityRefHandler(expat, refuse_entity);
   XML_SetUnknownEncodingHandler(expat, map_encoding, NULL);
   XML_SetBillionLaughsAttackProtectionMaximumAmplification(expat, MAX_EXPANSION);

@@ -1,0 +1,236 @@
+// The order in which MusicXML's bars are played, and the shortcuts past its repeats.
+#include "tests/harness.h"
+#include "tests/score/musicxml_text.h"
+#include "tests/support/random.h"
+
+#include <stdio.h>
+
+enum {
+  TEXT_BYTES = 4096
+};
+
+__attribute__((format(printf, 2, 3))) static void add(char* text, const char* format, ...) {
+  const size_t used = strlen(text);
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(text + used, TEXT_BYTES - used, format, arguments);
+  va_end(arguments);
+}
+
+static CpScore* planned_score(const char* plan) {
+  char* document = cp_planned_xml(plan);
+  CpScore* score = cp_xml_score(document);
+  free(document);
+  return score;
+}
+
+/// Compares with the bars' numbers, each with a space after it, and then "from>to" for each
+/// shortcut.
+static void assert_routes(const char* const (*cases)[2], size_t count) {
+  for (size_t i = 0; i < count; ++i) {
+    CpScore* score = planned_score(cases[i][0]);
+    char played[TEXT_BYTES] = "";
+    for (size_t k = 0; k < score->n_bars; ++k) {
+      add(played, "%d ", score->bars[k].number);
+    }
+    for (size_t k = 0; k < score->n_shortcuts; ++k) {
+      add(played, "(%g>%g)", score->shortcuts[k].from_quarter, score->shortcuts[k].to_quarter);
+    }
+    cp_score_free(score);
+    if (strcmp(played, cases[i][1]) != 0) {
+      CP_FAIL_TEST("%s\ngives %s, not %s", cases[i][0], played, cases[i][1]);
+    }
+  }
+}
+
+static void repeats_are_taken(void** state) {
+  (void)state;
+  static const char* const cases[][2] = {
+      {"1 2 :| 3", "1 2 1 2 3 (2>4)"},
+      {"1 |: 2 :|3 3", "1 2 2 2 3 (2>4)(3>4)"},
+      {"1 :| 2 :|", "1 1 2 2 (1>2)(3>4)"},
+      {"|: 1 :| 2 :|", "1 1 2 2 (1>2)(3>4)"},
+      {"1 |: 2 :| 3 :|", "1 2 2 3 1 2 2 3 (2>3)(4>8)(6>7)"},
+      {"1 |: 2 3", "1 2 3 "},
+      {"1 2 1 2 :|", "1 2 1 2 1 2 (4>6)"}, // A second movement
+  };
+  assert_routes(cases, CP_COUNT(cases));
+}
+
+static void endings_are_chosen(void** state) {
+  (void)state;
+  static const char* const cases[][2] = {
+      {"1 [1 2 ] :| [2 3 ] 4", "1 2 1 3 4 (1>3)"},
+      {"1 [1,2 2 ] :| [3 3 ]", "1 2 1 2 1 3 (1>5)(3>5)"},
+      {"1 [1 2 :| [2 3 :| [3 4", "1 2 1 3 1 4 (1>5)(3>5)"},
+      {"1 [1 2 ] :| 3", "1 2 1 3 (1>3)"},
+      {"1 [1 2 ] 3 :| [2 4", "1 2 3 1 4 (1>4)"},      // A bracket that stops short
+      {"1 [1 2 ] [1 3 ] :| [2 4", "1 2 3 1 4 (1>4)"}, // One that is drawn in two pieces
+      {"1 [ 2 ] :| [ 3 ]", "1 2 1 3 (1>3)"},          // No numbers
+      {"1 :| [2 2 ] 3", "1 1 2 3 (1>2)"},             // No first ending
+      {"1 [1 2 :| [2 3 ] 4 :|", "1 2 1 3 4 4 (1>3)(5>6)"},
+      {"1 [1 2 :| |: [2 3 ] 4 :|", "1 2 1 3 4 3 4 (1>3)(5>7)"},
+      {"1 [1 2 :| [2 3 4 [1 5 :| [2 6", "1 2 1 3 4 5 4 6 (1>3)(5>7)"},
+  };
+  assert_routes(cases, CP_COUNT(cases));
+}
+
+static void jumps_are_taken_once(void** state) {
+  (void)state;
+  static const char* const cases[][2] = {
+      {"1 2 DC", "1 2 1 2 (2>4)"},
+      {"1 :| Fine |: 2 :| DC", "1 1 2 2 1 (1>2)(3>4)(4>5)"},
+      {"1 :|! Fine 2 DC", "1 1 2 1 1 (1>2)(3>5)(4>5)"},
+      {"1 [1 2 :| [2 3 ] Fine 4 DC", "1 2 1 3 4 1 3 (1>3)(5>7)"},
+      {"1 S 2 >O 3 DS |: O 4 :|", "1 2 3 2 4 4 (3>4)(5>6)"},
+      {"1 S 2 O 3 \"D.S._al_Coda O 4", "1 2 3 2 4 (3>4)"},
+      {"1 \"To_Coda 2 \"D.C._al_Coda 3", "1 2 1 3 (2>3)"},
+      {"1 \"Fine. 2 \"Menuetto_da_capo", "1 2 1 (2>3)"},
+      {"1 \"dim._al_fine 2 \"and_so_on 3 \"D._C.", "1 2 3 1 2 3 (3>6)"},
+      {"1 Fine 2 DC 3 DC", "1 2 1 3 1 (2>3)(4>5)"},
+      {"1 [1 2 ] DC [2 3", "1 2 1 3 (2>3)"},
+      {"1 2 Fine 1 2 DC", "1 2 1 2 1 2 (4>6)"}, // A trio that counts its bars anew
+      {"1 2 Fine 3 DC 1 Fine 2 DC", "1 2 3 1 2 1 2 1 (3>5)(7>8)"},
+      {"1 2 DS 3", "1 2 3 "},
+  };
+  assert_routes(cases, CP_COUNT(cases));
+}
+
+static void a_repeat_sign_can_divide_a_bar(void** state) {
+  (void)state;
+  CpScore* score = cp_xml_score(SOLO(BAR(0, DIVISIONS TIME(3, 4) NOTE(C, 12)) BAR(
+      1, NOTE(D, 24) "<barline location='middle'><repeat direction='backward'/></barline>" NOTE(
+             E, 12))));
+  assert_int_equal(score->n_notes, 5);
+  assert_true(score->notes[2].pitch == 60 && score->notes[4].pitch == 64);
+  assert_true(cp_score_place(score, 3).bar == 0 && cp_score_place(score, 3).beat == 3);
+  assert_true(cp_score_place(score, 6).bar == 1 && cp_score_place(score, 6).beat == 3);
+  cp_score_free(score);
+}
+
+static void ties_follow_the_route(void** state) {
+  (void)state;
+  // Into both endings, and from the first back to the start
+  cp_assert_xml_notes(SOLO(BAR(1, DIVISIONS NOTE(E, 12, TIE(stop)) NOTE(C, 12, TIE(start)))
+                               BAR(2, ENDING(1) NOTE(C, 12, TIE(stop)) NOTE(E, 12, TIE(start))
+                                          BACKWARD) BAR(3, ENDING(2) NOTE(C, 24, TIE(stop)))),
+                      "0+1:64 1+2:60 3+2:64 5+3:60");
+  // Out of a repeat, but not back into it
+  cp_assert_xml_notes(
+      SOLO(BAR(1, DIVISIONS NOTE(C, 12, TIE(start)) BACKWARD) BAR(2, NOTE(C, 12, TIE(stop)))),
+      "0+1:60 1+2:60");
+}
+
+static void marks_and_tempos_come_again(void** state) {
+  (void)state;
+  CpScore* score = cp_xml_score(SOLO(BAR(1, DIVISIONS "<sound tempo='100'/>" NOTE(C, 48)) BAR(
+      2, FORWARD DIRECTION(TAG(rehearsal, "A")) NOTE(D, 24) "<sound tempo='50'/>"
+                                                            "<note time-only='2'>" PITCH(E, 4)
+                                                                LASTS(24) "</note>" BACKWARD)));
+  assert_true(score->n_markers == 2 && score->markers[0].quarter == 4 &&
+              score->markers[1].quarter == 8);
+  assert_true(cp_score_bpm(score, 7) == 50 && cp_score_bpm(score, 8) == 100);
+  assert_true(score->n_notes == 4 && score->notes[3].quarter == 10);
+  cp_score_free(score);
+}
+
+/// Adds a section to a plan, and its bars to `played` with all repeats and to `once` with none.
+static void add_section(CpRandom* random, int* bar, char* plan, char* played, char* once) {
+  const int body = ++*bar;
+  const int times = 1 + cp_random_below(random, 4);
+  const bool has_endings = times > 1 && cp_random_below(random, 2);
+  add(plan, times > 1 ? "|: %d " : "%d ", body);
+  add(once, "%d ", body);
+  for (int pass = 1; pass <= times; ++pass) {
+    add(played, "%d ", body);
+    if (has_endings) {
+      add(plan, "[%d %d ] %s", pass, ++*bar, pass < times ? ":| " : "");
+      add(played, "%d ", *bar);
+    }
+  }
+  if (has_endings) {
+    add(once, "%d ", *bar);
+  } else if (times > 1) {
+    add(plan, ":|%d ", times);
+  }
+}
+
+static void shortcuts_lead_through_any_form_without_repeats(void** state) {
+  (void)state;
+  for (unsigned seed = 0; seed < 300; ++seed) {
+    CpRandom random = cp_random(seed);
+    char plan[TEXT_BYTES] = "", played[TEXT_BYTES] = "", once[TEXT_BYTES] = "";
+    char replay[TEXT_BYTES] = "";
+    const int n_sections = 2 + cp_random_below(&random, 5);
+    const int fine = cp_random_below(&random, n_sections); // The last stands for none
+    for (int i = 0, bar = 0; i < n_sections; ++i) {
+      add_section(&random, &bar, plan, played, once);
+      if (i == fine && i + 1 < n_sections) {
+        add(plan, "Fine ");
+        add(replay, "%s", once);
+      }
+    }
+    add(plan, "%s", *replay ? "DC" : "");
+    add(played, "%s", replay);
+
+    CpScore* score = planned_score(plan);
+    char all[TEXT_BYTES] = "", shortest[TEXT_BYTES] = "";
+    double resume = 0;
+    for (size_t i = 0; i < score->n_bars; ++i) {
+      const double quarter = score->bars[i].quarter;
+      for (size_t k = 0; k < score->n_shortcuts && quarter >= resume; ++k) {
+        resume =
+            score->shortcuts[k].from_quarter == quarter ? score->shortcuts[k].to_quarter : resume;
+      }
+      add(all, "%d ", score->bars[i].number);
+      if (quarter >= resume) {
+        add(shortest, "%d ", score->bars[i].number);
+      }
+    }
+    cp_score_free(score);
+    if (strcmp(all, played) != 0 || strcmp(shortest, once) != 0) {
+      CP_FAIL_TEST("%s\ngives %s, or at the shortest %s", plan, all, shortest);
+    }
+  }
+}
+
+static void any_jumble_of_signs_ends(void** state) {
+  (void)state;
+  static const char* const before[] = {"|:", "[1", "[2", "[1,3", "[", "S", "O"};
+  static const char* const after[] = {":|", ":|3", ":|!", "]", "DC", "DS", "Fine", ">O"};
+  for (unsigned seed = 0; seed < 2000; ++seed) {
+    CpRandom random = cp_random(seed);
+    char plan[TEXT_BYTES] = "";
+    for (int bar = 1; bar <= 8; ++bar) {
+      while (cp_random_below(&random, 3) == 0) {
+        add(plan, "%s ", before[cp_random_below(&random, CP_COUNT(before))]);
+      }
+      add(plan, "%d ", bar);
+      while (cp_random_below(&random, 3) == 0) {
+        add(plan, "%s ", after[cp_random_below(&random, CP_COUNT(after))]);
+      }
+    }
+    CpScore* score = planned_score(plan);
+    assert_int_equal(score->n_notes, score->n_bars);
+    for (size_t i = 0; i < score->n_shortcuts; ++i) {
+      const CpShortcut* cut = &score->shortcuts[i];
+      assert_true(cut->from_quarter >= (i ? cut[-1].from_quarter : 0));
+      assert_true(cut->from_quarter < cut->to_quarter && cut->to_quarter <= score->end_quarter);
+    }
+    cp_score_free(score);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(repeats_are_taken),
+      cmocka_unit_test(endings_are_chosen),
+      cmocka_unit_test(jumps_are_taken_once),
+      cmocka_unit_test(a_repeat_sign_can_divide_a_bar),
+      cmocka_unit_test(ties_follow_the_route),
+      cmocka_unit_test(marks_and_tempos_come_again),
+      cmocka_unit_test(shortcuts_lead_through_any_form_without_repeats),
+      cmocka_unit_test(any_jumble_of_signs_ends),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
