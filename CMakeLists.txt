@@ -5,31 +5,19 @@ project(
   DESCRIPTION "A score follower for JACK"
   LANGUAGES C)
 
-include(CheckLanguage)
+include(CMakeDependentOption)
 include(GNUInstallDirs)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release or RelWithDebInfo" FORCE)
 endif()
 
+option(COLLAPARTE_PROGRAM "Build the program as well as the library" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(COLLAPARTE_TESTS "Build the tests" ON COLLAPARTE_PROGRAM OFF)
 option(COLLAPARTE_WERROR "Treat compiler warnings as errors" OFF)
-option(COLLAPARTE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
-if(NOT DEFINED COLLAPARTE_CUDA)
-  check_language(CUDA)
-endif()
-set(has_nvcc OFF)
-if(CMAKE_CUDA_COMPILER)
-  set(has_nvcc ON)
-endif()
-option(COLLAPARTE_CUDA "Build the CUDA back end (by default, if nvcc is found)" ${has_nvcc})
-if(COLLAPARTE_CUDA)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
-    # Turing on. The driver compiles the PTX of the nearest for any other card.
-    set(CMAKE_CUDA_ARCHITECTURES 75 86-real 90)
-  endif()
-  enable_language(CUDA)
-endif()
+set(COLLAPARTE_SANITIZE "" CACHE STRING "Sanitizers for the C code, such as address,undefined")
 
+include(cmake/Cuda.cmake)
 include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Plugins.cmake)
@@ -63,25 +51,32 @@ add_subdirectory(gpu)
 add_subdirectory(follow)
 set(library_parts cp_score cp_gpu cp_follow)
 add_library(libcollaparte SHARED)
+add_library(Collaparte::collaparte ALIAS libcollaparte)
 target_link_libraries(libcollaparte PRIVATE ${library_parts} m)
+target_include_directories(libcollaparte
+                           INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set_target_properties(
-  libcollaparte PROPERTIES OUTPUT_NAME collaparte VERSION ${PROJECT_VERSION}
-                           SOVERSION ${PROJECT_VERSION_MAJOR})
+  libcollaparte
+  PROPERTIES OUTPUT_NAME collaparte
+             EXPORT_NAME collaparte
+             VERSION ${PROJECT_VERSION}
+             SOVERSION ${PROJECT_VERSION_MAJOR})
 if(COLLAPARTE_CUDA)
   add_dependencies(libcollaparte collaparte-cuda) # So that building any one program builds it too
 endif()
 
 # The program. Each folder makes a STATIC library that sees only libcollaparte's public API.
-add_subdirectory(io)
-add_subdirectory(jack_client)
-add_subdirectory(offline)
-add_subdirectory(cli)
-
-if(COLLAPARTE_TESTS)
-  enable_testing()
-  add_subdirectory(tests)
+if(COLLAPARTE_PROGRAM)
+  add_subdirectory(io)
+  add_subdirectory(jack_client)
+  add_subdirectory(offline)
+  add_subdirectory(cli)
+  if(COLLAPARTE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+  endif()
+  add_subdirectory(bench)
+  add_subdirectory(examples/library)
 endif()
 
-add_subdirectory(bench)
-
-include(cmake/Install.cmake)
+add_subdirectory(packaging)

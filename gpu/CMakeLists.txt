@@ -26,7 +26,6 @@ if(COLLAPARTE_CUDA)
                                                  $<$<BOOL:${COLLAPARTE_WERROR}>:-Werror=all-warnings>)
   # The toolkit's libraries are often outside the loader's path, so the module remembers where.
   set_target_properties(collaparte-cuda PROPERTIES CUDA_STANDARD 17 INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
-  install(TARGETS collaparte-cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()
 
 # Each adds its sources to cp_gpu and collaparte-cuda. For a source's own options, it says

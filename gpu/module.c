@@ -25,7 +25,7 @@ static void load(void) {
   }
   snprintf(path, sizeof path, "%s/libcollaparte-cuda.so", dirname(own_path));
   if (access(path, F_OK)) {
-    cp_explain(&why_not, "this build has no CUDA back end; install the CUDA toolkit and rebuild");
+    cp_explain(&why_not, "there is no CUDA back end; install collaparte-cuda, or build with nvcc");
     return;
   }
   library = dlopen(path, RTLD_NOW | RTLD_LOCAL);

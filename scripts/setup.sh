@@ -47,6 +47,13 @@ build_in() {
   cmake --build "$folder" --parallel "$(nproc)" >&2
 }
 
+# test_in FOLDER [CTEST_OPTION]...: the tests against a JACK server mostly wait, so several overlap.
+test_in() {
+  need has_command h2cli=hydrogen python3=python3 sox=sox
+  need has_file /usr/share/sounds/sf2/TimGM6mb.sf2=timgm6mb-soundfont
+  ctest --test-dir "$1" --parallel 4 --output-on-failure --no-tests=error "${@:2}"
+}
+
 # set_up [CMAKE_OPTION]...: all that a fresh machine needs before $build/collaparte runs.
 set_up() {
   install_dependencies

@@ -3,6 +3,7 @@
 #define COLLAPARTE_COLLAPARTE_H
 
 #include "collaparte/accompanist.h"
+#include "collaparte/aligner.h"
 #include "collaparte/array.h"
 #include "collaparte/clean.h"
 #include "collaparte/conductor.h"
@@ -10,6 +11,7 @@
 #include "collaparte/device.h"
 #include "collaparte/follower.h"
 #include "collaparte/haar.h"
+#include "collaparte/insight.h"
 #include "collaparte/score.h"
 #include "collaparte/spectrogram.h"
 #include "collaparte/stats.h"
