@@ -56,6 +56,23 @@ static CpStatus open_osc(const CpOptions* options, CpReplay* replay, CpError* er
   return CP_OK;
 }
 
+/// Without a journal, the orders are those with which `live` begins.
+static CpStatus open_journal(const CpOptions* options, CpReplay* replay, CpError* error) {
+  if (options->journal_path) {
+    return cp_journal_load(options->journal_path, &replay->repertoire, &replay->journal, error);
+  }
+  CpIncident locate = {.kind = CP_INCIDENT_LOCATE};
+  const CpIncident start = {CP_INCIDENT_START, .count_in_bars = options->count_in_bars,
+                            .bpm = options->bpm};
+  const CpStatus status =
+      cp_following_find_start(options, &replay->repertoire, &locate.quarter, error);
+  if ((options->from && !cp_journal_add(&replay->journal, &locate)) ||
+      (options->count_in_bars && !cp_journal_add(&replay->journal, &start))) {
+    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
+  }
+  return status;
+}
+
 /// At the recording's pace, or with no known length, the library chooses as it does live.
 static CpDevice choose_device(const CpOptions* options, const CpReplay* replay) {
   const double audio_s = cp_audio_file_seconds(replay->audio);
@@ -84,6 +101,9 @@ static CpStatus prepare(const CpOptions* options, CpReplay* replay, CpError* err
   }
   const int rate = cp_audio_file_rate(replay->audio);
   status = open_osc(options, replay, error);
+  if (status == CP_OK && !options->aligns) {
+    status = open_journal(options, replay, error);
+  }
   if (status == CP_OK && !options->aligns) {
     status = cp_following_new_conductor(options, repertoire, rate, &replay->conductor, error);
   }

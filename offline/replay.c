@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <time.h>
 
 typedef struct {
@@ -14,6 +15,8 @@ typedef struct {
   size_t batch_hops;
   float* samples;
   CpEstimate* estimates;
+  uint64_t frame; ///< Heard or skipped so far
+  size_t n_told;  ///< Of the journal's incidents
   bool has_ended;
 } Run;
 
@@ -71,19 +74,23 @@ static CpStatus report_alignment(const Run* run, CpError* error) {
   return status;
 }
 
-static CpStatus report(const Run* run, const CpEstimate* estimate, CpError* error) {
-  const CpReplay* const replay = run->replay;
-  const double heard_s = (double)estimate->frame / run->sample_rate;
-  if (replay->realtime) {
-    sleep_until(run->start, heard_s);
-  }
-  for (CpClockEvent event; cp_conductor_advance(replay->conductor, estimate->frame, &event);) {
+static void conduct(const CpReplay* replay, uint64_t frame) {
+  for (CpClockEvent event; cp_conductor_advance(replay->conductor, frame, &event);) {
     if (replay->osc) {
       send_cues(replay, event.frame);
       cp_prompter_hear(replay->prompter, &event);
       cp_osc_send_event(replay->osc, &event);
     }
   }
+}
+
+static CpStatus report(const Run* run, const CpEstimate* estimate, CpError* error) {
+  const CpReplay* const replay = run->replay;
+  const double heard_s = (double)estimate->frame / run->sample_rate;
+  if (replay->realtime) {
+    sleep_until(run->start, heard_s);
+  }
+  conduct(replay, estimate->frame);
   cp_conductor_hear(replay->conductor, estimate);
   const CpPhase phase = cp_conductor_phase(replay->conductor);
   if (replay->osc) {
@@ -94,9 +101,44 @@ static CpStatus report(const Run* run, const CpEstimate* estimate, CpError* erro
   return put_row(run, estimate, &phase, error);
 }
 
+/// Passes over the silence that stands for lost audio. A fault shows again at the next read.
+static bool pass_over(Run* run, uint64_t n_frames) {
+  for (size_t n_read = 1; n_frames > 0 && n_read > 0; n_frames -= n_read) {
+    (void)cp_audio_file_read(run->replay->audio, run->samples, MIN(n_frames, CP_MAX_HOP_FRAMES),
+                             &n_read, NULL);
+    run->frame += n_read;
+  }
+  return n_frames == 0;
+}
+
+/// Tells the incidents that come before the next hop's end. Returns how many hops can be heard
+/// before another is due.
+static size_t tell_incidents(Run* run) {
+  const CpReplay* const replay = run->replay;
+  for (; run->n_told < replay->journal.count; ++run->n_told) {
+    const CpIncident* const incident = &replay->journal.incidents[run->n_told];
+    size_t n_hops = 0;
+    while (n_hops < run->batch_hops &&
+           run->frame + cp_follower_frames(replay->follower, n_hops + 1) <= incident->frame) {
+      ++n_hops;
+    }
+    if (n_hops > 0) {
+      return n_hops;
+    }
+    if (incident->kind == CP_INCIDENT_LOST && !pass_over(run, incident->n_lost)) {
+      break;
+    }
+    conduct(replay, incident->frame);
+    cp_incident_tell_conductor(incident, replay->conductor, replay->prompter);
+    cp_incident_tell_follower(incident, replay->follower);
+  }
+  return run->batch_hops;
+}
+
 static CpStatus hear_batch(Run* run, CpError* error) {
   const CpReplay* const replay = run->replay;
-  size_t n_hops = run->batch_hops;
+  const size_t n_wanted = tell_incidents(run);
+  size_t n_hops = n_wanted;
   size_t n_read = 0;
   const CpStatus fault = cp_audio_file_read(
       replay->audio, run->samples, cp_follower_frames(replay->follower, n_hops), &n_read, error);
@@ -109,9 +151,10 @@ static CpStatus hear_batch(Run* run, CpError* error) {
   for (size_t i = 0; i < n_hops && status == CP_OK && !replay->aligner; ++i) {
     status = report(run, &run->estimates[i], error);
   }
+  run->frame += n_read;
   run->has_ended =
       !replay->on_progress(replay->progress_context, (double)n_read / run->sample_rate) ||
-      n_hops < run->batch_hops;
+      n_hops < n_wanted;
   return status == CP_OK ? fault : status;
 }
 
@@ -145,6 +188,7 @@ CpStatus cp_replay_run(const CpReplay* replay, CpError* error) {
 void cp_replay_clear(CpReplay* replay) {
   cp_osc_free(replay->osc);
   cp_prompter_free(replay->prompter);
+  cp_journal_clear(&replay->journal);
   cp_cue_sheet_clear(&replay->cues);
   cp_aligner_free(replay->aligner);
   cp_follower_free(replay->follower);

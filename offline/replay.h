@@ -6,6 +6,7 @@
 #include "collaparte/conductor.h"
 #include "io/audio_file.h"
 #include "io/cue_sheet.h"
+#include "io/journal.h"
 #include "io/osc.h"
 #include "offline/exports.h"
 
@@ -25,6 +26,7 @@ typedef struct {
   CpOsc* osc; ///< May be NULL
   CpCueSheet cues;
   CpPrompter* prompter; ///< Set if `osc` is
+  CpJournal journal;    ///< What befalls the run beside its sound
 
   FILE* csv;
   CpExports* exports; ///< May be NULL. Whoever opened them writes and closes them
