@@ -43,6 +43,25 @@ static const struct addrinfo* prefer_ipv4(const struct addrinfo* addresses) {
   return addresses;
 }
 
+/// Opens a socket that sends to an address, or else listens on it. Returns what failed, or NULL.
+static const char* open_socket(const char* host, const char* port, bool listens, int* descriptor) {
+  const struct addrinfo hints = {.ai_socktype = SOCK_DGRAM, .ai_flags = AI_NUMERICSERV};
+  struct addrinfo* addresses = NULL;
+  const int failure = getaddrinfo(host, port, &hints, &addresses);
+  if (failure || !addresses) {
+    return gai_strerror(failure);
+  }
+  const struct addrinfo* const address = prefer_ipv4(addresses);
+  *descriptor = socket(address->ai_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+  const char* fault = *descriptor < 0 ? strerror(errno) : NULL;
+  if (!fault && (listens ? bind : connect)(*descriptor, address->ai_addr, address->ai_addrlen)) {
+    fault = strerror(errno);
+    close(*descriptor);
+  }
+  freeaddrinfo(addresses);
+  return fault;
+}
+
 static CpStatus add_destination(CpOscSockets* sockets, const char* destination, CpError* error) {
   char host[MAX_HOST_BYTES];
   const char* const port = split_destination(destination, host);
@@ -52,24 +71,24 @@ static CpStatus add_destination(CpOscSockets* sockets, const char* destination, 
                    "such as localhost:9000",
                    destination);
   }
-  const struct addrinfo hints = {.ai_socktype = SOCK_DGRAM, .ai_flags = AI_NUMERICSERV};
-  struct addrinfo* addresses = NULL;
-  const int failure = getaddrinfo(host, port, &hints, &addresses);
-  if (failure || !addresses) {
-    return CP_FAIL(error, CP_ERR_IO, "OSC destination '%s': %s", destination,
-                   gai_strerror(failure));
+  const char* const fault = open_socket(host, port, false, &sockets->descriptors[sockets->count]);
+  sockets->count += !fault;
+  return fault ? CP_FAIL(error, CP_ERR_IO, "OSC destination '%s': %s", destination, fault) : CP_OK;
+}
+
+CpStatus cp_osc_socket_bind(const char* endpoint, int* descriptor, CpError* error) {
+  char whole[2 * MAX_HOST_BYTES];
+  snprintf(whole, sizeof whole, "%s%s", strchr(endpoint, ':') ? "" : "127.0.0.1:", endpoint);
+  char host[MAX_HOST_BYTES];
+  const char* const port = split_destination(whole, host);
+  if (!port) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT,
+                   "the OSC control port '%s' must be a number from 1 to 65535, alone or after an "
+                   "address, such as 9001 or 192.168.1.5:9001",
+                   endpoint);
   }
-  const struct addrinfo* const address = prefer_ipv4(addresses);
-  const int descriptor = socket(address->ai_family, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-  CpStatus status = CP_OK;
-  if (descriptor >= 0) {
-    sockets->descriptors[sockets->count++] = descriptor;
-  }
-  if (descriptor < 0 || connect(descriptor, address->ai_addr, address->ai_addrlen)) {
-    status = CP_FAIL(error, CP_ERR_IO, "OSC destination '%s': %s", destination, strerror(errno));
-  }
-  freeaddrinfo(addresses);
-  return status;
+  const char* const fault = open_socket(host, port, true, descriptor);
+  return fault ? CP_FAIL(error, CP_ERR_IO, "cannot listen for OSC on %s: %s", whole, fault) : CP_OK;
 }
 
 CpStatus cp_osc_sockets_new(const char* const* destinations, size_t n_destinations,
