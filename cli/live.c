@@ -1,40 +1,36 @@
 #include "cli/live.h"
 
+#include "base/error.h"
 #include "cli/following.h"
+#include "cli/live_cast.h"
+#include "cli/live_console.h"
+#include "cli/live_signals.h"
 #include "cli/message.h"
-#include "cli/status_line.h"
 #include "jack_client/player.h"
-#include "jack_client/stage.h"
 
-#include <signal.h>
 #include <stdio.h>
-
-static const struct timespec REFRESH = {.tv_nsec = 100000000};
+#include <unistd.h>
 
 typedef struct {
+  const CpOptions* options;
+
+  // What needs no server.
   CpRepertoire repertoire;
+  double from_quarter;
+  CpCueSheet cues;
   CpOsc* osc;
+  CpOscControl* control;
   CpAudioFile* recording;
+  int signals;
+
   CpStage* stage;
-  CpFollower* follower;
-  CpConductor* conductor;
+  CpCast cast;
   CpPlayer* player;
   double offset_s; ///< Added to the clock's lead
 } Show;
 
-/// Holds back the signals that end the show, in every later thread too, so that Stop goes first.
-static sigset_t block_signals(void) {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  sigaddset(&signals, SIGTERM);
-  sigaddset(&signals, SIGHUP);
-  sigaddset(&signals, SIGPIPE);
-  pthread_sigmask(SIG_BLOCK, &signals, NULL);
-  return signals;
-}
-
-static CpStatus open_recording(Show* show, const CpOptions* options, CpError* error) {
+static CpStatus open_recording(Show* show, CpError* error) {
+  const CpOptions* const options = show->options;
   const CpRemasFile* const file = show->repertoire.scores[0]->remas;
   const char* path = options->audio_path;
   if (file && !path && options->connect.count == 0) {
@@ -45,36 +41,48 @@ static CpStatus open_recording(Show* show, const CpOptions* options, CpError* er
 }
 
 /// These come first, so that a mistake in them is reported even with no server.
-static CpStatus read_inputs(Show* show, const CpOptions* options, CpError* error) {
-  CpStatus status = cp_repertoire_load(options->score_paths, options->n_scores, cp_message_left_out,
-                                       &show->repertoire, error);
+static CpStatus read_inputs(Show* show, CpError* error) {
+  const CpOptions* const options = show->options;
+  CpStatus status = cp_following_load(options, options->score_paths, options->n_scores,
+                                      cp_message_left_out, &show->repertoire, error);
+  if (status == CP_OK) {
+    status = cp_following_find_start(options, &show->repertoire, &show->from_quarter, error);
+  }
+  if (status == CP_OK) {
+    status = cp_following_load_cues(options, &show->repertoire, &show->cues, error);
+  }
   if (status == CP_OK) {
     status = cp_following_new_osc(options, &show->repertoire, &show->osc, error);
   }
-  return status == CP_OK ? open_recording(show, options, error) : status;
+  if (status == CP_OK && options->control) {
+    status = cp_osc_control_new(options->control, &show->control, error);
+  }
+  return status == CP_OK ? open_recording(show, error) : status;
 }
 
-static CpStatus open_stage(Show* show, const CpOptions* options, CpError* error) {
+static CpStatus open_stage(Show* show, CpError* error) {
+  const CpOptions* const options = show->options;
   CpStatus status = cp_stage_new(options->client_name, &show->stage, error);
-  if (status) {
+  if (status == CP_OK) {
+    status = cp_cast_make(options, &show->repertoire, &show->cues,
+                          cp_stage_sample_rate(show->stage), &show->cast, error);
+  }
+  if (status != CP_OK) {
     return status;
   }
-  const int rate = cp_stage_sample_rate(show->stage);
-  status = cp_following_new_conductor(options, &show->repertoire, rate, &show->conductor, error);
-  if (status == CP_OK) {
-    status = cp_following_new_follower(options, &show->repertoire, rate, options->device,
-                                       &show->follower, error);
-  }
-  if (status == CP_OK) {
-    cp_following_announce(cp_follower_device(show->follower), &show->repertoire);
-    status = cp_stage_open(show->stage, show->follower, show->conductor, show->osc, error);
-  }
-  return status;
+  cp_following_announce(cp_follower_device(show->cast.follower), &show->repertoire);
+  const CpStageOptions settings = {.repertoire = &show->repertoire,
+                                   .osc = show->osc,
+                                   .has_cue_port = show->cues.n_midi || options->cues_to.count,
+                                   .is_timebase_master = options->timebase,
+                                   .bpm_unit = (CpBpmUnit)options->timebase_bpm,
+                                   .from_quarter = show->from_quarter};
+  return cp_stage_open(show->stage, &show->cast, &settings, error);
 }
 
-static CpStatus add_player(Show* show, const char* client_name, CpError* error) {
+static CpStatus add_player(Show* show, CpError* error) {
   char name[256];
-  (void)snprintf(name, sizeof name, "%s-input", client_name);
+  (void)snprintf(name, sizeof name, "%s-input", show->options->client_name);
   const CpStatus status = cp_player_new(name, show->recording, &show->player, error);
   if (status) {
     return status;
@@ -85,61 +93,103 @@ static CpStatus add_player(Show* show, const char* client_name, CpError* error) 
   return cp_stage_listen_to(show->stage, cp_player_port(show->player), error);
 }
 
-static CpStatus connect_ports(Show* show, const CpOptions* options, CpError* error) {
-  CpStatus status = show->recording ? add_player(show, options->client_name, error) : CP_OK;
+static CpStatus connect_ports(Show* show, CpError* error) {
+  const CpOptions* const options = show->options;
+  CpStatus status = show->recording ? add_player(show, error) : CP_OK;
   for (size_t i = 0; status == CP_OK && i < options->connect.count; ++i) {
     status = cp_stage_listen_to(show->stage, options->connect.items[i], error);
   }
-  for (size_t i = 0; status == CP_OK && i < options->clock_to.count; ++i) {
-    status = cp_stage_clock_to(show->stage, options->clock_to.items[i], error);
-  }
-  if (status == CP_OK && !show->recording && options->connect.count == 0) {
-    fprintf(stderr, "collaparte: connect a microphone to %s:in, or name one with --connect\n",
-            options->client_name);
+  const CpTextList* const receivers[CP_N_OUTLETS] = {&options->clock_to, &options->accompany_to,
+                                                     &options->cues_to};
+  for (CpOutletKind outlet = 0; outlet < CP_N_OUTLETS; ++outlet) {
+    for (size_t i = 0; status == CP_OK && i < receivers[outlet]->count; ++i) {
+      status = cp_stage_send_to(show->stage, outlet, receivers[outlet]->items[i], error);
+    }
   }
   return status;
 }
 
-static CpStatus perform(Show* show, const sigset_t* signals, CpError* error) {
-  CpStatusLine line = cp_status_line_start(&show->repertoire, cp_stage_sample_rate(show->stage));
-  CpStageReport report;
-  CpStatus status = CP_OK;
-  while ((status = cp_stage_look(show->stage, &report, error)) == CP_OK) {
-    cp_stage_update_lead(show->stage, show->offset_s);
-    cp_status_line_show(&line, &report);
-    if (show->player) {
-      status = cp_player_feed(show->player, error);
-      if (status || cp_player_is_done(show->player)) {
-        break;
-      }
-    }
-    if (sigtimedwait(signals, NULL, &REFRESH) > 0) {
-      break;
-    }
+/// Says what is left for the user to connect, and where the recording goes.
+static void introduce(const Show* show) {
+  const CpOptions* const options = show->options;
+  const char* const name = options->client_name;
+  if (!show->recording && options->connect.count == 0) {
+    fprintf(stderr, "collaparte: connect a microphone to %s:in, or name one with --connect\n",
+            name);
   }
-  cp_status_line_finish(&line, &report);
+  if (show->cast.accompanist && options->accompany_to.count == 0) {
+    fprintf(stderr,
+            "collaparte: connect a synth to %s:accompaniment, or name one with --accompany-to\n",
+            name);
+  }
+  if (show->cues.n_midi && options->cues_to.count == 0) {
+    fprintf(stderr, "collaparte: connect %s:cues, or name a port with --cues-to\n", name);
+  }
+  if (show->cast.recorder) {
+    CpError news;
+    cp_explain(&news, "recording to %s.wav", cp_recorder_stem(show->cast.recorder));
+    cp_message(news.message);
+  }
+}
+
+/// An accompaniment plays its ending first.
+static bool has_played_out(const Show* show, const CpStageReport* report) {
+  return show->player && cp_player_is_done(show->player) &&
+         !(show->cast.accompanist && report->progress.phase.rolling);
+}
+
+static CpStatus perform(Show* show, CpError* error) {
+  CpConsole console = {
+      .director = {show->options, &show->repertoire, show->stage, show->from_quarter},
+      .line = {&show->repertoire, cp_stage_sample_rate(show->stage)},
+      .signals = show->signals,
+      .control = show->control};
+  cp_stage_update_lead(show->stage, show->offset_s);
+  cp_director_begin(&console.director);
+
+  CpStatus status = CP_OK;
+  for (bool goes_on = true; goes_on;) {
+    CpStageReport report = {0};
+    status = cp_stage_look(show->stage, &report, error);
+    if (status == CP_OK) {
+      cp_stage_update_lead(show->stage, show->offset_s);
+      cp_console_show(&console, &report);
+      status = show->player ? cp_player_feed(show->player, error) : CP_OK;
+    }
+    goes_on = status == CP_OK && !has_played_out(show, &report) && cp_console_serve(&console);
+  }
+  cp_console_finish(&console);
   return status;
 }
 
 CpStatus cp_live_command(const CpOptions* options, CpError* error) {
-  Show show = {.offset_s = options->offset_ms / 1000};
-  CpStatus status = read_inputs(&show, options, error);
-  const sigset_t signals = block_signals();
+  Show show = {.options = options, .signals = -1, .offset_s = options->offset_ms / 1000};
+  CpStatus status = read_inputs(&show, error);
   if (status == CP_OK) {
-    status = open_stage(&show, options, error);
+    status = cp_signals_hold(&show.signals, error);
   }
   if (status == CP_OK) {
-    status = connect_ports(&show, options, error);
+    status = open_stage(&show, error);
   }
   if (status == CP_OK) {
-    status = perform(&show, &signals, error);
+    status = connect_ports(&show, error);
+  }
+  const bool begins = status == CP_OK;
+  if (begins) {
+    introduce(&show);
+    status = perform(&show, error);
   }
   cp_stage_free(show.stage);
   cp_player_free(show.player);
-  cp_conductor_free(show.conductor);
-  cp_follower_free(show.follower);
+  cp_cast_clear(&show.cast, begins);
+
+  if (show.signals >= 0) {
+    close(show.signals);
+  }
   cp_audio_file_free(show.recording);
+  cp_osc_control_free(show.control);
   cp_osc_free(show.osc);
+  cp_cue_sheet_clear(&show.cues);
   cp_repertoire_clear(&show.repertoire);
   return status;
 }

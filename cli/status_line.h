@@ -1,22 +1,28 @@
-// What `live` shows on stderr. On a terminal it is one line, redrawn. Elsewhere, as in a log, it
-// is a line for each new bar, piece or state.
+// What `live` shows on stderr. On a terminal it is one line, redrawn. Elsewhere, as in a log or
+// from the background, it is a line for each new bar, piece or state.
 #ifndef COLLAPARTE_CLI_STATUS_LINE_H
 #define COLLAPARTE_CLI_STATUS_LINE_H
 
 #include "jack_client/stage.h"
 
+/// Set the first two fields.
 typedef struct {
   const CpRepertoire* repertoire;
   double sample_rate;
-  bool on_terminal;
-  bool shown; ///< Whether there has been a line, with the state, piece and bar below
-  CpState state;
+
+  // Of the last line.
+  const char* state;
   size_t piece;
   int bar;
 } CpStatusLine;
 
-CpStatusLine cp_status_line_start(const CpRepertoire* repertoire, int sample_rate);
-void cp_status_line_show(CpStatusLine* line, const CpStageReport* report);
+void cp_status_line_show(CpStatusLine* line, const CpStageReport* report, bool is_held);
+
+/// Shows a prompt and what has been typed, in place of the status.
+void cp_status_line_ask(const char* prompt, const char* typed);
+
+/// Prints a message above the line.
+void cp_status_line_say(const char* text);
 
 /// Replaces the line with a summary of the run.
 void cp_status_line_finish(const CpStatusLine* line, const CpStageReport* report);

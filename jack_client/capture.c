@@ -15,10 +15,11 @@ void cp_capture_clear(CpCapture* capture) {
   cp_ring_clear(&capture->periods);
 }
 
-void cp_capture_write(CpCapture* capture, uint64_t frame, const float* samples, size_t n_frames) {
+void cp_capture_write(CpCapture* capture, const CpPeriod* period, const float* samples) {
   // The samples go first, so that they are there when the reader sees their period.
-  if (cp_ring_space(&capture->periods) > 0 && cp_ring_write(&capture->samples, samples, n_frames)) {
-    cp_ring_write(&capture->periods, &(CpPeriod){frame, n_frames}, 1);
+  if (cp_ring_space(&capture->periods) > 0 &&
+      cp_ring_write(&capture->samples, samples, period->n_frames)) {
+    cp_ring_write(&capture->periods, period, 1);
   }
 }
 
@@ -45,4 +46,12 @@ const float* cp_capture_read(CpCapture* capture, size_t n_frames, uint64_t* n_lo
   capture->hop_frame += n_frames;
   capture->n_gathered = 0;
   return capture->hop;
+}
+
+CpPhase cp_capture_phase(const CpCapture* capture, int sample_rate) {
+  CpPhase phase = capture->unread.phase;
+  if (phase.rolling) {
+    phase.quarter -= (double)capture->unread.n_frames / sample_rate * phase.bpm / 60;
+  }
+  return phase;
 }

@@ -3,12 +3,13 @@
 #ifndef COLLAPARTE_JACK_CLIENT_CAPTURE_H
 #define COLLAPARTE_JACK_CLIENT_CAPTURE_H
 
-#include "collaparte/follower.h"
+#include "collaparte/conductor.h"
 #include "jack_client/ring.h"
 
 typedef struct {
   uint64_t frame;
   size_t n_frames;
+  CpPhase phase; ///< The conductor's, at its end
 } CpPeriod;
 
 typedef struct {
@@ -26,11 +27,14 @@ typedef struct {
 bool cp_capture_init(CpCapture* capture, size_t n_frames);
 void cp_capture_clear(CpCapture* capture);
 
-/// Adds a period that starts at `frame`, or drops it if there is no room. Real-time safe.
-void cp_capture_write(CpCapture* capture, uint64_t frame, const float* samples, size_t n_frames);
+/// Adds a period, or drops it if there is no room. Real-time safe.
+void cp_capture_write(CpCapture* capture, const CpPeriod* period, const float* samples);
 
 /// Gathers the next `n_frames` and returns them, or returns NULL if they have not all come yet.
 /// At a gap it returns NULL at once and sets `n_lost`, which counts the broken hop too.
 const float* cp_capture_read(CpCapture* capture, size_t n_frames, uint64_t* n_lost);
+
+/// Where the conductor was at the end of the hop that was just read.
+CpPhase cp_capture_phase(const CpCapture* capture, int sample_rate);
 
 #endif

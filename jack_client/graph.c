@@ -58,6 +58,16 @@ CpStatus cp_graph_activate(jack_client_t* client, JackProcessCallback process, v
   return CP_OK;
 }
 
+CpStatus cp_graph_take_timebase(jack_client_t* client, JackTimebaseCallback publish, void* data,
+                                CpError* error) {
+  if (jack_set_timebase_callback(client, true, publish, data)) {
+    return CP_FAIL(error, CP_ERR_IO,
+                   "another JACK client is the timebase master; turn that off in its settings "
+                   "(it may be called 'time master'), or leave out --timebase");
+  }
+  return CP_OK;
+}
+
 static void list_ports(jack_client_t* client, const char* type, unsigned long flags, char* list,
                        size_t size) {
   const char** const names = jack_get_ports(client, NULL, type, flags);
@@ -87,4 +97,16 @@ jack_nframes_t cp_graph_latency_frames(jack_port_t* port, jack_latency_callback_
   jack_latency_range_t range = {0};
   jack_port_get_latency_range(port, side, &range);
   return range.max;
+}
+
+const char** cp_graph_speakers(jack_client_t* client) {
+  return jack_get_ports(client, NULL, JACK_DEFAULT_AUDIO_TYPE,
+                        JackPortIsPhysical | JackPortIsInput);
+}
+
+jack_nframes_t cp_graph_speaker_latency_frames(jack_client_t* client) {
+  const char** const names = cp_graph_speakers(client);
+  jack_port_t* const port = names && *names ? jack_port_by_name(client, *names) : NULL;
+  jack_free((void*)names);
+  return port ? cp_graph_latency_frames(port, JackPlaybackLatency) : 0;
 }

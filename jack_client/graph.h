@@ -15,11 +15,21 @@ CpStatus cp_graph_add_port(jack_client_t* client, const char* name, const char* 
 CpStatus cp_graph_activate(jack_client_t* client, JackProcessCallback process, void* data,
                            CpError* error);
 
+/// Becomes the timebase master, unless there is one.
+CpStatus cp_graph_take_timebase(jack_client_t* client, JackTimebaseCallback publish, void* data,
+                                CpError* error);
+
 /// Connects a port of ours to `other`. If that does not fit, the error lists the ports that do.
 CpStatus cp_graph_connect(jack_client_t* client, const jack_port_t* port, const char* other,
                           CpError* error);
 
 /// The longest delay between a port and the hardware, on its capture or its playback side.
 jack_nframes_t cp_graph_latency_frames(jack_port_t* port, jack_latency_callback_mode_t side);
+
+/// The full names of the sound card's outputs, ending with NULL, for jack_free(); or NULL.
+const char** cp_graph_speakers(jack_client_t* client);
+
+/// The playback latency of the first of them, or 0.
+jack_nframes_t cp_graph_speaker_latency_frames(jack_client_t* client);
 
 #endif

@@ -100,17 +100,12 @@ const char* cp_player_port(const CpPlayer* player) {
 }
 
 jack_nframes_t cp_player_use_speakers(CpPlayer* player) {
-  const char** const names = jack_get_ports(player->client, NULL, JACK_DEFAULT_AUDIO_TYPE,
-                                            JackPortIsPhysical | JackPortIsInput);
-  jack_nframes_t latency = 0;
+  const char** const names = cp_graph_speakers(player->client);
   for (size_t i = 0; names && i < N_SPEAKERS && names[i]; ++i) {
-    if (cp_graph_connect(player->client, player->port, names[i], NULL) == CP_OK) {
-      latency =
-          cp_graph_latency_frames(jack_port_by_name(player->client, names[i]), JackPlaybackLatency);
-    }
+    (void)cp_graph_connect(player->client, player->port, names[i], NULL);
   }
   jack_free((void*)names);
-  return latency;
+  return cp_graph_speaker_latency_frames(player->client);
 }
 
 /// Moves some of the block to the ring, at JACK's rate.

@@ -2,25 +2,36 @@
 #ifndef COLLAPARTE_JACK_CLIENT_PROCESS_H
 #define COLLAPARTE_JACK_CLIENT_PROCESS_H
 
+#include "jack_client/outlet.h"
+#include "jack_client/transport.h"
 #include "jack_client/worker.h"
 
-#include <jack/types.h>
+typedef enum {
+  CP_OUTLET_CLOCK,
+  CP_OUTLET_ACCOMPANIMENT,
+  CP_OUTLET_CUES,
+  CP_N_OUTLETS,
+} CpOutletKind;
 
 typedef struct {
   // Fixed before the client is activated.
   jack_client_t* client;
   jack_port_t* input;
-  jack_port_t* clock;
   CpConductor* conductor;
+  CpAccompanist* accompanist; ///< May be NULL
+  CpPrompter* prompter;
   CpWorker* worker;
   CpReporter* reporter;
 
-  // Written by other threads.
+  CpOutlet outlets[CP_N_OUTLETS];
+  CpTransport transport;
+
+  // Written by the main thread.
+  CpRing orders; ///< Of CpIncident; the callback gives each its frame
   _Atomic double lead_s;
-  atomic_bool finishing; ///< Asks for Stop
+  atomic_uint unsettled_cycles; ///< Counts down in cycles that leave nothing waiting to be sent
 
   // Read by other threads.
-  atomic_int finished_cycles; ///< Whole cycles since `finishing` was seen
   _Atomic uint64_t n_ticks;
 
   // The callback's own.

@@ -4,6 +4,7 @@
 
 enum {
   QUEUE_LENGTH = 2 * CP_HOPS_PER_S,
+  MAX_CUES = 4096, // Many may share a beat
   PHASES_PER_S = 100,
 };
 
@@ -17,6 +18,9 @@ static void report(void* data) {
   for (CpClockEvent event; cp_ring_read(&reporter->events, &event, 1);) {
     cp_osc_send_event(reporter->osc, &event);
   }
+  for (CpCueEvent cue; cp_ring_read(&reporter->cues, &cue, 1);) {
+    cp_osc_send_cue(reporter->osc, &cue);
+  }
   for (CpEstimate estimate; cp_ring_read(&reporter->estimates, &estimate, 1);) {
     cp_osc_send_estimate(reporter->osc, &estimate, (double)estimate.frame / reporter->sample_rate);
   }
@@ -29,6 +33,7 @@ CpStatus cp_reporter_start(CpReporter* reporter, CpOsc* osc, int sample_rate, Cp
   *reporter = (CpReporter){.osc = osc, .sample_rate = sample_rate};
   if (!cp_ring_init(&reporter->estimates, sizeof(CpEstimate), QUEUE_LENGTH) ||
       !cp_ring_init(&reporter->events, sizeof(CpClockEvent), QUEUE_LENGTH) ||
+      !cp_ring_init(&reporter->cues, sizeof(CpCueEvent), MAX_CUES) ||
       !cp_ring_init(&reporter->phases, sizeof(TimedPhase), QUEUE_LENGTH)) {
     return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the OSC queues");
   }
@@ -39,6 +44,7 @@ void cp_reporter_stop(CpReporter* reporter) {
   cp_service_stop(&reporter->service);
   cp_ring_clear(&reporter->estimates);
   cp_ring_clear(&reporter->events);
+  cp_ring_clear(&reporter->cues);
   cp_ring_clear(&reporter->phases);
 }
 
@@ -49,6 +55,11 @@ void cp_reporter_add_estimate(CpReporter* reporter, const CpEstimate* estimate) 
 
 void cp_reporter_add_event(CpReporter* reporter, const CpClockEvent* event) {
   cp_ring_write(&reporter->events, event, 1);
+  cp_service_wake(&reporter->service);
+}
+
+void cp_reporter_add_cue(CpReporter* reporter, const CpCueEvent* cue) {
+  cp_ring_write(&reporter->cues, cue, 1);
   cp_service_wake(&reporter->service);
 }
 

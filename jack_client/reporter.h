@@ -11,6 +11,7 @@ typedef struct {
   double sample_rate;
   CpRing estimates;          ///< From the worker
   CpRing events;             ///< From the process callback
+  CpRing cues;               ///< From the process callback
   CpRing phases;             ///< From the process callback
   uint64_t next_phase_frame; ///< The process callback's own
   CpService service;
@@ -25,6 +26,7 @@ void cp_reporter_stop(CpReporter* reporter);
 
 void cp_reporter_add_estimate(CpReporter* reporter, const CpEstimate* estimate);
 void cp_reporter_add_event(CpReporter* reporter, const CpClockEvent* event);
+void cp_reporter_add_cue(CpReporter* reporter, const CpCueEvent* cue);
 /// Call it for every cycle. It passes on at most a hundred a second.
 void cp_reporter_add_phase(CpReporter* reporter, CpPhase phase, uint64_t frame);
 

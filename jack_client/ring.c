@@ -54,3 +54,9 @@ size_t cp_ring_read(CpRing* ring, void* items, size_t count) {
   atomic_store_explicit(&ring->read, read + count, memory_order_release);
   return count;
 }
+
+const void* cp_ring_peek(const CpRing* ring) {
+  const size_t read = atomic_load_explicit(&ring->read, memory_order_relaxed);
+  const bool is_empty = atomic_load_explicit(&ring->written, memory_order_acquire) == read;
+  return is_empty ? NULL : ring->items + (read & (ring->capacity - 1)) * ring->item_size;
+}

@@ -2,34 +2,60 @@
 #ifndef COLLAPARTE_JACK_CLIENT_STAGE_H
 #define COLLAPARTE_JACK_CLIENT_STAGE_H
 
-#include "jack_client/worker.h"
+#include "jack_client/process.h"
+
+/// Those who perform. All are new, made for the stage's sample rate, and must outlive the stage.
+typedef struct {
+  CpFollower* follower;
+  CpConductor* conductor;
+  CpAccompanist* accompanist; ///< May be NULL
+  CpPrompter* prompter;
+  CpRecorder* recorder; ///< May be NULL
+} CpCast;
+
+typedef struct {
+  const CpRepertoire* repertoire;
+  CpOsc* osc;
+  bool has_cue_port;
+  bool is_timebase_master;
+  CpBpmUnit bpm_unit;
+  double from_quarter; ///< Where the transport waits
+} CpStageOptions;
 
 typedef struct {
   CpProgress progress;
   uint64_t n_ticks;
   unsigned n_xruns;
-  bool has_input; ///< Whether anything is connected to the input port
+  bool has_input;              ///< Whether anything is connected to the input port
+  bool is_deposed;             ///< Another client has made itself the timebase master
+  const char* recording_fault; ///< Why the recording has ended, or NULL
 } CpStageReport;
 
 typedef struct CpStage CpStage;
 
-/// Joins the JACK server, with no ports yet, so that the follower can be made for its rate.
+/// Joins the JACK server, with no ports yet, so that the cast can be made for its rate.
 CpStatus cp_stage_new(const char* name, CpStage** stage, CpError* error);
 
-/// Sends Stop, waits until the receivers have it, and leaves the graph.
+/// Stops the receivers, waits until they have been told, and leaves the graph.
 void cp_stage_free(CpStage* stage);
 
 int cp_stage_sample_rate(const CpStage* stage);
 
-/// Opens the ports and starts to follow. All that is passed must outlive the stage.
-CpStatus cp_stage_open(CpStage* stage, CpFollower* follower, CpConductor* conductor, CpOsc* osc,
+/// Opens the ports and starts to follow.
+CpStatus cp_stage_open(CpStage* stage, const CpCast* cast, const CpStageOptions* options,
                        CpError* error);
 
 CpStatus cp_stage_listen_to(CpStage* stage, const char* port, CpError* error);
-CpStatus cp_stage_clock_to(CpStage* stage, const char* port, CpError* error);
+CpStatus cp_stage_send_to(CpStage* stage, CpOutletKind outlet, const char* port, CpError* error);
 
-/// Leads the clock by the graph's present latencies and `offset_s`. Call it now and then.
+/// Leads the outputs by the graph's present latencies and `offset_s`. Call it now and then.
 void cp_stage_update_lead(CpStage* stage, double offset_s);
+
+/// Passes an order on for the next cycle. Returns false if too many are waiting.
+bool cp_stage_order(CpStage* stage, const CpIncident* order);
+
+/// The same, but waits until the receivers have what it causes.
+void cp_stage_order_and_wait(CpStage* stage, const CpIncident* order);
 
 /// Says how it is going. It fails once the server has gone or the follower has failed.
 CpStatus cp_stage_look(CpStage* stage, CpStageReport* report, CpError* error);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <math.h>
+#include <string.h>
 
 // How far the worker may fall behind before audio is dropped. More rides out longer stalls, but
 // then takes longer to get back to the present.
@@ -10,25 +11,48 @@ static const double BACKLOG_S = 0.5;
 
 enum {
   MAX_PERIOD_FRAMES = 8192, // JACK's limit
+  MAX_INCIDENTS = 8192,
+  ROOM_FOR_ORDERS = 1024, // Notes cannot crowd them out
 };
 
-static void publish(CpWorker* worker, const CpEstimate* estimate) {
+static void publish(CpWorker* worker, const CpEstimate* estimate, CpPhase phase) {
   cp_ring_write(&worker->estimates, estimate, 1);
   cp_reporter_add_estimate(worker->reporter, estimate);
 
   pthread_mutex_lock(&worker->lock);
   CpProgress* const progress = &worker->progress;
   progress->estimate = *estimate;
+  progress->phase = phase;
+  progress->n_located = worker->n_located;
   progress->peak_db = fmax(worker->looked ? -INFINITY : progress->peak_db, estimate->level_db);
   worker->looked = false;
   pthread_mutex_unlock(&worker->lock);
 }
 
-static void hear(CpWorker* worker, const float* hop) {
+static void tell(CpWorker* worker, const CpIncident* incident) {
+  cp_incident_tell_follower(incident, worker->follower);
+  cp_scribe_add_incident(worker->scribe, incident);
+  worker->n_located += incident->kind == CP_INCIDENT_LOCATE;
+}
+
+/// Incidents go by their frames and not by when they arrive, so that a replay can do the same.
+static void tell_incidents_before(CpWorker* worker, uint64_t frame) {
+  for (const CpIncident* next = NULL;
+       (next = cp_ring_peek(&worker->incidents)) && next->frame < frame;) {
+    CpIncident incident;
+    cp_ring_read(&worker->incidents, &incident, 1);
+    tell(worker, &incident);
+  }
+}
+
+static void hear(CpWorker* worker, const float* hop, size_t n_frames) {
+  tell_incidents_before(worker, worker->capture.hop_frame);
   CpEstimate estimate;
   const CpStatus status = cp_follower_hear(worker->follower, hop, &estimate, &worker->error);
   if (status == CP_OK) {
-    publish(worker, &estimate);
+    const CpPhase phase = cp_capture_phase(&worker->capture, worker->sample_rate);
+    publish(worker, &estimate, phase);
+    cp_scribe_add_hop(worker->scribe, hop, n_frames, &estimate, phase);
     return;
   }
   pthread_mutex_lock(&worker->lock);
@@ -37,7 +61,8 @@ static void hear(CpWorker* worker, const float* hop) {
 }
 
 static void skip(CpWorker* worker, uint64_t n_lost) {
-  cp_follower_skip(worker->follower, n_lost);
+  tell(worker,
+       &(CpIncident){CP_INCIDENT_LOST, worker->capture.hop_frame - n_lost, .n_lost = n_lost});
   pthread_mutex_lock(&worker->lock);
   worker->progress.lost_frames += n_lost;
   pthread_mutex_unlock(&worker->lock);
@@ -46,11 +71,11 @@ static void skip(CpWorker* worker, uint64_t n_lost) {
 static void catch_up(void* data) {
   CpWorker* const worker = data;
   while (worker->status == CP_OK) {
+    const size_t n_frames = cp_follower_hop_frames(worker->follower);
     uint64_t n_lost = 0;
-    const float* const hop =
-        cp_capture_read(&worker->capture, cp_follower_hop_frames(worker->follower), &n_lost);
+    const float* const hop = cp_capture_read(&worker->capture, n_frames, &n_lost);
     if (hop) {
-      hear(worker, hop);
+      hear(worker, hop, n_frames);
     } else if (n_lost > 0) {
       skip(worker, n_lost);
     } else {
@@ -60,14 +85,17 @@ static void catch_up(void* data) {
 }
 
 CpStatus cp_worker_start(CpWorker* worker, CpFollower* follower, int sample_rate,
-                         CpReporter* reporter, CpError* error) {
+                         CpReporter* reporter, CpScribe* scribe, CpError* error) {
   *worker = (CpWorker){.follower = follower,
+                       .sample_rate = sample_rate,
                        .reporter = reporter,
+                       .scribe = scribe,
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .progress = {.peak_db = -INFINITY}};
   const double backlog_frames = fmax(BACKLOG_S * sample_rate, 2 * MAX_PERIOD_FRAMES);
   const double backlog_hops = backlog_frames / sample_rate * CP_HOPS_PER_S;
   if (!cp_capture_init(&worker->capture, (size_t)backlog_frames) ||
+      !cp_ring_init(&worker->incidents, sizeof(CpIncident), MAX_INCIDENTS) ||
       !cp_ring_init(&worker->estimates, sizeof(CpEstimate), (size_t)(2 * backlog_hops))) {
     return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the audio queue");
   }
@@ -77,12 +105,25 @@ CpStatus cp_worker_start(CpWorker* worker, CpFollower* follower, int sample_rate
 void cp_worker_stop(CpWorker* worker) {
   cp_service_stop(&worker->service);
   cp_capture_clear(&worker->capture);
+  cp_ring_clear(&worker->incidents);
   cp_ring_clear(&worker->estimates);
 }
 
-void cp_worker_add_audio(CpWorker* worker, uint64_t frame, const float* samples, size_t n_frames) {
-  cp_capture_write(&worker->capture, frame, samples, n_frames);
+void cp_worker_add_audio(CpWorker* worker, const CpPeriod* period, const float* samples) {
+  cp_capture_write(&worker->capture, period, samples);
   cp_service_wake(&worker->service);
+}
+
+void cp_worker_add_order(CpWorker* worker, const CpIncident* order) {
+  cp_ring_write(&worker->incidents, order, 1);
+}
+
+void cp_worker_add_sent(CpWorker* worker, const CpMidiMessage* message) {
+  CpIncident sent = {CP_INCIDENT_SENT, message->frame, .n_midi = message->n_midi};
+  memcpy(sent.midi, message->midi, sizeof sent.midi);
+  if (cp_ring_space(&worker->incidents) > ROOM_FOR_ORDERS) {
+    cp_ring_write(&worker->incidents, &sent, 1);
+  }
 }
 
 bool cp_worker_take_estimate(CpWorker* worker, CpEstimate* estimate) {

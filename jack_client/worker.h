@@ -4,18 +4,25 @@
 
 #include "jack_client/capture.h"
 #include "jack_client/reporter.h"
+#include "jack_client/scribe.h"
 
 typedef struct {
   CpEstimate estimate;  ///< The latest
+  CpPhase phase;        ///< The clock at that moment
   double peak_db;       ///< The loudest hop since the last look
   uint64_t lost_frames; ///< Audio that the follower never heard
+  uint64_t n_located;   ///< Orders to locate that came before the estimate
 } CpProgress;
 
 typedef struct {
   CpFollower* follower;
+  int sample_rate;
   CpReporter* reporter;
+  CpScribe* scribe;
   CpCapture capture; ///< From the process callback
+  CpRing incidents;  ///< From the process callback
   CpRing estimates;  ///< To the process callback
+  uint64_t n_located;
   CpService service;
 
   pthread_mutex_t lock; ///< Guards what follows. The process callback never takes it
@@ -26,16 +33,19 @@ typedef struct {
 } CpWorker;
 
 CpStatus cp_worker_start(CpWorker* worker, CpFollower* follower, int sample_rate,
-                         CpReporter* reporter, CpError* error);
+                         CpReporter* reporter, CpScribe* scribe, CpError* error);
 
 /// It accepts a worker that is all zero or failed to start.
 void cp_worker_stop(CpWorker* worker);
 
-/// Hands over a period that starts at `frame`, or drops it if the worker is far behind.
-/// Real-time safe.
-void cp_worker_add_audio(CpWorker* worker, uint64_t frame, const float* samples, size_t n_frames);
+// These four are for the process callback, and real-time safe. If the worker is far behind, what
+// is added is dropped. Add an order or message before the period that holds its frame.
 
-/// Takes the oldest estimate, if one is waiting. Real-time safe.
+void cp_worker_add_audio(CpWorker* worker, const CpPeriod* period, const float* samples);
+void cp_worker_add_order(CpWorker* worker, const CpIncident* order);
+/// Tells the follower what the accompanist sent, so that it is not taken for the player.
+void cp_worker_add_sent(CpWorker* worker, const CpMidiMessage* message);
+/// Takes the oldest estimate, if one is waiting.
 bool cp_worker_take_estimate(CpWorker* worker, CpEstimate* estimate);
 
 /// Says how far it is. It fails once the follower has failed.

@@ -1,25 +1,66 @@
 // Runs `collaparte live` under a private JACK server, between a player and a listener.
+//
+//     cp_rig_open(&rig, 48000, 512);
+//     cp_rig_launch(&rig, (const char*[]){CP_PROGRAM, "live", "score.mid", NULL});
+//     cp_rig_play(&rig, "take.wav", 0);
+//     cp_rig_end(&rig, SIGTERM);
+//     ... rig.listener.log ...
+//     cp_rig_close(&rig);
+//
+// A step waits for what it needs however busy the machine is, and ends the program if that never
+// comes.
 #ifndef COLLAPARTE_TESTS_JACK_CLIENT_RIG_H
 #define COLLAPARTE_TESTS_JACK_CLIENT_RIG_H
 
+#include "jack_client/player.h"
 #include "tests/jack_client/listener.h"
 
+#include <sys/types.h>
+
 typedef struct {
-  int sample_rate, period_frames;
-  const char* const* command; ///< Ends with NULL. The rig adds --connect, --clock-to and --osc
-  const char* audio_path;     ///< NULL plays nothing, and waits for the command to exit by itself
-  double seconds;             ///< How much of the audio to play; 0 for all
-  int signal;                 ///< Sent to the command after that
+  int sample_rate;
+  pid_t server;
+  CpListener listener;
+
+  void (*prepare)(void); ///< May be set: runs in the command's process, just before it starts
+  pid_t command;         ///< 0 once it has exited
+  int exit_status;       ///< As a shell gives it
+  char name[32];         ///< Of its JACK client
+
+  CpAudioFile* audio;
+  CpPlayer* player;
+  int64_t origin; ///< JACK's time of the audio's first sample
+  int64_t signal_frame;
 } CpRig;
 
-/// Frames count from the audio's first sample, or with no audio from when the clock was connected.
-typedef struct {
-  CpMessage* messages; ///< Free them when done
-  size_t n_messages;
-  int64_t signal_frame;
-  int exit_status; ///< As a shell gives it
-} CpRigLog;
+/// Starts a program that cannot outlive this one, with no stdin or stdout. `prepare` may be NULL.
+pid_t cp_spawn(const char* const* command, void (*prepare)(void));
 
-CpRigLog cp_rig_run(const CpRig* rig);
+void cp_rig_open(CpRig* rig, int sample_rate, int period_frames);
+/// Ends whatever still runs, and frees the log. It accepts a rig that is all zero.
+void cp_rig_close(CpRig* rig);
+
+/// Adds --name, --clock-to and --osc to a command, and waits until it is connected or has exited.
+void cp_rig_launch(CpRig* rig, const char* const* command);
+
+/// Plays audio into the command up to `seconds`, or with 0 to its end. A `path` of NULL goes on
+/// with the last. The sound does not stop when this returns.
+void cp_rig_play(CpRig* rig, const char* path, double seconds);
+
+/// Lets a moment pass, and logs what came. Call it in a loop, with a count that starts at 0.
+void cp_rig_idle(CpRig* rig, int* n_moments, const char* awaited);
+
+/// Waits until the log holds `count` messages of a name.
+void cp_rig_await(CpRig* rig, const char* name, int count);
+
+/// Lets so much of the server's time pass.
+void cp_rig_rest(CpRig* rig, double seconds);
+
+/// Waits for another client's port, and connects it to one of ours.
+void cp_rig_connect(CpRig* rig, const jack_port_t* port, const char* other);
+
+/// Sends the command a signal, unless that is 0, and returns its exit status. The log is then
+/// complete, and its frames, like `signal_frame`, count from `origin`.
+int cp_rig_end(CpRig* rig, int signal);
 
 #endif

@@ -13,7 +13,7 @@ static const char USAGE[] =
     "Prints frame, seconds, message and arguments, with tabs between. Time counts from the first\n"
     "sample of AUDIO. A tick's argument is the quarter that a receiver has counted to.";
 
-static void print_log(const CpRigLog* log, int sample_rate) {
+static void print_log(const CpLog* log, int sample_rate) {
   double ticks = 0;
   for (size_t i = 0; i < log->n_messages; ++i) {
     const CpMessage* const message = &log->messages[i];
@@ -36,25 +36,29 @@ static void print_log(const CpRigLog* log, int sample_rate) {
 }
 
 int main(int argc, char** argv) {
-  CpRig rig = {.sample_rate = 48000, .period_frames = 256, .signal = SIGTERM};
+  int sample_rate = 48000;
+  int period_frames = 256;
+  double seconds = 0;
   for (int option = 0; (option = getopt(argc, argv, "+r:p:s:")) != -1;) {
     cp_require(option != '?', USAGE);
     const double value = strtod(optarg, NULL);
     cp_require(value > 0 && value < 1e6, USAGE);
     if (option == 'r') {
-      rig.sample_rate = (int)value;
+      sample_rate = (int)value;
     } else if (option == 'p') {
-      rig.period_frames = (int)value;
+      period_frames = (int)value;
     } else {
-      rig.seconds = value;
+      seconds = value;
     }
   }
   cp_require(argc - optind >= 2, USAGE);
-  rig.audio_path = argv[optind];
-  rig.command = (const char* const*)argv + optind + 1;
 
-  const CpRigLog log = cp_rig_run(&rig);
-  print_log(&log, rig.sample_rate);
-  free(log.messages);
-  return log.exit_status;
+  CpRig rig;
+  cp_rig_open(&rig, sample_rate, period_frames);
+  cp_rig_launch(&rig, (const char* const*)argv + optind + 1);
+  cp_rig_play(&rig, argv[optind], seconds);
+  const int exit_status = cp_rig_end(&rig, SIGTERM);
+  print_log(&rig.listener.log, sample_rate);
+  cp_rig_close(&rig);
+  return exit_status;
 }

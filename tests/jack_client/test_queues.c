@@ -62,7 +62,7 @@ static void write_period(CpCapture* capture, uint64_t frame) {
   for (size_t i = 0; i < 64; ++i) {
     samples[i] = (float)(frame + i);
   }
-  cp_capture_write(capture, frame, samples, 64);
+  cp_capture_write(capture, &(CpPeriod){.frame = frame, .n_frames = 64}, samples);
 }
 
 static void expect_hop(CpCapture* capture, uint64_t frame) {
@@ -108,15 +108,17 @@ static void worker_tells_the_follower_of_lost_time(void** state) {
   const CpRepertoire repertoire = {.scores = (const CpScore*[]){score}, .count = 1};
   CpOsc* osc = NULL;
   CpReporter reporter;
+  CpScribe scribe = {0};
   CpWorker worker;
   assert_int_equal(cp_follower_new(score, &options, &follower, NULL), CP_OK);
   assert_int_equal(cp_osc_new(&(CpOscOptions){.repertoire = &repertoire}, &osc, NULL), CP_OK);
   assert_int_equal(cp_reporter_start(&reporter, osc, options.sample_rate, NULL), CP_OK);
-  assert_int_equal(cp_worker_start(&worker, follower, options.sample_rate, &reporter, NULL), CP_OK);
+  assert_int_equal(
+      cp_worker_start(&worker, follower, options.sample_rate, &reporter, &scribe, NULL), CP_OK);
 
   static const float silence[1000];
-  cp_worker_add_audio(&worker, 0, silence, 1000);
-  cp_worker_add_audio(&worker, 5000, silence, 1000);
+  cp_worker_add_audio(&worker, &(CpPeriod){.frame = 0, .n_frames = 1000}, silence);
+  cp_worker_add_audio(&worker, &(CpPeriod){.frame = 5000, .n_frames = 1000}, silence);
   cp_worker_stop(&worker);
 
   CpProgress progress;

@@ -1,0 +1,68 @@
+#include "cli/live_cast.h"
+
+#include "base/error.h"
+#include "cli/following.h"
+#include "cli/live_settings.h"
+
+#include <stdlib.h>
+
+static CpStatus new_accompanist(const CpOptions* options, const CpRepertoire* repertoire,
+                                int sample_rate, CpAccompanist** accompanist, CpError* error) {
+  CpAccompaniment* const pieces = calloc(repertoire->count, sizeof *pieces);
+  if (!pieces) {
+    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the accompaniment");
+  }
+  for (size_t i = 0; i < repertoire->count; ++i) {
+    pieces[i] = (CpAccompaniment){repertoire->scores[i], repertoire->followed[i]};
+  }
+  const CpAccompanistOptions settings = {.sample_rate = sample_rate,
+                                         .transpose = options->transpose};
+  const CpStatus status =
+      cp_accompanist_new(pieces, repertoire->count, &settings, accompanist, error);
+  free(pieces);
+  return status;
+}
+
+static CpStatus new_recorder(const CpOptions* options, const CpRepertoire* repertoire,
+                             int sample_rate, CpCast* cast, CpError* error) {
+  char* const settings = cp_settings_for_replay(options, cp_follower_device(cast->follower));
+  if (!settings) {
+    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the recorder");
+  }
+  const CpStatus status =
+      cp_recorder_new(&(CpRecorderOptions){options->record_path, repertoire, sample_rate, settings},
+                      &cast->recorder, error);
+  free(settings);
+  return status;
+}
+
+CpStatus cp_cast_make(const CpOptions* options, const CpRepertoire* repertoire,
+                      const CpCueSheet* cues, int sample_rate, CpCast* cast, CpError* error) {
+  *cast = (CpCast){0};
+  CpStatus status =
+      cp_following_new_conductor(options, repertoire, sample_rate, &cast->conductor, error);
+  if (status == CP_OK) {
+    status =
+        cp_following_new_prompter(options, repertoire, cues, sample_rate, &cast->prompter, error);
+  }
+  if (status == CP_OK && repertoire->followed) {
+    status = new_accompanist(options, repertoire, sample_rate, &cast->accompanist, error);
+  }
+  if (status == CP_OK) {
+    status = cp_following_new_follower(options, repertoire, sample_rate, options->device,
+                                       &cast->follower, error);
+  }
+  if (status == CP_OK && options->record_path) {
+    status = new_recorder(options, repertoire, sample_rate, cast, error);
+  }
+  return status;
+}
+
+void cp_cast_clear(CpCast* cast, bool has_begun) {
+  cp_recorder_free(cast->recorder, has_begun);
+  cp_follower_free(cast->follower);
+  cp_accompanist_free(cast->accompanist);
+  cp_prompter_free(cast->prompter);
+  cp_conductor_free(cast->conductor);
+  *cast = (CpCast){0};
+}

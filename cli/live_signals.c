@@ -1,0 +1,45 @@
+#include "cli/live_signals.h"
+
+#include "base/error.h"
+
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+CpStatus cp_signals_hold(int* descriptor, CpError* error) {
+  static const int held[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGPIPE,
+                             SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGTSTP};
+  // These would halt the show for touching the terminal from the background, or end it for a
+  // recording that grew too large. Ignored, they only make a call fail.
+  static const int ignored[] = {SIGTTIN, SIGTTOU, SIGXFSZ};
+
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (size_t i = 0; i < sizeof held / sizeof *held; ++i) {
+    sigaddset(&signals, held[i]);
+  }
+  for (size_t i = 0; i < sizeof ignored / sizeof *ignored; ++i) {
+    signal(ignored[i], SIG_IGN);
+  }
+  struct sigaction hangup;
+  if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler == SIG_IGN) { // Under nohup
+    sigdelset(&signals, SIGHUP);
+  }
+  pthread_sigmask(SIG_BLOCK, &signals, NULL);
+  *descriptor = signalfd(-1, &signals, SFD_CLOEXEC);
+  return *descriptor < 0 ? CP_FAIL(error, CP_ERR_IO, "cannot watch for signals: %m") : CP_OK;
+}
+
+int cp_signals_take(int descriptor) {
+  struct signalfd_siginfo info;
+  return read(descriptor, &info, sizeof info) == sizeof info ? (int)info.ssi_signo : SIGTERM;
+}
+
+void cp_signals_suspend(void) {
+  sigset_t stop;
+  sigemptyset(&stop);
+  sigaddset(&stop, SIGTSTP);
+  raise(SIGTSTP);
+  pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
+  pthread_sigmask(SIG_BLOCK, &stop, NULL);
+}

@@ -1,0 +1,17 @@
+// Signals, held back and read from a descriptor, so that the receivers are stopped and the terminal
+// is restored before any takes effect.
+#ifndef COLLAPARTE_CLI_LIVE_SIGNALS_H
+#define COLLAPARTE_CLI_LIVE_SIGNALS_H
+
+#include "collaparte/status.h"
+
+/// Opens the descriptor. Call it before any thread starts, since threads inherit the choice.
+CpStatus cp_signals_hold(int* descriptor, CpError* error);
+
+/// Takes a signal that is waiting. All but SIGTSTP ask for the end.
+int cp_signals_take(int descriptor);
+
+/// Lets a SIGTSTP take effect after all, and returns when the job is continued.
+void cp_signals_suspend(void);
+
+#endif

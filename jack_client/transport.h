@@ -1,0 +1,46 @@
+// Drives JACK transport from the conductor's phase, as the timebase master. Real-time safe.
+//
+// The transport needs a few cycles to start, in which the phase moves on. So that no client misses
+// the first beat, the published place starts where the clock did, and catches up by its tempo.
+// Place and tempo always agree, so a client may follow either.
+#ifndef COLLAPARTE_JACK_CLIENT_TRANSPORT_H
+#define COLLAPARTE_JACK_CLIENT_TRANSPORT_H
+
+#include "collaparte/conductor.h"
+#include "jack_client/bbt.h"
+
+#include <stdatomic.h>
+
+typedef struct {
+  // Fixed before the client is activated.
+  jack_client_t* client; ///< NULL leaves the transport alone
+  const CpScore* const* scores;
+  double sample_rate;
+  CpBpmUnit unit;
+
+  _Atomic jack_nframes_t delay_frames; ///< As for an outlet
+  atomic_bool is_deposed;              ///< Another client has made itself the master
+
+  // The process thread's own.
+  bool locate_due, start_due;
+  size_t due_piece;
+  double due_quarter;
+  CpBarCounter counter; ///< It has no score until the first locate
+  double quarter, bpm;  ///< For the next cycle
+  int unasked_cycles;   ///< Rolling cycles since JACK last asked for the place
+} CpTransport;
+
+/// Moves the transport, once it has stopped.
+void cp_transport_locate(CpTransport* transport, size_t piece, double quarter);
+
+/// Takes the conductor's next event, of any kind.
+void cp_transport_hear(CpTransport* transport, const CpClockEvent* event);
+
+/// Call last in every cycle, with the phase at its end.
+void cp_transport_steer(CpTransport* transport, const CpPhase* phase, jack_nframes_t n_frames);
+
+/// A JackTimebaseCallback, whose data is a CpTransport.
+void cp_transport_publish(jack_transport_state_t state, jack_nframes_t n_frames,
+                          jack_position_t* position, int is_new, void* data);
+
+#endif
