@@ -2,6 +2,10 @@
 
 #include "score/array.h"
 
+enum {
+  MAX_SHORTCUTS = 2 * (CP_MAX_BARS + 1) // One can open at each end of a step
+};
+
 /// Shortcuts that wait to learn where they lead: the number of the latest, from 1, or 0.
 typedef size_t Waiting;
 
@@ -29,14 +33,13 @@ typedef struct {
 
 static void open_shortcut(Walk* walk, Waiting* waiting) {
   CpRoute* route = walk->route;
-  size_t count = route->n_shortcuts;
   const CpShortcut shortcut = {.from_quarter = cp_sheet_quarters(walk->now)};
-  if (CP_APPEND(walk->earlier, count, *waiting, walk->error) != CP_OK ||
-      CP_APPEND(route->shortcuts, route->n_shortcuts, shortcut, walk->error) != CP_OK) {
+  walk->earlier[route->n_shortcuts] = *waiting;
+  if (CP_APPEND(route->shortcuts, route->n_shortcuts, shortcut, walk->error) != CP_OK) {
     walk->status = CP_ERR_MEMORY;
     return;
   }
-  *waiting = count;
+  *waiting = route->n_shortcuts;
 }
 
 static void close_shortcuts(Walk* walk, Waiting* waiting) {
@@ -189,10 +192,9 @@ static void keep_closed_shortcuts(CpRoute* route) {
 
 CpStatus cp_route_find(const CpSpans* spans, CpRoute* route, CpError* error) {
   *route = (CpRoute){0};
-  Walk walk = {spans, route, calloc((size_t)spans->count + 1, sizeof(Visits)), .error = error};
-  if (!walk.visits) {
-    return CP_OUT_OF_MEMORY(error);
-  }
+  Walk walk = {spans, route, calloc((size_t)spans->count + 1, sizeof(Visits)),
+               calloc(MAX_SHORTCUTS, sizeof(Waiting)), .error = error};
+  walk.status = walk.visits && walk.earlier ? CP_OK : CP_OUT_OF_MEMORY(error);
   for (int at = 0; at < spans->count && walk.status == CP_OK;) {
     const int row_end = spans->items[at].endings_end;
     at = row_end ? choose_ending(&walk, at) : at;

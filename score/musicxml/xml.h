@@ -67,7 +67,7 @@ static inline bool cp_xml_says(const CpXml* element, const char* attribute, cons
 
 /// Loops over the children with a name.
 #define CP_XML_EACH(child, element, name)                                                          \
-  for (const CpXml* child = cp_xml_child(element, name); (child);                                  \
+  for (const CpXml*(child) = cp_xml_child(element, name); (child);                                 \
        (child) = cp_xml_find((child)->next, name))
 
 #endif
