@@ -12,12 +12,18 @@ typedef struct {
   int lowest, highest;
 } Range;
 
+static bool is_written(const CpNote* note) {
+  return !(note->signs & CP_NOTE_RESTRUCK);
+}
+
 static void print_notes(const CpScore* score) {
   puts("quarter,duration,pitch,part,bar");
   for (size_t i = 0; i < score->n_notes; ++i) {
     const CpNote* note = &score->notes[i];
-    printf("%.4f,%.4f,%d,%d,%d\n", note->quarter, note->duration_quarters, note->pitch,
-           note->part + 1, cp_score_place(score, note->quarter).bar);
+    if (is_written(note)) {
+      printf("%.4f,%.4f,%d,%d,%d\n", note->quarter, note->duration_quarters, note->pitch,
+             note->part + 1, cp_score_place(score, note->quarter).bar);
+    }
   }
 }
 
@@ -86,7 +92,8 @@ static CpStatus print_parts(const CpScore* score, CpError* error) {
   for (size_t i = 0; i < score->n_notes; ++i) {
     const int pitch = score->notes[i].pitch;
     Range* range = &ranges[score->notes[i].part];
-    range->lowest = range->n_notes++ && range->lowest < pitch ? range->lowest : pitch;
+    range->lowest = range->n_notes && range->lowest < pitch ? range->lowest : pitch;
+    range->n_notes += is_written(&score->notes[i]);
     range->highest = range->highest > pitch ? range->highest : pitch;
   }
   for (size_t i = 0; i < score->n_parts; ++i) {
@@ -139,7 +146,11 @@ static CpStatus print_summary(const CpScore* score, CpError* error) {
     printf("Title    %s\n", score->title);
   }
   print_length(score);
-  printf("Notes    %zu\n", score->n_notes);
+  size_t n_written = 0;
+  for (size_t i = 0; i < score->n_notes; ++i) {
+    n_written += is_written(&score->notes[i]);
+  }
+  printf("Notes    %zu\n", n_written);
   print_bars(score);
   print_meter(score);
   print_tempo(score);

@@ -2,7 +2,7 @@
 
 #include "score/array.h"
 #include "score/midi_drums.h"
-#include "score/smf.h"
+#include "score/midi_parts.h"
 
 enum {
   ALL_SOUND_OFF = 120,
@@ -10,31 +10,10 @@ enum {
   MAX_BEAT_TYPE_LOG2 = 8,
 };
 
-/// The notes that sound on one key, as a queue. Notes count from 1 here, so that 0 is none.
-typedef struct {
-  uint32_t oldest, newest;
-} Key;
-
-/// One channel of one track. It becomes a part if it has pitched notes, and one if it has drums.
-typedef struct {
-  Key keys[CP_MIDI_PITCHES];
-  size_t n_sounding;
-  bool has_notes;
-  bool has_program;
-  int program;
-  bool is_part[2]; ///< This and the next are indexed by whether the notes are drums
-  int parts[2];
-} Voice;
-
-typedef struct {
-  Voice voices[CP_MIDI_CHANNELS];
-  CpRawText name, instrument;
-} Track;
-
 typedef struct {
   const CpSmf* smf;
   CpDraft* draft;
-  Track* tracks;
+  CpMidiTrack* tracks;
   uint32_t* next_on_key; ///< For each note, the one behind it in its key's queue
   CpDrums drums;
   int programs[CP_MIDI_CHANNELS]; ///< For tracks that leave the choice to another track
@@ -52,17 +31,8 @@ static double quarter_at(const Reader* reader, uint64_t tick) {
   return tempo->quarter + (since_s > CP_SAME_QUARTER ? since_s * tempo->bpm / 60 : 0);
 }
 
-static Voice* voice_of(const Reader* reader, const CpSmfEvent* event) {
+static CpMidiVoice* voice_of(const Reader* reader, const CpSmfEvent* event) {
   return &reader->tracks[event->track].voices[event->channel];
-}
-
-/// Stands for a part until the parts have been numbered.
-static int source_of(const CpSmfEvent* event, bool is_drums) {
-  return 2 * (event->track * CP_MIDI_CHANNELS + event->channel) + is_drums;
-}
-
-static const Voice* voice_at(const Reader* reader, int source) {
-  return &reader->tracks[source / 2 / CP_MIDI_CHANNELS].voices[source / 2 % CP_MIDI_CHANNELS];
 }
 
 static CpStatus start_note(Reader* reader, const CpSmfEvent* event, CpError* error) {
@@ -71,20 +41,20 @@ static CpStatus start_note(Reader* reader, const CpSmfEvent* event, CpError* err
       .quarter = reader->quarter,
       .pitch = event->data[0],
       .velocity = event->data[1],
-      .part = source_of(event, is_drums),
+      .part = cp_midi_source(event, is_drums),
   };
   const CpStatus status = cp_draft_add_note(reader->draft, note, error);
   if (status != CP_OK) {
     return status;
   }
 
-  Voice* voice = voice_of(reader, event);
+  CpMidiVoice* voice = voice_of(reader, event);
   if (!voice->has_notes && !voice->has_program) {
     voice->program = reader->programs[event->channel];
   }
   voice->has_notes = voice->is_part[is_drums] = true;
   ++voice->n_sounding;
-  Key* key = &voice->keys[note.pitch];
+  CpMidiKey* key = &voice->keys[note.pitch];
   const uint32_t number = (uint32_t)reader->draft->score.n_notes;
   *(key->oldest ? &reader->next_on_key[key->newest] : &key->oldest) = number;
   key->newest = number;
@@ -92,8 +62,8 @@ static CpStatus start_note(Reader* reader, const CpSmfEvent* event, CpError* err
 }
 
 /// Ends the oldest note on a key, so that a repeated note may start before the last one's end.
-static void end_note(Reader* reader, Voice* voice, int pitch) {
-  Key* key = &voice->keys[pitch];
+static void end_note(Reader* reader, CpMidiVoice* voice, int pitch) {
+  CpMidiKey* key = &voice->keys[pitch];
   if (key->oldest) {
     CpNote* note = &reader->draft->notes[key->oldest - 1];
     note->duration_quarters = reader->quarter - note->quarter;
@@ -102,7 +72,7 @@ static void end_note(Reader* reader, Voice* voice, int pitch) {
   }
 }
 
-static void end_all_notes(Reader* reader, Voice* voice) {
+static void end_all_notes(Reader* reader, CpMidiVoice* voice) {
   for (int pitch = 0; voice->n_sounding; ++pitch) {
     while (voice->keys[pitch].oldest) {
       end_note(reader, voice, pitch);
@@ -112,7 +82,7 @@ static void end_all_notes(Reader* reader, Voice* voice) {
 
 /// A part keeps the program of its first note.
 static void change_program(Reader* reader, const CpSmfEvent* event) {
-  Voice* voice = voice_of(reader, event);
+  CpMidiVoice* voice = voice_of(reader, event);
   reader->programs[event->channel] = event->data[0];
   if (!voice->has_notes) {
     voice->has_program = true;
@@ -122,7 +92,7 @@ static void change_program(Reader* reader, const CpSmfEvent* event) {
 
 static CpStatus keep_message(Reader* reader, const CpSmfEvent* event, CpError* error) {
   const CpPartMessage message = {reader->quarter,
-                                 source_of(event, false),
+                                 cp_midi_source(event, false),
                                  event->kind,
                                  {event->data[0], event->size > 1 ? event->data[1] : 0}};
   return cp_draft_add_message(reader->draft, message, error);
@@ -150,7 +120,7 @@ static CpStatus read_meter(Reader* reader, const CpSmfEvent* event, CpError* err
 }
 
 static CpStatus read_meta(Reader* reader, const CpSmfEvent* event, CpError* error) {
-  Track* track = &reader->tracks[event->track];
+  CpMidiTrack* track = &reader->tracks[event->track];
   const CpRawText text = {event->data, event->size};
   switch (event->meta) {
   case CP_META_TEMPO:
@@ -202,66 +172,11 @@ static CpStatus read_event(Reader* reader, const CpSmfEvent* event, CpError* err
   }
 }
 
-/// The first track's name is the title, unless that track is one of several that play together.
-static CpStatus take_title(Reader* reader, CpError* error) {
-  Track* first = &reader->tracks[0];
-  for (int channel = 0; channel < CP_MIDI_CHANNELS; ++channel) {
-    if (first->voices[channel].has_notes && reader->smf->format == 1) {
-      return CP_OK;
-    }
-  }
-  const CpRawText title = first->name;
-  first->name.size = 0;
-  return cp_draft_set_title(reader->draft, title, error);
-}
-
-/// Numbers the parts of one kind in the file's order, whenever they enter.
-static CpStatus add_parts(Reader* reader, bool is_drums, CpError* error) {
-  CpStatus status = CP_OK;
-  for (size_t i = 0; i < reader->smf->n_tracks; ++i) {
-    Track* track = &reader->tracks[i];
-    const CpRawText name = track->name.size ? track->name : track->instrument;
-    for (int channel = 0; channel < CP_MIDI_CHANNELS && status == CP_OK; ++channel) {
-      Voice* voice = &track->voices[channel];
-      if (voice->is_part[is_drums]) {
-        const CpPart part = {.program = voice->program, .channel = channel, .is_drums = is_drums};
-        voice->parts[is_drums] = (int)reader->draft->score.n_parts;
-        status = cp_draft_add_part(reader->draft, name, part, error);
-      }
-    }
-  }
-  return status;
-}
-
-/// Turns sources into parts. A message in a track that has no notes on its channel goes to that
-/// channel's first part, if there is one.
-static void assign_parts(const Reader* reader) {
-  CpDraft* draft = reader->draft;
-  for (size_t i = 0; i < draft->score.n_notes; ++i) {
-    int* part = &draft->notes[i].part;
-    *part = voice_at(reader, *part)->parts[*part % 2];
-  }
-  int first_numbers[CP_MIDI_CHANNELS] = {0};
-  for (int number = (int)draft->score.n_parts; number > 0; --number) {
-    first_numbers[draft->parts[number - 1].channel] = number;
-  }
-  size_t n_kept = 0;
-  for (size_t i = 0; i < draft->score.n_messages; ++i) {
-    CpPartMessage message = draft->messages[i];
-    const Voice* voice = voice_at(reader, message.part);
-    message.part = voice->has_notes ? voice->parts[!voice->is_part[false]]
-                                    : first_numbers[message.part / 2 % CP_MIDI_CHANNELS] - 1;
-    draft->messages[n_kept] = message;
-    n_kept += message.part >= 0;
-  }
-  draft->score.n_messages = n_kept;
-}
-
 static CpStatus read_events(const CpSmf* smf, CpDraft* draft, CpError* error) {
   Reader reader = {
       .smf = smf,
       .draft = draft,
-      .tracks = calloc(smf->n_tracks, sizeof(Track)),
+      .tracks = calloc(smf->n_tracks, sizeof(CpMidiTrack)),
       .next_on_key = calloc(smf->n_events + 1, sizeof(uint32_t)),
       .drums = cp_drums_default(),
   };
@@ -269,12 +184,8 @@ static CpStatus read_events(const CpSmf* smf, CpDraft* draft, CpError* error) {
   for (size_t i = 0; i < smf->n_events && status == CP_OK; ++i) {
     status = read_event(&reader, &smf->events[i], error);
   }
-  status = status ? status : take_title(&reader, error);
-  status = status ? status : add_parts(&reader, false, error);
-  status = status ? status : add_parts(&reader, true, error);
-  if (status == CP_OK) {
-    assign_parts(&reader);
-  }
+  status = status ? status : cp_midi_make_parts(smf, reader.tracks, draft, error);
+
   free(reader.tracks);
   free(reader.next_on_key);
   return status;

@@ -34,7 +34,9 @@ typedef enum {
   CP_NOTE_UPPER_MORDENT = 1 << 4,
   CP_NOTE_LOWER_MORDENT = 1 << 5,
   CP_NOTE_TURN = 1 << 6,
-  CP_NOTE_TREMOLO = 1 << 7, ///< Struck again and again; two that alternate both span the figure
+  CP_NOTE_TREMOLO = 1 << 7, ///< Struck as fast as can be; two that alternate both span the figure
+  CP_NOTE_RESTRUCK =
+      1 << 8, ///< Not written: a later stroke of a note whose slashes mean repeated notes
 } CpNoteSign;
 
 /// A note as it sounds. Tied notes are one.
@@ -44,11 +46,10 @@ typedef struct {
   int pitch;                ///< MIDI note number
   int velocity;             ///< 1 to 127
   int part;                 ///< Index into the score's parts
-  uint8_t signs;            ///< CpNoteSign bits
+  uint16_t signs;           ///< CpNoteSign bits
   /// How far a trill, mordent or turn goes up and down, by the key and accidentals; otherwise 0
   uint8_t upper_semitones, lower_semitones;
-  /// If its tremolo is short for repeated notes, how many of them divide it evenly; otherwise 0
-  uint8_t n_strokes;
+
 } CpNote;
 
 typedef struct {

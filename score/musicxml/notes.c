@@ -14,7 +14,10 @@ static void end_chord(CpReader* reader) {
     CpItem* item = &reader->sheet->items[i];
     if (cp_item_is_note(item)) {
       item->note.signs |= chord->signs;
-      item->note.n_strokes = chord->n_strokes;
+      if (chord->n_strokes && !chord->tremolo_of && !(item->note.signs & CP_NOTE_GRACE)) {
+        item->note.signs &= (uint8_t)~CP_NOTE_TREMOLO;
+        item->note.n_strokes = chord->n_strokes;
+      }
       item->note.lead += chord->tremolo_of == 2 ? item->note.length : 0;
       item->note.length *= chord->tremolo_of ? 2 : 1;
     }

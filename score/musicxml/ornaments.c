@@ -75,8 +75,7 @@ void cp_read_ornaments(const CpXml* ornaments, CpSheetNote* note, CpChord* chord
     if (is_first_tremolo) {
       chord->tremolo_of = starts ? 1 : cp_xml_says(child, "type", "stop") ? 2 : chord->tremolo_of;
       const double n_marks = cp_number_or(child->text, 1, INT_MAX, INFINITY);
-      chord->n_strokes =
-          chord->tremolo_of ? 0 : count_strokes(ornaments->parent->parent, n_marks, note);
+      chord->n_strokes = count_strokes(ornaments->parent->parent, n_marks, note);
     }
   }
 }

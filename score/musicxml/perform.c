@@ -68,13 +68,26 @@ static Tie* make_room(Tie* ties) {
 
 static void prolong(CpNote* held, const CpSheetNote* note, int64_t length) {
   held->duration_quarters = cp_sheet_quarters(length);
-  const int n_strokes = held->n_strokes && note->n_strokes ? held->n_strokes + note->n_strokes : 0;
-  held->n_strokes = (uint8_t)(n_strokes <= UINT8_MAX ? n_strokes : 0);
-  held->signs = (uint8_t)((held->signs | note->signs) & ~CP_NOTE_GRACE);
+
+  held->signs = (uint16_t)((held->signs | note->signs) & ~CP_NOTE_GRACE);
   if (!held->upper_semitones) {
     held->upper_semitones = note->upper_semitones;
     held->lower_semitones = note->lower_semitones;
   }
+}
+
+/// Adds the repeated notes that a note's slashes stand for, from the stroke `first` on.
+static CpStatus restrike(CpDraft* draft, const CpSheetNote* note, CpNote stroke, int64_t start,
+                         int first, CpError* error) {
+  CpStatus status = CP_OK;
+  stroke.signs = CP_NOTE_RESTRUCK;
+  stroke.upper_semitones = stroke.lower_semitones = 0;
+  for (int i = first; i < note->n_strokes && status == CP_OK; ++i) {
+    stroke.quarter = cp_sheet_quarters(start + note->length * i / note->n_strokes);
+    stroke.duration_quarters = cp_sheet_quarters(note->length / note->n_strokes);
+    status = cp_draft_add_note(draft, stroke, error);
+  }
+  return status;
 }
 
 static CpStatus sound(Stage* stage, const CpItem* item, int part, int pitch, CpError* error) {
@@ -98,8 +111,7 @@ static CpStatus sound(Stage* stage, const CpItem* item, int part, int pitch, CpE
                            part,
                            note->signs,
                            note->upper_semitones,
-                           note->lower_semitones,
-                           note->n_strokes};
+                           note->lower_semitones};
     const CpStatus status = cp_draft_add_note(draft, struck, error);
     if (status != CP_OK) {
       return status;
@@ -109,7 +121,7 @@ static CpStatus sound(Stage* stage, const CpItem* item, int part, int pitch, CpE
   if (cp_has_pass(note->tie_starts, stage->step->pass)) {
     *make_room(player->ties[pitch]) = played;
   }
-  return CP_OK;
+  return restrike(draft, note, draft->notes[played.note], start, tie ? 0 : 1, error);
 }
 
 static CpStatus send(const Stage* stage, const CpItem* item, CpPartMessage message,

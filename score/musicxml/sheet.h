@@ -68,7 +68,8 @@ typedef struct {
   uint8_t voice;
   uint8_t degree;                         ///< In steps from C0
   int8_t alter, upper_alter, lower_alter; ///< The neighbours' may be CP_UNSTATED
-  uint8_t signs, n_strokes;
+  uint8_t signs;
+  uint8_t n_strokes; ///< Of the repeated notes that its slashes stand for, or 0
   // cp_sheet_interpret() completes the rest.
   uint8_t pitch, velocity, upper_semitones, lower_semitones;
   int8_t program, doubling;

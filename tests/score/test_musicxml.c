@@ -93,18 +93,19 @@ static void ornaments_know_their_neighbours(void** state) {
   cp_score_free(score);
 }
 
-static void a_slow_tremolo_counts_its_strokes(void** state) {
+static void a_slow_tremolo_is_played_out(void** state) {
   (void)state;
 #define MARKS(count) ORNAMENT(TAG(tremolo, #count))
 #define TRIPLET                                                                                    \
   "<time-modification><actual-notes>3</actual-notes><normal-notes>2</normal-notes></"              \
   "time-modification>"
-  CpScore* score = cp_xml_score(ONE_BAR(NOTE(C, 24, MARKS(1)) CHORD(E, 24) NOTE(C, 6, MARKS(1))
-                                            NOTE(C, 12, TRIPLET MARKS(1)) NOTE(C, 24, MARKS(3))));
-  const int expected[] = {4, 4, 2, 3, 0};
-  for (size_t i = 0; i < CP_COUNT(expected); ++i) {
-    assert_int_equal(score->notes[i].n_strokes, expected[i]);
-  }
+  static const char document[] = ONE_BAR(NOTE(C, 12, MARKS(1)) CHORD(E, 12) NOTE(D, 6, MARKS(1))
+                                             NOTE(F, 12, TRIPLET MARKS(1)) NOTE(G, 24, MARKS(3)));
+  cp_assert_xml_notes(document, "0+1:60 0+1:64 0.5+0.5:60 0.5+0.5:64 1+0.5:62 1.25+0.25:62 "
+                                "1.5+1:65 1.833+0.3333:65 2.167+0.3333:65 2.5+2:67");
+  CpScore* score = cp_xml_score(document);
+  assert_true(score->notes[1].signs == 0 && score->notes[3].signs == CP_NOTE_RESTRUCK);
+  assert_int_equal(score->notes[9].signs, CP_NOTE_TREMOLO);
   cp_score_free(score);
 }
 
@@ -216,7 +217,7 @@ int main(void) {
       cmocka_unit_test(grace_notes_come_just_ahead),
       cmocka_unit_test(instruments_transpose_from_where_it_is_written),
       cmocka_unit_test(ornaments_know_their_neighbours),
-      cmocka_unit_test(a_slow_tremolo_counts_its_strokes),
+      cmocka_unit_test(a_slow_tremolo_is_played_out),
       cmocka_unit_test(dynamics_become_velocities),
       cmocka_unit_test(tempos_count_quarters),
       cmocka_unit_test(bars_have_their_printed_numbers_and_real_lengths),
