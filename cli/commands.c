@@ -6,8 +6,8 @@
 #include <string.h>
 
 #define ABOUT_SCORE                                                                                \
-  "SCORE is a MIDI file or a ReMAS parameter file. Give a folder or several scores,\n"             \
-  "and the follower works out which is being played.\n"
+  "SCORE is MusicXML, a MIDI file or a ReMAS parameter file. Give a folder or several\n"           \
+  "scores, and the follower works out which is being played.\n"
 
 static const CpCommand live = {
     .name = "live",
@@ -65,7 +65,7 @@ static const CpCommand score = {
     .operands = " SCORE",
     .max_operands = 1,
     .summary = "Summarise a score, or list its notes",
-    .details = "SCORE is a Standard MIDI File, whose drums are left out as in following,\n"
+    .details = "SCORE is MusicXML, a MIDI file, whose drums are left out as in following,\n"
                "or a ReMAS parameter file.\n",
     .examples = "  collaparte score sonata.mid\n"
                 "  collaparte score sonata.mid --notes > notes.csv\n",

@@ -150,6 +150,9 @@ static CpStatus run_with_progress(CpReplay replay, CpError* error) {
   if (cp_interrupt_is_pending()) {
     return CP_FAIL(error, CP_ERR_IO, "interrupted");
   }
+  if (replay.aligner && status == CP_OK && cp_aligner_onsets(replay.aligner) == 0) {
+    cp_message("nothing in the recording fits the score; check SCORE, --transpose and --tuning");
+  }
   if (replay.exports && status == CP_OK) {
     status = cp_exports_write(replay.exports, replay.aligner, cp_progress_start(&progress), error);
     cp_progress_clear(&progress);

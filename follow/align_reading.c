@@ -40,7 +40,9 @@ void cp_read_path(const CpEvents* events, const CpPath* path, int hop, double de
   const double now = hop + 1 + delay_s * CP_HOPS_PER_S;
   const int index = cp_path_step_at(path, now + 0.5);
   const CpStep* const step = path->count ? &path->steps[MAX(index, 0)] : &(CpStep){0};
-  CpBelief belief = {.place = step->event, .quiet_hops = path->roll->hops[hop].quiet_hops};
+  CpBelief belief = {.place = step->event,
+                     .quiet_hops = path->roll->hops[hop].quiet_hops,
+                     .doubt = -CP_DOUBT_LEAST};
   if (index >= 0) {
     belief.started = true;
     belief.age_hops = (float)(now - step->hop) - 0.5F;

@@ -5,6 +5,7 @@
 #include "follow/chords.h"
 #include "follow/insight.h"
 #include "follow/lattice_method.h"
+#include "gpu/align/constants.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -20,7 +21,8 @@ static const double SAME_CHORD_S = 0.05; // As written. A later note is of a par
 struct CpAligner {
   CpFollower* follower;
   CpObserver* observer;
-  CpLatticeParts parts;
+  const CpEvents* events;
+  double delay_s; // Of the path behind the input
   uint64_t sample_rate;
   CpRoll roll;
   CpTrail* trail; // NULL once it is finished
@@ -58,10 +60,12 @@ CpStatus cp_aligner_new(CpFollower* follower, CpObserver* observer, CpAligner** 
   }
   self->follower = follower;
   self->observer = observer;
-  self->parts = cp_lattice_method_parts(follower);
+  const CpLatticeParts parts = cp_lattice_method_parts(follower);
+  self->events = parts.events;
+  self->delay_s = parts.delay_s + CP_ALIGN_EAR_LAG_S;
   self->sample_rate = cp_follower_frames(follower, CP_HOPS_PER_S);
   CpStatus status = cp_insight_watch(follower, (CpWatcher){see, self}, error);
-  if (status == CP_OK && !(self->trail = cp_trail_new(self->parts.events->count))) {
+  if (status == CP_OK && !(self->trail = cp_trail_new(self->events->count))) {
     cp_insight_watch(follower, (CpWatcher){0}, NULL);
     status = lack_memory(error);
   }
@@ -95,7 +99,7 @@ CpStatus cp_aligner_finish(CpAligner* aligner, CpError* error) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "the alignment is already finished");
   }
   if (aligner->status == CP_OK) {
-    const CpEvents* const events = aligner->parts.events;
+    const CpEvents* const events = aligner->events;
     cp_roll_close(&aligner->roll);
     aligner->path =
         (CpPath){.events = events->list, .n_events = events->count, .roll = &aligner->roll};
@@ -113,6 +117,10 @@ CpStatus cp_aligner_finish(CpAligner* aligner, CpError* error) {
                  CP_MAX_ALIGNED_HOURS);
 }
 
+size_t cp_aligner_onsets(const CpAligner* aligner) {
+  return (size_t)aligner->path.count;
+}
+
 bool cp_aligner_next(CpAligner* aligner, CpEstimate* estimate, float* chances) {
   if (!aligner->path.roll || aligner->hop == aligner->roll.count) {
     return false;
@@ -120,8 +128,7 @@ bool cp_aligner_next(CpAligner* aligner, CpEstimate* estimate, float* chances) {
   const int hop = aligner->hop++;
   *estimate = (CpEstimate){.frame = (uint64_t)aligner->hop * aligner->sample_rate / CP_HOPS_PER_S,
                            .level_db = NAN};
-  cp_read_path(aligner->parts.events, &aligner->path, hop, aligner->parts.delay_s, aligner->state,
-               estimate);
+  cp_read_path(aligner->events, &aligner->path, hop, aligner->delay_s, aligner->state, estimate);
   aligner->state = estimate->state;
   if (chances) {
     memset(chances, 0, (size_t)aligner->path.n_events * sizeof *chances);
@@ -132,7 +139,7 @@ bool cp_aligner_next(CpAligner* aligner, CpEstimate* estimate, float* chances) {
 
 double cp_aligner_note_seconds(const CpAligner* aligner, size_t piece, const CpNote* note,
                                double near_s) {
-  const CpEvents* const events = aligner->parts.events;
+  const CpEvents* const events = aligner->events;
   const CpScore* const score = events->pieces[piece].score;
   const CpPath* const path = &aligner->path;
   const int event = (int)cp_follower_event_at(aligner->follower, piece, note->quarter);
@@ -142,7 +149,7 @@ double cp_aligner_note_seconds(const CpAligner* aligner, size_t piece, const CpN
   if (fabs(after_s) > SAME_CHORD_S || !memchr(events->list[event].struck, pitch, CP_EVENT_NOTES)) {
     return NAN;
   }
-  const double delay_s = aligner->parts.delay_s;
+  const double delay_s = aligner->delay_s;
   const int near = cp_path_step_at(path, (near_s + delay_s) * CP_HOPS_PER_S);
   for (int i = 0; i <= 2 * NEAR_STEPS; ++i) {
     const int step = near + (i % 2 ? (i + 1) / 2 : -i / 2);

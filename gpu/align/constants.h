@@ -4,34 +4,31 @@
 
 // What an attack's evidence counts at each age, against its weight in following. With no need to
 // answer soon, the ear's first guesses matter less.
-static const float CP_ALIGN_AGE_0 = 0.5F;
-static const float CP_ALIGN_AGE_1 = 0.7F;
-static const float CP_ALIGN_AGE_2 = 1.F;
+static const float CP_ALIGN_AGE_0 = 0.3F;
+static const float CP_ALIGN_AGE_1 = 0.5F;
+static const float CP_ALIGN_AGE_2 = 0.8F;
 static const float CP_ALIGN_AGE_4 = 1.F;
-static const float CP_ALIGN_AGE_6 = 1.F;
-static const float CP_ALIGN_AGE_10 = 1.F;
+static const float CP_ALIGN_AGE_6 = 1.8F;
+static const float CP_ALIGN_AGE_10 = 3.F;
 
 // Passages. More joining bridges slips, but smooths over real jumps.
-static const float CP_ALIGN_SURE = 0.5F;           // The follower's confidence that keeps one
-static const float CP_ALIGN_HASTE = 2.F;           // Times the tempo, at which a gap may be crossed
-static const float CP_ALIGN_DETOUR_HOPS = 800.F;   // A longer visit elsewhere is believed
-static const float CP_ALIGN_OVERLAP_EVENTS = 2.F;  // Going further back is a new start
-static const float CP_ALIGN_BORDER_EVIDENCE = 3.F; // That an event needs, to extend a passage
+static const float CP_ALIGN_SURE = 0.5F;          // The follower's confidence that keeps one
+static const float CP_ALIGN_HASTE = 2.F;          // Times the tempo, at which a gap may be crossed
+static const float CP_ALIGN_DETOUR_HOPS = 800.F;  // A longer visit elsewhere is believed
+static const float CP_ALIGN_OVERLAP_EVENTS = 2.F; // Going further back is a new start
 
 // The band in which an onset is sought: more mends worse errors, and takes longer.
 static const float CP_ALIGN_BAND_EVENTS = 2.F;
-static const float CP_ALIGN_BAND_HOPS = 30.F;
+static const float CP_ALIGN_BAND_HOPS = 40.F;
 static const float CP_ALIGN_MAX_BAND_HOPS = 1200.F;
 
 // The evidence for an onset, against that of its timing.
-static const float CP_ALIGN_ATTACK = 0.6F;
-static const float CP_ALIGN_MISSING = 4.F; // The most that an unheard event costs
-static const float CP_ALIGN_SPREAD = 1.F;  // For each hop between a note and its chord
-static const float CP_ALIGN_SOUNDING = 1.F;
+static const float CP_ALIGN_ATTACK = 0.4F;
+static const float CP_ALIGN_MISSING = 4.F;      // The most that an unheard event costs
+static const float CP_ALIGN_SPREAD = 0.5F;      // For each hop between a note and its chord
 static const float CP_ALIGN_SOUNDING_LAG = 2.F; // Hops until the ear hears that a note sounds
-static const float CP_ALIGN_TIMING = 1.F;
-static const float CP_ALIGN_REPEAT_HOPS = 7.F; // A pitch is hardly struck again sooner
-static const float CP_ALIGN_REPEAT = 2.F;      // For each hop that it is
+static const float CP_ALIGN_REPEAT_HOPS = 7.F;  // A pitch is hardly struck again sooner
+static const float CP_ALIGN_REPEAT = 2.F;       // For each hop that it is
 
 // The local tempo. A longer reach is steadier, but misses rubato.
 static const float CP_ALIGN_TEMPO_HOPS = 100.F;
@@ -39,9 +36,10 @@ static const float CP_ALIGN_TEMPO_OUTLIER = 0.3F; // A stretch this far off coun
 static const float CP_ALIGN_TEMPO_VARIANCE = 0.005F;
 
 // Single notes.
-static const float CP_ALIGN_NOTE_SPREAD = 0.7F; // For each hop from its event
-static const float CP_ALIGN_NOTE_HEARD = 0.F;   // The least evidence of one that is dated
-static const float CP_ALIGN_NOTE_SHARPNESS = 0.4F;
-static const float CP_ALIGN_EAR_LAG_HOPS = 0.45F;
+static const float CP_ALIGN_NOTE_SPREAD = 0.3F; // For each hop from its event
+static const float CP_ALIGN_NOTE_HEARD = 3.F;   // The least evidence of one that is dated
+static const float CP_ALIGN_NOTE_SHARPNESS =
+    0.25F;                                       // More keeps its time closer to one hop's middle
+static const float CP_ALIGN_EAR_LAG_S = 0.0035F; // By which the ear dates attacks late
 
 #endif

@@ -46,7 +46,7 @@ double cp_path_note_hop(const CpPath* path, int step, int pitch) {
     total += weight;
     sum += weight * (hop + 0.5);
   }
-  return sum / total - CP_ALIGN_EAR_LAG_HOPS;
+  return sum / total;
 }
 
 static int compare_hops(const void* a, const void* b) {

@@ -111,7 +111,7 @@ void cp_roll_match_sound(const CpRoll* roll, const CpEvent* event, int first, in
   for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
     if (memchr(event->struck, pitch, CP_EVENT_NOTES) ||
         memchr(event->held, pitch, CP_EVENT_NOTES)) {
-      alone.of[pitch][CP_SOUNDING] = CP_ALIGN_SOUNDING * CP_WEIGHT_SOUNDING / SOUNDING_UNIT;
+      alone.of[pitch][CP_SOUNDING] = CP_WEIGHT_SOUNDING / SOUNDING_UNIT;
       weights[n_pitches] = cp_match_sound(event, &alone);
       pitches[n_pitches++] = (uint8_t)pitch;
       alone.of[pitch][CP_SOUNDING] = 0;

@@ -65,8 +65,7 @@ CP_VECTORISED static void weigh_durations(const CpEvent* event, float stretch, i
   for (int i = 0; i < count; ++i) {
     const float chance = cp_max(survival[i] - survival[i + 1], LEAST_CHANCE);
     const float too_soon = cp_max(CP_ALIGN_REPEAT_HOPS - (float)(shortest + i), 0);
-    scratch->chances[i] =
-        shortest + i < 0 ? 0 : cp_exp(CP_ALIGN_TIMING * cp_log(chance) - repeat * too_soon);
+    scratch->chances[i] = shortest + i < 0 ? 0 : chance * cp_exp(-repeat * too_soon);
   }
 }
 

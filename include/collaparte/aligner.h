@@ -26,6 +26,9 @@ CP_API void cp_aligner_free(CpAligner* aligner);
 /// Stops listening and aligns what was heard. Call it once, before the calls below.
 CP_API CpStatus cp_aligner_finish(CpAligner* aligner, CpError* error);
 
+/// How many times an event was played. It is 0 if the recording does not hold the score's music.
+CP_API size_t cp_aligner_onsets(const CpAligner* aligner);
+
 /// Gives each hop's estimate in turn, and then returns false. `level_db` is NAN. An onset shows in
 /// the nearest hop, so `onset_age_s` may be half a hop below 0. `chances` is NULL, or is filled in
 /// as an observer's is.
