@@ -1,14 +1,16 @@
 #include "io/array_stored.h"
 
+#include "collaparte/cores.h"
+
 #include <byteswap.h>
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
 
 enum {
-  RUN = 1024,             // Values converted at once, within the first-level cache
-  TILE = 64,              // The side of the squares in which a column-major array is turned
-  MIN_PARALLEL = 1 << 18, // Fewer values are done before other threads would wake
+  RUN = 1024,      // Values converted at once, within the first-level cache
+  TILE = 64,       // The side of the squares in which a column-major array is turned
+  PIECE = 1 << 16, // Values that a core takes at a time
 };
 
 typedef union {
@@ -141,22 +143,38 @@ static size_t find_row(const CpShape* shape, size_t row) {
   return start;
 }
 
-static void read_columns(const CpStored* stored, const CpShape* shape, size_t first, size_t count,
-                         CpElementType type, char* values) {
+typedef struct {
+  const CpStored* stored;
+  const CpShape* shape;
+  size_t first, end;
+  CpElementType type;
+  char* values;
+} Reading;
+
+static void read_runs(void* context, CpPiece piece) {
+  const Reading* const reading = context;
+  for (size_t done = piece.first; done < piece.end; done += RUN) {
+    convert(reading->stored, reading->first + done, 1, MIN((size_t)RUN, piece.end - done),
+            reading->type, reading->values + done * cp_element_bytes(reading->type));
+  }
+}
+
+/// Of a column-major array. They are counted from the reading's first row.
+static void read_tiles(void* context, CpPiece tiles) {
+  const Reading* const reading = context;
+  const CpShape* const shape = reading->shape;
   const size_t width = shape->dims[shape->rank - 1];
   const size_t n_rows = cp_shape_count(shape) / width;
-  const size_t end = first + count;
-  const size_t end_row = howmany(end, width);
-#pragma omp parallel for collapse(2) if (count >= MIN_PARALLEL)
-  for (size_t top = first / width; top < end_row; top += TILE) {
-    for (size_t left = 0; left < width; left += TILE) {
-      for (size_t row = top; row < MIN(top + TILE, end_row); ++row) {
-        const size_t from = MAX(row * width + left, first);
-        const size_t to = MIN(row * width + MIN(left + TILE, width), end);
-        if (from < to) {
-          convert(stored, find_row(shape, row) + (from - row * width) * n_rows, n_rows, to - from,
-                  type, values + (from - first) * cp_element_bytes(type));
-        }
+  for (size_t tile = tiles.first; tile < tiles.end; ++tile) {
+    const size_t top = reading->first / width + tile / howmany(width, TILE) * TILE;
+    const size_t left = tile % howmany(width, TILE) * TILE;
+    for (size_t row = top; row < top + TILE; ++row) {
+      const size_t from = MAX(row * width + left, reading->first);
+      const size_t to = MIN(row * width + MIN(left + TILE, width), reading->end);
+      if (from < to) {
+        convert(reading->stored, find_row(shape, row) + (from - row * width) * n_rows, n_rows,
+                to - from, reading->type,
+                reading->values + (from - reading->first) * cp_element_bytes(reading->type));
       }
     }
   }
@@ -164,13 +182,13 @@ static void read_columns(const CpStored* stored, const CpShape* shape, size_t fi
 
 void cp_stored_read(const CpStored* stored, const CpShape* shape, size_t first, size_t count,
                     CpElementType type, void* values) {
-  if (stored->is_column_major) {
-    read_columns(stored, shape, first, count, type, values);
+  Reading reading = {stored, shape, first, first + count, type, values};
+  if (!stored->is_column_major) {
+    cp_share_work(count, PIECE, read_runs, &reading);
     return;
   }
-#pragma omp parallel for if (count >= MIN_PARALLEL)
-  for (size_t done = 0; done < count; done += RUN) {
-    convert(stored, first + done, 1, MIN((size_t)RUN, count - done), type,
-            (char*)values + done * cp_element_bytes(type));
-  }
+  const size_t width = shape->dims[shape->rank - 1];
+  const size_t n_rows = howmany(reading.end, width) - first / width;
+  const size_t n_tiles = howmany(n_rows, TILE) * howmany(width, TILE);
+  cp_share_work(n_tiles, n_tiles / (count / PIECE + 1), read_tiles, &reading);
 }

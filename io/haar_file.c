@@ -1,5 +1,7 @@
 #include "io/haar_file.h"
 
+#include "collaparte/cores.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,6 +68,7 @@ typedef struct {
   const char* end;
   size_t count;
   const char* bad_word; ///< The first that is not a number
+  double* values;
 } Piece;
 
 static bool parse_number(const char* word, size_t length, double* value) {
@@ -77,7 +80,8 @@ static bool parse_number(const char* word, size_t length, double* value) {
 }
 
 /// With no `values`, only counts the words.
-static void parse_piece(Piece* piece, double* values) {
+static void parse_piece(Piece* piece) {
+  double* const values = piece->values;
   size_t count = 0;
   for (const char* at = piece->start; (at = skip(at, piece->end, true)) < piece->end; ++count) {
     const char* const word = at;
@@ -88,6 +92,12 @@ static void parse_piece(Piece* piece, double* values) {
     }
   }
   piece->count = count;
+}
+
+static void parse_pieces(void* pieces, CpPiece own) {
+  for (size_t i = own.first; i < own.end; ++i) {
+    parse_piece((Piece*)pieces + i);
+  }
 }
 
 static CpStatus refuse_word(const CpArraySource* source, const Piece* piece, CpError* error) {
@@ -109,15 +119,12 @@ static CpStatus parse_numbers(CpArraySource* source, size_t start, size_t* count
   Piece pieces[N_PIECES];
   for (size_t i = 0; i < N_PIECES; ++i) {
     const char* const at = i ? pieces[i - 1].end : source->bytes + start;
-    pieces[i] = (Piece){at, skip(at + MIN(piece_bytes, (size_t)(end - at)), end, false), 0, NULL};
+    pieces[i] =
+        (Piece){at, skip(at + MIN(piece_bytes, (size_t)(end - at)), end, false), .count = 0};
   }
-#pragma omp parallel for if (source->n_bytes >= MIN_PARALLEL)
+  const size_t grain = source->n_bytes < MIN_PARALLEL ? N_PIECES : 1;
+  cp_share_work(N_PIECES, grain, parse_pieces, pieces);
   for (size_t i = 0; i < N_PIECES; ++i) {
-    parse_piece(&pieces[i], NULL);
-  }
-  size_t firsts[N_PIECES];
-  for (size_t i = 0; i < N_PIECES; ++i) {
-    firsts[i] = *count;
     *count += pieces[i].count;
   }
   source->shape = (CpShape){1, {*count}};
@@ -125,10 +132,10 @@ static CpStatus parse_numbers(CpArraySource* source, size_t start, size_t* count
   if (status != CP_OK) {
     return status;
   }
-#pragma omp parallel for if (source->n_bytes >= MIN_PARALLEL)
   for (size_t i = 0; i < N_PIECES; ++i) {
-    parse_piece(&pieces[i], (double*)source->decoded + firsts[i]);
+    pieces[i].values = i ? pieces[i - 1].values + pieces[i - 1].count : source->decoded;
   }
+  cp_share_work(N_PIECES, grain, parse_pieces, pieces);
   for (size_t i = 0; i < N_PIECES; ++i) {
     if (pieces[i].bad_word) {
       return refuse_word(source, &pieces[i], error);

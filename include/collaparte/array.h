@@ -6,6 +6,7 @@
 #ifndef COLLAPARTE_ARRAY_H
 #define COLLAPARTE_ARRAY_H
 
+#include "collaparte/cores.h"
 #include "collaparte/device.h"
 
 CP_BEGIN_DECLS
