@@ -1,6 +1,6 @@
 set(vector_sources ear/bands_cpu.c ear/ear_cpu.c ear/product_cpu.c lattice/lattice_cpu.c
-                   remas/spectrum_cpu.c remas/warper_cpu.c)
-add_library(cp_gpu OBJECT ${vector_sources} ear/weights.c fft_cpu.c module.c remas/warper.c
+                   remas/rough_bases.c remas/spectrum_cpu.c remas/warper_cpu.c)
+add_library(cp_gpu OBJECT ${vector_sources} cores.c ear/weights.c fft_cpu.c module.c remas/warper.c
                           tracker/tracker.c tracker/tracker_cpu.c)
 target_link_libraries(cp_gpu PUBLIC OpenMP::OpenMP_C PkgConfig::fftw3f Threads::Threads
                                     ${CMAKE_DL_LIBS} m)

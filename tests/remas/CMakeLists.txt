@@ -1,7 +1,7 @@
 add_library(cp_remas_case STATIC case.c reference.c)
 target_link_libraries(cp_remas_case PUBLIC cp_support PkgConfig::cmocka)
 
-foreach(topic file notes)
+foreach(topic file notes rough_bases)
   cp_add_test(remas_${topic} test_${topic}.c LIBRARIES cp_remas_case)
 endforeach()
 

@@ -71,7 +71,13 @@ static void write_reals(const char* path, const void* doubles, size_t count, boo
 void cp_case_write(const CpCase* data, bool is_single) {
   const size_t column_bytes = (size_t)data->n_states * sizeof(int64_t);
   write_reals("window.bin", data->window, CASE_WINDOW, is_single);
-  write_reals("bases.bin", data->bases, (size_t)CASE_BASES * CASE_BANDS, is_single);
+  const size_t n_bases = CASE_BASES + data->n_unused_bases;
+  double(*const bases)[CASE_BANDS] = cp_allocate(n_bases, sizeof *bases);
+  for (size_t i = 0; i < n_bases; ++i) {
+    memcpy(bases[i], data->bases[i % CASE_BASES], sizeof *bases);
+  }
+  write_reals("bases.bin", bases, n_bases * CASE_BANDS, is_single);
+  free(bases);
   cp_scratch_write("low.bin", data->low, sizeof data->low);
   cp_scratch_write("high.bin", data->high, sizeof data->high);
   cp_scratch_write("starts.bin", data->starts, column_bytes);
@@ -79,7 +85,7 @@ void cp_case_write(const CpCase* data, bool is_single) {
   cp_scratch_write("units.bin", data->units, column_bytes);
   cp_scratch_write("anchors.bin", data->anchors, column_bytes);
   char text[256];
-  snprintf(text, sizeof text, "%d %d 0.15 %g " CASE_PATHS " 0 none 30 0\n", CASE_BASES,
+  snprintf(text, sizeof text, "%zu %d 0.15 %g " CASE_PATHS " 0 none 30 0\n", n_bases,
            data->n_states, CASE_ALPHA);
   cp_scratch_write("params.dat", text, strlen(text));
 }

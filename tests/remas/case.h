@@ -31,6 +31,7 @@ typedef struct {
   double window[CASE_WINDOW];
   int64_t low[CASE_BANDS], high[CASE_BANDS];
   double bases[CASE_BASES][CASE_BANDS];
+  size_t n_unused_bases; ///< Written after those
   int n_states, n_frames;
   int64_t starts[CASE_MAX_STATES], ends[CASE_MAX_STATES];
   int64_t units[CASE_MAX_STATES], anchors[CASE_MAX_STATES];

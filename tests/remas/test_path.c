@@ -13,6 +13,7 @@ enum {
 static const double FRAME_QUARTERS = 2.0 * CASE_HOP / CASE_RATE;
 
 static CpDevice device = {CP_DEVICE_CPU, 0};
+static size_t n_unused_bases;
 static CpEstimate estimates[HOPS];
 
 typedef struct {
@@ -38,6 +39,7 @@ static CpFollower* new_follower(const CpScore* score, int rate, double beta) {
 static Trial begin(int n_states, int from_state, double speed, int rate, double beta) {
   Trial trial = {.data = cp_case_new(n_states), .speed = speed};
   trial.from_frame = trial.data->starts[from_state];
+  trial.data->n_unused_bases = n_unused_bases;
   trial.score = cp_case_load(trial.data, beta == 1);
   trial.follower = new_follower(trial.score, rate, beta);
   trial.sound = cp_case_play(trial.data, trial.from_frame, speed, HOPS, rate);
@@ -91,6 +93,13 @@ static void matches_the_reference_for_any_beta(void** state) {
     assert_on_track(&trial, 50, HOPS);
     finish(&trial);
   }
+}
+
+// The CPU then compares most of them roughly.
+static void matches_the_reference_with_many_bases(void** state) {
+  n_unused_bases = 2101;
+  matches_the_reference_for_any_beta(state);
+  n_unused_bases = 0;
 }
 
 static void hears_many_hops_as_it_hears_one(void** state) {
@@ -189,6 +198,7 @@ int main(int argc, char** argv) {
   device.kind = argc > 1 ? CP_DEVICE_GPU : CP_DEVICE_CPU;
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(matches_the_reference_for_any_beta),
+      cmocka_unit_test(matches_the_reference_with_many_bases),
       cmocka_unit_test(hears_many_hops_as_it_hears_one),
       cmocka_unit_test(finds_the_tempo_at_any_rate),
       cmocka_unit_test(starts_again_where_it_is_told),
