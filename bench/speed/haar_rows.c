@@ -23,10 +23,12 @@ static const Row ROWS[] = {
     {"small_odd", "us", 1025, 1023, CP_HAAR_ALL_STEPS},
     {"all_flat", "ms", 67, 1001625, CP_HAAR_ALL_STEPS},
     {"all_upright", "ms", 1001625, 67, CP_HAAR_ALL_STEPS},
+    {"all_narrow", "ms", 13421772, 5, CP_HAAR_ALL_STEPS},
+    {"all_vector", "ms", 1, 67108863, CP_HAAR_ALL_STEPS},
 };
 
 enum {
-  SHRINKING = 16, ///< Of each side, with --small
+  SHRINKING = 256, ///< Of the longer side, with --small
   MAX_SAMPLES = 8192 * 8193,
   RUNS = 21,
   SHORT_RUNS = 201, ///< For the rows in microseconds
@@ -68,8 +70,8 @@ static bool agree(const float* found, const float* expected, size_t count) {
 /// The forward transform must match the CPU's, and the inverse must give the samples back.
 static bool measure(const CpBench* bench, const Row* row, const Arrays* arrays) {
   const size_t divisor = bench->small ? SHRINKING : 1;
-  CpHaarOptions options = {.width = row->width / divisor,
-                           .height = row->height / divisor,
+  CpHaarOptions options = {.width = row->width / (row->width > row->height ? divisor : 1),
+                           .height = row->height / (row->width > row->height ? 1 : divisor),
                            .steps = row->steps,
                            .device = {.kind = CP_DEVICE_CPU}};
   const size_t count = options.width * options.height;
@@ -99,7 +101,7 @@ static bool measure(const CpBench* bench, const Row* row, const Arrays* arrays) 
 }
 
 bool cp_bench_haar(const CpBench* bench) {
-  const size_t count = bench->small ? MAX_SAMPLES / (SHRINKING * SHRINKING) : MAX_SAMPLES;
+  const size_t count = bench->small ? MAX_SAMPLES / SHRINKING : MAX_SAMPLES;
   const Arrays arrays = {cp_allocate(count, sizeof(float)), cp_allocate(count, sizeof(float)),
                          cp_allocate(count, sizeof(float)),
                          cp_device_allocate(bench, count * sizeof(float)),

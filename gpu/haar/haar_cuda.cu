@@ -6,56 +6,83 @@
 #include <stdlib.h>
 
 // A wide tile splits fewer sectors of memory with its neighbours when rows are not aligned.
-using LargeTile = Tile<512, 16, 4>;
+using LargeTile = FixedTile<512, 16, 4, 3>;
 // A small array is done sooner by more blocks with less to do.
-using SmallTile = Tile<64, 64, 6>;
-// A thin array would leave most of those empty.
-using FlatTile = Tile<1024, 8, 3>;
-using UprightTile = Tile<128, 64, 6>;
-using NarrowTile = Tile<32, 256, 5>;
+using SmallTile = FixedTile<64, 64, 6, 3>;
+// A thin array would leave much of those empty.
+using ThinTile = FittedTile<1024, 4, 4>;
+using LineTile = FixedTile<4096, 1, MAX_DEPTH, 4>;
 
 enum {
-  MAX_SMALL_SAMPLES = 1 << 21,
-  MAX_FLAT_HEIGHT = 96,
-  MIN_THIN_LENGTH = 4096, ///< Below it, fewer passes count for more than full tiles
+  MAX_SMALL_TILES = 600,
+  MAX_GATHERED_WIDTH = 190,       ///< Longer rows lose less to split sectors than gathering costs
+  MIN_GATHERED_SAMPLES = 1 << 22, ///< Fewer stay in the cache until their sectors are whole
   HOPPER = 90,
 };
+
+/// An array that fills less of its large tiles gets fitted ones.
+constexpr double MIN_FILL = 0.85;
 
 struct CpHaarGpu {
   CpHaarPyramid pyramid;
   int index;
   bool can_overlap; ///< Whether the kernels were built to wait for the pass before them
-  CpCudaStage scratch, in, out;
+  CpCudaStage scratch, aside, in, out;
 };
 
 /// Calls `use` with the kind of tile that suits an array.
 template <typename Use> static auto with_tile(uint32_t width, uint32_t height, Use use) {
-  if (height <= MAX_FLAT_HEIGHT && width >= MIN_THIN_LENGTH) {
-    return use(FlatTile{});
+  if (height == 1 && width > SmallTile::width) {
+    return use(LineTile{});
   }
-  if (width <= UprightTile::width && height >= MIN_THIN_LENGTH) {
-    return width <= NarrowTile::width ? use(NarrowTile{}) : use(UprightTile{});
+  if (count_tiles(SmallTile{}, width, height) <= MAX_SMALL_TILES) {
+    return use(SmallTile{});
   }
-  return (size_t)width * height <= MAX_SMALL_SAMPLES ? use(SmallTile{}) : use(LargeTile{});
+  const double room =
+      (double)count_tiles(LargeTile{}, width, height) * LargeTile::width * LargeTile::height;
+  return (double)width * height >= MIN_FILL * room ? use(LargeTile{})
+                                                   : use(ThinTile(width, height));
 }
 
 static int depth(uint32_t width, uint32_t height) {
   return with_tile(width, height, [](auto tile) { return decltype(tile)::depth; });
 }
 
-static cudaError_t launch(const CpHaarPass& pass, bool inverse, bool overlaps,
+static cudaError_t launch(const CpHaarPass& pass, const Bands& bands, bool inverse, bool overlaps,
                           cudaStream_t stream) {
   return with_tile(pass.width, pass.height, [&](auto tile) {
     using T = decltype(tile);
-    const uint32_t columns = (pass.width - 1) / T::width + 1;
-    const uint32_t rows = (pass.height - 1) / T::height + 1;
+    const uint32_t columns = cover(pass.width, tile.width);
+    const uint32_t rows = cover(pass.height, tile.height);
     cudaLaunchAttribute overlap = {};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
     const cudaLaunchConfig_t config = {columns * rows, THREADS, 0, stream, &overlap, overlaps};
     return cudaLaunchKernelEx(&config, inverse ? transform<T, true> : transform<T, false>, pass,
-                              columns);
+                              bands, tile, columns);
   });
+}
+
+/// The top half of the coefficients, if they are to be gathered.
+static size_t aside_bytes(const CpHaarPyramid& pyramid) {
+  const bool gathers = !pyramid.inverse && pyramid.steps > 1 &&
+                       pyramid.width <= MAX_GATHERED_WIDTH &&
+                       cp_haar_samples(&pyramid) >= MIN_GATHERED_SAMPLES;
+  return gathers ? sizeof(float) * pyramid.width * cp_haar_side(pyramid.height, 1) : 0;
+}
+
+static cudaError_t launch_and_gather(CpHaarPass pass, float* aside, cudaStream_t stream) {
+  float* sums = nullptr;
+  const Bands bands = bands_aside(pass, aside, &sums);
+  const bool is_last = pass.coarse == pass.coefficients;
+  if (is_last) {
+    pass.coarse = sums, pass.coarse_pitch = cp_haar_side(pass.width, pass.steps);
+  }
+  CP_CUDA_TRY(launch(pass, bands, false, false, stream));
+  const size_t count = (size_t)pass.width * cp_haar_side(pass.height, 1);
+  gather<ThinTile::depth><<<(count - 1) / (GATHER_ROUNDS * THREADS) + 1, THREADS, 0, stream>>>(
+      pass, bands, is_last ? sums : nullptr, Divisor::of(pass.width));
+  return cudaGetLastError();
 }
 
 static cudaError_t queue_passes(const CpHaarGpu* gpu, const float* in, float* out,
@@ -69,8 +96,11 @@ static cudaError_t queue_passes(const CpHaarGpu* gpu, const float* in, float* ou
   }
   for (int i = 0; i < count; ++i) {
     // The first waits for all of the caller's earlier work, so the others may read `in` at once.
+    const CpHaarPass& pass = passes[inverse ? count - 1 - i : i];
     CP_CUDA_TRY(
-        launch(passes[inverse ? count - 1 - i : i], inverse, gpu->can_overlap && i > 0, stream));
+        i == 0 && gpu->aside.memory
+            ? launch_and_gather(pass, (float*)gpu->aside.memory, stream)
+            : launch(pass, bands_in_place(pass), inverse, gpu->can_overlap && i > 0, stream));
   }
   return cudaSuccess;
 }
@@ -81,7 +111,8 @@ static size_t scratch_bytes(const CpHaarGpu* gpu) {
 
 static CpStatus status_of(cudaError_t result, const CpHaarGpu* gpu, CpError* error) {
   const size_t array_bytes = cp_haar_samples(&gpu->pyramid) * sizeof(float);
-  return cp_cuda_job_status(result, gpu->index, 2 * array_bytes + scratch_bytes(gpu), error);
+  return cp_cuda_job_status(
+      result, gpu->index, 2 * array_bytes + scratch_bytes(gpu) + aside_bytes(gpu->pyramid), error);
 }
 
 static cudaError_t prepare(CpHaarGpu* gpu) {
@@ -89,6 +120,7 @@ static cudaError_t prepare(CpHaarGpu* gpu) {
   cudaFuncAttributes built;
   CP_CUDA_TRY(cudaFuncGetAttributes(&built, transform<LargeTile, false>));
   gpu->can_overlap = built.ptxVersion >= HOPPER;
+  CP_CUDA_TRY(cp_cuda_stage_reserve(&gpu->aside, aside_bytes(gpu->pyramid)));
   return cp_cuda_stage_reserve(&gpu->scratch, scratch_bytes(gpu));
 }
 
@@ -120,6 +152,7 @@ static CpStatus run(CpHaarGpu* gpu, const float* in, float* out, void* stream, C
 static void close_gpu(CpHaarGpu* gpu) {
   cudaSetDevice(gpu->index);
   cp_cuda_stage_clear(&gpu->scratch);
+  cp_cuda_stage_clear(&gpu->aside);
   cp_cuda_stage_clear(&gpu->in);
   cp_cuda_stage_clear(&gpu->out);
   free(gpu);

@@ -3,58 +3,50 @@
 #ifndef COLLAPARTE_GPU_HAAR_KERNELS_CUH
 #define COLLAPARTE_GPU_HAAR_KERNELS_CUH
 
-#include "gpu/haar/pyramid.h"
+#include "gpu/haar/bands.cuh"
 
-enum {
-  THREADS = 256,
-  BLOCKS_PER_PROCESSOR = 3, ///< With more, the inverse runs out of registers
-};
-
-/// The part of the array that a block works on. In each step, a thread takes a cell in each round.
-template <int WIDTH, int HEIGHT, int DEPTH> struct Tile {
-  static constexpr int width = WIDTH, height = HEIGHT, depth = DEPTH;
-  static constexpr int cells = WIDTH * HEIGHT / 4; ///< Of the first step
-  static constexpr int rounds = cells / THREADS;
-
-  uint32_t column, row; ///< In tiles
-};
+/// Loops over rounds take this bound at every level, or nvcc leaves their cells out of registers.
+template <typename T> constexpr int ROUNDS = T::rounds(0);
 
 /// Where a cell is, among all the cells of its step.
 struct Place {
   uint32_t x, y;
-  int index;                  ///< Within the tile
+  uint32_t own_x, own_y;      ///< Within the tile
   bool exists;                ///< Inside the tile and the array
   bool has_right, has_bottom; ///< Not so at the end of an odd side
 };
 
+/// `corner` is the tile's column and row. A WHOLE tile lies inside the array.
 template <typename T, bool WHOLE>
-static __device__ __forceinline__ Place place_of(T tile, const CpHaarStep& step, int level,
-                                                 int round) {
-  const uint32_t across = T::width >> (level + 1);
-  const uint32_t down = T::height >> (level + 1);
-  const uint32_t index = round * THREADS + threadIdx.x;
-  const uint32_t x = tile.column * across + index % across;
-  const uint32_t y = tile.row * down + index / across;
-  const bool exists =
-      index < across * down && (WHOLE || (x < step.half_width && y < step.half_height));
-  return {
-      x, y, (int)index, exists, WHOLE || 2 * x + 1 < step.width, WHOLE || 2 * y + 1 < step.height};
+static __device__ __forceinline__ Place place_of(const T& tile, uint2 corner,
+                                                 const CpHaarStep& step, int level, int round) {
+  const uint32_t index = round * THREADS + threadIdx.x % THREADS;
+  const uint32_t own_y = tile.row(level, index);
+  const uint32_t own_x = index - own_y * tile.across(level);
+  const uint32_t x = corner.x * tile.across(level) + own_x;
+  const uint32_t y = corner.y * tile.down(level) + own_y;
+  const bool is_in_tile = round < T::rounds(level) && own_y < tile.down(level);
+  return {x,
+          y,
+          own_x,
+          own_y,
+          is_in_tile && (WHOLE || (x < step.half_width && y < step.half_height)),
+          WHOLE || 2 * x + 1 < step.width,
+          !T::is_line && (WHOLE || 2 * y + 1 < step.height)};
 }
 
-template <typename T> static __device__ __forceinline__ bool has_round(int level, int round) {
-  return round * THREADS < T::cells >> (2 * level);
-}
-
-/// The sums of a level. Two buffers take turns, so one barrier a step is enough.
-template <typename T> static __device__ __forceinline__ float* shared_sums(int level) {
-  __shared__ __align__(8) float sums[T::cells + T::cells / 4];
-  return sums + level % 2 * T::cells;
+/// One of the sums of a level. Two buffers take turns, so one barrier a step is enough.
+template <typename T>
+static __device__ __forceinline__ float* shared_sum(const T& tile, int level, uint32_t x,
+                                                    uint32_t y) {
+  __shared__ __align__(8) float sums[T::most_sums(0) + T::most_sums(1)];
+  return sums + level % 2 * T::most_sums(0) + y * tile.pitch(level) + x;
 }
 
 /// The top left sample of a cell of `level`, among the sums of the level before.
-template <typename T> static __device__ __forceinline__ float* shared_cell(int level, Place at) {
-  const int across = T::width >> (level + 1);
-  return shared_sums<T>(level - 1) + at.index / across * 4 * across + at.index % across * 2;
+template <typename T>
+static __device__ __forceinline__ float* shared_cell(const T& tile, int level, Place at) {
+  return shared_sum(tile, level - 1, 2 * at.own_x, 2 * at.own_y);
 }
 
 /// Rows that are PAIRED keep every cell aligned to 8 bytes.
@@ -99,32 +91,27 @@ static __device__ __forceinline__ float* coarse_sum(const CpHaarPass& pass, Plac
   return pass.coarse + (size_t)at.y * pass.coarse_pitch + at.x;
 }
 
-/// The address of a cell's coefficient in the top left (0, 0) to bottom right (1, 1) quarter.
-static __device__ __forceinline__ float* detail(const CpHaarPass& pass, const CpHaarStep& step,
-                                                Place at, int right, int bottom) {
-  return pass.coefficients + (size_t)(at.y + bottom * step.half_height) * pass.pitch +
-         (at.x + right * step.half_width);
-}
-
-static __device__ __forceinline__ void store_details(const CpHaarPass& pass, const CpHaarStep& step,
+static __device__ __forceinline__ void store_details(const Band& band, const CpHaarStep& step,
                                                      Place at, CpHaarCell cell) {
+  float* const below = band.bottom + (size_t)at.y * band.bottom_pitch + at.x;
   if (at.has_right) {
-    *detail(pass, step, at, 1, 0) = cell.b;
+    band.right[(size_t)at.y * band.right_pitch + at.x] = cell.b;
   }
   if (at.has_bottom) {
-    *detail(pass, step, at, 0, 1) = cell.c;
+    below[0] = cell.c;
   }
   if (at.has_right && at.has_bottom) {
-    *detail(pass, step, at, 1, 1) = cell.d;
+    below[step.half_width] = cell.d;
   }
 }
 
-static __device__ __forceinline__ CpHaarCell load_details(const CpHaarPass& pass,
-                                                          const CpHaarStep& step, Place at) {
+static __device__ __forceinline__ CpHaarCell load_details(const Band& band, const CpHaarStep& step,
+                                                          Place at) {
+  const float* const below = band.bottom + (size_t)at.y * band.bottom_pitch + at.x;
   const bool has_right = at.exists && at.has_right;
-  return {0, has_right ? *detail(pass, step, at, 1, 0) : 0,
-          at.exists && at.has_bottom ? *detail(pass, step, at, 0, 1) : 0,
-          has_right && at.has_bottom ? *detail(pass, step, at, 1, 1) : 0};
+  return {0, has_right ? band.right[(size_t)at.y * band.right_pitch + at.x] : 0,
+          at.exists && at.has_bottom ? below[0] : 0,
+          has_right && at.has_bottom ? below[step.half_width] : 0};
 }
 
 /// From Hopper on, a pass starts while the one before it runs, and waits here for its sums.
@@ -141,32 +128,33 @@ static __device__ __forceinline__ void admit_next_pass() {
 }
 
 template <typename T, bool WHOLE, bool PAIRED>
-static __device__ __forceinline__ void split_tile(const CpHaarPass& pass, T tile) {
+static __device__ __forceinline__ void split_tile(const CpHaarPass& pass, const Bands& bands,
+                                                  const T& tile, uint2 corner) {
   await_last_pass();
 #pragma unroll
   for (int level = 0; level < T::depth; ++level) {
     const CpHaarStep step = cp_haar_step(&pass, level, false);
     const bool is_last = level + 1 == pass.steps;
-    CpHaarCell cells[T::rounds] = {}; // All loads are under way before the first store
+    CpHaarCell cells[ROUNDS<T>] = {}; // All loads are under way before the first store
 #pragma unroll
-    for (int round = 0; has_round<T>(level, round); ++round) {
-      const Place at = place_of<T, WHOLE>(tile, step, level, round);
+    for (int round = 0; round < ROUNDS<T>; ++round) {
+      const Place at = place_of<T, WHOLE>(tile, corner, step, level, round);
       if (at.exists) {
-        cells[round] = level == 0
-                           ? load_samples<PAIRED>(fine_cell(pass, at), pass.width, at)
-                           : load_samples<WHOLE>(shared_cell<T>(level, at), T::width >> level, at);
+        cells[round] = level == 0 ? load_samples<PAIRED>(fine_cell(pass, at), pass.width, at)
+                                  : load_samples<WHOLE>(shared_cell(tile, level, at),
+                                                        tile.pitch(level - 1), at);
       }
     }
 #pragma unroll
-    for (int round = 0; has_round<T>(level, round); ++round) {
-      const Place at = place_of<T, WHOLE>(tile, step, level, round);
+    for (int round = 0; round < ROUNDS<T>; ++round) {
+      const Place at = place_of<T, WHOLE>(tile, corner, step, level, round);
       const CpHaarCell cell = cp_haar_mix(cells[round], step.scale);
       if (at.exists) {
-        store_details(pass, step, at, cell);
+        store_details(bands.of[level], step, at, cell);
         if (is_last) {
           *coarse_sum(pass, at) = cell.a;
         } else {
-          shared_sums<T>(level)[at.index] = cell.a;
+          *shared_sum(tile, level, at.own_x, at.own_y) = cell.a;
         }
       }
     }
@@ -178,17 +166,18 @@ static __device__ __forceinline__ void split_tile(const CpHaarPass& pass, T tile
 }
 
 template <typename T, bool WHOLE, bool PAIRED>
-static __device__ __forceinline__ void merge_tile(const CpHaarPass& pass, T tile) {
+static __device__ __forceinline__ void merge_tile(const CpHaarPass& pass, const Bands& bands,
+                                                  const T& tile, uint2 corner) {
   // The details of all levels are asked for at once, so that memory's latency is paid once.
-  CpHaarCell cells[T::depth][T::rounds];
+  CpHaarCell cells[T::depth][ROUNDS<T>];
 #pragma unroll
   for (int level = T::depth - 1; level >= 0; --level) {
     const CpHaarStep step = cp_haar_step(&pass, level, true);
 #pragma unroll
-    for (int round = 0; has_round<T>(level, round); ++round) {
+    for (int round = 0; round < ROUNDS<T>; ++round) {
       if (level == 0 || level < pass.steps) {
-        cells[level][round] =
-            load_details(pass, step, place_of<T, WHOLE>(tile, step, level, round));
+        cells[level][round] = load_details(bands.of[level], step,
+                                           place_of<T, WHOLE>(tile, corner, step, level, round));
       }
     }
   }
@@ -200,21 +189,22 @@ static __device__ __forceinline__ void merge_tile(const CpHaarPass& pass, T tile
     }
     const CpHaarStep step = cp_haar_step(&pass, level, true);
 #pragma unroll
-    for (int round = 0; has_round<T>(level, round); ++round) {
-      const Place at = place_of<T, WHOLE>(tile, step, level, round);
+    for (int round = 0; round < ROUNDS<T>; ++round) {
+      const Place at = place_of<T, WHOLE>(tile, corner, step, level, round);
       if (at.exists) {
-        cells[level][round].a =
-            level + 1 == pass.steps ? *coarse_sum(pass, at) : shared_sums<T>(level)[at.index];
+        cells[level][round].a = level + 1 == pass.steps
+                                    ? *coarse_sum(pass, at)
+                                    : *shared_sum(tile, level, at.own_x, at.own_y);
       }
     }
 #pragma unroll
-    for (int round = 0; has_round<T>(level, round); ++round) {
-      const Place at = place_of<T, WHOLE>(tile, step, level, round);
+    for (int round = 0; round < ROUNDS<T>; ++round) {
+      const Place at = place_of<T, WHOLE>(tile, corner, step, level, round);
       const CpHaarCell cell = cp_haar_mix(cells[level][round], step.scale);
       if (at.exists && level == 0) {
         store_samples<PAIRED>(fine_cell(pass, at), pass.width, at, cell);
       } else if (at.exists) {
-        store_samples<true>(shared_cell<T>(level, at), T::width >> level, at, cell);
+        store_samples<true>(shared_cell(tile, level, at), tile.pitch(level - 1), at, cell);
       }
     }
     if (level > 0) {
@@ -224,25 +214,27 @@ static __device__ __forceinline__ void merge_tile(const CpHaarPass& pass, T tile
 }
 
 template <typename T, bool INVERSE, bool WHOLE, bool PAIRED>
-static __device__ __forceinline__ void transform_tile(const CpHaarPass& pass, T tile) {
+static __device__ __forceinline__ void transform_tile(const CpHaarPass& pass, const Bands& bands,
+                                                      const T& tile, uint2 corner) {
   if constexpr (INVERSE) {
-    merge_tile<T, WHOLE, PAIRED>(pass, tile);
+    merge_tile<T, WHOLE, PAIRED>(pass, bands, tile, corner);
   } else {
-    split_tile<T, WHOLE, PAIRED>(pass, tile);
+    split_tile<T, WHOLE, PAIRED>(pass, bands, tile, corner);
   }
 }
 
 template <typename T, bool INVERSE>
-static __global__ void __launch_bounds__(THREADS, BLOCKS_PER_PROCESSOR)
-    transform(const CpHaarPass pass, uint32_t columns) {
+static __global__ void __launch_bounds__(THREADS, T::blocks)
+    transform(const CpHaarPass pass, const Bands bands, const T tile, uint32_t columns) {
   admit_next_pass();
-  const T tile = {blockIdx.x % columns, blockIdx.x / columns};
-  if (tile.column >= pass.width / T::width || tile.row >= pass.height / T::height) {
-    transform_tile<T, INVERSE, false, false>(pass, tile);
-  } else if (pass.width % 2 || (uintptr_t)pass.fine % sizeof(float2)) {
-    transform_tile<T, INVERSE, true, false>(pass, tile);
+  const uint2 corner = {blockIdx.x % columns, blockIdx.x / columns};
+  if (T::is_fixed &&
+      (corner.x >= pass.width / tile.width || corner.y >= pass.height / tile.height)) {
+    transform_tile<T, INVERSE, false, false>(pass, bands, tile, corner);
+  } else if ((pass.width % 2 && !T::is_line) || (uintptr_t)pass.fine % sizeof(float2)) {
+    transform_tile<T, INVERSE, T::is_fixed, false>(pass, bands, tile, corner);
   } else {
-    transform_tile<T, INVERSE, true, true>(pass, tile);
+    transform_tile<T, INVERSE, T::is_fixed, true>(pass, bands, tile, corner);
   }
 }
 

@@ -1,4 +1,4 @@
-// The library call against the definition, on the CPU or (given any argument) on the GPU.
+// The library call against the definition: `test_haar_pyramid [cpu|gpu [FILTER]]`.
 #include "collaparte/haar.h"
 #include "tests/harness.h"
 #include "tests/support/gpu.h"
@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-static CpDevice device;
+static CpDevice device = {CP_DEVICE_CPU, 0};
 
 typedef struct {
   size_t height, width;
@@ -182,6 +182,29 @@ static void is_right_across_tiles_and_passes(void** state) {
   check((Size){1026, 2051}, 2, 1);
 }
 
+// Long enough for the GPU to fit its tiles to them.
+static void is_right_on_thin_arrays(void** state) {
+  (void)state;
+  const Size sizes[] = {{39001, 2}, {39001, 3}, {39002, 5}, {39003, 17}, {19301, 67}, {13001, 130}};
+  for (size_t s = 0; s < CP_COUNT(sizes); ++s) {
+    const int steps = s % 3 == 2 ? 2 : CP_HAAR_ALL_STEPS;
+    check(sizes[s], steps, 1);
+    check((Size){sizes[s].width, sizes[s].height}, steps, 1);
+  }
+  check((Size){4301, 515}, 5, 1);
+}
+
+// Large enough for the GPU to set details aside and gather them.
+static void is_right_on_large_narrow_arrays(void** state) {
+  (void)state;
+  if (device.kind != CP_DEVICE_GPU) {
+    skip();
+  }
+  check((Size){1400001, 3}, CP_HAAR_ALL_STEPS, 1);
+  check((Size){63003, 67}, 2, 1);
+  check((Size){33000, 128}, 5, 1);
+}
+
 static void is_right_at_random_sizes(void** state) {
   (void)state;
   CpRandom random = cp_random(1);
@@ -274,11 +297,11 @@ static void says_how_much_gpu_memory_is_lacking(void** state) {
 }
 
 int main(int argc, char** argv) {
-  (void)argv;
-  if (argc > 1) {
+  if (argc > 1 && strcmp(argv[1], "gpu") == 0) {
     cp_skip_without_gpu();
+    device.kind = CP_DEVICE_GPU;
   }
-  device.kind = argc > 1 ? CP_DEVICE_GPU : CP_DEVICE_CPU;
+  cmocka_set_test_filter(argc > 2 ? argv[2] : NULL);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(has_the_signs_and_quarters_of_pywavelets),
       cmocka_unit_test(treats_an_odd_edge_as_matlab_and_pywavelets_do),
@@ -286,6 +309,8 @@ int main(int argc, char** argv) {
       cmocka_unit_test(keeps_the_energy_of_even_sides_and_lone_rows),
       cmocka_unit_test(odd_sizes_come_back_whole),
       cmocka_unit_test(is_right_across_tiles_and_passes),
+      cmocka_unit_test(is_right_on_thin_arrays),
+      cmocka_unit_test(is_right_on_large_narrow_arrays),
       cmocka_unit_test(is_right_at_random_sizes),
       cmocka_unit_test(is_as_right_at_any_scale),
       cmocka_unit_test(a_blank_spoils_only_the_cells_that_hold_it),
