@@ -25,6 +25,7 @@ Image = NDArray[np.floating]
 LOAD = "import sys, numpy; x = numpy.load(sys.argv[1]); "
 CLIP = "from astropy.stats import sigma_clip; x = sigma_clip(x, 3, cenfunc='mean', masked=False); "
 PRINT = "print(x.mean(), x.std(), x.size, x.min(), x.max())"
+SIGMAS = 0, 0.8, 1.1, 1.5, 2, 2.5, 3, 5
 
 
 class Options(ctypes.Structure):
@@ -87,7 +88,7 @@ def check_agreement(library: ctypes.CDLL) -> None:
         spiky = np.where(random.random(shape) < 0.05, 2, random.random(shape))
         for values in noise, 1e7 + 3 * noise, np.exp(noise), random.standard_cauchy(shape), spiky:
             for image in values, values.astype(np.float32):
-                gaps += [difference(ours(library, image, k), image, k) for k in (0, 2, 2.5, 3, 5)]
+                gaps += [difference(ours(library, image, k), image, k) for k in SIGMAS]
     print(f"{len(gaps)} cases agree, to {max(gaps):.1g} deviations")
 
 

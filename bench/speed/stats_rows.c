@@ -16,32 +16,38 @@ typedef struct {
   const char* name;
   size_t n_batches, height, width, offset;
   double sigma;
+  size_t tile_side; // 0 asks for no tiles
 } Case;
 
 // All are about as large as the first, so their times compare as they stand.
 static const Case CASES[] = {
-    {"stats_ms", 1, SIDE, SIDE, 0, 0},
-    {"stats_batch_ms", 16, 4096, 4096, 0, 0},
-    {"stats_clip_ms", 1, SIDE, SIDE, 0, 3},
-    {"stats_odd_ms", 1, 16381, 16383, 0, 0},
-    {"stats_odd_offset_ms", 1, 997900, 269, 3, 0},
-    {"stats_odd_batch_ms", 17, 3973, 3973, 0, 0},
-    {"stats_odd_many_ms", 67600, 63, 63, 0, 0},
-    {"stats_odd_clip_ms", 1, 16381, 16383, 5, 3},
-    {"stats_odd_batch_clip_ms", 17, 3973, 3973, 0, 3},
-    {"stats_odd_many_clip_ms", 67600, 63, 63, 0, 3},
+    {"stats_ms", 1, SIDE, SIDE, 0, 0, 0},
+    {"stats_batch_ms", 16, 4096, 4096, 0, 0, 0},
+    {"stats_clip_ms", 1, SIDE, SIDE, 0, 3, 0},
+    {"stats_odd_ms", 1, 16381, 16383, 0, 0, 0},
+    {"stats_odd_offset_ms", 1, 997900, 269, 3, 0, 0},
+    {"stats_odd_batch_ms", 17, 3973, 3973, 0, 0, 0},
+    {"stats_odd_many_ms", 67600, 63, 63, 0, 0, 0},
+    {"stats_odd_clip_ms", 1, 16381, 16383, 5, 3, 0},
+    {"stats_odd_batch_clip_ms", 17, 3973, 3973, 0, 3, 0},
+    {"stats_odd_many_clip_ms", 67600, 63, 63, 0, 3, 0},
+    {"stats_odd_thin_ms", 1, 89478485, 3, 1, 0, 0},
+    {"stats_odd_tiny_ms", 2218474, 11, 11, 0, 0, 0},
+    {"stats_odd_tiny_clip_ms", 2218474, 11, 11, 0, 3, 0},
+    {"stats_odd_tiles_ms", 1, 16381, 16383, 0, 0, 9},
 };
 
 typedef struct {
   CpStatsPlan* plan;
   const float* values;
   CpStats* results;
+  CpStats* tiles; // After the results, or NULL
 } Run;
 
 static void run(void* context, void* stream) {
   const Run* const self = context;
   CpError error;
-  cp_require(!cp_stats_run(self->plan, self->values, self->results, NULL, stream, &error),
+  cp_require(!cp_stats_run(self->plan, self->values, self->results, self->tiles, stream, &error),
              error.message);
 }
 
@@ -51,11 +57,23 @@ static CpStatsPlan* new_plan(CpDevice device, Case shape) {
                                   .height = shape.height,
                                   .n_batches = shape.n_batches,
                                   .offset = shape.offset,
-                                  .sigma = shape.sigma};
+                                  .sigma = shape.sigma,
+                                  .tile_width = shape.tile_side,
+                                  .tile_height = shape.tile_side};
   CpStatsPlan* plan = NULL;
   CpError error;
   cp_require(!cp_stats_new(&options, &plan, &error), error.message);
   return plan;
+}
+
+static size_t count_results(const CpStatsPlan* plan, Case shape) {
+  return shape.n_batches + (shape.tile_side ? cp_stats_tiling(plan).count : 0);
+}
+
+static Run new_run(const CpBench* bench, Case shape, const float* values) {
+  CpStatsPlan* const plan = new_plan(bench->device, shape);
+  CpStats* const results = cp_device_allocate(bench, count_results(plan, shape) * sizeof *results);
+  return (Run){plan, values, results, shape.tile_side ? results + shape.n_batches : NULL};
 }
 
 static float* make_noise(size_t count) {
@@ -73,12 +91,12 @@ static float* make_noise(size_t count) {
 
 // The results must be the CPU's, and within chance of those of a unit Gaussian.
 static bool is_right(Case shape, const float* values, const CpStats* results) {
-  const Run cpu = {new_plan((CpDevice){CP_DEVICE_CPU, 0}, shape), values,
-                   cp_allocate(shape.n_batches, sizeof(CpStats))};
-  run((void*)&cpu, NULL);
+  const CpBench host = {.device = {CP_DEVICE_CPU, 0}};
+  Run cpu = new_run(&host, shape, values);
+  run(&cpu, NULL);
   const double sd = shape.sigma > 0 ? 0.984847 : 1;
   bool all_right = true;
-  for (size_t i = 0; i < shape.n_batches; ++i) {
+  for (size_t i = 0; i < count_results(cpu.plan, shape); ++i) {
     const CpStats a = results[i];
     const CpStats b = cpu.results[i];
     const double chance = 7 / sqrt(fmin((double)a.count, PERIOD));
@@ -87,16 +105,16 @@ static bool is_right(Case shape, const float* values, const CpStats* results) {
                  fabs(a.mean) < chance && fabs(a.sd - sd) < chance;
   }
   cp_stats_free(cpu.plan);
-  free(cpu.results);
+  cp_device_free(&host, cpu.results);
   return all_right;
 }
 
 static bool measure(const CpBench* bench, Case shape, const float* values, const float* on_device) {
-  const size_t result_bytes = shape.n_batches * sizeof(CpStats);
-  Run timed = {new_plan(bench->device, shape), on_device, cp_device_allocate(bench, result_bytes)};
+  Run timed = new_run(bench, shape, on_device);
+  const size_t count = count_results(timed.plan, shape);
   const double time_ms = cp_device_time_ms(bench, run, &timed, N_RUNS);
-  CpStats* const results = cp_allocate(shape.n_batches, sizeof *results);
-  cp_device_copy(bench, results, timed.results, result_bytes);
+  CpStats* const results = cp_allocate(count, sizeof *results);
+  cp_device_copy(bench, results, timed.results, count * sizeof *results);
   const bool right = is_right(shape, values, results);
   if (right) {
     cp_print_row(time_ms, "%s", shape.name);

@@ -1,4 +1,4 @@
-target_sources(cp_gpu PRIVATE stats.c stats_cpu.c tally_cpu.c)
+target_sources(cp_gpu PRIVATE stats.c stats_cpu.c tally_cpu.c tiles_cpu.c)
 
 # No fast math, because NaN is a blank, and subnormal numbers are values like any other.
 set_source_files_properties(tally_cpu.c TARGET_DIRECTORY cp_gpu

@@ -56,11 +56,12 @@ CP_FORMULA CpLimits cp_limits_finite(void) {
   return limits;
 }
 
-CP_FORMULA CpLimits cp_limits_around(CpMoments moments, double sigma) {
+/// Narrows `limits` to so many deviations about the mean. With no values, they stay as they are.
+CP_FORMULA CpLimits cp_limits_narrow(CpLimits limits, CpMoments moments, double sigma) {
   const double reach = sigma * sqrt(moments.scatter / moments.count);
-  const CpLimits limits = {fmax(moments.mean - reach, -DBL_MAX),
-                           fmin(moments.mean + reach, DBL_MAX)};
-  return limits;
+  const CpLimits narrow = {fmax(moments.mean - reach, limits.low),
+                           fmin(moments.mean + reach, limits.high)};
+  return narrow;
 }
 
 CP_FORMULA CpMoments cp_moments_none(void) {
@@ -120,11 +121,13 @@ CP_FORMULA bool cp_clip_is_over(CpClip clip) {
   return clip.rounds_left < 0;
 }
 
-/// Ends a round that found `kept` within the limits. The same range means the same values.
+/// Ends a round that found `kept` within the limits. The same range means the same values. Limits
+/// only narrow: as in astropy, a value that was clipped does not come back.
 CP_FORMULA CpClip cp_clip_advance(CpClip clip, CpMoments kept, double sigma) {
-  const bool is_settled =
-      kept.count == 0 || (kept.min == clip.kept.min && kept.max == clip.kept.max);
-  const CpClip next = {cp_limits_around(kept, sigma), kept, is_settled ? -1 : clip.rounds_left - 1};
+  const bool is_last = clip.rounds_left == 0 || kept.count == 0 ||
+                       (kept.min == clip.kept.min && kept.max == clip.kept.max);
+  const CpClip next = {is_last ? clip.limits : cp_limits_narrow(clip.limits, kept, sigma), kept,
+                       is_last ? -1 : clip.rounds_left - 1};
   return next;
 }
 
@@ -136,9 +139,7 @@ CP_FORMULA CpClip cp_clip_start_sample(CpClip batch) {
 
 /// The core for a part whose clipped sample is `sample`. It lies within the batch's `limits`.
 CP_FORMULA CpLimits cp_guess_core(CpMoments sample, double sigma, CpLimits limits) {
-  const CpLimits guess = cp_limits_around(sample, CP_CORE_SHARE * sigma);
-  const CpLimits core = {fmax(guess.low, limits.low), fmin(guess.high, limits.high)};
-  return sample.count == 0 ? limits : core;
+  return cp_limits_narrow(limits, sample, CP_CORE_SHARE * sigma);
 }
 
 #endif

@@ -1,4 +1,4 @@
-// The kernels: one for large batches, one for small ones, and one for tiles.
+// The kernels for batches that are worth a block or more: one for large ones, one for small ones.
 #ifndef COLLAPARTE_GPU_STATS_KERNELS_CUH
 #define COLLAPARTE_GPU_STATS_KERNELS_CUH
 
@@ -10,7 +10,7 @@
 constexpr int THREADS = 512;
 constexpr int LARGE_LOADS = 8;
 // Small batches spend longer merging, which many small blocks hide.
-constexpr int MAX_SMALL_THREADS = 128;
+constexpr int MAX_SMALL_THREADS = 256;
 constexpr int SMALL_LOADS = 4;
 constexpr int SAMPLES_PER_THREAD = 8;
 
@@ -175,7 +175,7 @@ static __global__ void __launch_bounds__(THREADS, 1)
 
 /// A block takes a whole batch through its rounds, with the tails in shared memory.
 template <typename T, bool CLIPS>
-static __global__ void __launch_bounds__(MAX_SMALL_THREADS, CLIPS ? 6 : 8)
+static __global__ void __launch_bounds__(MAX_SMALL_THREADS, CLIPS ? 3 : 4)
     measure_small(const CpStatsJob job, const T* values, unsigned tail_room, CpStats* results) {
   extern __shared__ double tail_memory[];
   unsigned n_tails = 0;
@@ -193,31 +193,6 @@ static __global__ void __launch_bounds__(MAX_SMALL_THREADS, CLIPS ? 6 : 8)
     }
     if (threadIdx.x == 0) {
       results[batch] = cp_moments_to_stats(part.kept);
-    }
-  }
-}
-
-/// A block of one warp takes a tile.
-template <typename T>
-static __global__ void measure_tiles(const CpStatsJob job, const T* values, const CpStats* results,
-                                     CpStats* tiles) {
-  constexpr int AT_ONCE = 16;
-  for (size_t index = blockIdx.x; index < job.tiling.count; index += gridDim.x) {
-    const CpTile tile = cp_tile_at(&job, index);
-    Tally<T> tally(cp_limits_kept(results[tile.batch]));
-    for (size_t row = 0; row < tile.height; ++row) {
-      const T* const line = values + tile.first + row * job.pitch;
-      for (size_t column = threadIdx.x; column < tile.width; column += AT_ONCE * CP_WARP) {
-        T some[AT_ONCE];
-        for (int i = 0; i < AT_ONCE; ++i) {
-          some[i] = column + i * CP_WARP < tile.width ? line[column + i * CP_WARP] : (T)NAN;
-        }
-        tally.add(some);
-      }
-    }
-    const CpMoments moments = warp_merge(tally.moments());
-    if (threadIdx.x == 0) {
-      tiles[index] = cp_moments_to_stats(moments);
     }
   }
 }

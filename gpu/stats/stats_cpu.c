@@ -6,8 +6,7 @@
 #include <stdlib.h>
 
 enum {
-  PART_LENGTH = 1 << 16,       // Stays in a core's own cache
-  MIN_SHARED_LENGTH = 1 << 18, // Fewer values take less time than waking the other cores
+  PART_LENGTH = 1 << 16, // Stays in a core's own cache
 };
 
 typedef struct {
@@ -29,7 +28,30 @@ typedef struct {
   CpClip* clips;
 } Partition;
 
+// What the cores share while a window of values is at hand.
+typedef struct {
+  const CpStatsJob* job;
+  const Partition* partition;
+  const void* values;
+  size_t first; // The batch or part with which the values start
+  CpStats* results;
+} Window;
+
 // A core takes a whole batch through its rounds.
+static void clip_batches(void* context, CpPiece batches) {
+  const Window* const window = context;
+  const CpStatsJob* const job = window->job;
+  for (size_t i = batches.first; i < batches.end; ++i) {
+    const CpSpan span = {job, cp_value_at(job, window->values, i * job->length), job->length, 0,
+                         job->width};
+    CpClip clip = cp_clip_start(job->limits, job->rule.rounds);
+    while (!cp_clip_is_over(clip)) {
+      clip = cp_clip_advance(clip, cp_span_measure(span, clip.limits), job->rule.sigma);
+    }
+    window->results[window->first + i] = cp_moments_to_stats(clip.kept);
+  }
+}
+
 static CpStatus measure_small(const CpStatsJob* job, const CpStatsSource* source, CpStats* results,
                               CpError* error) {
   const size_t at_once = source->window / job->length;
@@ -41,15 +63,8 @@ static CpStatus measure_small(const CpStatsJob* job, const CpStatsSource* source
     if (status) {
       return status;
     }
-#pragma omp parallel for if (count * job->length >= MIN_SHARED_LENGTH)
-    for (size_t i = 0; i < count; ++i) {
-      const CpSpan span = {job, cp_value_at(job, values, i * job->length), job->length, 0};
-      CpClip clip = cp_clip_start(job->limits, job->rule.rounds);
-      while (!cp_clip_is_over(clip)) {
-        clip = cp_clip_advance(clip, cp_span_measure(span, clip.limits), job->rule.sigma);
-      }
-      results[first + i] = cp_moments_to_stats(clip.kept);
-    }
+    cp_share_values(count, count * job->length, clip_batches,
+                    &(Window){job, .values = values, .first = first, .results = results});
   }
   return CP_OK;
 }
@@ -86,7 +101,8 @@ static void split(Part* part, CpSpan span, CpClip clip, size_t room) {
 // Splits a part, if that will pay, and otherwise measures it.
 static void read_part(const Partition* partition, size_t index, const void* values) {
   const size_t start = start_of(partition, index);
-  const CpSpan span = {partition->job, values, start_of(partition, index + 1) - start, start};
+  const CpSpan span = {partition->job, values, start_of(partition, index + 1) - start, start,
+                       partition->job->width};
   const CpClip clip = clip_of(partition, index);
   Part* const part = &partition->parts[index];
   if (part->state != CP_PART_CROWDED && clip.rounds_left > 0) {
@@ -94,6 +110,15 @@ static void read_part(const Partition* partition, size_t index, const void* valu
   }
   if (must_read(partition, index)) {
     part->kept = cp_span_measure(span, clip.limits);
+  }
+}
+
+static void read_some_parts(void* context, CpPiece parts) {
+  const Window* const window = context;
+  for (size_t i = window->first + parts.first; i < window->first + parts.end; ++i) {
+    const size_t offset =
+        start_of(window->partition, i) - start_of(window->partition, window->first);
+    read_part(window->partition, i, cp_value_at(window->job, window->values, offset));
   }
 }
 
@@ -116,18 +141,15 @@ static CpStatus read_parts(const Partition* partition, const CpStatsSource* sour
     if (status) {
       return status;
     }
-#pragma omp parallel for schedule(guided) if (length >= MIN_SHARED_LENGTH)
-    for (size_t i = first; i < end; ++i) {
-      read_part(partition, i, cp_value_at(partition->job, values, start_of(partition, i) - start));
-    }
+    cp_share_values(end - first, length, read_some_parts,
+                    &(Window){partition->job, partition, values, .first = first});
   }
   return CP_OK;
 }
 
-// Returns whether any batch needs another round.
-static bool end_round(const Partition* partition) {
-#pragma omp parallel for if (partition->n_parts * PART_LENGTH / CP_TAIL_SHARE >= MIN_SHARED_LENGTH)
-  for (size_t i = 0; i < partition->n_parts; ++i) {
+static void clip_tails(void* context, CpPiece parts) {
+  const Partition* const partition = context;
+  for (size_t i = parts.first; i < parts.end; ++i) {
     Part* const part = &partition->parts[i];
     const CpClip clip = clip_of(partition, i);
     if (!cp_clip_is_over(clip) && !must_read(partition, i)) {
@@ -135,6 +157,12 @@ static bool end_round(const Partition* partition) {
           cp_moments_merge(part->core, cp_doubles_measure(part->tails, part->n_tails, clip.limits));
     }
   }
+}
+
+// Returns whether any batch needs another round.
+static bool end_round(const Partition* partition) {
+  cp_share_values(partition->n_parts, partition->n_parts * PART_LENGTH / CP_TAIL_SHARE, clip_tails,
+                  (void*)partition);
   bool goes_on = false;
   for (size_t batch = 0; batch < partition->job->n_batches; ++batch) {
     CpClip* const clip = &partition->clips[batch];
@@ -197,54 +225,4 @@ CpStatus cp_stats_cpu(const CpStatsJob* job, const CpStatsSource* source, CpStat
   free(partition.parts);
   free(partition.clips);
   return status;
-}
-
-// The first tile in the band of tiles that holds a row, which is counted through all planes.
-static size_t band_of(const CpStatsJob* job, size_t row) {
-  return (row / job->height * job->tiling.down + row % job->height / job->tiling.height) *
-         job->tiling.across;
-}
-
-// Adds to a tile what it has among the values from `start` up to `end`.
-static void add_to_tile(const CpStatsJob* job, size_t index, const void* values, size_t start,
-                        size_t end, const CpStats* results, CpStats* stats) {
-  const CpTile tile = cp_tile_at(job, index);
-  CpMoments moments = cp_moments_from_stats(*stats);
-  const size_t rows_past = start > tile.first ? (start - tile.first) / job->pitch : 0;
-  for (size_t row = rows_past; row < tile.height && tile.first + row * job->pitch < end; ++row) {
-    const size_t left = tile.first + row * job->pitch;
-    const size_t from = left > start ? left : start;
-    const size_t to = cp_least(left + tile.width, end);
-    if (from < to) {
-      const CpSpan span = {job, cp_value_at(job, values, from - start), to - from, from};
-      moments =
-          cp_moments_merge(moments, cp_span_measure(span, cp_limits_kept(results[tile.batch])));
-    }
-  }
-  *stats = cp_moments_to_stats(moments);
-}
-
-CpStatus cp_stats_cpu_tiles(const CpStatsJob* job, const CpStatsSource* source,
-                            const CpStats* results, CpStats* tiles, CpError* error) {
-  memset(tiles, 0, job->tiling.count * sizeof *tiles);
-  const size_t total = job->n_batches * job->length;
-  for (size_t start = 0; start < total; start += source->window) {
-    const size_t end = start + cp_least(source->window, total - start);
-    const void* values = NULL;
-    const CpStatus status = cp_source_fetch(source, job, start, end - start, &values, error);
-    if (status) {
-      return status;
-    }
-    // A window within one row touches only some tiles of its band.
-    const bool is_in_a_row = start / job->pitch == (end - 1) / job->pitch;
-    const size_t left = is_in_a_row ? start % job->pitch : 0;
-    const size_t right = cp_least(is_in_a_row ? left + end - start : SIZE_MAX, job->width);
-    const size_t first = band_of(job, start / job->pitch) + left / job->tiling.width;
-    const size_t last = band_of(job, (end - 1) / job->pitch) + (right - 1) / job->tiling.width;
-#pragma omp parallel for if (end - start >= MIN_SHARED_LENGTH)
-    for (size_t i = first; i <= last; ++i) {
-      add_to_tile(job, i, values, start, end, results, &tiles[i]);
-    }
-  }
-  return CP_OK;
 }

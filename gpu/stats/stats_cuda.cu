@@ -1,14 +1,19 @@
 // Cuts a job to suit the GPU, and launches it.
 #include "gpu/staging.cuh"
+#include "gpu/stats/box_kernels.cuh"
 #include "gpu/stats/kernels.cuh"
 
 #include <limits.h>
 #include <new>
 
+constexpr size_t MAX_TINY_LENGTH = 1280; // A shorter batch would leave a warp little but merging
+constexpr size_t TEAM_VALUES = 64;       // For each thread of a team
 constexpr size_t MAX_SMALL_LENGTH = 1 << 15; // A longer batch is worth cutting and splitting
-constexpr size_t PART_GRAIN = 1 << 10;       // Keeps every part aligned as its batch is
-constexpr size_t MIN_PART_LENGTH = 1 << 14;  // A shorter one spends more on merging than on reading
-constexpr size_t SMALL_VALUES_PER_THREAD = MAX_SMALL_LENGTH / MAX_SMALL_THREADS;
+constexpr size_t MAX_MANY_LENGTH = 1 << 18; // The same, if there are batches enough to fill the GPU
+constexpr size_t MAX_SMALL_TAIL_BYTES = 32 << 10; // Of a block's shared memory
+constexpr size_t PART_GRAIN = 1 << 10;            // Keeps every part aligned as its batch is
+constexpr size_t MIN_PART_LENGTH = 1 << 14; // A shorter one spends more on merging than on reading
+constexpr size_t SMALL_VALUES_PER_THREAD = 256;
 constexpr size_t MIN_TAIL_ROOM = 4;     // With less for each thread, the tails seldom fit
 constexpr double MIN_BUSY_SHARE = 0.95; // Of the blocks, over all waves of parts
 
@@ -78,16 +83,47 @@ template <typename T>
 static cudaError_t launch_small(const CpStatsJob& job, const T* values, CpStats* results,
                                 cudaStream_t stream) {
   unsigned n_threads = CP_WARP;
-  while (n_threads * SMALL_VALUES_PER_THREAD < job.length) {
+  while (n_threads < MAX_SMALL_THREADS && n_threads * SMALL_VALUES_PER_THREAD < job.length) {
     n_threads *= 2;
   }
   const bool clips = job.rule.rounds > 0;
-  const size_t fair_room = job.length / n_threads / CP_TAIL_SHARE;
+  const size_t fair_room =
+      cp_least(job.length / CP_TAIL_SHARE, MAX_SMALL_TAIL_BYTES / sizeof(T)) / n_threads;
   const size_t tail_room = clips && fair_room >= MIN_TAIL_ROOM ? fair_room : 0;
   const auto kernel = clips ? measure_small<T, true> : measure_small<T, false>;
   kernel<<<cp_least(job.n_batches, INT_MAX), n_threads, tail_room * n_threads * sizeof(T),
            stream>>>(job, values, tail_room, results);
   return cudaGetLastError();
+}
+
+/// Shares `n_boxes` of up to `box_length` values among teams, whose size is the kernel's last
+/// argument.
+template <typename Kernel, typename... Arguments>
+static cudaError_t launch_teams(const CpStatsCuda* cuda, Kernel kernel, size_t n_boxes,
+                                size_t box_length, cudaStream_t stream, Arguments... arguments) {
+  const size_t busy_threads = (size_t)cuda->n_sms * MAX_TEAM;
+  unsigned team = 1;
+  while (team * TEAM_VALUES < box_length &&
+         (team < CP_WARP || (team < MAX_TEAM && team * n_boxes < 4 * busy_threads))) {
+    team *= 2;
+  }
+  const unsigned n_threads = max(team, MIN_BOX_THREADS);
+  kernel<<<cp_least(cp_pieces(n_boxes, n_threads / team), INT_MAX), n_threads, 0, stream>>>(
+      arguments..., team);
+  return cudaGetLastError();
+}
+
+template <typename T>
+static cudaError_t launch_batches(CpStatsCuda* cuda, const CpStatsJob& job, const T* values,
+                                  CpStats* results, cudaStream_t stream) {
+  if (job.length > (job.n_batches > (size_t)cuda->n_sms ? MAX_MANY_LENGTH : MAX_SMALL_LENGTH)) {
+    return launch_large(cuda, job, values, results, stream);
+  }
+  // One batch alone may be a piece that starts within a row.
+  return job.length > MAX_TINY_LENGTH || job.n_batches == 1
+             ? launch_small(job, values, results, stream)
+             : launch_teams(cuda, measure_tiny<T>, job.n_batches, job.length, stream, job, values,
+                            results);
 }
 
 template <typename T>
@@ -98,15 +134,14 @@ static cudaError_t run_typed(CpStatsCuda* cuda, const CpStatsJob& job, const T* 
   CP_CUDA_TRY(cp_cuda_stage_output(&cuda->results, results, job.n_batches, &device_results));
   CP_CUDA_TRY(
       cp_cuda_stage_input(&cuda->values, values, job.n_batches * job.length, stream, &values));
-  CP_CUDA_TRY(job.length > MAX_SMALL_LENGTH
-                  ? launch_large(cuda, job, values, device_results, stream)
-                  : launch_small(job, values, device_results, stream));
+  CP_CUDA_TRY(launch_batches(cuda, job, values, device_results, stream));
   if (tiles) {
     CpStats* device_tiles = nullptr;
     CP_CUDA_TRY(cp_cuda_stage_output(&cuda->tiles, tiles, job.tiling.count, &device_tiles));
-    measure_tiles<<<cp_least(job.tiling.count, INT_MAX), CP_WARP, 0, stream>>>(
-        job, values, device_results, device_tiles);
-    CP_CUDA_TRY(cudaGetLastError());
+    const CpTile largest = cp_tile_at(&job, 0);
+    CP_CUDA_TRY(launch_teams(cuda, measure_tiles<T>, job.tiling.count,
+                             largest.width * largest.height, stream, job, values, device_results,
+                             device_tiles));
     CP_CUDA_TRY(cp_cuda_stage_return(tiles, device_tiles, job.tiling.count, stream));
   }
   return cp_cuda_stage_return(results, device_results, job.n_batches, stream);

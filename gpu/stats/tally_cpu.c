@@ -7,33 +7,37 @@
 #include <limits.h>
 
 enum {
-  BLOCK = 2048, // Values that are widened at a time, within the first cache
+  BLOCK = 2048,        // Values that are widened at a time, within the first cache
+  MIN_VECTORISED = 48, // Fewer values take less time than summing the lanes of vectors
   SAMPLE_RUNS = 8,
   GROUP = 8, // Values that are searched for tails at once. Most groups have none
 };
 
-/// Copies the values from `first` on that count, out of at most `limit`. Returns their number.
-CP_VECTORISED static size_t widen(CpSpan span, size_t first, size_t limit, double* wide) {
-  const CpStatsJob* const job = span.job;
-  const size_t end = cp_least(first + limit, span.length);
-  const bool has_offset = job->width < job->pitch;
-  size_t column = has_offset ? (span.first_column + first) % job->pitch : 0;
+/// Copies up to `room` of the values that count, from `*next` on, and moves that past them.
+CP_VECTORISED static size_t widen(const CpSpan* span, size_t* next, size_t room, double* wide) {
+  const CpStatsJob* const job = span->job;
+  const size_t gap = job->pitch - span->width;
+  size_t first = *next;
+  size_t column = gap ? (span->first_column + first) % job->pitch : 0;
+  if (column >= span->width) {
+    first += job->pitch - column;
+    column = 0;
+  }
   size_t count = 0;
-  while (first < end) {
-    const size_t used = job->width - cp_least(column, job->width);
-    const size_t run = has_offset ? cp_least(used, end - first) : end - first;
+  for (; first < span->length && count < room; column = 0) {
+    const size_t rest = gap ? span->width - column : SIZE_MAX; // Of the row
+    const size_t run = cp_least(rest, cp_least(room - count, span->length - first));
     if (job->type == CP_FLOAT64) {
-      memcpy(wide + count, cp_value_at(job, span.values, first), run * sizeof *wide);
+      memcpy(wide + count, (const double*)span->values + first, run * sizeof *wide);
     } else {
-      const float* const narrow = cp_value_at(job, span.values, first);
       for (size_t i = 0; i < run; ++i) {
-        wide[count + i] = narrow[i];
+        wide[count + i] = ((const float*)span->values)[first + i];
       }
     }
     count += run;
-    first += has_offset ? job->pitch - column : run;
-    column = 0;
+    first += run == rest ? run + gap : run;
   }
+  *next = first;
   return count;
 }
 
@@ -48,6 +52,16 @@ CP_VECTORISED static CpMoments tally(const double* values, size_t count, CpLimit
   double squares = 0;
   double min = pivot;
   double max = pivot;
+  if (count < MIN_VECTORISED) {
+    for (size_t i = first; i < count; ++i) {
+      const double x = values[i];
+      if (x >= limits.low && x <= limits.high) {
+        n_kept += 1, sum += x - pivot, squares += (x - pivot) * (x - pivot);
+        min = x < min ? x : min, max = x > max ? x : max;
+      }
+    }
+    return cp_moments_from_sums(n_kept, pivot, sum, squares, min, max);
+  }
 #pragma omp simd simdlen(16) reduction(+ : n_kept, sum, squares) reduction(min : min) reduction(max : max)
   for (size_t i = 0; i < count; ++i) {
     const bool is_kept = (values[i] >= limits.low) & (values[i] <= limits.high);
@@ -86,8 +100,8 @@ CpMoments cp_doubles_measure(const double* values, size_t count, CpLimits limits
 CpMoments cp_span_measure(CpSpan span, CpLimits limits) {
   _Alignas(CP_CACHE_LINE) double wide[BLOCK];
   CpMoments moments = cp_moments_none();
-  for (size_t first = 0; first < span.length; first += BLOCK) {
-    moments = cp_moments_merge(moments, tally(wide, widen(span, first, BLOCK, wide), limits));
+  for (size_t next = 0; next < span.length;) {
+    moments = cp_moments_merge(moments, tally(wide, widen(&span, &next, BLOCK, wide), limits));
   }
   return moments;
 }
@@ -96,7 +110,8 @@ CpLimits cp_span_guess_core(CpSpan span, CpClip batch) {
   double sample[BLOCK];
   size_t count = 0;
   for (size_t run = 0; run < SAMPLE_RUNS; ++run) {
-    count += widen(span, span.length / SAMPLE_RUNS * run, BLOCK / SAMPLE_RUNS, sample + count);
+    size_t first = span.length / SAMPLE_RUNS * run;
+    count += widen(&span, &first, BLOCK / SAMPLE_RUNS, sample + count);
   }
   const double sigma = span.job->rule.sigma;
   CpClip clip = cp_clip_start_sample(batch);
@@ -110,8 +125,8 @@ size_t cp_span_split(CpSpan span, CpLimits core, CpMoments* moments, double* tai
   _Alignas(CP_CACHE_LINE) double wide[BLOCK];
   size_t n_tails = 0;
   *moments = cp_moments_none();
-  for (size_t first = 0; first < span.length && n_tails <= room; first += BLOCK) {
-    const size_t count = widen(span, first, BLOCK, wide);
+  for (size_t next = 0; next < span.length && n_tails <= room;) {
+    const size_t count = widen(&span, &next, BLOCK, wide);
     *moments = cp_moments_merge(*moments, tally(wide, count, core));
     const size_t n_found = gather_tails(wide, count, core);
     memcpy(tails + n_tails, wide, cp_least(n_found, room - n_tails) * sizeof *tails);

@@ -8,7 +8,8 @@ typedef struct {
   const CpStatsJob* job;
   const void* values;
   size_t length;
-  size_t first_column;
+  size_t first_column; ///< It may run on past the job's pitch
+  size_t width;        ///< The columns that count
 } CpSpan;
 
 /// The moments of the values that count and lie within the limits.

@@ -57,12 +57,14 @@ template <typename T> struct Tally {
   }
 };
 
-/// Gives every thread the moments of the warp. About one pivot they add up with no division.
-static __device__ __forceinline__ CpMoments warp_merge(CpMoments own) {
-  const double pivot = __shfl_sync(~0U, own.mean, __ffs(__ballot_sync(~0U, own.count > 0)) - 1);
+/// Gives each `team` of neighbours in a warp its moments. About one pivot they add up with no
+/// division.
+static __device__ __forceinline__ CpMoments warp_merge(CpMoments own, int team = CP_WARP) {
+  const unsigned holders = __ballot_sync(~0U, own.count > 0) >> (threadIdx.x % CP_WARP & -team);
+  const double pivot = __shfl_sync(~0U, own.mean, __ffs(holders) - 1, team);
   double sum = own.count * (own.mean - pivot);
   double squares = own.scatter + sum * (own.mean - pivot);
-  for (int distance = CP_WARP / 2; distance > 0; distance /= 2) {
+  for (int distance = team / 2; distance > 0; distance /= 2) {
     const auto other = [=](double x) { return __shfl_xor_sync(~0U, x, distance); };
     const double min = other(own.min), max = other(own.max);
     own.min = min < own.min ? min : own.min;

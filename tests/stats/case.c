@@ -88,9 +88,10 @@ static CpStats define(Array array, Box box, double low, double high) {
 static CpStats define_clipped(Array array, Box box, CpStatsOptions options) {
   CpStats stats = define(array, box, -DBL_MAX, DBL_MAX);
   const int rounds = options.rounds ? options.rounds : 5;
-  for (int round = 0; options.sigma > 0 && round < rounds; ++round) {
+  for (int round = 0; options.sigma > 0 && round < rounds && stats.count > 0; ++round) {
     const double reach = options.sigma * stats.sd;
-    stats = define(array, box, stats.mean - reach, stats.mean + reach);
+    stats = define(array, box, fmax(stats.mean - reach, stats.min),
+                   fmin(stats.mean + reach, stats.max));
   }
   return stats;
 }

@@ -1,4 +1,5 @@
-// Arrays of every shape and kind against the definition. `test_stats_definition gpu` takes a GPU.
+// Arrays of every shape and kind against the definition.
+// `test_stats_definition [cpu|gpu [FILTER]]`
 #include "base/error.h"
 #include "tests/stats/case.h"
 
@@ -44,6 +45,25 @@ static void random_arrays_match_the_definition(void** state) {
     options.window_bytes = pick(&random, 3) ? 0 : 1000 + pick(&random, 300000);
     void* const values = make_values(&random, options);
     cp_case_check(options, values);
+    free(values);
+  }
+}
+
+static void many_batches_and_tiles_of_any_size_match_the_definition(void** state) {
+  (void)state;
+  static const CpStatsOptions cases[] = {
+      {.width = 1, .n_batches = 301},
+      {.width = 3, .height = 3, .n_batches = 301, .sigma = 1.3, .tile_width = 1, .tile_height = 1},
+      {.width = 7, .height = 9, .n_batches = 77, .offset = 2, .sigma = 2, .type = CP_FLOAT64},
+      {.width = 15, .height = 5, .depth = 3, .n_batches = 45, .sigma = 3, .tile_width = 4},
+      {.width = 1000, .n_batches = 9, .offset = 1, .sigma = 2.5},
+      {.width = 33001, .n_batches = 150, .sigma = 3},
+      {.width = 301, .height = 299, .tile_width = 300, .tile_height = 200},
+  };
+  for (unsigned i = 0; i < CP_COUNT(cases); ++i) {
+    CpRandom random = cp_random(i);
+    void* const values = make_values(&random, cases[i]);
+    cp_case_check(cases[i], values);
     free(values);
   }
 }
@@ -158,8 +178,10 @@ int main(int argc, char** argv) {
   if (argc > 1 && strcmp(argv[1], "gpu") == 0) {
     cp_case_use_gpu();
   }
+  cmocka_set_test_filter(argc > 2 ? argv[2] : NULL);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(random_arrays_match_the_definition),
+      cmocka_unit_test(many_batches_and_tiles_of_any_size_match_the_definition),
       cmocka_unit_test(clipping_agrees_with_astropy),
       cmocka_unit_test(noise_is_clipped_in_one_pass),
       cmocka_unit_test(a_reader_s_failure_ends_the_run),

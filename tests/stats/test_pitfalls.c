@@ -52,8 +52,9 @@ static void a_lone_low_outlier_is_clipped(void** state) {
   free(values);
 }
 
-// The 10s pull the first limits up, past the -1. Once they are gone, it is within the limits.
-static void a_value_returns_when_the_limits_move(void** state) {
+// The 10s pull the first limits up, past the -1. Once they are gone it is within 1 deviation,
+// but astropy's sigma_clipped_stats() leaves it out. The original takes it back in some tiles only.
+static void no_value_returns_when_the_limits_move(void** state) {
   (void)state;
   static const float pattern[] = {-1, 0, 0, 0, 0, 7, 10, 10, 10, 10};
   for (size_t k = 0; k < CP_COUNT(SIZES); ++k) {
@@ -65,7 +66,7 @@ static void a_value_returns_when_the_limits_move(void** state) {
     CpStatsOptions options = {.width = count, .sigma = 1, .rounds = 1};
     CP_ASSERT_NEAR(cp_case_check(options, values).min, 0, 0);
     options.rounds = 2;
-    CP_ASSERT_NEAR(cp_case_check(options, values).min, -1, 0);
+    assert_int_equal(cp_case_check(options, values).count, 4 * SIZES[k]);
     free(values);
   }
 }
@@ -189,7 +190,7 @@ int main(int argc, char** argv) {
       cmocka_unit_test(each_batch_has_its_own_limits),
       cmocka_unit_test(few_tiles_are_all_clipped),
       cmocka_unit_test(a_lone_low_outlier_is_clipped),
-      cmocka_unit_test(a_value_returns_when_the_limits_move),
+      cmocka_unit_test(no_value_returns_when_the_limits_move),
       cmocka_unit_test(no_axis_is_too_long_for_a_launch),
       cmocka_unit_test(spikes_are_clipped_from_uniform_values),
       cmocka_unit_test(constant_data_survives_clipping),
