@@ -134,5 +134,8 @@ static bool measure(const CpBench* bench, const char* name, int width, int heigh
 bool cp_bench_clean(const CpBench* bench) {
   const int shrink = bench->small ? 8 : 1;
   return measure(bench, "clean", 3072 / shrink, 3072 / shrink, 384 / shrink) &&
-         measure(bench, "clean_awkward", 3001 / shrink, 3137 / shrink, 383 / shrink);
+         measure(bench, "clean_awkward", 3001 / shrink, 3137 / shrink, 383 / shrink) &&
+         measure(bench, "clean_upright", 385 / shrink, 24512 / shrink, 384 / shrink) &&
+         measure(bench, "clean_flat", 24512 / shrink, 385 / shrink, 384 / shrink) &&
+         measure(bench, "clean_small_patch", 3072 / shrink, 3072 / shrink, 33);
 }

@@ -2,10 +2,39 @@
 // after column, and rows that are empty or not wanted are never transformed.
 #include "gpu/clean/engine_cpu.h"
 
-#include <omp.h>
+enum {
+  PIECE_PIXELS = 1 << 14 ///< That a core takes at a time, at least
+};
 
-static float* own_line(const CpCleanCpu* cpu) {
-  return cpu->lines + (size_t)omp_get_thread_num() * cpu->line_floats;
+/// A transform from `source` to `spectrum`, or back from `factors` to `sink`.
+typedef struct {
+  const CpCleanCpu* cpu;
+  CpCleanGrid grid;
+  CpCleanTransforms plans;
+  fftwf_complex* bins; ///< The spectra of the rows
+  const CpCleanSource* source;
+  fftwf_complex* spectrum;
+  const float* const* factors;
+  const CpCleanSink* sink;
+} Job;
+
+static Job job_on(CpCleanEngine* engine, CpCleanGridName name) {
+  const CpCleanCpu* const cpu = (CpCleanCpu*)engine;
+  return (Job){cpu, engine->grids[name], cpu->transforms[name],
+               .bins = (fftwf_complex*)engine->scratch[0]};
+}
+
+static float* own_line(const Job* job, CpPiece piece) {
+  return job->cpu->lines + piece.core * job->cpu->line_floats;
+}
+
+static void share_rows(Job* job, int count, CpPieceWork* work) {
+  cp_share_work((size_t)count, PIECE_PIXELS / (size_t)job->grid.width, work, job);
+}
+
+static void share_strips(Job* job, CpPieceWork* work) {
+  cp_share_work((size_t)job->grid.width / 2 / CP_CLEAN_STRIP + 1,
+                PIECE_PIXELS / CP_CLEAN_STRIP / (size_t)job->grid.height, work, job);
 }
 
 static ptrdiff_t bins_pitch(CpCleanGrid grid) {
@@ -36,33 +65,39 @@ static void gather_strip(fftwf_complex* bins, CpCleanGrid grid, const CpCleanSou
   }
 }
 
-void cp_clean_cpu_transform(CpCleanEngine* engine, CpCleanGridName name,
-                            const CpCleanSource* source, float* spectrum) {
-  const CpCleanCpu* const cpu = (CpCleanCpu*)engine;
-  const CpCleanGrid grid = engine->grids[name];
-  fftwf_complex* const bins = (fftwf_complex*)engine->scratch[0];
-  fftwf_complex* const columns = (fftwf_complex*)spectrum;
-#pragma omp parallel num_threads(cpu->n_threads)
-  {
-    float* const line = own_line(cpu);
-#pragma omp for schedule(dynamic, 16)
-    for (int place = 0; place < grid.height; ++place) {
-      const int y = cp_clean_source_y(source, place, grid.height);
-      if (y >= 0) {
-        read_row(*source, y, grid.width, line);
-        fftwf_execute_dft_r2c(cpu->transforms[name].row, line, bins + place * bins_pitch(grid));
-      }
-    }
-    fftwf_complex* const strip = (fftwf_complex*)line;
-#pragma omp for
-    for (int first = 0; first <= grid.width / 2; first += CP_CLEAN_STRIP) {
-      gather_strip(bins + first, grid, source, strip);
-      for (int i = 0; i < CP_CLEAN_STRIP && first + i <= grid.width / 2; ++i) {
-        fftwf_execute_dft(cpu->transforms[name].column, strip + i * strip_pitch(grid),
-                          columns + (ptrdiff_t)(first + i) * grid.height);
-      }
+static void transform_rows(void* context, CpPiece rows) {
+  const Job* const job = context;
+  float* const line = own_line(job, rows);
+  for (int place = (int)rows.first; place < (int)rows.end; ++place) {
+    const int y = cp_clean_source_y(job->source, place, job->grid.height);
+    if (y >= 0) {
+      read_row(*job->source, y, job->grid.width, line);
+      fftwf_execute_dft_r2c(job->plans.row, line, job->bins + place * bins_pitch(job->grid));
     }
   }
+}
+
+static void transform_strips(void* context, CpPiece strips) {
+  const Job* const job = context;
+  const CpCleanGrid grid = job->grid;
+  fftwf_complex* const strip = (fftwf_complex*)own_line(job, strips);
+  for (size_t index = strips.first; index < strips.end; ++index) {
+    const int first = (int)index * CP_CLEAN_STRIP;
+    gather_strip(job->bins + first, grid, job->source, strip);
+    for (int i = 0; i < CP_CLEAN_STRIP && first + i <= grid.width / 2; ++i) {
+      fftwf_execute_dft(job->plans.column, strip + i * strip_pitch(grid),
+                        job->spectrum + (ptrdiff_t)(first + i) * grid.height);
+    }
+  }
+}
+
+void cp_clean_cpu_transform(CpCleanEngine* engine, CpCleanGridName name,
+                            const CpCleanSource* source, float* spectrum) {
+  Job job = job_on(engine, name);
+  job.source = source;
+  job.spectrum = (fftwf_complex*)spectrum;
+  share_rows(&job, job.grid.height, transform_rows);
+  share_strips(&job, transform_strips);
 }
 
 CP_VECTORISED static void multiply(const float* const spectra[3], ptrdiff_t first, int count,
@@ -81,22 +116,25 @@ CP_VECTORISED static void multiply(const float* const spectra[3], ptrdiff_t firs
 }
 
 /// Leaves in `bins` the spectra of the sink's rows.
-static void transform_strip_back(const CpCleanCpu* cpu, CpCleanGridName name,
-                                 const float* const spectra[3], const CpCleanSink* sink, int first,
-                                 fftwf_complex* bins) {
-  const CpCleanGrid grid = cpu->base.grids[name];
-  fftwf_complex* const strip = (fftwf_complex*)own_line(cpu);
+static void transform_strips_back(void* context, CpPiece strips) {
+  const Job* const job = context;
+  const CpCleanGrid grid = job->grid;
+  fftwf_complex* const strip = (fftwf_complex*)own_line(job, strips);
   fftwf_complex* const product = strip + CP_CLEAN_STRIP * strip_pitch(grid);
-  for (int i = 0; i < CP_CLEAN_STRIP && first + i <= grid.width / 2; ++i) {
-    multiply(spectra, (ptrdiff_t)(first + i) * grid.height, grid.height,
-             1 / ((float)grid.width * (float)grid.height), (float*)product);
-    fftwf_execute_dft(cpu->transforms[name].column_back, product, strip + i * strip_pitch(grid));
-  }
-  for (int y = 0; y < sink->height; ++y) {
-    const int place = cp_clean_wrap(sink->grid_y + y, grid.height);
-    for (int i = 0; i < CP_CLEAN_STRIP; ++i) {
-      memcpy(bins[y * bins_pitch(grid) + first + i], strip[i * strip_pitch(grid) + place],
-             sizeof *bins);
+  for (size_t index = strips.first; index < strips.end; ++index) {
+    const int first = (int)index * CP_CLEAN_STRIP;
+    for (int i = 0; i < CP_CLEAN_STRIP && first + i <= grid.width / 2; ++i) {
+      multiply(job->factors, (ptrdiff_t)(first + i) * grid.height, grid.height,
+               1 / ((float)grid.width * (float)grid.height), (float*)product);
+      fftwf_execute_dft(job->plans.column_back, product, strip + i * strip_pitch(grid));
+    }
+    const CpCleanSink sink = *job->sink;
+    fftwf_complex* const bins = job->bins + first;
+    for (int y = 0; y < sink.height; ++y) {
+      const int place = cp_clean_wrap(sink.grid_y + y, grid.height);
+      for (int i = 0; i < CP_CLEAN_STRIP; ++i) {
+        memcpy(bins[y * bins_pitch(grid) + i], strip[i * strip_pitch(grid) + place], sizeof *bins);
+      }
     }
   }
 }
@@ -107,26 +145,24 @@ CP_VECTORISED static void write_row(CpCleanSink sink, int y, int width, const fl
   }
 }
 
+static void transform_rows_back(void* context, CpPiece rows) {
+  const Job* const job = context;
+  float* const line = job->factors[0] ? own_line(job, rows) : NULL;
+  for (int y = (int)rows.first; y < (int)rows.end; ++y) {
+    if (line) {
+      fftwf_execute_dft_c2r(job->plans.row_back, job->bins + y * bins_pitch(job->grid), line);
+    }
+    write_row(*job->sink, y, job->grid.width, line);
+  }
+}
+
 void cp_clean_cpu_convolve(CpCleanEngine* engine, CpCleanGridName name,
                            const float* const spectra[3], const CpCleanSink* sink) {
-  const CpCleanCpu* const cpu = (CpCleanCpu*)engine;
-  const CpCleanGrid grid = engine->grids[name];
-  fftwf_complex* const bins = (fftwf_complex*)engine->scratch[0];
-#pragma omp parallel num_threads(cpu->n_threads)
-  {
-    float* const line = spectra[0] ? own_line(cpu) : NULL;
-    if (line) {
-#pragma omp for
-      for (int first = 0; first <= grid.width / 2; first += CP_CLEAN_STRIP) {
-        transform_strip_back(cpu, name, spectra, sink, first, bins);
-      }
-    }
-#pragma omp for
-    for (int y = 0; y < sink->height; ++y) {
-      if (line) {
-        fftwf_execute_dft_c2r(cpu->transforms[name].row_back, bins + y * bins_pitch(grid), line);
-      }
-      write_row(*sink, y, grid.width, line);
-    }
+  Job job = job_on(engine, name);
+  job.factors = spectra;
+  job.sink = sink;
+  if (spectra[0]) {
+    share_strips(&job, transform_strips_back);
   }
+  share_rows(&job, sink->height, transform_rows_back);
 }

@@ -1,9 +1,8 @@
 #include "gpu/clean/engine_cpu.h"
 
 #include "base/error.h"
-#include "gpu/memory.h"
 
-#include <omp.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -26,7 +25,7 @@ static void close_engine(CpCleanEngine* engine) {
     cp_fft_free(cpu->transforms[grid].column);
     cp_fft_free(cpu->transforms[grid].column_back);
   }
-  free((void*)cpu->offers);
+  free(cpu->shares);
   free(cpu->row_peaks);
   free(cpu->tile_peaks);
   free(cpu->lines);
@@ -41,7 +40,7 @@ static bool allocate(CpCleanCpu* cpu, size_t bytes) {
     const size_t floats = (size_t)size.width + 2 * (CP_CLEAN_STRIP + 1) * ((size_t)size.height + 8);
     cpu->line_floats = floats > cpu->line_floats ? floats : cpu->line_floats;
   }
-  cpu->n_threads = omp_get_max_threads();
+  cpu->n_threads = (int)cp_core_count();
   cpu->tiles_pitch = (field->pitch / CP_CLEAN_PITCH_STEP + 15) / 16 * 16;
   const size_t threads = (size_t)cpu->n_threads;
   const size_t rows = (size_t)field->n_scales * (size_t)field->rows;
@@ -54,8 +53,8 @@ static bool allocate(CpCleanCpu* cpu, size_t bytes) {
   cpu->lines = cp_aligned_zeros(threads * cpu->line_floats * sizeof(float));
   cpu->tile_peaks = cp_aligned_zeros(rows * (size_t)cpu->tiles_pitch * sizeof(int32_t));
   cpu->row_peaks = cp_aligned_zeros((rows + threads) * sizeof(int32_t));
-  cpu->offers = cp_aligned_zeros(threads * sizeof *cpu->offers);
-  return cpu->lines && cpu->tile_peaks && cpu->row_peaks && cpu->offers;
+  cpu->shares = cp_aligned_zeros(threads * sizeof *cpu->shares);
+  return cpu->lines && cpu->tile_peaks && cpu->row_peaks && cpu->shares;
 }
 
 static CpStatus open_engine(int index, const CpCleanEngine* sizes, size_t bytes,
@@ -90,8 +89,20 @@ static CpStatus wait_for(CpCleanEngine* engine, CpError* error) {
   return CP_OK;
 }
 
-static size_t chunk_bytes(size_t first, size_t count) {
-  return (count - first < CHUNK ? count - first : CHUNK) * sizeof(float);
+typedef struct {
+  float* to;
+  const float* from; ///< NULL to fill with the byte
+  int byte;
+} Writing;
+
+static void write_floats(void* context, CpPiece floats) {
+  const Writing* const writing = context;
+  const size_t bytes = (floats.end - floats.first) * sizeof(float);
+  if (writing->from) {
+    memcpy(writing->to + floats.first, writing->from + floats.first, bytes);
+  } else {
+    memset(writing->to + floats.first, writing->byte, bytes);
+  }
 }
 
 static void copy(CpCleanEngine* engine, float* to, const float* from, size_t count, size_t stride) {
@@ -102,30 +113,38 @@ static void copy(CpCleanEngine* engine, float* to, const float* from, size_t cou
     }
     return;
   }
-#pragma omp parallel for if (count > CHUNK)
-  for (size_t i = 0; i < count; i += CHUNK) {
-    memcpy(to + i, from + i, chunk_bytes(i, count));
-  }
+  cp_share_work(count, CHUNK, write_floats, &(Writing){to, from, 0});
 }
 
 static void fill(CpCleanEngine* engine, float* to, int byte, size_t count) {
   (void)engine;
-#pragma omp parallel for if (count > CHUNK)
-  for (size_t i = 0; i < count; i += CHUNK) {
-    memset(to + i, byte, chunk_bytes(i, count));
+  cp_share_work(count, CHUNK, write_floats, &(Writing){to, NULL, byte});
+}
+
+typedef struct {
+  const CpCleanSource* source;
+  atomic_bool is_found;
+} Search;
+
+static void search_rows(void* context, CpPiece rows) {
+  Search* const search = context;
+  const CpCleanSource source = *search->source;
+  for (int y = (int)rows.first; y < (int)rows.end && !search->is_found; ++y) {
+    int found = 0;
+    for (int x = 0; x < source.width; ++x) {
+      found |= cp_clean_read(&source, x, y) != 0;
+    }
+    if (found) {
+      search->is_found = true;
+    }
   }
 }
 
 static bool any(CpCleanEngine* engine, const CpCleanSource* source) {
   (void)engine;
-  int found = 0;
-#pragma omp parallel for reduction(| : found)
-  for (int y = 0; y < source->height; ++y) {
-    for (int x = 0; x < source->width; ++x) {
-      found |= cp_clean_read(source, x, y) != 0;
-    }
-  }
-  return found;
+  Search search = {source, false};
+  cp_share_work((size_t)source->height, CHUNK / (size_t)source->width, search_rows, &search);
+  return search.is_found;
 }
 
 const CpCleanBackEnd cp_cpu_clean = {

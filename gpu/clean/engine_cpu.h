@@ -4,6 +4,7 @@
 
 #include "gpu/clean/engine.h"
 #include "gpu/fft_cpu.h"
+#include "gpu/memory.h"
 
 enum {
   CP_CLEAN_STRIP = 8 ///< Columns transformed together: a cache line of each row
@@ -12,6 +13,13 @@ enum {
 typedef struct {
   fftwf_plan row, row_back, column, column_back;
 } CpCleanTransforms;
+
+/// The rows `first`, `first + step`, and so on, counted through all the planes.
+typedef struct {
+  _Alignas(CP_CACHE_LINE) CpCleanKey best;
+  int first, step, count;
+  int32_t* peaks;
+} CpCleanShare;
 
 typedef struct {
   CpCleanEngine base;
@@ -22,11 +30,11 @@ typedef struct {
   float* lines;       ///< For each thread, room for a row or for a strip and a column
   size_t line_floats; ///< Of one thread
 
-  // Row r of the planes belongs to thread r % threads, and stays in its cache.
+  // Row r of the planes belongs to share r % shares, and stays in the cache of that one's core.
   int32_t* tile_peaks; ///< Magnitudes, for each CP_CLEAN_PITCH_STEP pixels of a row
-  int32_t* row_peaks;  ///< The largest of those, thread after thread
+  int32_t* row_peaks;  ///< The largest of those, share after share
   int tiles_pitch;
-  _Atomic CpCleanKey (*offers)[8]; ///< Each thread's best, on a cache line of its own
+  CpCleanShare* shares;
 } CpCleanCpu;
 
 void cp_clean_cpu_transform(CpCleanEngine* engine, CpCleanGridName name,

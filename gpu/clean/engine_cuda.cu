@@ -1,6 +1,7 @@
 // The CUDA back end: memory, convolution by cuFFT, and the calls that launch the loop.
 #include "gpu/clean/engine.h"
 #include "gpu/clean/loop_cuda.cuh"
+#include "gpu/staging.cuh"
 
 #include <cufft.h>
 #include <stdlib.h>
@@ -108,9 +109,8 @@ static void close_engine(CpCleanEngine* engine) {
   free(gpu);
 }
 
-/// The transforms take turns, so they share one work area, whose size is added to `bytes`.
+/// The transforms take turns, so they share one work area, of `bytes`.
 static cudaError_t plan_transforms(Engine* gpu, size_t* bytes) {
-  size_t largest = 1;
   for (int i = 0; i < 2 * CP_N_GRIDS; ++i) {
     const CpCleanGrid grid = gpu->base.grids[i / 2];
     cufftHandle* const plan = &gpu->transforms[i / 2][i % 2];
@@ -120,16 +120,12 @@ static cudaError_t plan_transforms(Engine* gpu, size_t* bytes) {
     CP_CUDA_TRY(from_cufft(cufftSetAutoAllocation(*plan, 0)));
     CP_CUDA_TRY(from_cufft(
         cufftMakePlan2d(*plan, grid.height, grid.width, i % 2 ? CUFFT_C2R : CUFFT_R2C, &needed)));
-    largest = max(largest, needed);
-  }
-  *bytes += largest;
-  CP_CUDA_TRY(cudaMalloc(&gpu->fft_memory, largest));
-  for (int i = 0; i < 2 * CP_N_GRIDS; ++i) {
-    CP_CUDA_TRY(from_cufft(cufftSetWorkArea(gpu->transforms[i / 2][i % 2], gpu->fft_memory)));
+    *bytes = max(*bytes, needed);
   }
   return cudaSuccess;
 }
 
+/// `bytes` starts as the plan's, and grows by the engine's own before the plan's are asked for.
 static cudaError_t start(Engine* gpu, size_t* bytes) {
   int n_multiprocessors = 0;
   CP_CUDA_TRY(cudaSetDevice(gpu->index));
@@ -137,12 +133,22 @@ static cudaError_t start(Engine* gpu, size_t* bytes) {
       cudaDeviceGetAttribute(&n_multiprocessors, cudaDevAttrMultiProcessorCount, gpu->index));
   CpCleanTiling* const tiling = &gpu->tiling;
   *tiling = cp_clean_tiling(&gpu->base.field, n_multiprocessors);
-  CP_CUDA_TRY(cudaMalloc(&gpu->memory, *bytes));
-  CP_CUDA_TRY(cudaMalloc(&tiling->keys, sizeof(CpCleanKey) * tiling->n_blocks * tiling->n_keys));
+  const size_t plan_bytes = *bytes;
+  const size_t key_bytes = sizeof(CpCleanKey) * tiling->n_blocks * tiling->n_keys;
+  size_t fft_bytes = 1;
+  const cudaError_t planned = plan_transforms(gpu, &fft_bytes);
+  *bytes += key_bytes + sizeof *tiling->board + fft_bytes;
+  // Short of memory, cuFFT may report any error, so an allocation gets the first word.
+  CP_CUDA_TRY(cudaMalloc(&gpu->memory, plan_bytes));
+  CP_CUDA_TRY(planned);
+  CP_CUDA_TRY(cudaMalloc(&tiling->keys, key_bytes));
   CP_CUDA_TRY(cudaMalloc(&tiling->board, sizeof *tiling->board));
+  CP_CUDA_TRY(cudaMalloc(&gpu->fft_memory, fft_bytes));
+  for (int i = 0; i < 2 * CP_N_GRIDS; ++i) {
+    CP_CUDA_TRY(from_cufft(cufftSetWorkArea(gpu->transforms[i / 2][i % 2], gpu->fft_memory)));
+  }
   CP_CUDA_TRY(cudaEventCreate(&gpu->start));
-  CP_CUDA_TRY(cudaEventCreate(&gpu->end));
-  return plan_transforms(gpu, bytes);
+  return cudaEventCreate(&gpu->end);
 }
 
 static CpStatus open_engine(int index, const CpCleanEngine* sizes, size_t bytes,
@@ -160,12 +166,7 @@ static CpStatus open_engine(int index, const CpCleanEngine* sizes, size_t bytes,
     return CP_OK;
   }
   close_engine(&gpu->base);
-  const CpStatus status = cp_cuda_status(result, index, error);
-  return result != cudaErrorMemoryAllocation
-             ? status
-             : CP_FAIL(error, CP_ERR_MEMORY,
-                       "GPU %d is out of memory: this CLEAN needs over %zu MiB", index,
-                       bytes >> 20);
+  return cp_cuda_job_status(result, index, bytes, error);
 }
 
 static CpStatus wait_for(CpCleanEngine* engine, CpError* error) {

@@ -158,12 +158,6 @@ CP_FORMULA CpCleanPeak cp_clean_key_peak(const CpCleanField* field, CpCleanKey k
   return peak;
 }
 
-/// Workers offer their best keys in two places by turns, and put this in the spare bit to tell an
-/// offer from that of two turns before. None can be further ahead, and the places start as zeros.
-CP_FORMULA CpCleanKey cp_clean_turn_mark(int turn) {
-  return turn % 4 < 2;
-}
-
 CP_FORMULA bool cp_clean_diverges(const CpCleanStretch* stretch) {
   return stretch->peak > stretch->rise * stretch->lowest;
 }

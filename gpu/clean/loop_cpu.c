@@ -1,21 +1,19 @@
-// The loop on all cores. Each thread keeps to its own rows, and they meet once an iteration.
+// The loop on all cores. In each iteration, a core takes the same share of the rows if it can.
 #include "gpu/clean/engine_cpu.h"
 
 #include <omp.h>
-#include <stdatomic.h>
-#include <unistd.h>
 
 enum {
   TILE = CP_CLEAN_PITCH_STEP,
   THREAD_WORK = 1 << 15, ///< Pixels an iteration that make a thread worth waiting for
-  MAX_POLLS = 1000000,   ///< About half a millisecond, which is longer than the shortest sleep
 };
 
-/// The rows `first`, `first + step`, and so on, counted through all the planes.
+/// What the cores share.
 typedef struct {
-  int first, step, count;
-  int32_t* peaks;
-} Share;
+  const CpCleanCpu* cpu;
+  int n_shares;
+  CpCleanPeak peak;
+} Round;
 
 static float* row_pixels(const CpCleanField* field, int row) {
   return field->planes + (ptrdiff_t)row * field->pitch;
@@ -44,21 +42,30 @@ CP_VECTORISED static void scan_row(const CpCleanCpu* cpu, int row, int left, int
   }
 }
 
-void cp_clean_cpu_scan(CpCleanEngine* engine) {
-  const double start_s = omp_get_wtime();
-#pragma omp parallel for
-  for (int row = 0; row < engine->field.n_scales * engine->field.rows; ++row) {
-    scan_row((CpCleanCpu*)engine, row, 0, engine->field.width);
+static void scan_rows(void* context, CpPiece rows) {
+  const CpCleanCpu* const cpu = context;
+  for (int row = (int)rows.first; row < (int)rows.end; ++row) {
+    scan_row(cpu, row, 0, cpu->base.field.width);
   }
+}
+
+void cp_clean_cpu_scan(CpCleanEngine* engine) {
+  const CpCleanField* const field = &engine->field;
+  const double start_s = omp_get_wtime();
+  cp_share_work((size_t)field->n_scales * (size_t)field->rows, THREAD_WORK / (size_t)field->width,
+                scan_rows, engine);
   engine->loop_s += omp_get_wtime() - start_s;
 }
 
-CP_VECTORISED static CpCleanKey best_of(const CpCleanCpu* cpu, const Share* share) {
+CP_VECTORISED static CpCleanKey best_of(const CpCleanCpu* cpu, const CpCleanShare* share) {
   const int32_t best = largest(share->peaks, share->count);
   if (!best) {
     return 0;
   }
   int own = 0;
+  while (own + TILE < share->count && largest(share->peaks + own, TILE) != best) {
+    own += TILE;
+  }
   while (share->peaks[own] != best) {
     ++own;
   }
@@ -74,38 +81,13 @@ CP_VECTORISED static CpCleanKey best_of(const CpCleanCpu* cpu, const Share* shar
   return cp_clean_key(pixels[x], row * cpu->base.field.pitch + x);
 }
 
-/// An OpenMP barrier would spin for milliseconds, and on a busy machine hold the very core that
-/// the awaited thread needs.
-static CpCleanKey await_offer(_Atomic CpCleanKey* place, CpCleanKey mark) {
-  for (int polls = 0;; ++polls) {
-    const CpCleanKey offer = atomic_load_explicit(place, memory_order_acquire);
-    if ((offer & 1U) == mark) {
-      return offer;
-    }
-    if (polls > MAX_POLLS) {
-      usleep(1);
-    }
-  }
-}
-
-static CpCleanKey best_of_all(const CpCleanCpu* cpu, const Share* share, int turn) {
-  const CpCleanKey mark = cp_clean_turn_mark(turn);
-  atomic_store_explicit(&cpu->offers[share->first][turn % 2], best_of(cpu, share) | mark,
-                        memory_order_release);
-  CpCleanKey best = 0;
-  for (int thread = 0; thread < share->step; ++thread) {
-    const CpCleanKey offer = await_offer(&cpu->offers[thread][turn % 2], mark);
-    best = offer > best ? offer : best;
-  }
-  return best;
-}
-
 /// The first of a share's rows that is not before `row`, as an index into the share.
-static int first_own(const Share* share, int row) {
+static int first_own(const CpCleanShare* share, int row) {
   return (row - share->first + share->step - 1) / share->step;
 }
 
-CP_VECTORISED static void subtract(const CpCleanCpu* cpu, const Share* share, CpCleanPeak peak) {
+CP_VECTORISED static void subtract(const CpCleanCpu* cpu, const CpCleanShare* share,
+                                   CpCleanPeak peak) {
   const CpCleanField* const field = &cpu->base.field;
   const int corner_x = peak.x - field->cross_x;
   const int corner_y = peak.y - field->cross_y;
@@ -130,7 +112,7 @@ CP_VECTORISED static void subtract(const CpCleanCpu* cpu, const Share* share, Cp
   }
 }
 
-static void add_to_model(const CpCleanField* field, const Share* share, CpCleanPeak peak) {
+static void add_to_model(const CpCleanField* field, const CpCleanShare* share, CpCleanPeak peak) {
   const int reach = field->reaches[peak.scale];
   for (int y = share->first + first_own(share, peak.y - reach) * share->step; y <= peak.y + reach;
        y += share->step) {
@@ -140,34 +122,46 @@ static void add_to_model(const CpCleanField* field, const Share* share, CpCleanP
   }
 }
 
+static void start_share(void* context, CpPiece piece) {
+  const Round* const round = context;
+  const CpCleanCpu* const cpu = round->cpu;
+  const int rows = cpu->base.field.n_scales * cpu->base.field.rows;
+  CpCleanShare* const share = &cpu->shares[piece.first];
+  *share = (CpCleanShare){.first = (int)piece.first, .step = round->n_shares};
+  share->count = first_own(share, rows);
+  share->peaks = cpu->row_peaks + (ptrdiff_t)share->first * (rows / share->step + 1);
+  for (int i = 0; i < share->count; ++i) {
+    share->peaks[i] = largest(row_tiles(cpu, share->first + i * share->step), cpu->tiles_pitch);
+  }
+  share->best = best_of(cpu, share);
+}
+
+static void update_share(void* context, CpPiece piece) {
+  const Round round = *(Round*)context;
+  const CpCleanShare share = round.cpu->shares[piece.first];
+  subtract(round.cpu, &share, round.peak);
+  add_to_model(&round.cpu->base.field, &share, round.peak);
+  round.cpu->shares[piece.first].best = best_of(round.cpu, &share);
+}
+
+/// Does the work on each share, and returns the best pixel of all.
+static CpCleanKey best_after(CpPieceWork* work, Round* round) {
+  cp_share_work((size_t)round->n_shares, 1, work, round);
+  CpCleanKey best = 0;
+  for (int i = 0; i < round->n_shares; ++i) {
+    best = round->cpu->shares[i].best > best ? round->cpu->shares[i].best : best;
+  }
+  return best;
+}
+
 void cp_clean_cpu_iterate(CpCleanEngine* engine, CpCleanStretch* stretch, CpCleanPeak* peaks) {
   const CpCleanCpu* const cpu = (CpCleanCpu*)engine;
-  const CpCleanField* const field = &engine->field;
   const double start_s = omp_get_wtime();
-  memset((void*)cpu->offers, 0, (size_t)cpu->n_threads * sizeof *cpu->offers);
-  CpCleanStretch own = *stretch; // Every thread comes to the same decisions
-#pragma omp parallel firstprivate(own)                                                             \
-    num_threads((int)fmin(cpu->n_threads, 1 + cp_clean_iteration_work(field) / THREAD_WORK))
-  {
-    const int rows = field->n_scales * field->rows;
-    Share share = {.first = omp_get_thread_num(), .step = omp_get_num_threads()};
-    share.count = first_own(&share, rows);
-    share.peaks = cpu->row_peaks + share.first * (rows / share.step + 1);
-    for (int i = 0; i < share.count; ++i) {
-      share.peaks[i] = largest(row_tiles(cpu, share.first + i * share.step), cpu->tiles_pitch);
-    }
-    for (CpCleanKey best; best = best_of_all(cpu, &share, own.count), cp_clean_goes_on(&own, best);
-         ++own.count) {
-      const CpCleanPeak peak = cp_clean_key_peak(field, best);
-      subtract(cpu, &share, peak);
-      add_to_model(field, &share, peak);
-      if (share.first == 0) {
-        peaks[own.count] = peak;
-      }
-    }
-    if (share.first == 0) {
-      *stretch = own;
-    }
+  const double worth = 1 + cp_clean_iteration_work(&engine->field) / THREAD_WORK;
+  Round round = {cpu, .n_shares = (int)fmin(cpu->n_threads, worth)};
+  for (CpCleanKey best = best_after(start_share, &round); cp_clean_goes_on(stretch, best);
+       best = best_after(update_share, &round)) {
+    peaks[stretch->count++] = round.peak = cp_clean_key_peak(&engine->field, best);
   }
   engine->loop_s += omp_get_wtime() - start_s;
 }

@@ -33,9 +33,11 @@ static __device__ __forceinline__ unsigned deal(const CpCleanTiling& tiling, Til
   return tile.x + tiling.span_x * (tile.y + tiling.span_y * tile.scale);
 }
 
-/// Among its block's keys.
+/// Among its block's keys. In a strip of span_x columns, a block has one tile in every n_blocks.
 static __device__ __forceinline__ int key_index(const CpCleanTiling& tiling, Tile tile) {
-  return (tile.scale * tiling.down + tile.y) * tiling.row_keys + (unsigned)tile.x / tiling.n_blocks;
+  const unsigned strip = (unsigned)tile.x / tiling.span_x;
+  const unsigned place = tile.x + tiling.span_x * (tile.y - strip);
+  return (tile.scale * tiling.strips + strip) * tiling.strip_keys + place / tiling.n_blocks;
 }
 
 /// The index of this lane's first pixel. It has a column of the tile.
@@ -132,11 +134,17 @@ static __device__ __forceinline__ void subtract(const CpCleanField& field,
   }
 }
 
+/// Blocks offer their best keys in two places by turns, and put this in the spare bit to tell an
+/// offer from that of two turns before. None can be further ahead, and the places start as zeros.
+static __device__ __forceinline__ CpCleanKey turn_mark(int turn) {
+  return turn % 4 < 2;
+}
+
 /// One warp offers its block's best, and waits for the best of all.
 static __device__ __forceinline__ CpCleanKey meet(const CpCleanTiling& tiling, CpCleanKey own,
                                                   int turn) {
   volatile CpCleanKey(*const offers)[CP_CLEAN_MAX_BLOCKS] = tiling.board->offers[turn % 2];
-  const CpCleanKey mark = cp_clean_turn_mark(turn);
+  const CpCleanKey mark = turn_mark(turn);
   if (threadIdx.x < CP_CLEAN_COPIES) {
     offers[threadIdx.x][blockIdx.x] = own | mark;
   }
@@ -256,8 +264,9 @@ CpCleanTiling cp_clean_tiling(const CpCleanField* field, int n_multiprocessors) 
   tiling.down = cover(field->height, TILE_HEIGHT);
   tiling.span_x = min(cover(field->cross_width - 1, TILE_WIDTH) + 1, tiling.across);
   tiling.span_y = min(cover(field->cross_height - 1, TILE_HEIGHT) + 1, tiling.down);
-  tiling.row_keys = cover(tiling.across, tiling.n_blocks);
-  tiling.n_keys = field->n_scales * tiling.down * tiling.row_keys;
+  tiling.strips = cover(tiling.across, tiling.span_x);
+  tiling.strip_keys = cover(tiling.span_x * tiling.down, tiling.n_blocks);
+  tiling.n_keys = field->n_scales * tiling.strips * tiling.strip_keys;
   return tiling;
 }
 

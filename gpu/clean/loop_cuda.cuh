@@ -20,10 +20,11 @@ typedef struct {
 /// How the planes are cut into tiles, and those dealt to blocks.
 typedef struct {
   int n_blocks;
-  int across, down;     ///< Tiles of a plane
-  int span_x, span_y;   ///< The most tiles that a cross term touches
-  int row_keys, n_keys; ///< Of one block: for a row of tiles, and in all
-  CpCleanKey* keys;     ///< The best pixel of each tile, block after block
+  int across, down;       ///< Tiles of a plane
+  int span_x, span_y;     ///< The most tiles that a cross term touches
+  int strips;             ///< Of span_x columns, in a plane
+  int strip_keys, n_keys; ///< Of one block: for a strip, and in all
+  CpCleanKey* keys;       ///< The best pixel of each tile, block after block
   CpCleanBoard* board;
 } CpCleanTiling;
 
