@@ -1,3 +1,10 @@
+cp_add_test(cores test_cores.c)
 cp_add_test(formulas test_formulas.c)
 cp_add_test(ear test_ear.c LIBRARIES cp_support)
 cp_add_test(cuda_follower test_cuda_follower.c LIBRARIES cp_support)
+
+if(COLLAPARTE_CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  cp_add_test(full_card_cuda test_full_card.c LIBRARIES cp_support CUDA::cudart_static)
+  set_tests_properties(full_card_cuda PROPERTIES RUN_SERIAL ON)
+endif()
