@@ -15,11 +15,6 @@ typedef struct {
   size_t used_bytes;
 } Queue;
 
-size_t cp_core_count(void) {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
-}
-
 static void* work(void* data) {
   Queue* const queue = data;
   const CpPool* const pool = queue->pool;

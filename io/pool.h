@@ -2,7 +2,7 @@
 #ifndef COLLAPARTE_IO_POOL_H
 #define COLLAPARTE_IO_POOL_H
 
-#include <stddef.h>
+#include "collaparte/cores.h"
 
 typedef struct {
   size_t n_jobs;
@@ -14,9 +14,6 @@ typedef struct {
   size_t (*bytes)(const void* context, size_t job);
   size_t budget_bytes;
 } CpPool;
-
-/// How many cores this process may use.
-size_t cp_core_count(void);
 
 /// Starts the jobs in order, and returns when all are done.
 void cp_pool_run(const CpPool* pool);
