@@ -34,7 +34,7 @@ static CpImage make_dirty(int width, int height, CpImage psf) {
       cp_sky_add_blob(dirty, x, y, sd, 15 * flux * sd);
       continue;
     }
-    const int reach = (int)fmin(60, psf.height / 4.0);
+    const int reach = (int)fmin(60, fmin(psf.width, psf.height) / 4);
     for (int v = (int)fmax(-reach, -y); v <= reach && y + v < height; ++v) {
       for (int u = (int)fmax(-reach, -x); u <= reach && x + u < width; ++u) {
         *cp_pixel(dirty, x + u, y + v) +=
@@ -76,7 +76,7 @@ static bool adds_up(const CpBench* bench, const Trial* trial, CpImage dirty, CpI
   cp_device_copy(bench, model.pixels, trial->images.model, count * sizeof(float));
   int checked = 0;
   bool is_right = true;
-  for (size_t i = 0; i < count && checked < N_CHECKED; i += 37) {
+  for (size_t i = 0; i < count && checked < N_CHECKED; i += model.pixels[i] != 0 ? 37 : 1) {
     if (model.pixels[i] != 0) {
       float residual = 0;
       cp_device_copy(bench, &residual, trial->images.residual + i, sizeof residual);

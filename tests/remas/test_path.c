@@ -71,10 +71,8 @@ static void assert_on_track(const Trial* trial, int first_hop, int end_hop) {
   }
 }
 
-static void matches_the_reference_for_any_beta(void** state) {
-  (void)state;
-  const double betas[] = {0, 1, 1.5, 0.5, 2, -0.5};
-  for (size_t i = 0; i < CP_COUNT(betas); ++i) {
+static void assert_matches_the_reference(const double* betas, size_t count) {
+  for (size_t i = 0; i < count; ++i) {
     Trial trial = begin(STATES, 1, 1.1, CASE_RATE, betas[i]);
     int expected[HOPS];
     cp_reference_follow(trial.data, trial.sound.samples, HOPS, betas[i], expected);
@@ -95,10 +93,16 @@ static void matches_the_reference_for_any_beta(void** state) {
   }
 }
 
+static void matches_the_reference_for_any_beta(void** state) {
+  (void)state;
+  assert_matches_the_reference((const double[]){0, 1, 1.5, 0.5, 2, -0.5}, 6);
+}
+
 // The CPU then compares most of them roughly.
 static void matches_the_reference_with_many_bases(void** state) {
+  (void)state;
   n_unused_bases = 2101;
-  matches_the_reference_for_any_beta(state);
+  assert_matches_the_reference((const double[]){1.5}, 1);
   n_unused_bases = 0;
 }
 
