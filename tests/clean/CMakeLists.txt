@@ -7,4 +7,4 @@ foreach(topic definition ending geometry recovery)
   cp_add_test_command(clean_${topic}_cuda test_clean_${topic} gpu)
 endforeach()
 
-cp_add_test(clean_command test_command.c LIBRARIES cp_offline cp_run)
+cp_add_test(clean_command test_command.c LIBRARIES cp_offline cp_io cp_run)
