@@ -70,6 +70,12 @@ static const char* find_conflict(const CpCommand* command, const CpOptions* opti
   if (options->list_path && (options->n_scores || options->realtime)) {
     return "--list takes no SCORE, AUDIO or --realtime beside it";
   }
+  if (options->list_path && options->journal_path) {
+    return "--journal belongs to one recording, so it cannot go with --list";
+  }
+  if (options->accompany_to.count && !options->follow.count) {
+    return "--accompany-to needs --follow, to say which part is the player's";
+  }
   if (command->bit == CP_FOR_LIVE && options->channel && !options->audio_path) {
     return "--channel needs --input; --connect picks a JACK port";
   }

@@ -109,6 +109,9 @@ static void wrong_calls_are_explained(void** state) {
       {"live s --device tpu", "auto, cpu, gpu or gpu:N"},
       {"live s --device gpu:", "not 'gpu:'"},
       {"live s --device gpu:-1", "not 'gpu:-1'"},
+      {"replay --list l --out d --journal j", "cannot go with --list"},
+      {"live s --accompany-to synth:in", "needs --follow"},
+      {"replay s a --cues c", "--cues needs --realtime"},
       {"live s --channel 1", "--channel needs --input"},
       {"replay s a --osc h:1", "--osc needs --realtime"},
   };
