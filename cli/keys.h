@@ -4,7 +4,7 @@
 
 #include "cli/live_director.h"
 
-#define CP_KEYS_REMINDER "space hold/resume, g go to, m mark, r restart, s start, l load, q quit"
+#define CP_KEYS_REMINDER "space hold/go on, g goto, m mark, r restart, s start, l load, q quit"
 
 typedef enum {
   CP_KEY_NOTHING,

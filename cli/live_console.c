@@ -80,7 +80,7 @@ static void on_osc_command(void* context, const CpOscCommand* command) {
   CpStatus status = cp_verb_find(command->verb, &verb, &answer);
   double* const n_recent = status == CP_OK ? &self->n_answers : &self->n_complaints;
   if (status == CP_OK) {
-    const bool is_button = verb >= CP_VERB_RESTART || command->is_in_address;
+    const bool is_button = verb >= CP_VERB_RESTART || command->is_in_address || !*command->value;
     if (is_button && command->is_release) {
       return;
     }
