@@ -140,8 +140,11 @@ static bool has_played_out(const Show* show, const CpStageReport* report) {
 
 static CpStatus perform(Show* show, CpError* error) {
   CpConsole console = {
-      .director = {show->options, &show->repertoire, show->stage, show->from_quarter},
-      .line = {&show->repertoire, cp_stage_sample_rate(show->stage)},
+      .director = {.options = show->options,
+                   .repertoire = &show->repertoire,
+                   .stage = show->stage,
+                   .from_quarter = show->from_quarter},
+      .line = {.repertoire = &show->repertoire, .sample_rate = cp_stage_sample_rate(show->stage)},
       .signals = show->signals,
       .control = show->control};
   cp_stage_update_lead(show->stage, show->offset_s);
