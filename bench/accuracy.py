@@ -2,6 +2,7 @@
 """Measures how closely a score follower tracks labelled performances.
 
     bench/accuracy.py CASES -- build/collaparte replay {score} {audio}
+    bench/accuracy.py CASES -- build/collaparte align {score} {audio}
 
 A case is a folder that holds score.mid, truth.tsv (columns `seconds` and `quarter`), and audio.*
 or else performance.mid. The command after -- prints CSV with the columns `seconds`, `quarter` and,
@@ -99,7 +100,7 @@ def figures(results: list[Result], options: argparse.Namespace) -> dict[str, str
         f"{ms}ms": percent(fmean(result.share_within(ms / 1000) for result in results))
         for ms in TOLERANCES_MS
     }
-    row["median_ms"] = f"{1000 * median(median(result.errors_s) for result in results):.0f}"
+    row["median_ms"] = f"{1000 * median(median(result.errors_s) for result in results):.1f}"
     row["on_track"] = percent(fmean(result.share_on_track() for result in results))
     tracked = sum(result.share_within(TRACKED_S) >= TRACKED_SHARE for result in results)
     row["tracked"] = f"{tracked}/{len(results)}"

@@ -12,7 +12,7 @@ static const float CP_ALIGN_AGE_6 = 1.8F;
 static const float CP_ALIGN_AGE_10 = 3.F;
 
 // Passages. More joining bridges slips, but smooths over real jumps.
-static const float CP_ALIGN_SURE = 0.5F;          // The follower's confidence that keeps one
+static const float CP_ALIGN_LEAST_SUPPORT = 2.5F; // Onsets that the follower was sure of
 static const float CP_ALIGN_HASTE = 2.F;          // Times the tempo, at which a gap may be crossed
 static const float CP_ALIGN_DETOUR_HOPS = 800.F;  // A longer visit elsewhere is believed
 static const float CP_ALIGN_OVERLAP_EVENTS = 2.F; // Going further back is a new start

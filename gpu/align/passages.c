@@ -9,14 +9,15 @@
 enum {
   TEMPO_MARKS = 16, // That give the tempo at the end of a run
   SLACK_HOPS = 30,
-  NOTICE_HOPS = 30, // The follower's confidence lags by about this much
+  NOTICE_HOPS = 20, // The follower's confidence lags by about this much
   MAX_DETOURS = 16,
 };
 
 // Marks that move forward through one passage.
 typedef struct {
   int first, end;
-  float confidence;
+  float confidence; // The follower's highest. Once sure of a place, it is sure of the way there
+  float support;    // The number of marks, each weighed by how sure it was
 } Run;
 
 // Infinite, or nearly, if a piece ends between them.
@@ -28,24 +29,25 @@ static double written_hops(const CpPath* path, int from, int to) {
   return hops;
 }
 
-static float peak_confidence(const CpRoll* roll, int from, int to) {
-  int peak = 0;
-  for (int hop = from; hop <= to && hop < roll->count; ++hop) {
-    peak = MAX(peak, roll->hops[hop].confidence);
-  }
-  return (float)peak / UINT8_MAX;
+// A few onsets may fit the score by chance.
+static bool is_real(const CpPath* path, Run run) {
+  return run.support > cp_min(CP_ALIGN_LEAST_SUPPORT, (float)path->n_events / 4);
+}
+
+static bool is_next(const CpPath* path, CpMark before, CpMark mark) {
+  return !mark.is_entry && mark.event - before.event <= CP_MAX_STEP &&
+         written_hops(path, before.event, mark.event) < CP_NEVER_HOPS;
 }
 
 static Run next_run(const CpPath* path, const CpMark* marks, int first, int n_marks) {
-  int end = first + 1;
-  while (end < n_marks && !marks[end].is_entry &&
-         marks[end].event - marks[end - 1].event <= CP_MAX_STEP &&
-         written_hops(path, marks[end - 1].event, marks[end].event) < CP_NEVER_HOPS) {
-    ++end;
-  }
-  const int until = marks[end - 1].hop + NOTICE_HOPS;
-  return (Run){first, end,
-               peak_confidence(path->roll, MIN(marks[first].hop + NOTICE_HOPS, until), until)};
+  Run run = {.first = first, .end = first};
+  do {
+    const int hop = MIN(marks[run.end].hop + NOTICE_HOPS, path->roll->count - 1);
+    const float confidence = (float)path->roll->hops[hop].confidence / UINT8_MAX;
+    run.confidence = cp_max(run.confidence, confidence);
+    run.support += confidence * confidence;
+  } while (++run.end < n_marks && is_next(path, marks[run.end - 1], marks[run.end]));
+  return run;
 }
 
 // How long the player would take from the end of a run to an event.
@@ -89,9 +91,10 @@ static int stack_run(const CpPath* path, CpMark* marks, Run* stack, int height, 
               (size_t)(run.end - run.first) * sizeof *marks);
       earlier->end += run.end - run.first;
       earlier->confidence = cp_max(earlier->confidence, run.confidence);
+      earlier->support += run.support;
       return i + 1;
     }
-    is_believed |= earlier->confidence > CP_ALIGN_SURE;
+    is_believed |= is_real(path, *earlier);
   }
   stack[height] = run;
   return height + 1;
@@ -132,7 +135,7 @@ bool cp_path_from_marks(CpPath* path, CpMark* marks, int n_marks) {
     height = stack_run(path, marks, stack, height, run);
   }
   for (int i = 0; i < height && has_memory; ++i) {
-    has_memory = stack[i].confidence <= CP_ALIGN_SURE || add_passage(path, marks, stack[i]);
+    has_memory = !is_real(path, stack[i]) || add_passage(path, marks, stack[i]);
   }
   free(stack);
   return has_memory;
