@@ -26,6 +26,7 @@ CPU = 1
 HANN = 2
 MAX_ERROR = 1e-6
 MIN_TOTAL_MS = 200
+SIZES = (400, 441, 2000, 2003, 4410, 32768)
 
 SCRIPT = """
 import sys, numpy
@@ -111,15 +112,22 @@ def report(name: str, ours_ms: float, scipy_ms: float, found: Floats, exact: Flo
         sys.exit(f"{name}: the result differs from SciPy's")
 
 
-def compare(case: Case, build: Path, folder: Path, n_runs: int) -> None:
+def signal_of(case: Case) -> tuple[Floats, Floats]:
+    """The samples, and their spectrogram in float64."""
     samples = np.random.default_rng(1).standard_normal(case.n_samples, np.float32)
-    exact = by_scipy(case, samples.astype(np.float64))
+    return samples, by_scipy(case, samples.astype(np.float64))
 
+
+def compare_libraries(case: Case, build: Path, n_runs: int) -> None:
+    samples, exact = signal_of(case)
     library = ctypes.CDLL(str(build / "libcollaparte.so"))
     ours_ms = median_ms(lambda: by_library(library, case, samples), n_runs)
     scipy_ms = median_ms(lambda: by_scipy(case, samples), n_runs)
     report(f"library_{case.name}", ours_ms, scipy_ms, by_library(library, case, samples), exact)
 
+
+def compare_commands(case: Case, build: Path, folder: Path, n_runs: int) -> None:
+    samples, exact = signal_of(case)
     audio, ours, theirs = (str(folder / f"{case.name}{end}") for end in (".wav", ".npy", "-s.npy"))
     wavfile.write(audio, RATE_HZ, samples)
     command = [str(build / "collaparte"), "spectrogram", audio, ours]
@@ -137,14 +145,21 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder")
     parser.add_argument("--seconds", type=int, default=600, help="the length of the large signal")
     parser.add_argument("--runs", type=int, default=3, help="the fewest to take a median of")
+    parser.add_argument("--sizes", type=int, nargs="*", default=SIZES, help="other segments")
     arguments = parser.parse_args()
+    build = arguments.build.resolve()
     print("case\tcollaparte_ms\tscipy_ms\tratio\trelative_error")
     for case in (
         Case("small", 100000, 256, 32, is_hann=False),
         Case("large", arguments.seconds * RATE_HZ, 2048, 1536, is_hann=True),
     ):
+        compare_libraries(case, build, arguments.runs)
         with tempfile.TemporaryDirectory() as folder:
-            compare(case, arguments.build.resolve(), Path(folder), arguments.runs)
+            compare_commands(case, build, Path(folder), arguments.runs)
+    for size in arguments.sizes:
+        for name, n_samples in (("small", 100000), ("large", arguments.seconds * RATE_HZ)):
+            case = Case(f"{name}_{size}", n_samples, size, size - size // 4, is_hann=True)
+            compare_libraries(case, build, arguments.runs)
 
 
 if __name__ == "__main__":

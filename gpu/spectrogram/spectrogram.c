@@ -1,11 +1,11 @@
 #include "collaparte/spectrogram.h"
 
 #include "base/error.h"
+#include "collaparte/cores.h"
 #include "gpu/module.h"
 #include "gpu/spectrogram/back_end.h"
 #include "gpu/spectrogram/window.h"
 
-#include <omp.h>
 #include <stdlib.h>
 
 // What decides between the CPU and a GPU, for arrays in host memory.
@@ -60,8 +60,9 @@ static CpStatus make_window(const CpSpectrogramOptions* options, float* window, 
   double sum = 0;
   double squares = 0;
   for (int n = 0; n < options->segment; ++n) {
-    window[n] = options->weights
-                    ? options->weights[n]
+    window[n] = options->weights ? options->weights[n]
+                : 2 * n > options->segment
+                    ? window[options->segment - n]
                     : (float)cp_window_weight(options->window, options->window_parameter, n,
                                               options->segment);
     sum += window[n];
@@ -84,7 +85,8 @@ static bool gpu_would_be_faster(const CpSpectrogram* plan) {
   const double size = plan->framing.fft_size;
   const double n_frames = (double)cp_spectrogram_frames(plan, plan->options.expected_samples);
   const double bytes = n_frames * (plan->framing.hop + plan->framing.n_bins) * sizeof(float);
-  const double cpu_s = n_frames * size * log2(size) * CORE_S_PER_BUTTERFLY / omp_get_max_threads();
+  const double cpu_s =
+      n_frames * size * log2(size) * CORE_S_PER_BUTTERFLY / (double)cp_core_count();
   return GPU_START_S + bytes / BUS_BYTES_PER_S < cpu_s;
 }
 

@@ -1,36 +1,60 @@
 // A spectrogram on all cores. Each thread fills a tile of spectra in its own cache, and then turns
 // it into the rows of the result.
 #include "base/error.h"
+#include "collaparte/cores.h"
 #include "gpu/fft_cpu.h"
 #include "gpu/memory.h"
 #include "gpu/spectrogram/back_end.h"
-
-#include <omp.h>
+#include "gpu/spectrogram/chirp_cpu.h"
 
 enum {
   TILE_VALUES = 1 << 17, // Fits a core's cache
   MAX_TILE_FRAMES = 128,
   LINE_VALUES = CP_CACHE_LINE / sizeof(float),
-  VALUES_PER_THREAD = 1 << 17, // Less work than this is not worth waking a thread for
+  MIN_TILE_SAMPLES = 1 << 14, // Less work than this is not worth waking a thread for
 };
 
 typedef struct {
   CpFraming framing;
   size_t tile_frames;
-  size_t pitch;         ///< Of a tile's spectra
-  size_t thread_values; ///< A thread's scratch: the FFT's input, its output, and a tile
-  size_t n_threads;
+  size_t pitch;      ///< Of a tile's spectra
+  size_t fft_values; ///< Of the FFT's output
+  size_t thread_values;
   float* scratch;
   fftwf_plan fft;
+  CpChirp* chirp; ///< In its place, at some sizes
   CpFrames recorded;
 } State;
+
+typedef struct {
+  const State* state;
+  CpFrames frames;
+} Job;
+
+/// A thread's part of the scratch.
+typedef struct {
+  float *reals, *bins, *work, *tile;
+} Scratch;
 
 static size_t least(size_t a, size_t b) {
   return a < b ? a : b;
 }
 
-static float* bins_of(const State* state, float* scratch) {
-  return scratch + 2 * state->pitch;
+static Scratch scratch_of(const State* state, size_t thread) {
+  float* const reals = state->scratch + thread * state->thread_values;
+  float* const bins = reals + 2 * state->pitch;
+  return (Scratch){reals, bins, bins + state->fft_values, bins + 2 * state->fft_values};
+}
+
+static bool plan_fft(State* state) {
+  const int size = state->framing.fft_size;
+  const Scratch scratch = scratch_of(state, 0);
+  if (cp_chirp_length(size)) {
+    state->chirp = cp_chirp_new(size, (fftwf_complex*)scratch.bins, (fftwf_complex*)scratch.work);
+  } else {
+    state->fft = cp_fft_new(size, scratch.reals, (fftwf_complex*)scratch.bins);
+  }
+  return state->chirp || state->fft;
 }
 
 static CpStatus open_state(const CpFraming* framing, int index, void** opened, CpError* error) {
@@ -43,22 +67,22 @@ static CpStatus open_state(const CpFraming* framing, int index, void** opened, C
   // An odd number of cache lines, so that a column is spread over the cache's sets.
   state->pitch = (((size_t)framing->n_bins + LINE_VALUES - 1) / LINE_VALUES | 1) * LINE_VALUES;
   state->tile_frames = least(TILE_VALUES / state->pitch + 1, MAX_TILE_FRAMES);
-  state->thread_values = (4 + state->tile_frames) * state->pitch;
-  state->n_threads = (size_t)omp_get_max_threads();
-  const size_t bytes = state->n_threads * state->thread_values * sizeof(float);
+  const size_t chirp_length = (size_t)cp_chirp_length(framing->fft_size);
+  state->fft_values = 2 * (chirp_length ? chirp_length : state->pitch);
+  state->thread_values = (2 + state->tile_frames) * state->pitch + 2 * state->fft_values;
+  const size_t bytes = cp_core_count() * state->thread_values * sizeof(float);
   state->scratch = aligned_alloc(CP_CACHE_LINE, bytes);
-  if (!state->scratch) {
+  if (!state->scratch || !plan_fft(state)) {
     return CP_FAIL(error, CP_ERR_MEMORY, "out of memory: an FFT of %d needs %.1f MiB",
                    framing->fft_size, (double)bytes / (1 << 20));
   }
-  state->fft =
-      cp_fft_new(framing->fft_size, state->scratch, (fftwf_complex*)bins_of(state, state->scratch));
   return CP_OK;
 }
 
 static void close_state(void* opened) {
   State* const state = opened;
   if (state) {
+    cp_chirp_free(state->chirp);
     cp_fft_free(state->fft);
     free(state->scratch);
     free(state);
@@ -114,35 +138,36 @@ CP_VECTORISED static void turn(const State* state, const float* tile, size_t n_f
   }
 }
 
-static void do_tile(const State* state, CpFrames frames, size_t first, float* scratch) {
+static void do_tile(void* context, CpPiece piece) {
+  const Job* const job = context;
+  const State* const state = job->state;
   const CpFraming* const framing = &state->framing;
-  float* const bins = bins_of(state, scratch);
-  float* const tile = bins + 2 * state->pitch;
-  const size_t n_frames = least(state->tile_frames, frames.n_frames - first);
-  memset(scratch + framing->segment, 0,
+  const Scratch scratch = scratch_of(state, piece.core);
+  fftwf_complex* const bins = (fftwf_complex*)scratch.bins;
+  memset(scratch.reals + framing->segment, 0,
          (size_t)(framing->fft_size - framing->segment) * sizeof(float));
-  for (size_t frame = 0; frame < n_frames; ++frame) {
-    taper(framing, frames.samples + (first + frame) * (size_t)framing->hop, scratch);
-    fftwf_execute_dft_r2c(state->fft, scratch, (fftwf_complex*)bins);
-    measure(framing, bins, tile + frame * state->pitch);
+  for (size_t frame = piece.first; frame < piece.end; ++frame) {
+    taper(framing, job->frames.samples + frame * (size_t)framing->hop, scratch.reals);
+    if (state->chirp) {
+      cp_chirp_transform(state->chirp, scratch.reals, bins, (fftwf_complex*)scratch.work);
+    } else {
+      fftwf_execute_dft_r2c(state->fft, scratch.reals, bins);
+    }
+    measure(framing, scratch.bins, scratch.tile + (frame - piece.first) * state->pitch);
   }
-  turn(state, tile, n_frames, frames.levels + first, frames.n_frames);
-}
-
-static size_t threads_for(const State* state, size_t n_frames) {
-  const size_t n_values = n_frames * (size_t)state->framing.fft_size;
-  return least(n_values / VALUES_PER_THREAD + 1, state->n_threads);
+  turn(state, scratch.tile, piece.end - piece.first, job->frames.levels + piece.first,
+       job->frames.n_frames);
 }
 
 static CpStatus run(void* opened, CpFrames frames, void* stream, CpError* error) {
   (void)stream;
   (void)error;
+  Job job = {opened, frames};
   const State* const state = opened;
-#pragma omp parallel for schedule(guided) num_threads((int)threads_for(state, frames.n_frames))
-  for (size_t first = 0; first < frames.n_frames; first += state->tile_frames) {
-    do_tile(state, frames, first,
-            state->scratch + (size_t)omp_get_thread_num() * state->thread_values);
-  }
+  // A short signal is spread over the cores in narrower tiles.
+  const size_t share =
+      frames.n_frames / cp_core_count() + MIN_TILE_SAMPLES / (size_t)state->framing.fft_size + 1;
+  cp_share_work(frames.n_frames, least(share, state->tile_frames), do_tile, &job);
   return CP_OK;
 }
 

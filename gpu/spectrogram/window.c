@@ -22,8 +22,8 @@ static const double COSINE_TERMS[][MAX_TERMS] = {
 };
 
 static double cosine_sum(const double* terms, double from_middle) {
-  double sum = 0;
-  for (int k = 0; k < MAX_TERMS && terms[k] > 0; ++k) {
+  double sum = terms[0];
+  for (int k = 1; k < MAX_TERMS && terms[k] > 0; ++k) {
     sum += terms[k] * cos(M_PI * k * from_middle);
   }
   return sum;
