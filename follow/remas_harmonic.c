@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "follow/remas_chords.h"
 #include "gpu/remas/spectrum_cpu.h"
+#include "gpu/spectrogram/window.h"
 
 #include <complex.h>
 
@@ -34,7 +35,7 @@ static double pitch_cycles(double pitch) { // A sample
 /// A periodic Hann window, and semitone bands.
 static void set_analysis(CpRemasAnalysis* analysis) {
   for (int i = 0; i < CP_REMAS_WINDOW; ++i) {
-    analysis->window[i] = (float)(0.5 - 0.5 * cos(2 * M_PI * i / CP_REMAS_WINDOW));
+    analysis->window[i] = (float)cp_window_weight(CP_WINDOW_HANN, 0, i, CP_REMAS_WINDOW);
   }
   for (int band = 0; band < CP_REMAS_BANDS; ++band) {
     const double first = ceil(pitch_cycles(LOWEST_BAND_PITCH + band - 0.5) * CP_REMAS_FFT);

@@ -29,15 +29,17 @@ static inline CpStatus cp_cuda_status(cudaError_t result, int index, CpError* er
   return CP_FAIL(error, CP_ERR_DEVICE, "GPU %d failed: %s", index, cudaGetErrorString(result));
 }
 
-/// The same for a follower's start, at which it asked for `device_bytes`.
-static inline CpStatus cp_cuda_start_status(cudaError_t result, int index, size_t device_bytes,
-                                            CpError* error) {
+/// The same, but if memory ran out, says that the job needs `device_bytes` in all.
+static inline CpStatus cp_cuda_job_status(cudaError_t result, int index, size_t device_bytes,
+                                          CpError* error) {
   const CpStatus status = cp_cuda_status(result, index, error);
-  return result != cudaErrorMemoryAllocation
-             ? status
-             : CP_FAIL(error, CP_ERR_MEMORY,
-                       "GPU %d is out of memory: the score needs %.1f MiB beyond CUDA's own", index,
-                       (double)device_bytes / (1 << 20));
+  if (result != cudaErrorMemoryAllocation) {
+    return status;
+  }
+  return CP_FAIL(error, CP_ERR_MEMORY,
+                 "GPU %d is out of memory: the job needs %.1f MiB beyond CUDA's own; "
+                 "free that much, or use the CPU",
+                 index, (double)device_bytes / (1 << 20));
 }
 
 /// A stream of its own, and the means to sleep until that is idle. Zero it before opening it.

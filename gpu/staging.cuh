@@ -4,6 +4,8 @@
 
 #include "gpu/cuda.cuh"
 
+#include <stdlib.h>
+
 /// Whether kernels can use `pointer` at the speed of device memory.
 static inline bool cp_cuda_is_on_device(const void* pointer) {
   cudaPointerAttributes attributes;
@@ -11,17 +13,19 @@ static inline bool cp_cuda_is_on_device(const void* pointer) {
          (attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged);
 }
 
-/// Like cp_cuda_status(), but if memory ran out, says that the job needs `device_bytes` in all.
-static inline CpStatus cp_cuda_job_status(cudaError_t result, int index, size_t device_bytes,
-                                          CpError* error) {
-  const CpStatus status = cp_cuda_status(result, index, error);
-  if (result != cudaErrorMemoryAllocation) {
-    return status;
+/// Makes a constant table on the device, for cudaFree(). `fill` writes it on the host, over zeros.
+template <typename T, typename Fill>
+static inline cudaError_t cp_cuda_new_table(const T** table, size_t count, Fill fill) {
+  CP_CUDA_TRY(cudaMalloc(table, count * sizeof(T)));
+  T* const values = (T*)calloc(count, sizeof(T));
+  if (!values) {
+    return cudaErrorMemoryAllocation;
   }
-  return CP_FAIL(error, CP_ERR_MEMORY,
-                 "GPU %d is out of memory: the job needs %.1f MiB beyond CUDA's own; "
-                 "free that much, or use the CPU",
-                 index, (double)device_bytes / (1 << 20));
+  fill(values);
+  const cudaError_t result =
+      cudaMemcpy((void*)*table, values, count * sizeof(T), cudaMemcpyHostToDevice);
+  free(values);
+  return result;
 }
 
 /// Device memory that stands in for a host array, kept from run to run. It starts as zeros.

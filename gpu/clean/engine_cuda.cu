@@ -1,9 +1,9 @@
 // The CUDA back end: memory, convolution by cuFFT, and the calls that launch the loop.
 #include "gpu/clean/engine.h"
 #include "gpu/clean/loop_cuda.cuh"
+#include "gpu/fft_cuda.cuh"
 #include "gpu/staging.cuh"
 
-#include <cufft.h>
 #include <stdlib.h>
 
 enum {
@@ -78,12 +78,6 @@ static cudaStream_t stream_of(const CpCleanEngine* engine) {
   return (cudaStream_t)engine->stream;
 }
 
-static cudaError_t from_cufft(cufftResult result) {
-  return result == CUFFT_SUCCESS        ? cudaSuccess
-         : result == CUFFT_ALLOC_FAILED ? cudaErrorMemoryAllocation
-                                        : cudaErrorUnknown;
-}
-
 static CpStatus fetch(int index, void* to, const void* from, size_t bytes, CpError* error) {
   const cudaError_t result = cudaSetDevice(index);
   return cp_cuda_status(result ? result : cudaMemcpy(to, from, bytes, cudaMemcpyDefault), index,
@@ -115,10 +109,10 @@ static cudaError_t plan_transforms(Engine* gpu, size_t* bytes) {
     const CpCleanGrid grid = gpu->base.grids[i / 2];
     cufftHandle* const plan = &gpu->transforms[i / 2][i % 2];
     size_t needed = 0;
-    CP_CUDA_TRY(from_cufft(cufftCreate(plan)));
+    CP_CUDA_TRY(cp_cuda_from_cufft(cufftCreate(plan)));
     ++gpu->n_transforms;
-    CP_CUDA_TRY(from_cufft(cufftSetAutoAllocation(*plan, 0)));
-    CP_CUDA_TRY(from_cufft(
+    CP_CUDA_TRY(cp_cuda_from_cufft(cufftSetAutoAllocation(*plan, 0)));
+    CP_CUDA_TRY(cp_cuda_from_cufft(
         cufftMakePlan2d(*plan, grid.height, grid.width, i % 2 ? CUFFT_C2R : CUFFT_R2C, &needed)));
     *bytes = max(*bytes, needed);
   }
@@ -145,7 +139,8 @@ static cudaError_t start(Engine* gpu, size_t* bytes) {
   CP_CUDA_TRY(cudaMalloc(&tiling->board, sizeof *tiling->board));
   CP_CUDA_TRY(cudaMalloc(&gpu->fft_memory, fft_bytes));
   for (int i = 0; i < 2 * CP_N_GRIDS; ++i) {
-    CP_CUDA_TRY(from_cufft(cufftSetWorkArea(gpu->transforms[i / 2][i % 2], gpu->fft_memory)));
+    CP_CUDA_TRY(
+        cp_cuda_from_cufft(cufftSetWorkArea(gpu->transforms[i / 2][i % 2], gpu->fft_memory)));
   }
   CP_CUDA_TRY(cudaEventCreate(&gpu->start));
   return cudaEventCreate(&gpu->end);
@@ -207,8 +202,8 @@ static void transform(CpCleanEngine* engine, CpCleanGridName name, const CpClean
   read_source<<<blocks_for(grid.width, grid.height), THREADS, 0, stream_of(engine)>>>(
       *source, grid, engine->scratch[0]);
   STEP(gpu, cudaGetLastError());
-  STEP(gpu, from_cufft(cufftSetStream(plan, stream_of(engine))));
-  STEP(gpu, from_cufft(cufftExecR2C(plan, engine->scratch[0], (float2*)spectrum)));
+  STEP(gpu, cp_cuda_from_cufft(cufftSetStream(plan, stream_of(engine))));
+  STEP(gpu, cp_cuda_from_cufft(cufftExecR2C(plan, engine->scratch[0], (float2*)spectrum)));
 }
 
 static void convolve(CpCleanEngine* engine, CpCleanGridName name, const float* const spectra[3],
@@ -223,8 +218,8 @@ static void convolve(CpCleanEngine* engine, CpCleanGridName name, const float* c
     multiply<<<(count + THREADS - 1) / THREADS, THREADS, 0, stream_of(engine)>>>(
         (const float2*)spectra[0], (const float2*)spectra[1], (const float2*)spectra[2], count,
         1 / ((float)grid.width * grid.height), product);
-    STEP(gpu, from_cufft(cufftSetStream(plan, stream_of(engine))));
-    STEP(gpu, from_cufft(cufftExecC2R(plan, product, reals)));
+    STEP(gpu, cp_cuda_from_cufft(cufftSetStream(plan, stream_of(engine))));
+    STEP(gpu, cp_cuda_from_cufft(cufftExecC2R(plan, product, reals)));
   }
   write_sink<<<blocks_for(sink->width, sink->height), THREADS, 0, stream_of(engine)>>>(*sink, grid,
                                                                                        reals);

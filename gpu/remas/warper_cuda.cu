@@ -187,5 +187,5 @@ CpStatus cp_cuda_warper_new(const CpWarperPlan* plan, int index, CpWarper** warp
     return CP_OK;
   }
   free_warper(&self->base);
-  return cp_cuda_start_status(result, index, device_bytes, error);
+  return cp_cuda_job_status(result, index, device_bytes, error);
 }

@@ -1,5 +1,6 @@
 #include "gpu/tracker/tracker_cuda.cuh"
 
+#include "gpu/fft_cuda.cuh"
 #include "gpu/lattice/lattice_cuda.cuh"
 #include "gpu/tracker/discount.h"
 
@@ -169,12 +170,8 @@ static void free_tracker(CpTracker* tracker) {
 }
 
 static cudaError_t plan_fft(CudaTracker* self, int n_hops, cufftHandle* fft) {
-  cufftResult result = cufftPlan1d(fft, CP_EAR_FFT, CUFFT_R2C, n_hops * CP_EAR_WINDOWS);
-  result = result ? result : cufftSetStream(*fft, self->queue.stream);
-  if (result == CUFFT_ALLOC_FAILED) {
-    return cudaErrorMemoryAllocation;
-  }
-  return result == CUFFT_SUCCESS ? cudaSuccess : cudaErrorInitializationError;
+  CP_CUDA_TRY(cp_cuda_from_cufft(cufftPlan1d(fft, CP_EAR_FFT, CUFFT_R2C, n_hops * CP_EAR_WINDOWS)));
+  return cp_cuda_from_cufft(cufftSetStream(*fft, self->queue.stream));
 }
 
 static cudaError_t allocate(CudaTracker* self, const CpTrackerPlan* plan) {
@@ -241,5 +238,5 @@ CpStatus cp_cuda_tracker_new(const CpTrackerPlan* plan, int index, CpTracker** t
     return CP_OK;
   }
   free_tracker(&self->base);
-  return cp_cuda_start_status(result, index, device_bytes(plan->n_events), error);
+  return cp_cuda_job_status(result, index, device_bytes(plan->n_events), error);
 }
