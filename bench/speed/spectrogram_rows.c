@@ -5,6 +5,8 @@
 #include "tests/support/random.h"
 #include "tests/support/require.h"
 
+#include <stdio.h>
+
 enum {
   HOUR = 3600 * 48000,
   BLOCK = 1000003, // The signal repeats after this prime, so that no two frames are alike
@@ -26,9 +28,14 @@ static const Case CASES[] = {
     {"small_us", 100000, 256, 32, 0, CP_WINDOW_BOXCAR, CP_DETREND_NONE, 1000},
     {"odd_hop_ms", HOUR - 1, 2048, 1537, 0, CP_WINDOW_HANN, CP_DETREND_NONE, 1},
     {"padded_ms", HOUR, 2001, 1489, 2048, CP_WINDOW_HANN, CP_DETREND_NONE, 1},
-    {"fft_2000_ms", HOUR, 2000, 1500, 0, CP_WINDOW_HANN, CP_DETREND_NONE, 1},
     {"defaults_ms", HOUR, 256, 32, 0, CP_WINDOW_TUKEY, CP_DETREND_CONSTANT, 1},
+    {"detrended_ms", HOUR, 2048, 1536, 0, CP_WINDOW_HANN, CP_DETREND_CONSTANT, 1},
+    {"detrended_4800_ms", HOUR, 4800, 3600, 0, CP_WINDOW_HANN, CP_DETREND_CONSTANT, 1},
 };
+
+/// The hour's work at other sizes. A hop of a quarter keeps the bytes the same.
+static const int SIZES[] = {400,  441,  480,  1000, 1024, 1200,  2000,  2003,
+                            2400, 4096, 4410, 4800, 8192, 16384, 32768, 65536};
 
 typedef struct {
   CpSpectrogram* plan;
@@ -87,7 +94,9 @@ static bool ends_rightly(const CpBench* bench, const Case* row, const float* sam
 }
 
 static bool measure(const CpBench* bench, const Case* row, const float* samples) {
-  const size_t n_samples = bench->small ? row->n_samples / 100000 + 30000 : row->n_samples;
+  const size_t n_samples =
+      bench->small ? CHECKED_FRAMES * (size_t)(row->segment - row->overlap) + (size_t)row->segment
+                   : row->n_samples;
   Work work = {new_plan(row, bench->device), bench->small ? 1 : row->n_replays, 0};
   const size_t n_frames = cp_spectrogram_frames(work.plan, n_samples);
   float* const levels =
@@ -123,6 +132,13 @@ bool cp_bench_spectrogram(const CpBench* bench) {
   bool all_right = true;
   for (size_t i = 0; i < sizeof CASES / sizeof *CASES; ++i) {
     all_right &= measure(bench, &CASES[i], samples);
+  }
+  for (size_t i = 0; i < sizeof SIZES / sizeof *SIZES; ++i) {
+    char name[32];
+    (void)snprintf(name, sizeof name, "fft_%d_ms", SIZES[i]);
+    const Case row = {name, HOUR,           SIZES[i],        SIZES[i] - SIZES[i] / 4,
+                      0,    CP_WINDOW_HANN, CP_DETREND_NONE, 1};
+    all_right &= measure(bench, &row, samples);
   }
   cp_device_free(bench, samples);
   free(block);

@@ -6,6 +6,7 @@
 #ifndef COLLAPARTE_GPU_REMAS_SPECTRUM_CUDA_CUH
 #define COLLAPARTE_GPU_REMAS_SPECTRUM_CUDA_CUH
 
+#include "gpu/dft.cuh"
 #include "gpu/remas/hop_cuda.cuh"
 
 enum {
@@ -35,10 +36,6 @@ static __device__ float2 cp_phasor(int steps, int circle) {
   float2 phasor;
   __sincosf(near_zero * (-2 * (float)M_PI / circle), &phasor.y, &phasor.x);
   return phasor;
-}
-
-static __device__ float2 cp_times(float2 a, float2 b) {
-  return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};
 }
 
 /// The DFT of a value in each lane. The lanes get its bins in bit-reversed order.

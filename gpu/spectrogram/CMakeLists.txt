@@ -5,5 +5,5 @@ set_source_files_properties(chirp_cpu.c spectrogram_cpu.c TARGET_DIRECTORY cp_gp
                             PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 
 if(COLLAPARTE_CUDA)
-  target_sources(collaparte-cuda PRIVATE batch_cuda.cu fused_cuda.cu spectrogram_cuda.cu)
+  target_sources(collaparte-cuda PRIVATE batch_cuda.cu fft.cu fused_cuda.cu spectrogram_cuda.cu)
 endif()

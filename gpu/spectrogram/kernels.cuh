@@ -2,34 +2,47 @@
 #ifndef COLLAPARTE_GPU_SPECTROGRAM_KERNELS_CUH
 #define COLLAPARTE_GPU_SPECTROGRAM_KERNELS_CUH
 
-#include "gpu/cuda.cuh"
+#include "gpu/fft_cuda.cuh"
 #include "gpu/spectrogram/back_end.h"
+#include "gpu/spectrogram/fft.cuh"
 
-#include <cufft.h>
-
-/// A block's share of the frames.
+/// One launch of the kernel in tile.cuh.
 typedef struct {
-  int n_frames;        ///< A power of two
-  int pitch;           ///< Of their rows in shared memory; it spreads a column over the banks
-  int prefetch_frames; ///< On to the processor's next tile, if no other block hides its loads; or 0
-} CpTiling;
+  CpFraming framing; ///< Its window is a table of the first pass's weights, in pairs
+  CpFft fft;
+  CpFrames frames;
+  int spectrum_run; ///< 0 for rows of levels. Otherwise they are spectra, unordered, in such runs
+  int pitch;        ///< Of a tile's frames in shared memory
+  int tiles_ahead;  ///< To the tile whose samples a block prefetches, or 0
+  bool prefetches_levels;
+} CpTileJob;
 
-/// One kernel from samples to levels. Zero it before opening it.
 typedef struct {
-  void (*kernel)(CpFraming, CpFrames, const float2* twiddles, CpTiling);
-  int points; ///< Of the FFT, in each thread
-  int n_processors, shared_bytes;
-  float2* twiddles;
+  void (*function)(CpTileJob);
+  int size; ///< Of the FFT that it was compiled for, or 0 for any
+  int max_threads;
+  int radices[CP_FFT_MAX_PASSES];
+} CpTileKernel;
+
+/// The FFT inside the kernel. Zero it, choose it, and then open it.
+typedef struct {
+  CpTileKernel kernel;
+  int n_processors, shared_bytes, has_ecc;
+  CpTileJob job;
+  float* spectra; ///< A batch of frames, if too few fit in a tile for it to write their rows
 } CpFusedFft;
 
-bool cp_fused_fft_serves(int fft_size);
-cudaError_t cp_fused_fft_open(CpFusedFft* fft, int fft_size, int index);
+/// Leaves the kernel without a function if none serves the size on this GPU.
+cudaError_t cp_fused_fft_choose(CpFusedFft* fft, const CpFraming* framing, int index);
+/// About how much device memory it takes.
+size_t cp_fused_fft_bytes(const CpFusedFft* fft);
+cudaError_t cp_fused_fft_open(CpFusedFft* fft, const float* window);
 void cp_fused_fft_close(const CpFusedFft* fft);
-cudaError_t cp_fused_fft_launch(const CpFusedFft* fft, const CpFraming* framing, CpFrames frames,
-                                cudaStream_t stream);
+cudaError_t cp_fused_fft_launch(const CpFusedFft* fft, CpFrames frames, cudaStream_t stream);
 
 /// cuFFT between two kernels, for any size. Zero it before opening it.
 typedef struct {
+  CpFraming framing; ///< Its window is on the device
   cufftHandle handle;
   bool has_handle;
   int batch_frames;
@@ -37,11 +50,9 @@ typedef struct {
   float2* bins;
 } CpBatchFft;
 
-/// About how much device memory it takes.
 size_t cp_batch_fft_bytes(int fft_size);
-cudaError_t cp_batch_fft_open(CpBatchFft* fft, int fft_size);
+cudaError_t cp_batch_fft_open(CpBatchFft* fft, const CpFraming* framing);
 void cp_batch_fft_close(const CpBatchFft* fft);
-cudaError_t cp_batch_fft_launch(const CpBatchFft* fft, const CpFraming* framing, CpFrames frames,
-                                cudaStream_t stream);
+cudaError_t cp_batch_fft_launch(const CpBatchFft* fft, CpFrames frames, cudaStream_t stream);
 
 #endif

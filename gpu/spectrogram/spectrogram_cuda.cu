@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct {
-  CpFraming framing; ///< Its window is on the device, and is padded with zeros like a segment
+  CpFraming framing;
   int index;
   size_t plan_bytes;
   CpFusedFft fused; ///< Unless it has no kernel
@@ -18,20 +18,14 @@ typedef struct {
   cudaGraphExec_t graph;
 } State;
 
-static cudaError_t prepare(State* state, const float* window) {
+static cudaError_t prepare(State* state) {
   const int size = state->framing.fft_size;
-  const bool is_fused = cp_fused_fft_serves(size);
-  state->plan_bytes = size * sizeof(float) + (is_fused ? size * sizeof(float4) //
-                                                       : cp_batch_fft_bytes(size));
   CP_CUDA_TRY(cudaSetDevice(state->index));
-  float* padded = nullptr;
-  CP_CUDA_TRY(cudaMalloc(&padded, size * sizeof(float)));
-  state->framing.window = padded;
-  CP_CUDA_TRY(cudaMemset(padded, 0, size * sizeof(float)));
-  CP_CUDA_TRY(
-      cudaMemcpy(padded, window, state->framing.segment * sizeof(float), cudaMemcpyHostToDevice));
-  CP_CUDA_TRY(is_fused ? cp_fused_fft_open(&state->fused, size, state->index)
-                       : cp_batch_fft_open(&state->batch, size));
+  CP_CUDA_TRY(cp_fused_fft_choose(&state->fused, &state->framing, state->index));
+  const bool is_fused = state->fused.kernel.function;
+  state->plan_bytes = is_fused ? cp_fused_fft_bytes(&state->fused) : cp_batch_fft_bytes(size);
+  CP_CUDA_TRY(is_fused ? cp_fused_fft_open(&state->fused, state->framing.window)
+                       : cp_batch_fft_open(&state->batch, &state->framing));
   return cudaStreamSynchronize(nullptr); // The caller's stream might not wait for the uploads
 }
 
@@ -41,9 +35,8 @@ static CpStatus open_state(const CpFraming* framing, int index, void** opened, C
     return CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
   }
   state->framing = *framing;
-  state->framing.window = nullptr;
   state->index = index;
-  const cudaError_t result = prepare(state, framing->window);
+  const cudaError_t result = prepare(state);
   return cp_cuda_job_status(result, index, state->plan_bytes, error);
 }
 
@@ -63,7 +56,6 @@ static void close_state(void* opened) {
     cp_cuda_stage_clear(&state->levels);
     cp_batch_fft_close(&state->batch);
     cp_fused_fft_close(&state->fused);
-    cudaFree((void*)state->framing.window);
     free(state);
   }
 }
@@ -73,8 +65,8 @@ static bool is_on_device(CpFrames frames) {
 }
 
 static cudaError_t launch(const State* state, CpFrames frames, cudaStream_t stream) {
-  return state->fused.kernel ? cp_fused_fft_launch(&state->fused, &state->framing, frames, stream)
-                             : cp_batch_fft_launch(&state->batch, &state->framing, frames, stream);
+  return state->fused.kernel.function ? cp_fused_fft_launch(&state->fused, frames, stream)
+                                      : cp_batch_fft_launch(&state->batch, frames, stream);
 }
 
 static size_t samples_of(const CpFraming* framing, size_t n_frames) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 extern "C" {
+#include "tests/gpu/full_card.h"
 #include "tests/harness.h"
 #include "tests/support/gpu.h"
 }
@@ -52,11 +53,17 @@ static void check_against_cufft(int size, int n_frames) {
   assert_int_equal(cufftPlan1d(&fft, size, CUFFT_R2C, n_frames), CUFFT_SUCCESS);
   assert_int_equal(cufftExecR2C(fft, samples, bins), CUFFT_SUCCESS);
   assert_int_equal(cudaDeviceSynchronize(), cudaSuccess);
+  double errors = 0;
+  double squares = 0;
   for (int i = 0; i < n_bins * n_frames; ++i) {
     const float expected = hypotf(bins[i].x, bins[i].y);
-    CP_ASSERT_NEAR(sqrtf(levels[i % n_bins * n_frames + i / n_bins]), expected,
-                   1e-6 * expected + 1e-5 * sqrt(size));
+    const float found = sqrtf(levels[i % n_bins * n_frames + i / n_bins]);
+    // The signal's mean makes a bin of about twice the size, whose rounding reaches a few others.
+    CP_ASSERT_NEAR(found, expected, 1e-6 * expected + 1e-5 * sqrt(size) + 3e-7 * size);
+    errors += pow(found - expected, 2);
+    squares += pow(expected, 2);
   }
+  CP_ASSERT_NEAR(sqrt(errors / squares), 0, 1e-6);
   assert_true(isnan(levels[n_bins * n_frames]));
   cufftDestroy(fft);
   cudaFree(bins);
@@ -66,15 +73,25 @@ static void check_against_cufft(int size, int n_frames) {
 }
 
 static void the_kernel_agrees_with_cufft(void**) {
-  for (int size = 32; size <= 16384; size *= 2) {
+  for (int size = 32; size <= 32768; size *= 2) {
     check_against_cufft(size, 3);
     check_against_cufft(size, (1 << 22) / size + 5); // Enough for wide tiles
+  }
+  for (const int size : {400, 441, 480, 1000, 2000, 4410, 4800, 8000, 9600, 44100, 48000}) {
+    check_against_cufft(size, (1 << 22) / size + 5);
+  }
+}
+
+static void every_radix_agrees_with_cufft(void**) {
+  for (int radix = 2; radix <= 21; ++radix) {
+    check_against_cufft(radix * radix, 70);
+    check_against_cufft(radix * radix * radix, 9);
   }
 }
 
 // With a hop of 1, a sliding DFT gives every frame of a bin cheaply.
 static void a_long_run_leaves_no_gap(void**) {
-  for (const int size : {32, 256, 2048, 4096}) {
+  for (const int size : {32, 256, 2000, 2048, 4096, 16384}) {
     CpSpectrogramOptions options = on_gpu(size);
     options.overlap = size - 1;
     options.window = CP_WINDOW_BOXCAR;
@@ -82,7 +99,7 @@ static void a_long_run_leaves_no_gap(void**) {
     options.scaling = CP_SCALING_POWER;
     CpSpectrogram* const plan = cp_test_plan(&options);
     const size_t n_bins = size / 2 + 1;
-    const size_t n_frames = size > 256 ? 70001 : 300007;
+    const size_t n_frames = size > 4096 ? 9001 : size > 256 ? 70001 : 300007;
     const size_t n_samples = n_frames + size - 1;
     float* const samples = new_shared<float>(n_samples);
     float* levels = nullptr;
@@ -91,7 +108,8 @@ static void a_long_run_leaves_no_gap(void**) {
     fill(samples, n_samples, 1);
     assert_int_equal(cp_spectrogram_run(plan, samples, n_samples, levels, NULL, NULL), CP_OK);
     std::vector<float> row(n_frames);
-    for (size_t bin = 0; bin<n_bins; bin += size> 32 ? n_bins / 16 + 1 : 1) {
+    const size_t step = size > 32 ? n_bins / 16 + 1 : 1;
+    for (size_t bin = 0; bin < n_bins; bin += step) {
       assert_int_equal(cudaMemcpy(row.data(), levels + bin * n_frames, n_frames * sizeof(float),
                                   cudaMemcpyDeviceToHost),
                        cudaSuccess);
@@ -131,7 +149,7 @@ static void a_captured_run_is_one_kernel(void**) {
 }
 
 static void a_replay_sees_new_samples(void**) {
-  for (const int segment : {256, 300, 2048, 8192}) {
+  for (const int segment : {256, 300, 307, 2048, 8192, 9600}) {
     CpSpectrogramOptions options = on_gpu(segment);
     options.detrend = CP_DETREND_LINEAR;
     CpSpectrogram* const plan = cp_test_plan(&options);
@@ -156,27 +174,29 @@ static void a_replay_sees_new_samples(void**) {
 
 // github.com/pytorch/pytorch/issues/119420
 static void a_full_gpu_is_said_to_be_full(void**) {
-  const CpSpectrogramOptions options = on_gpu(3001);
-  size_t free_bytes, total_bytes;
-  void* ballast = nullptr;
-  assert_int_equal(cudaMemGetInfo(&free_bytes, &total_bytes), cudaSuccess);
-  // The plan's two buffers alone take 32 MiB.
-  assert_int_equal(cudaMalloc(&ballast, free_bytes - (24 << 20)), cudaSuccess);
-  CpSpectrogram* plan = nullptr;
-  CpError error;
-  const CpStatus status = cp_spectrogram_new(&options, &plan, &error);
-  cudaFree(ballast);
-  assert_int_equal(status, CP_ERR_MEMORY);
-  CP_ASSERT_CONTAINS(error.message, "is out of memory: the job needs");
-  cp_spectrogram_free(cp_test_plan(&options));
+  for (const int segment : {3001, 32768}) { // By cuFFT, and in batches by the in-kernel FFT
+    const CpSpectrogramOptions options = on_gpu(segment);
+    cp_spectrogram_free(cp_test_plan(&options)); // Loads the kernels
+    CpBallast ballast = cp_fill_card(8 << 20);
+    CpSpectrogram* plan = nullptr;
+    CpError error;
+    const CpStatus status = cp_spectrogram_new(&options, &plan, &error);
+    cp_empty_card(&ballast);
+    assert_int_equal(status, CP_ERR_MEMORY);
+    CP_ASSERT_CONTAINS(error.message, "is out of memory: the job needs");
+    cp_spectrogram_free(cp_test_plan(&options));
+  }
 }
 
 int main(int argc, char** argv) {
   cp_skip_without_gpu();
   cmocka_set_test_filter(argc > 1 ? argv[1] : "*");
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(the_kernel_agrees_with_cufft),  cmocka_unit_test(a_long_run_leaves_no_gap),
-      cmocka_unit_test(a_captured_run_is_one_kernel),  cmocka_unit_test(a_replay_sees_new_samples),
+      cmocka_unit_test(the_kernel_agrees_with_cufft),
+      cmocka_unit_test(every_radix_agrees_with_cufft),
+      cmocka_unit_test(a_long_run_leaves_no_gap),
+      cmocka_unit_test(a_captured_run_is_one_kernel),
+      cmocka_unit_test(a_replay_sees_new_samples),
       cmocka_unit_test(a_full_gpu_is_said_to_be_full),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -30,6 +30,19 @@ static void every_power_of_two_follows_the_definition(void** state) {
   }
 }
 
+static void awkward_sizes_follow_the_definition(void** state) {
+  (void)state;
+  static const int sizes[] = {6, 9, 23, 441, 480, 1009, 2000, 4410, 8000, 9600};
+  CpSpectrogramOptions options = defaults;
+  for (size_t i = 0; i < CP_COUNT(sizes); ++i) {
+    for (options.detrend = 0; options.detrend <= CP_DETREND_NONE; ++options.detrend) {
+      options.fft_size = sizes[i];
+      options.segment = sizes[i] - (options.detrend == CP_DETREND_LINEAR ? sizes[i] / 5 : 0);
+      check(&options, 5 * (size_t)sizes[i] + 3);
+    }
+  }
+}
+
 static void random_options_follow_the_definition(void** state) {
   (void)state;
   CpRandom random = cp_random(1);
@@ -49,7 +62,7 @@ static void random_options_follow_the_definition(void** state) {
 static void a_long_signal_is_right_to_its_end(void** state) {
   (void)state;
   CpSpectrogramOptions options = defaults;
-  for (options.segment = 500; options.segment <= 512; options.segment += 12) {
+  for (options.segment = 494; options.segment <= 512; options.segment += 9) { // 503 is a prime
     options.overlap = options.segment - 3;
     check(&options, 200000);
   }
@@ -113,7 +126,7 @@ static void an_offset_costs_no_precision(void** state) {
 
 static void decibels_have_a_floor_and_a_nan_stays_in_its_frame(void** state) {
   (void)state;
-  for (size_t segment = 60; segment <= 64; segment += 4) {
+  for (size_t segment = 61; segment <= 64; ++segment) {
     float* const samples = cp_test_signal(3 * segment, 1);
     samples[segment] = NAN;
     memset(samples + 2 * segment, 0, segment * sizeof *samples);
@@ -187,6 +200,7 @@ int main(int argc, char** argv) {
   defaults.device.kind = on_gpu ? CP_DEVICE_GPU : CP_DEVICE_CPU;
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_power_of_two_follows_the_definition),
+      cmocka_unit_test(awkward_sizes_follow_the_definition),
       cmocka_unit_test(random_options_follow_the_definition),
       cmocka_unit_test(a_long_signal_is_right_to_its_end),
       cmocka_unit_test(the_original_example_has_its_shape_and_axes),
