@@ -62,9 +62,10 @@ static const float CP_STRAY_QUIET_CHANCE = 0.001F; // The same once a note is ov
 static const float CP_STRAY_QUIET_HOPS = 60.F;
 
 // Finding them again.
-static const float CP_RESUME_CHANCE = 0.008F;  // At the expected event
-static const float CP_JUMP_CHANCE = 0.006F;    // Anywhere, on an attack
-static const float CP_JUMP_MATCH = 2.6F;       // Hops of evidence that a jump's first stands for
+static const float CP_RESUME_CHANCE = 0.008F; // At the expected event
+static const float CP_JUMP_CHANCE = 0.006F;   // Anywhere, on an attack
+static const float CP_JUMP_MATCH = 2.6F;      // Hops of evidence that a jump's first stands for
+
 static const float CP_SETTLED_HOPS = 200.F;    // In a passage, before it becomes home
 static const float CP_HOME_CONFIDENCE = 0.97F; // Above this, other passages are held back
 static const float CP_HOME_ADVANTAGE = 0.015F; // By this much a hop, so that no twin creeps up
@@ -75,6 +76,11 @@ static const float CP_NEAR_HALT_SHARE = 0.5F;
 static const float CP_NEAR_LONG_EVENTS = 30.F; // The reach in the likelier direction
 static const float CP_NEAR_SHORT_EVENTS = 6.F;
 static const float CP_HALT_HOPS = 150.F; // How long a halt is remembered
+
+// Who has played on for long is performing, and hardly jumps far without a halt. Past this length
+// the chance falls with the cube, to a floor. Lower takes fewer slips for jumps.
+static const float CP_LONG_RUN_HOPS = 1800.F;
+static const float CP_LONG_RUN_FLOOR = 0.005F;
 
 // Where far jumps land, against a place between the beats.
 static const float CP_ENTRY_BEAT = 3.F;

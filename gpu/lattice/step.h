@@ -23,6 +23,7 @@ typedef struct {
   float jump_mass;     ///< 0 if no jump is tried
   float jump_evidence; ///< The most that cp_match_attack() could give for CP_JUMP_CLASS
 
+  float far_share; ///< What is left of the chance of a far jump, in a long run
   float quiet_hops, halt_hops;
   int place, expected, home;
   CpWayPast shortcut;
@@ -79,6 +80,8 @@ CP_FORMULA CpHop cp_hop_begin(const CpBelief* belief, const float energies[CP_EV
   hop.halt_hops = belief->started && halt > 0.5F ? CP_HALT_HOPS : cp_max(belief->halt_hops - 1, 0);
   hop.resume_mass = lost * CP_RESUME_CHANCE;
   hop.jump_mass = is_struck && lost > CP_JUMP_LEAST_LOST ? lost * CP_JUMP_CHANCE : 0;
+  const float run = cp_max(belief->settled_hops / CP_LONG_RUN_HOPS, 1);
+  hop.far_share = hop.halt_hops > 0 ? 1 : cp_max(1 / (run * run * run), CP_LONG_RUN_FLOOR);
   return hop;
 }
 
@@ -94,7 +97,7 @@ CP_FORMULA float cp_landing_chance(const CpHop* hop, const CpEvent* event, int i
   const float near =
       2 * nearness * nearness * nearness / (CP_NEAR_LONG_EVENTS + CP_NEAR_SHORT_EVENTS);
   const float share = halted ? CP_NEAR_HALT_SHARE : CP_NEAR_SLIP_SHARE;
-  return share * near * event->entry_weight + (1 - share) * event->entry_chance;
+  return share * near * event->entry_weight + (1 - share) * hop->far_share * event->entry_chance;
 }
 
 /// A lost player who has just come in at an event, as of the hop before.

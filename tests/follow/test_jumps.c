@@ -91,6 +91,23 @@ static void changes_twin_once_the_music_tells_them_apart(void** state) {
   cp_assert_follows(trial, 0, 8 + FIND_S);
 }
 
+static void skips_late_in_a_long_run(void** state) {
+  CpTrial* const trial = *state;
+  compose_form(trial, "ABCDEFGHIJKLMNOP");
+  jump(trial, 192, 40);
+}
+
+static void takes_a_few_stray_notes_in_a_long_run_for_a_slip(void** state) {
+  CpTrial* const trial = *state;
+  compose_form(trial, "ABCDEFGHIJKLMN");
+  const CpPassage run = cp_trial_play(trial, 0, 192);
+  cp_trial_play(trial, 16, 18);
+  const CpPassage rest = cp_trial_play(trial, 194, 208);
+  cp_trial_hear(trial);
+  cp_assert_stays(trial, run.end_s, rest.end_s, 180, 212);
+  cp_assert_follows(trial, 2, FIND_S);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       CP_TRIAL_WITH(finds_a_start_at_quarter, 20),
@@ -104,6 +121,8 @@ int main(void) {
       CP_TRIAL_WITH(leaves_out_a_repeat_after_a_break_of, 2),
       CP_TRIAL_WITH(starts_again_from_the_end_after_a_break_of, 0),
       CP_TRIAL_WITH(starts_again_from_the_end_after_a_break_of, 4),
+      CP_TRIAL(skips_late_in_a_long_run),
+      CP_TRIAL(takes_a_few_stray_notes_in_a_long_run_for_a_slip),
       CP_TRIAL(stays_in_each_twin_in_turn),
       CP_TRIAL(stays_in_a_twin_across_a_halt),
       CP_TRIAL_WITH(goes_back_to_the_nearer_twin_after_a_break_of, 2),
