@@ -20,6 +20,7 @@ typedef struct {
 /// What a receiver got. It fails the test if time goes back, or a key is struck or lifted twice.
 typedef struct {
   CpPrompter* prompter;
+  size_t piece; ///< Of two that have the same notes: the one that is played
   Tally tallies[MAX_CUES];
   bool is_down[16][128];
   int n_down;
@@ -59,7 +60,9 @@ static void on_event(void* context, const CpClockEvent* event) {
   (void)context;
   drain(event->frame);
   desk.frame = event->frame;
-  cp_prompter_hear(desk.prompter, event);
+  CpClockEvent in_piece = *event;
+  in_piece.piece = desk.piece;
+  cp_prompter_hear(desk.prompter, &in_piece);
   if (event->kind == CP_CLOCK_TICK) {
     desk.tick_s[lround(event->quarter * CP_TICKS_PER_QUARTER)] =
         (double)event->frame / CP_REHEARSAL_RATE;
@@ -76,8 +79,9 @@ static void set_up_desk(const CpScore* piece, CpCue* cues, size_t n_cues) {
   for (size_t i = 0; i < n_cues; ++i) {
     cues[i].data = &desk.tallies[i];
   }
-  assert_int_equal(
-      cp_prompter_new(&piece, 1, cues, n_cues, CP_REHEARSAL_RATE, &desk.prompter, NULL), CP_OK);
+  assert_int_equal(cp_prompter_new((const CpScore*[]){piece, piece}, 2, cues, n_cues,
+                                   CP_REHEARSAL_RATE, &desk.prompter, NULL),
+                   CP_OK);
 }
 
 /// Returns what the clock's transport did.
@@ -193,6 +197,18 @@ static void being_sent_back_begins_a_pass_however_near(void** state) {
   assert_int_equal(desk.tallies[1].count, 2);
 }
 
+static void each_piece_has_its_own_cues(void** state) {
+  (void)state;
+  CpCue cues[] = {{.piece = 1, .quarter = 2}, {.piece = 0, .quarter = 2}};
+  CHECK(cues, "01", {0, 4, 1});
+  desk.piece = 1;
+  CpPerformance take = {.score = score};
+  cp_perform(&take, 0, 4, STEADY);
+  play(&take, (CpRehearsal){0});
+  assert_int_equal(desk.tallies[0].count, 1);
+  assert_int_equal(desk.tallies[1].count, 1);
+}
+
 static void the_exit_ends_a_long_note(void** state) {
   (void)state;
   CpCue cues[] = {{.quarter = 2, .midi = {0x90, 60, 90}, .n_midi = 3, .length.seconds = 100}};
@@ -278,6 +294,7 @@ int main(void) {
       cmocka_unit_test(a_page_is_not_turned_twice),
       cmocka_unit_test(an_entry_off_the_grid_has_its_cue_and_those_of_its_rests),
       cmocka_unit_test(being_sent_back_begins_a_pass_however_near),
+      cmocka_unit_test(each_piece_has_its_own_cues),
       cmocka_unit_test(the_exit_ends_a_long_note),
       cmocka_unit_test(random_performances_fire_each_cue_once_a_pass),
       cmocka_unit_test(bad_cues_are_refused),
