@@ -132,7 +132,7 @@ const CpCommand cp_clean_command = {
     .summary = "Deconvolve a radio image by multi-scale CLEAN",
     .details = "Writes OUT_PREFIX-model, -residual and -restored in the format of DIRTY (FITS,\n"
                ".npy, raw float32 and more), such that DIRTY = model * PSF + residual.\n"
-               "The PSF may have any size and any peak value.\n",
+               "The PSF may have any size and any peak value. A PNG's results are .npy.\n",
     .examples = "  collaparte clean dirty.fits psf.fits m87\n"
                 "  collaparte clean dirty.npy psf.npy out --scales 0,4,8 --threshold 0.002\n"
                 "  collaparte clean wide.fits psf.fits wide --patch 384 --mask sources.fits\n",

@@ -1,6 +1,7 @@
 #include "io/haar_file.h"
 
 #include "collaparte/cores.h"
+#include "io/text_file.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -144,13 +145,12 @@ static CpStatus parse_numbers(CpArraySource* source, size_t start, size_t* count
   return CP_OK;
 }
 
-CpStatus cp_haar_text_read(CpArraySource* source, CpError* error) {
+static CpStatus parse_text(CpArraySource* source, CpError* error) {
   CpShape shape;
   const size_t start = parse_first_line(source, &shape);
   if (!start) {
     return CP_REFUSE(source, error, CP_ERR_FORMAT,
-                     "text must be ASCII or UTF-8, and start with a line such as "
-                     "'640 cols 480 rows'");
+                     "text must start with a line such as '640 cols 480 rows'");
   }
   size_t count = 0;
   const CpStatus status = parse_numbers(source, start, &count, error);
@@ -160,6 +160,23 @@ CpStatus cp_haar_text_read(CpArraySource* source, CpError* error) {
                      "its first line promises %zu rows of %zu numbers, but %zu numbers follow",
                      shape.dims[0], shape.dims[1], count);
   }
+  return status;
+}
+
+CpStatus cp_haar_text_read(CpArraySource* source, CpError* error) {
+  const CpArraySource mapped = *source;
+  if (mapped.n_bytes < 2 ||
+      (memcmp(mapped.bytes, "\xFF\xFE", 2) != 0 && memcmp(mapped.bytes, "\xFE\xFF", 2) != 0)) {
+    return parse_text(source, error);
+  }
+  CpTextFile decoded; // From UTF-16
+  CpStatus status = cp_text_file_read(mapped.path, mapped.n_bytes, &decoded, error);
+  if (status == CP_OK) {
+    source->bytes = decoded.rest, source->n_bytes = strlen(decoded.rest);
+    status = parse_text(source, error);
+    source->bytes = mapped.bytes, source->n_bytes = mapped.n_bytes;
+  }
+  cp_text_file_clear(&decoded);
   return status;
 }
 

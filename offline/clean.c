@@ -67,15 +67,17 @@ static CpStatus open_inputs(const CpCleanJob* job, Files* files, CpError* error)
   return status;
 }
 
-/// The dirty image's own, if that stands for its format.
+/// The dirty image's own, if that stands for its format. A PNG could not hold the values.
 static const char* extension(const char* path, CpArrayFormat format) {
   static const char* const USUAL[] = {
-      [CP_ARRAY_NPY] = ".npy",   [CP_ARRAY_FITS] = ".fits",        [CP_ARRAY_PNG] = ".png",
+      [CP_ARRAY_NPY] = ".npy",   [CP_ARRAY_FITS] = ".fits",        [CP_ARRAY_PNG] = ".npy",
       [CP_ARRAY_AUDIO] = ".npy", [CP_ARRAY_HAAR_BINARY] = ".data", [CP_ARRAY_HAAR_TEXT] = ".txt",
       [CP_ARRAY_RAW] = ".raw"};
   CpArrayFormat named = format;
-  return cp_array_output_format(path, &named, NULL) == CP_OK && named == format ? strrchr(path, '.')
-                                                                                : USUAL[format];
+  return format != CP_ARRAY_PNG && cp_array_output_format(path, &named, NULL) == CP_OK &&
+                 named == format
+             ? strrchr(path, '.')
+             : USUAL[format];
 }
 
 static CpStatus prepare_outputs(const CpCleanJob* job, Files* files, CpError* error) {

@@ -40,6 +40,7 @@ static int set_up(void** state) {
   const CpImage dirty = cp_sky_convolve(sky, psf);
   save("mask.npy", sky);
   save("dirty.npy", dirty), save("dirty.fits", dirty), save("dirty.img", dirty);
+  save("dirty.png", dirty);
   save("psf.npy", psf), save("psf.fits", psf), save("psf.img", psf);
   free(dirty.pixels), free(psf.pixels), free(sky.pixels);
   return 0;
@@ -67,6 +68,12 @@ static void writes_three_images_in_the_dirty_format(void** state) {
   CP_ASSERT_NEAR(at_source("a-model.npy"), 2.25, 1e-5);
   CP_ASSERT_NEAR(at_source("a-residual.npy"), 0.75, 1e-5);
   CP_ASSERT_NEAR(at_source("a-restored.npy"), 3, 1e-4);
+}
+
+static void a_picture_s_results_keep_their_values(void** state) {
+  (void)state;
+  assert_runs("clean dirty.png psf.npy p --scales 0 --gain 0.25 --iterations 1", "1 iteration");
+  CP_ASSERT_NEAR(at_source("p-model.npy") / at_source("dirty.png"), 0.25, 1e-6);
 }
 
 static void raw_files_are_read_and_the_threshold_holds(void** state) {
@@ -139,6 +146,7 @@ static void mistakes_are_named_and_write_nothing(void** state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(writes_three_images_in_the_dirty_format),
+      cmocka_unit_test(a_picture_s_results_keep_their_values),
       cmocka_unit_test(raw_files_are_read_and_the_threshold_holds),
       cmocka_unit_test(the_mask_and_the_patch_apply),
       cmocka_unit_test(fits_keeps_its_coordinates_and_gains_the_beam),

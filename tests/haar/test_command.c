@@ -46,6 +46,14 @@ static void takes_one_step_and_says_where(void** state) {
   assert_runs("haar image.npy out.npy", "1 step on 129 x 255");
 }
 
+static void utf16_text_reads_as_plain_text_does(void** state) {
+  (void)state;
+  static const uint16_t text[] = u"\uFEFF" CELL;
+  cp_scratch_write("wide.txt", text, sizeof text - sizeof *text);
+  assert_runs("haar wide.txt out.npy", "1 step on 2 x 2");
+  cp_assert_array("out.npy", NULL, TWO_BY_TWO, CELL_COEFFICIENTS);
+}
+
 static void an_odd_image_comes_back_through_every_exact_format(void** state) {
   (void)state;
   const char* const names[] = {"c.npy", "c.fits", "c.data", "c.txt", "c.raw"};
@@ -121,6 +129,7 @@ static void a_failed_write_is_an_error_and_keeps_the_old_file(void** state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(takes_one_step_and_says_where),
+      cmocka_unit_test(utf16_text_reads_as_plain_text_does),
       cmocka_unit_test(an_odd_image_comes_back_through_every_exact_format),
       cmocka_unit_test(a_vector_is_one_row),
       cmocka_unit_test(takes_the_originals_spellings),
