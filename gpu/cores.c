@@ -113,7 +113,9 @@ static void await_helpers(void) {
 
 // A child of fork() has none of them.
 static void forget_helpers(void) {
-  pool.n_helpers = pool.n_asleep = pool.gate = 0;
+  pool.n_helpers = 0;
+  pool.n_asleep = 0;
+  pool.gate = 0;
 }
 
 static void set_up(void) {

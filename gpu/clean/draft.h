@@ -32,7 +32,7 @@ void cp_clean_choose_scales(CpClean* plan);
 CpStatus cp_clean_measure(CpClean* plan, CpCleanDraft* draft, CpError* error);
 
 /// Shares out one block of memory, and returns its size in bytes. NULL only finds the size.
-size_t cp_clean_lay_out(CpClean* plan, CpCleanDraft* draft, CpCleanEngine* engine, float* memory);
+size_t cp_clean_lay_out(CpClean* plan, CpCleanDraft* draft, CpCleanEngine* engine, void* memory);
 
 /// Fills the engine's spectra and cross terms, and leaves out the scales that the PSF hides.
 CpStatus cp_clean_make_terms(CpClean* plan, CpCleanDraft* draft, CpError* error);

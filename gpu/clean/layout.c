@@ -103,7 +103,7 @@ static float* take(Arena* arena, size_t count) {
   return part;
 }
 
-size_t cp_clean_lay_out(CpClean* plan, CpCleanDraft* draft, CpCleanEngine* engine, float* memory) {
+size_t cp_clean_lay_out(CpClean* plan, CpCleanDraft* draft, CpCleanEngine* engine, void* memory) {
   Arena arena = {memory, 0};
   CpCleanField* const field = &engine->field;
   const int n = field->n_scales;

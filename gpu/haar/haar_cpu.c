@@ -170,8 +170,10 @@ CP_VECTORISED static void transform_tile(Tile tile, bool inverse) {
   for (int level = 0; !inverse && level < tile.pass->steps; ++level) {
     take_step(tile, level, false);
   }
-  for (int level = tile.pass->steps - 1; inverse && level >= 0; --level) {
-    take_step(tile, level, true);
+  for (int level = DEPTH - 1; inverse && level >= 0; --level) {
+    if (level < tile.pass->steps) {
+      take_step(tile, level, true);
+    }
   }
 }
 

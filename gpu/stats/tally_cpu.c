@@ -41,27 +41,35 @@ CP_VECTORISED static size_t widen(const CpSpan* span, size_t* next, size_t room,
   return count;
 }
 
+CP_FORMULA CpMoments tally_few(const double* values, size_t count, CpLimits limits, double pivot) {
+  double n_kept = 0;
+  double sum = 0;
+  double squares = 0;
+  CpLimits range = {pivot, pivot};
+  for (size_t i = 0; i < count; ++i) {
+    const double x = values[i];
+    if (x >= limits.low && x <= limits.high) {
+      n_kept += 1, sum += x - pivot, squares += (x - pivot) * (x - pivot);
+      range = (CpLimits){x < range.low ? x : range.low, x > range.high ? x : range.high};
+    }
+  }
+  return cp_moments_from_sums(n_kept, pivot, sum, squares, range.low, range.high);
+}
+
 CP_VECTORISED static CpMoments tally(const double* values, size_t count, CpLimits limits) {
   size_t first = 0;
   while (first < count && !(values[first] >= limits.low && values[first] <= limits.high)) {
     ++first;
   }
   const double pivot = first < count ? values[first] : 0;
+  if (count < MIN_VECTORISED) {
+    return tally_few(values, count, limits, pivot);
+  }
   double n_kept = 0;
   double sum = 0;
   double squares = 0;
   double min = pivot;
   double max = pivot;
-  if (count < MIN_VECTORISED) {
-    for (size_t i = first; i < count; ++i) {
-      const double x = values[i];
-      if (x >= limits.low && x <= limits.high) {
-        n_kept += 1, sum += x - pivot, squares += (x - pivot) * (x - pivot);
-        min = x < min ? x : min, max = x > max ? x : max;
-      }
-    }
-    return cp_moments_from_sums(n_kept, pivot, sum, squares, min, max);
-  }
 #pragma omp simd simdlen(16) reduction(+ : n_kept, sum, squares) reduction(min : min) reduction(max : max)
   for (size_t i = 0; i < count; ++i) {
     const bool is_kept = (values[i] >= limits.low) & (values[i] <= limits.high);

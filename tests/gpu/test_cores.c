@@ -66,12 +66,14 @@ static void meet(void* n_arrived, CpPiece piece) {
 
 static void sleeping_helpers_join_in_and_a_child_has_its_own(void** state) {
   (void)state;
+  atomic_int n_arrived = 0;
   usleep(20000);
-  cp_share_work(N_CORES, 1, meet, &(atomic_int){0});
+  cp_share_work(N_CORES, 1, meet, &n_arrived);
   const pid_t child = fork();
   if (child == 0) {
     alarm(20);
-    cp_share_work(N_CORES, 1, meet, &(atomic_int){0});
+    n_arrived = 0;
+    cp_share_work(N_CORES, 1, meet, &n_arrived);
     _exit(EXIT_SUCCESS);
   }
   int status = -1;
