@@ -94,8 +94,7 @@ void cp_accompanist_hear(CpAccompanist* accompanist, const CpClockEvent* event) 
 
 static bool send(CpAccompanist* self, uint64_t frame, const uint8_t* midi, CpMidiMessage* message) {
   cp_keyboard_take(&self->channels[cp_midi_channel(midi)], midi);
-  *message = (CpMidiMessage){
-      frame, {midi[0], midi[1], midi[2]}, cp_midi_kind(midi) == CP_MESSAGE_PROGRAM ? 2 : 3};
+  *message = (CpMidiMessage){frame, {midi[0], midi[1], midi[2]}, cp_midi_size(midi)};
   return true;
 }
 
@@ -127,7 +126,7 @@ static bool click(CpAccompanist* self, CpMidiMessage* message) {
 
 /// Sends the settings that are in force where it set off, and the notes that are held there.
 static bool chase(CpAccompanist* self, CpMidiMessage* message) {
-  const double quarter = self->from_quarter - SAME_QUARTER;
+  const double quarter = self->from_quarter + SAME_QUARTER;
   while ((self->chased = cp_played_part_in_force(self->part, self->chased, self->first, quarter)) <
          self->first) {
     const CpItem* const item = &self->part->items[self->chased++];

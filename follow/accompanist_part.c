@@ -13,7 +13,9 @@ enum {
   // Controllers that set a numbered parameter mean nothing alone, so this many stay in force.
   PARAMETER_MESSAGES = 48,
   // A channel's settings are its controllers, and then these.
-  PROGRAM = CP_MIDI_KEYS,
+  KEY_PRESSURE = CP_MIDI_KEYS,
+  PROGRAM = KEY_PRESSURE + 2, // In the order of their status bytes
+  PRESSURE,
   BEND,
   PARAMETERS,
   SETTINGS = PARAMETERS + PARAMETER_MESSAGES,
@@ -41,7 +43,7 @@ typedef struct {
 
 static int setting_of(int kind, int controller) {
   if (kind != CP_MESSAGE_CONTROLLER) {
-    return kind == CP_MESSAGE_PROGRAM ? PROGRAM : BEND;
+    return PROGRAM + (kind - CP_MESSAGE_PROGRAM) / 16;
   }
   const bool is_parameter =
       controller == 6 || controller == 38 || (controller >= 96 && controller <= 101);
@@ -67,6 +69,9 @@ static void add_defaults(CpPlayedPart* part, int channel, int program, const Cha
                   DEFAULTS[controller]);
     }
   }
+  if (changed->of[channel][PRESSURE]) {
+    add_setting(part, BEFORE_ALL, CP_MIDI_PRESSURE | channel, 0, 0);
+  }
   if (changed->of[channel][BEND]) {
     add_setting(part, BEFORE_ALL, CP_MESSAGE_BEND | channel, 0, 64);
   }
@@ -86,7 +91,8 @@ static void add_settings(CpPlayedPart* part, const CpAccompaniment* piece, const
     const CpPartMessage* const message = &score->messages[i];
     const int channel = score->parts[message->part].channel;
     const int setting = setting_of(message->kind, message->data[0]);
-    const bool is_mode = setting >= FIRST_MODE && setting < PROGRAM && setting != RESET_CONTROLLERS;
+    const bool is_mode =
+        setting >= FIRST_MODE && setting < CP_MIDI_KEYS && setting != RESET_CONTROLLERS;
     // The pedal of a pianist's followed hand also holds the notes of the other.
     if (is_played[channel] && !is_mode && !(piece->followed[message->part] && setting == PROGRAM)) {
       add_setting(part, message->quarter, message->kind | channel, message->data[0],

@@ -143,7 +143,7 @@ void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate) {
 
 void cp_conductor_start(CpConductor* conductor, int count_in_bars, double bpm) {
   CpConductor* const self = conductor;
-  if (self->transport == ROLLING) {
+  if (self->transport == ROLLING || self->finished) {
     return;
   }
   halt(self);

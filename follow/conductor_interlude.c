@@ -1,5 +1,7 @@
 #include "follow/conductor_interlude.h"
 
+#include "gpu/lattice/constants.h"
+
 #include <math.h>
 
 // The shortest rest, as written, after which the accompaniment waits for the soloist. Waiting makes
@@ -9,11 +11,11 @@ static const double LONG_REST_S = 1.0;
 static const double FRESH_S = 1.0;
 static const double ENTRY_QUARTERS = 2;
 // Any other may be an echo of the accompaniment. It counts once the next follows, this surely.
-static const double SURE = 0.5;
+static const double SURE = 0.8;
 static const double SAME_QUARTER = 1e-6;
 
 enum {
-  HELD_NOTES = 32, // How far back to look for a note that is still held
+  HELD_NOTES = 64, // How far back to look for a note that is still held
 };
 
 CpInterlude cp_interlude(const CpScore* solo, double quarter, double now_s, double stretch) {
@@ -26,18 +28,37 @@ CpInterlude cp_interlude(const CpScore* solo, double quarter, double now_s, doub
       .hint_quarter = NAN};
 }
 
+/// The last end of the notes before the `next`th that have all the `signs`, or 0.
+static double last_end(const CpScore* score, size_t next, unsigned signs) {
+  double end = 0;
+  for (size_t i = next > HELD_NOTES ? next - HELD_NOTES : 0; i < next; ++i) {
+    const CpNote* const note = &score->notes[i];
+    end = fmax(end, (note->signs & signs) == signs ? note->quarter + note->duration_quarters : 0);
+  }
+  return end;
+}
+
 bool cp_interlude_is_next(const CpPlayer* player) {
   const CpScore* const solo = player->score;
-  if (cp_player_is_on_last_note(player)) {
-    return true;
-  }
   const size_t next = cp_score_find_note(solo, player->estimate.next_quarter - SAME_QUARTER);
-  double silent_quarter = player->estimate.onset_quarter;
-  for (size_t i = next > HELD_NOTES ? next - HELD_NOTES : 0; i < next; ++i) {
-    silent_quarter =
-        fmax(silent_quarter, solo->notes[i].quarter + solo->notes[i].duration_quarters);
-  }
-  return player->next_written_s - cp_score_seconds(solo, silent_quarter) >= LONG_REST_S;
+  const double silent_s = cp_score_seconds(solo, last_end(solo, next, 0));
+  return cp_player_is_on_last_note(player) || player->next_written_s - silent_s >= LONG_REST_S;
+}
+
+bool cp_interlude_has_fermata(const CpPlayer* player, const CpScore* whole) {
+  const CpEstimate* const estimate = &player->estimate;
+  const size_t next = cp_score_find_note(whole, estimate->next_quarter - SAME_QUARTER);
+  const double end = last_end(whole, next, CP_NOTE_FERMATA);
+  return end > estimate->onset_quarter + SAME_QUARTER &&
+         end < estimate->next_quarter + SAME_QUARTER;
+}
+
+/// Where other parts still move under a fermata, only their last note is drawn out.
+double cp_interlude_lingering(const CpScore* whole, double quarter) {
+  const size_t next = cp_score_find_note(whole, quarter + SAME_QUARTER);
+  const double end = last_end(whole, next, CP_NOTE_FERMATA);
+  const bool is_still = next == whole->n_notes || whole->notes[next].quarter > end - SAME_QUARTER;
+  return is_still && end > quarter + SAME_QUARTER ? CP_FERMATA_LENGTH : 1;
 }
 
 bool cp_interlude_hear(CpInterlude* interlude, const CpEstimate* estimate, double seconds,
@@ -46,8 +67,8 @@ bool cp_interlude_hear(CpInterlude* interlude, const CpEstimate* estimate, doubl
     return false;
   }
   const double past_quarters = estimate->onset_quarter - interlude->entry_quarter;
-  if (is_due && estimate->onset_age_s < FRESH_S && past_quarters > -SAME_QUARTER &&
-      past_quarters < ENTRY_QUARTERS) {
+  if ((is_due || interlude->is_fermata) && estimate->onset_age_s < FRESH_S &&
+      past_quarters > -SAME_QUARTER && past_quarters < ENTRY_QUARTERS) {
     return true;
   }
   if (estimate->onset_quarter != interlude->hint_quarter) {

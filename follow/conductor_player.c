@@ -36,20 +36,6 @@ enum {
   GRID = 12, // Steps to a beat or a quarter, which tell sixteenths from triplets
 };
 
-/// The first note that starts at or after a place.
-static size_t find_note(const CpScore* score, double quarter) {
-  size_t low = 0;
-  for (size_t high = score->n_notes; low < high;) {
-    const size_t middle = (low + high) / 2;
-    if (score->notes[middle].quarter < quarter) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
-}
-
 static size_t on_grid(double value) {
   return (size_t)lround(value * GRID);
 }
@@ -57,9 +43,9 @@ static size_t on_grid(double value) {
 /// Reads what the score says of the wait from one onset to the next.
 static void look_ahead(CpPlayer* player, double onset, double next) {
   const CpScore* const score = player->score;
-  const size_t after = find_note(score, next + 0.5 / GRID);
+  const size_t after = cp_score_find_note(score, next + 0.5 / GRID);
   double longest = 0;
-  for (size_t i = find_note(score, next); i < after; ++i) {
+  for (size_t i = cp_score_find_note(score, next); i < after; ++i) {
     longest = fmax(longest, score->notes[i].duration_quarters);
   }
   const double following = after < score->n_notes ? score->notes[after].quarter - next : 0;

@@ -51,6 +51,10 @@ struct CpConductor {
   double tick_s; ///< The interval that ends there
 };
 
+static inline const CpScore* whole_score(const CpConductor* self) {
+  return self->wholes ? self->wholes[self->piece] : self->score;
+}
+
 static inline double now_s(const CpConductor* self) {
   return (double)self->now / self->sample_rate;
 }

@@ -12,10 +12,12 @@ static const double COAST_S = 1.0;
 static const double JUMP_S = 0.55;
 // How far the clock runs past an overdue note before it stops for it, in seconds of music.
 static const double OVERRUN_S = 0.5;
+// Less with an accompaniment, whose notes are heard, and may be taken for the soloist's.
+static const double ACCOMPANIED_OVERRUN_S = 0.25;
 // The clock joins on a note that was played up to this long ago, and catches up.
 static const double CATCH_UP_S = 0.25;
 // What falls together with the note that it joins on is still played up to this late.
-static const double MISSED_S = 0.4;
+static const double MISSED_S = 0.3;
 // Receivers need time to act on Song Position, and between Start or Continue and the first tick.
 static const double LOCATE_S = 0.01;
 static const double ARM_S = 0.001;
@@ -38,7 +40,7 @@ static CpForecast aim_now(const CpConductor* self) {
 }
 
 static int64_t end_tick(const CpConductor* self) {
-  const CpScore* const whole = self->wholes ? self->wholes[self->piece] : self->score;
+  const CpScore* const whole = whole_score(self);
   const int64_t end = cp_clock_end_tick(whole);
   if (!self->wholes || whole->n_drum_notes == 0) {
     return end;
@@ -122,7 +124,7 @@ static bool join_player(CpConductor* self) {
   }
   cue(self, tick, cp_forecast_seconds(&aim, written_s(self, tick)) - now_s(self), aim.stretch);
   self->from_quarter = fmin(aim_quarter(self, &aim, now_s(self)), self->from_quarter);
-  if (self->player.estimate.onset_age_s < MISSED_S) {
+  if ((written_s(self, tick) - self->player.note.written_s) * aim.stretch < MISSED_S) {
     self->joined_quarter = fmin(self->player.estimate.onset_quarter, self->joined_quarter);
   }
   return true;
@@ -139,16 +141,32 @@ static bool set_off(CpConductor* self) {
   return true;
 }
 
-/// Takes over from a soloist whose last note before a rest has settled.
+/// Takes over from a soloist whose last note before a rest or on a fermata has settled.
 static void lead_if_resting(CpConductor* self) {
   const CpPlayer* const player = &self->player;
-  if (!self->wholes || self->interlude.on || player->settling || !cp_interlude_is_next(player)) {
+  if (self->interlude.on || player->settling) {
+    return;
+  }
+  const bool rests = self->wholes && cp_interlude_is_next(player);
+  if (!rests && !cp_interlude_has_fermata(player, whole_score(self))) {
     return;
   }
   self->interlude =
       cp_interlude(self->score, player->estimate.next_quarter, now_s(self), going_stretch(self));
+  self->interlude.is_fermata = !rests;
   self->interlude.line.next =
       (CpMoment){player->note.written_s, player->note.real_s - self->lead_s};
+}
+
+/// Draws out a tick of an interlude that lies in a fermata.
+static double linger(CpConductor* self, double written_tick_s) {
+  if (!self->interlude.on) {
+    return written_tick_s;
+  }
+  const double length =
+      cp_interlude_lingering(whole_score(self), cp_clock_quarter(self->score, self->tick));
+  self->interlude.line.next.real_s += (length - 1) * written_tick_s * self->interlude.line.stretch;
+  return length * written_tick_s;
 }
 
 /// Holds back the tick that is due, for as long as receivers bear with it.
@@ -171,7 +189,7 @@ static bool is_adrift(const CpConductor* self, const CpForecast* aim, CpMoment t
   const double early_s = cp_forecast_seconds(aim, tick.written_s) - tick.real_s;
   const double overrun_s = (tick.written_s - aim->next.written_s) * aim->stretch - self->lead_s;
   if (aim->overdue_s > 0) {
-    return overrun_s > OVERRUN_S;
+    return overrun_s > (self->wholes ? ACCOMPANIED_OVERRUN_S : OVERRUN_S);
   }
   // A clock that has just joined is behind by its whole lead.
   return early_s > JUMP_S || -early_s > JUMP_S + fabs(self->lead_s);
@@ -193,10 +211,9 @@ static bool tick_or_stop(CpConductor* self, CpClockEvent* event) {
     self->interlude.on &= !self->at_end;
     return stop(self, event);
   }
-  lead_if_resting(self);
   emit(self, CP_CLOCK_TICK, event);
   self->beat_due = cp_clock_is_beat(self->score, self->tick);
-  const double written_tick_s = written_s(self, self->tick + 1) - tick.written_s;
+  const double written_tick_s = linger(self, written_s(self, self->tick + 1) - tick.written_s);
   self->tick_s = cp_control_steer(&self->control, &aim, tick, written_tick_s);
   self->from_quarter = cp_clock_quarter(self->score, self->tick);
   self->from_frame = self->tick_frame;
@@ -205,6 +222,7 @@ static bool tick_or_stop(CpConductor* self, CpClockEvent* event) {
   event->exact_frame = self->from_frame;
   event->next_quarter = cp_clock_quarter(self->score, self->tick);
   event->next_frame = self->tick_frame;
+  lead_if_resting(self);
   return true;
 }
 

@@ -6,6 +6,7 @@
 // and then to fade as in a hall.
 static const float RELEASED = 2;
 static const float FADE_PER_HOP = 0.965F;
+static const float AUDIBLE = 0.1F;
 static const float SILENT = 1e-3F;
 
 static const CpKeys HOLDING_PEDALS = (CpKeys)5 << CP_SUSTAIN_PEDAL; // And sostenuto
@@ -46,6 +47,7 @@ const CpSent* cp_leak_hop(CpLeak* leak, uint64_t frame) {
          leak->waiting[leak->n_taken % CP_LEAK_MESSAGES].frame < frame) {
     take(leak);
   }
+  leak->sent.is_audible = (uint32_t)leak->sent.any_struck != 0;
   CpKeys held = 0;
   for (int channel = 0; channel < CP_MIDI_CHANNELS; ++channel) {
     held |= channel == CP_MIDI_DRUMS ? 0 : leak->held[channel];
@@ -54,6 +56,7 @@ const CpSent* cp_leak_hop(CpLeak* leak, uint64_t frame) {
     const float faded = leak->fading[pitch] > SILENT ? leak->fading[pitch] * FADE_PER_HOP : 0;
     leak->fading[pitch] = held & cp_key(pitch + CP_EAR_LOWEST_PITCH) ? RELEASED : faded;
     leak->sent.sounding[pitch] = fminf(leak->fading[pitch], 1);
+    leak->sent.is_audible |= leak->fading[pitch] > AUDIBLE;
   }
   return &leak->sent;
 }

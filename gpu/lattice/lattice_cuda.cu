@@ -1,5 +1,7 @@
 #include "gpu/lattice/lattice_cuda.cuh"
 
+#include "gpu/tracker/discount_cuda.cuh"
+
 #include <cub/block/block_reduce.cuh>
 
 // A single hop spreads its rows over many blocks, and the last to finish reports. Several hops must
@@ -191,9 +193,11 @@ static __device__ bool meet_other_blocks(CpCudaLattice* state, CpTally* tally, S
   return shared->is_last;
 }
 
+template <bool IS_ACCOMPANIED>
 static __global__ void __launch_bounds__(THREADS)
     step_lattice(const CpLatticeLaunch launch, int first_hop, int end_hop) {
   __shared__ Shared shared;
+  __shared__ CpCudaDiscount discount;
   CpCudaLattice* const state = launch.lattice;
   CpCudaEar* const ear = launch.ear;
   const CpLattice lattice = state->shared;
@@ -205,10 +209,17 @@ static __global__ void __launch_bounds__(THREADS)
     shared.belief = state->belief;
     shared.n_alive = 0;
   }
+  if (IS_ACCOMPANIED) {
+    cp_block_copy(&discount.echo, launch.echo);
+  }
   __syncthreads();
 
   for (int hop = first_hop; hop < end_hop; ++hop, ++steps) {
-    weigh_evidence(ear ? &ear->heard[hop] : NULL, &shared);
+    const CpHeard* heard = ear ? &ear->heard[hop] : NULL;
+    if (IS_ACCOMPANIED) {
+      heard = cp_cuda_discount(&discount, heard, &launch.sent[hop], &shared.belief);
+    }
+    weigh_evidence(heard, &shared);
     const Step step = {lattice, cp_hop_begin(&shared.belief, shared.energies), &shared.evidence,
                        state->outflows + steps % 2 * lattice.n_events,
                        state->outflows + (steps + 1) % 2 * lattice.n_events};
@@ -223,11 +234,17 @@ static __global__ void __launch_bounds__(THREADS)
     if (threadIdx.x == 0) {
       CpBelief belief = shared.belief;
       cp_hop_end(&belief, &lattice, &step.hop, &shared.evidence, tally);
+      if (IS_ACCOMPANIED) {
+        cp_discount_doubt(&belief, shared.belief.doubt, &discount.sent);
+      }
       launch.beliefs[hop] = shared.belief = belief;
     }
     __syncthreads();
   }
 
+  if (IS_ACCOMPANIED) {
+    cp_block_copy(launch.echo, &discount.echo);
+  }
   if (threadIdx.x == 0) {
     __threadfence_system();
     *launch.progress = state->steps = steps;
@@ -241,12 +258,13 @@ static __global__ void __launch_bounds__(THREADS)
 
 cudaError_t cp_cuda_lattice_launch(const CpLatticeLaunch* launch, cudaStream_t stream) {
   static_assert(+CP_MAX_LATTICE_BLOCKS <= +THREADS, "a thread for each block's tally");
+  const auto kernel = launch->sent ? step_lattice<true> : step_lattice<false>;
   if (launch->n_hops > 1 && launch->n_events <= SPAN) {
-    step_lattice<<<1, THREADS, 0, stream>>>(*launch, 0, launch->n_hops);
+    kernel<<<1, THREADS, 0, stream>>>(*launch, 0, launch->n_hops);
   } else {
     const int blocks = min((launch->n_events + THREADS - 1) / THREADS, CP_MAX_LATTICE_BLOCKS);
     for (int hop = 0; hop < launch->n_hops; ++hop) {
-      step_lattice<<<blocks, THREADS, 0, stream>>>(*launch, hop, hop + 1);
+      kernel<<<blocks, THREADS, 0, stream>>>(*launch, hop, hop + 1);
     }
   }
   return cudaGetLastError();

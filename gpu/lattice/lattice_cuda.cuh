@@ -4,6 +4,7 @@
 
 #include "gpu/ear/ear_cuda.cuh"
 #include "gpu/lattice/report.h"
+#include "gpu/tracker/echo.h"
 
 enum {
   CP_MAX_LATTICE_BLOCKS = 512
@@ -26,6 +27,8 @@ typedef struct {
   CpBelief* beliefs;  ///< Gets one for each hop
   unsigned* progress; ///< Then gets the lattice's `steps`, so the host can watch mapped memory
   int n_hops, n_events;
+  const CpSent* sent; ///< For each hop, or NULL without accompaniment
+  CpEcho* echo;
 } CpLatticeLaunch;
 
 cudaError_t cp_cuda_lattice_launch(const CpLatticeLaunch* launch, cudaStream_t stream);

@@ -1,35 +1,39 @@
-// Takes our own accompaniment out of what the ear heard, so that it speaks neither for nor against
-// any place in the soloist's part.
+// Takes our own accompaniment out of what the ear heard, so that it hardly speaks for or against
+// any place in the soloist's part. In each hop a back end calls cp_discount() for every pitch, lets
+// the echo learn from what that returns, steps the lattice, and calls cp_discount_doubt().
 #ifndef COLLAPARTE_GPU_TRACKER_DISCOUNT_H
 #define COLLAPARTE_GPU_TRACKER_DISCOUNT_H
 
-#include "gpu/ear/formulas.h"
 #include "gpu/lattice/constants.h"
-#include "gpu/tracker/sent.h"
+#include "gpu/lattice/layout.h"
+#include "gpu/tracker/echo.h"
 
-// When the ear may date the attack of a note that was sent, in hops after the sending.
-static const float CP_ECHO_FROM_HOPS = -1;
-static const float CP_ECHO_TO_HOPS = 18;
-
-// How high a chance of an attack a sent note explains. More is deafer to the soloist there.
-static const float CP_ECHO_OCTAVE_UP = 0.05F;
-static const float CP_ECHO_OCTAVE_DOWN = 0.02F;
-static const float CP_ECHO_PARTIAL = 0.02F;
-static const float CP_ECHO_NEAR = 0.005F;
-static const float CP_ECHO_ANY = 0.002F; // At every pitch
-static const float CP_ECHO_HELD = 0.01F; // At its own, while it sounds
+// How high a chance of an attack our notes explain. More is deafer to the soloist there.
+static const float CP_OURS_OCTAVE_UP = 0.05F;
+static const float CP_OURS_PARTIAL = 0.02F;
+static const float CP_OURS_NEAR = 0.005F;
+static const float CP_OURS_ANYWHERE = 0.006F; // At every pitch, and from drums too
+static const float CP_OURS_HELD = 0.06F;      // A held note wavers, as strings do
+static const float CP_OURS_HELD_KIN = 0.3F;   // And brings this share of its attack's ghosts
+static const float CP_OURS_HAZE = 0.015F;     // Up to this, it is expected, and not just possible
 // The same for the chance of sounding.
-static const float CP_HUM_OCTAVE_UP = 0.5F;
-static const float CP_HUM_PARTIAL = 0.2F;
+static const float CP_OURS_SOUNDING_OCTAVE_UP = 0.5F;
+static const float CP_OURS_SOUNDING_PARTIAL = 0.2F;
+
 // What is left of an explained attack, against the chance that says nothing. More follows a soloist
-// further through unisons, and runs on further without them.
-static const float CP_ECHO_LEFT = 0.7F;
+// better through unisons, and runs on further when they stop.
+static const float CP_OURS_LEFT = 0.75F;
+// The same while the soloist is awaited, when the lattice would move on timing alone.
+static const float CP_OURS_LEFT_AWAITED = 0.15F;
+static const float CP_AWAITED_LONG_HOPS = 200; // That is, in an event this long,
+static const float CP_AWAITED_AGE_HOPS = 30;   // once it is this old,
+static const float CP_AWAITED_LATE_HOPS = 25;  // or when the next is this late
 
 enum {
   CP_KIN = 9
 };
 
-/// A pitch that the ear may report for a sent note.
+/// A pitch that the ear may report for a sent note, and the chances that this explains.
 typedef struct {
   int semitones; ///< Above the note
   float attack, sounding;
@@ -37,66 +41,69 @@ typedef struct {
 
 CP_FORMULA CpKin cp_kin(int index) {
   const CpKin kin[CP_KIN] = {{0, 1, 1},
-                             {12, CP_ECHO_OCTAVE_UP, CP_HUM_OCTAVE_UP},
-                             {-12, CP_ECHO_OCTAVE_DOWN, CP_HUM_PARTIAL},
-                             {19, CP_ECHO_PARTIAL, CP_HUM_PARTIAL},
-                             {24, CP_ECHO_PARTIAL, CP_HUM_PARTIAL},
-                             {28, CP_ECHO_NEAR, 0},
-                             {-19, CP_ECHO_NEAR, 0},
-                             {1, CP_ECHO_NEAR, 0},
-                             {-1, CP_ECHO_NEAR, 0}};
+                             {12, CP_OURS_OCTAVE_UP, CP_OURS_SOUNDING_OCTAVE_UP},
+                             {-12, CP_OURS_PARTIAL, CP_OURS_SOUNDING_PARTIAL},
+                             {19, CP_OURS_PARTIAL, CP_OURS_SOUNDING_PARTIAL},
+                             {24, CP_OURS_PARTIAL, CP_OURS_SOUNDING_PARTIAL},
+                             {28, CP_OURS_NEAR, 0},
+                             {-19, CP_OURS_NEAR, 0},
+                             {1, CP_OURS_NEAR, 0},
+                             {-1, CP_OURS_NEAR, 0}};
   return kin[index];
 }
 
-/// The bits of a history whose notes may now have attacks of an age.
-CP_FORMULA uint64_t cp_echo_window(int age_class) {
-  const int first = (int)cp_max(cp_ear_class_start(age_class) + CP_ECHO_FROM_HOPS, 0);
-  const int end = (int)(cp_ear_class_start(age_class + 1) + CP_ECHO_TO_HOPS);
-  return (UINT64_C(1) << end) - (UINT64_C(1) << first);
-}
-
-/// How much of a pitch's chances the sent notes explain: of an attack at each age, then of
-/// sounding.
-CP_FORMULA void cp_echo(const CpSent* sent, int pitch, float ours[CP_EAR_OFF]) {
+/// How much of a pitch's chances our notes explain: of an attack at each age, then of sounding.
+CP_FORMULA void cp_ours(const CpSent* sent, const CpEcho* echo, int pitch, float ours[CP_EAR_OFF]) {
+  uint64_t windows[CP_EAR_HELD];
   CP_UNROLLED
   for (int i = 0; i < CP_EAR_HELD; ++i) {
-    ours[i] = (sent->any_struck & cp_echo_window(i) ? CP_ECHO_ANY : 0) +
-              CP_ECHO_HELD * sent->sounding[pitch];
+    windows[i] = cp_echo_window(echo, i);
+    ours[i] = sent->any_struck & windows[i] ? CP_OURS_ANYWHERE : 0;
   }
   ours[CP_EAR_HELD] = 0;
   CP_UNROLLED
   for (int index = 0; index < CP_KIN; ++index) {
     const CpKin kin = cp_kin(index);
     const int note = pitch - kin.semitones;
-    if (note < 0 || note >= CP_EAR_PITCHES) {
+    if (note < 0 || note >= CP_EAR_PITCHES || (sent->sounding[note] == 0 && !sent->struck[note])) {
       continue;
     }
-    ours[CP_EAR_HELD] = cp_max(ours[CP_EAR_HELD], kin.sounding * sent->sounding[note]);
+    const float held =
+        sent->sounding[note] * (index ? CP_OURS_HELD_KIN * kin.attack : CP_OURS_HELD);
     CP_UNROLLED
     for (int i = 0; i < CP_EAR_HELD; ++i) {
-      ours[i] += sent->struck[note] & cp_echo_window(i) ? kin.attack : 0;
+      ours[i] += held + (sent->struck[note] & windows[i] ? kin.attack : 0);
     }
+    ours[CP_EAR_HELD] = cp_max(ours[CP_EAR_HELD], kin.sounding * sent->sounding[note]);
   }
 }
 
-/// An attack that we explain is capped near the chance that says nothing. One that was not heard
-/// stays unheard, since then the soloist did not play it either.
-CP_FORMULA void cp_discount(CpHeard* heard, const CpSent* sent, int pitch) {
+CP_FORMULA bool cp_is_awaited(const CpBelief* belief) {
+  return !belief->started || belief->age_hops > belief->due_hops + CP_AWAITED_LATE_HOPS ||
+         (belief->due_hops > CP_AWAITED_LONG_HOPS && belief->age_hops > CP_AWAITED_AGE_HOPS);
+}
+
+/// An attack that we explain is capped just below the chance that says nothing. One that was not
+/// heard stays unheard, since then the soloist did not play it either. Returns the pitch's chance
+/// of CP_ECHO_CLASS as it was.
+CP_FORMULA float cp_discount(CpHeard* heard, const CpSent* sent, const CpEcho* echo,
+                             const CpBelief* belief, int pitch) {
   const float least = 1e-12F;
   float ours[CP_EAR_OFF];
-  cp_echo(sent, pitch, ours);
+  cp_ours(sent, echo, pitch, ours);
   float odds[CP_EAR_OFF];
   float total = 1;
   for (int i = 0; i < CP_EAR_OFF; ++i) {
     total += odds[i] = cp_exp(heard->outputs[i][pitch] - heard->outputs[CP_EAR_OFF][pitch]);
   }
+  const float left = cp_is_awaited(belief) ? CP_OURS_LEFT_AWAITED : CP_OURS_LEFT;
   float attacks = 0;
   CP_UNROLLED
   for (int i = 0; i < CP_EAR_HELD; ++i) {
     const float hops = cp_ear_class_start(i + 1) - cp_ear_class_start(i);
-    const float cap = CP_ECHO_LEFT * hops * (i < 2 ? CP_YOUNG_ATTACK_PRIOR : CP_ATTACK_PRIOR);
+    const float cap = left * hops * (i < 2 ? CP_YOUNG_ATTACK_PRIOR : CP_ATTACK_PRIOR);
     const float chance = odds[i] / total;
-    const float kept = chance * cap / (cap + cp_min(chance, ours[i]));
+    const float kept = chance * cap / (cap + cp_min(chance + CP_OURS_HAZE, ours[i]));
     heard->outputs[i][pitch] = cp_log(kept + least);
     attacks += kept;
   }
@@ -105,6 +112,15 @@ CP_FORMULA void cp_discount(CpHeard* heard, const CpSent* sent, int pitch) {
   const float held = cp_max(sounding - attacks, least);
   heard->outputs[CP_EAR_HELD][pitch] = cp_log(held);
   heard->outputs[CP_EAR_OFF][pitch] = cp_log(cp_max(1 - attacks - held, 1e-6F));
+  return odds[CP_ECHO_CLASS] / total;
+}
+
+/// What the discount lets through is no sign of other music, so it raises the doubt to even odds at
+/// the most. Otherwise the first notes after an interlude would not be believed.
+CP_FORMULA void cp_discount_doubt(CpBelief* belief, float before, const CpSent* sent) {
+  if (belief->started && sent->is_audible) {
+    belief->doubt = cp_min(belief->doubt, cp_max(before, 0));
+  }
 }
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "gpu/ear/layout.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /// In each history, bit i is set if a note was sent i hops ago.
@@ -11,6 +12,7 @@ typedef struct {
   uint64_t struck[CP_EAR_PITCHES];
   uint64_t any_struck;            ///< Drums too
   float sounding[CP_EAR_PITCHES]; ///< 1 while it is held, and then falling
+  bool is_audible;                ///< Anything was struck lately, or still sounds
 } CpSent;
 
 #endif

@@ -12,6 +12,7 @@ typedef struct {
   CpCpuLattice* lattice;
   CpBelief belief;
   CpWatcher watcher;
+  CpEcho echo;
   float tuning;
   int n_results;
   CpBelief results[CP_BATCH_HOPS];
@@ -23,16 +24,31 @@ static void restart(CpTracker* tracker, const CpBelief* belief) {
   self->belief = *belief;
 }
 
+static void discount(CpuTracker* self, const CpSent* sent, CpHeard* heard) {
+  float attacks[CP_EAR_PITCHES];
+  for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
+    attacks[pitch] = cp_discount(heard, sent, &self->echo, &self->belief, pitch);
+  }
+  for (int lag = 0; lag < CP_ECHO_LAGS; ++lag) {
+    cp_echo_vote(&self->echo, sent, attacks, lag);
+  }
+  cp_echo_count(&self->echo);
+}
+
 static void submit(CpTracker* tracker, const float* samples, const CpSent* sent) {
   CpuTracker* const self = (CpuTracker*)tracker;
   CpHeard heard;
   if (samples) {
     cp_ear_hear(self->ear, samples, self->tuning + self->belief.tuning.semitones, &heard);
   }
-  for (int pitch = 0; sent && pitch < CP_EAR_PITCHES; ++pitch) {
-    cp_discount(&heard, sent, pitch);
+  if (sent) {
+    discount(self, sent, &heard);
   }
+  const float doubt = self->belief.doubt;
   cp_cpu_lattice_step(self->lattice, samples ? &heard : NULL, &self->belief);
+  if (sent) {
+    cp_discount_doubt(&self->belief, doubt, sent);
+  }
   self->results[self->n_results++] = self->belief;
   if (samples && self->watcher.see) {
     self->watcher.see(self->watcher.context, &heard, self->lattice, &self->belief);

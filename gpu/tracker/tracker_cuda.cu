@@ -2,7 +2,6 @@
 
 #include "gpu/fft_cuda.cuh"
 #include "gpu/lattice/lattice_cuda.cuh"
-#include "gpu/tracker/discount.h"
 
 #include <stdlib.h>
 
@@ -21,6 +20,7 @@ typedef struct {
   float windowed[CP_BLOCK_HOPS * CP_EAR_WINDOWS * CP_EAR_FFT];
   cufftComplex spectra[CP_BLOCK_HOPS * CP_EAR_WINDOWS * CP_EAR_BINS];
   CpCudaEar ear;
+  CpEcho echo;
   CpCudaLattice lattice;
 } Workspace;
 
@@ -38,20 +38,6 @@ typedef struct {
   int n_submitted, n_launched; // Of the hops in the mailbox
   cudaError_t failure;         // The first, which every later step reports
 } CudaTracker;
-
-/// A block for each hop, and a thread for each pitch.
-static __global__ void discount(CpHeard* heard, const CpSent* sent) {
-  __shared__ CpSent copy; // Each pitch is read by several, and the bus is slow
-  const int pitch = threadIdx.x;
-  const CpSent* const hop = &sent[blockIdx.x];
-  copy.struck[pitch] = hop->struck[pitch];
-  copy.sounding[pitch] = hop->sounding[pitch];
-  if (pitch == 0) {
-    copy.any_struck = hop->any_struck;
-  }
-  __syncthreads();
-  cp_discount(&heard[blockIdx.x], &copy, pitch);
-}
 
 static size_t device_bytes(int n_events) {
   return sizeof(Workspace) +
@@ -89,14 +75,15 @@ static cudaError_t launch_kernels(CudaTracker* self, int first, int n_hops, bool
                              space->spectra, n_hops == 1 ? self->hop_fft : self->block_fft,
                              n_hops};
     CP_CUDA_TRY(cp_cuda_ear_launch(&ear, self->queue.stream));
-    if (self->is_accompanied) {
-      discount<<<n_hops, CP_EAR_PITCHES, 0, self->queue.stream>>>(space->ear.heard,
-                                                                  &mailbox->sent[first]);
-    }
   }
-  const CpLatticeLaunch lattice = {
-      &space->lattice, is_heard ? &space->ear : NULL, &mailbox->beliefs[first], &mailbox->progress,
-      n_hops,          self->initial.shared.n_events};
+  const CpLatticeLaunch lattice = {&space->lattice,
+                                   is_heard ? &space->ear : NULL,
+                                   &mailbox->beliefs[first],
+                                   &mailbox->progress,
+                                   n_hops,
+                                   self->initial.shared.n_events,
+                                   self->is_accompanied ? &mailbox->sent[first] : NULL,
+                                   &space->echo};
   return cp_cuda_lattice_launch(&lattice, self->queue.stream);
 }
 

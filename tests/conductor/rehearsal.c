@@ -33,7 +33,7 @@ static bool find_onset(const CpScore* score, const CpPassage* passage, double se
   return true;
 }
 
-static CpEstimate follow(const CpPerformance* performance, uint64_t frame, double jitter_s) {
+CpEstimate cp_ideal_estimate(const CpPerformance* performance, uint64_t frame, double jitter_s) {
   CpEstimate estimate = {.frame = frame, .state = CP_WAITING, .confidence = 1};
   for (size_t i = performance->n_passages; i-- > 0;) {
     if (find_onset(performance->score, &performance->passages[i], (double)frame / CP_REHEARSAL_RATE,
@@ -136,8 +136,9 @@ const CpReception* cp_rehearse(const CpPerformance* performance, CpRehearsal reh
     check_phase(&receiver, cp_conductor_phase(conductor));
     const double seconds = (double)frame / CP_REHEARSAL_RATE;
     if (frame % HOP_FRAMES == 0 && (seconds <= rehearsal.deaf_s || seconds > rehearsal.hearing_s)) {
-      const CpEstimate estimate = rehearsal.sound ? listen(follower, rehearsal.sound, frame)
-                                                  : follow(performance, frame, rehearsal.jitter_s);
+      const CpEstimate estimate = rehearsal.sound
+                                      ? listen(follower, rehearsal.sound, frame)
+                                      : cp_ideal_estimate(performance, frame, rehearsal.jitter_s);
       cp_conductor_hear(conductor, &estimate);
     }
     if (rehearsal.finish_s > 0 && seconds >= rehearsal.finish_s) {

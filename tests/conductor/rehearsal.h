@@ -35,6 +35,9 @@ typedef struct {
   double stop_s; ///< Of the last Stop
 } CpReception;
 
+/// What a follower that makes no mistake knows at a frame.
+CpEstimate cp_ideal_estimate(const CpPerformance* performance, uint64_t frame, double jitter_s);
+
 /// The test fails if an event is out of order, or the receiver's count leaves the phase.
 /// The result lasts until the next call.
 const CpReception* cp_rehearse(const CpPerformance* performance, CpRehearsal rehearsal);

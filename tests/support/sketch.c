@@ -1,5 +1,6 @@
 #include "tests/support/sketch.h"
 
+#include "follow/keys.h"
 #include "tests/support/random.h"
 #include "tests/support/require.h"
 
@@ -161,7 +162,7 @@ static void put_notes(FILE* file, const CpSketch* sketch) {
   qsort(keys, n_keys, sizeof *keys, compare_keys);
   for (size_t i = 0; i < n_keys; ++i) {
     put_quantity(file, keys[i].tick - (i ? keys[i - 1].tick : 0));
-    put_bytes(file, keys[i].message, keys[i].message[0] >> 4U == CP_MESSAGE_PROGRAM >> 4U ? 2 : 3);
+    put_bytes(file, keys[i].message, cp_midi_size(keys[i].message));
   }
   free(keys);
 }

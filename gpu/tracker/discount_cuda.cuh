@@ -1,0 +1,44 @@
+// The discount of our own accompaniment, by one block of the lattice's kernel.
+#ifndef COLLAPARTE_GPU_TRACKER_DISCOUNT_CUDA_CUH
+#define COLLAPARTE_GPU_TRACKER_DISCOUNT_CUDA_CUH
+
+#include "gpu/tracker/discount.h"
+
+/// In shared memory. Every block works out the same.
+typedef struct {
+  CpSent sent;
+  CpHeard heard;
+  CpEcho echo;
+  float attacks[CP_EAR_PITCHES];
+} CpCudaDiscount;
+
+template <typename T> static __device__ void cp_block_copy(T* to, const T* from) {
+  for (int i = threadIdx.x; i < sizeof(T) / sizeof(int); i += blockDim.x) {
+    ((int*)to)[i] = ((const int*)from)[i];
+  }
+}
+
+/// The whole block calls this, and gets what is left of `heard`.
+static __device__ const CpHeard* cp_cuda_discount(CpCudaDiscount* self, const CpHeard* heard,
+                                                  const CpSent* sent, const CpBelief* belief) {
+  cp_block_copy(&self->sent, sent);
+  cp_block_copy(&self->heard, heard);
+  __syncthreads();
+  if (threadIdx.x < CP_EAR_PITCHES) {
+    self->attacks[threadIdx.x] =
+        cp_discount(&self->heard, &self->sent, &self->echo, belief, threadIdx.x);
+  }
+  __syncthreads();
+  // The last warp has no part in weighing the evidence, so it learns meanwhile.
+  static_assert(+CP_ECHO_LAGS == +CP_WARP, "a lane for each lag");
+  if (threadIdx.x >= blockDim.x - CP_WARP) {
+    cp_echo_vote(&self->echo, &self->sent, self->attacks, threadIdx.x % CP_WARP);
+    __syncwarp();
+    if (threadIdx.x % CP_WARP == 0) {
+      cp_echo_count(&self->echo);
+    }
+  }
+  return &self->heard;
+}
+
+#endif

@@ -1,0 +1,58 @@
+// Learns how long our own notes take to come back, by matching the attacks that the ear hears with
+// those that were sent. The better that is known, the less of the soloist is discounted.
+#ifndef COLLAPARTE_GPU_TRACKER_ECHO_H
+#define COLLAPARTE_GPU_TRACKER_ECHO_H
+
+#include "gpu/ear/formulas.h"
+#include "gpu/tracker/sent.h"
+
+enum {
+  CP_ECHO_LAGS = 32, ///< The longest delay that can be learnt, in hops
+  CP_ECHO_CLASS = 3, ///< Attacks vote when they are this many hops old
+};
+
+static const float CP_ECHO_MEMORY = 0.99F; // Of the votes, after each hop with a sent note
+static const float CP_ECHO_QUORUM = 1;     // The votes for one lag, before they are believed
+static const float CP_ECHO_EDGE = 0.4F;    // The share of those at which the echo begins
+// Hops around that edge in which an attack may be ours. More suits soft attacks, and fewer unisons.
+static const float CP_ECHO_BEFORE = 2;
+static const float CP_ECHO_AFTER = 7;
+static const float CP_ECHO_UNKNOWN = 20; // From the sending, until the edge is known
+
+/// All zero at first.
+typedef struct {
+  float votes[CP_ECHO_LAGS];
+  bool is_known;
+  int edge_hops;
+} CpEcho;
+
+/// `attacks` holds each pitch's chance of CP_ECHO_CLASS. Lags may go in any order.
+CP_FORMULA void cp_echo_vote(CpEcho* echo, const CpSent* sent, const float* attacks, int lag) {
+  float votes = echo->votes[lag] * (sent->any_struck & 1 ? CP_ECHO_MEMORY : 1);
+  for (int pitch = 0; sent->any_struck >> (CP_ECHO_CLASS + lag) & 1 && pitch < CP_EAR_PITCHES;
+       ++pitch) {
+    votes += sent->struck[pitch] >> (CP_ECHO_CLASS + lag) & 1 ? attacks[pitch] : 0;
+  }
+  echo->votes[lag] = votes;
+}
+
+CP_FORMULA void cp_echo_count(CpEcho* echo) {
+  float most = 0;
+  for (int lag = 0; lag < CP_ECHO_LAGS; ++lag) {
+    most = cp_max(most, echo->votes[lag]);
+  }
+  echo->is_known = most > CP_ECHO_QUORUM;
+  for (int lag = CP_ECHO_LAGS; lag-- > 0;) {
+    echo->edge_hops = echo->votes[lag] >= CP_ECHO_EDGE * most ? lag : echo->edge_hops;
+  }
+}
+
+/// The bits of a history whose notes may now have attacks of an age.
+CP_FORMULA uint64_t cp_echo_window(const CpEcho* echo, int age_class) {
+  const float from = (echo->is_known ? (float)echo->edge_hops : 0) - CP_ECHO_BEFORE;
+  const float to = echo->is_known ? (float)echo->edge_hops + CP_ECHO_AFTER : CP_ECHO_UNKNOWN;
+  return (UINT64_C(1) << (int)(cp_ear_class_start(age_class + 1) + to)) -
+         (UINT64_C(1) << (int)cp_max(cp_ear_class_start(age_class) + from, 0));
+}
+
+#endif
