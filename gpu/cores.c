@@ -40,12 +40,12 @@ typedef struct {
 static struct {
   _Alignas(CP_CACHE_LINE) atomic_uint turn; // Counts the jobs
   atomic_uint n_asleep;
+  Job job; // Helpers read it only from inside the gate
   _Alignas(CP_CACHE_LINE) atomic_uint gate;
   atomic_bool is_caller_asleep;
-  _Alignas(CP_CACHE_LINE) Job job; // Helpers read it only from inside the gate
   size_t n_cores, n_helpers;
-  Lane lanes[MAX_CORES];
   pthread_mutex_t lock; // The caller's
+  Lane lanes[MAX_CORES];
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void sleep_while(atomic_uint* word, unsigned value) {
