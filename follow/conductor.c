@@ -150,7 +150,8 @@ void cp_conductor_start(CpConductor* conductor, int count_in_bars, double bpm) {
   self->held = self->playing = self->at_end = false;
   self->tick = cp_clock_sixteenth(cp_clock_tick_at(self->score, self->start_quarter));
   const double written_bpm = cp_score_bpm(self->score, self->start_quarter);
-  const double played_bpm = cp_clock_playable(bpm > 0 ? bpm : written_bpm / going_stretch(self));
+  const double played_bpm =
+      cp_clock_playable(bpm > 0 ? bpm : written_bpm / cp_player_going_stretch(&self->player));
   self->interlude =
       cp_interlude(self->score, self->start_quarter, now_s(self), written_bpm / played_bpm);
   self->count = cp_count(self->score, cp_clock_quarter(self->score, self->tick),

@@ -12,6 +12,10 @@ static const double FRESH_S = 1.0;
 static const double ENTRY_QUARTERS = 2;
 // Any other may be an echo of the accompaniment. It counts once the next follows, this surely.
 static const double SURE = 0.8;
+// A last note before a rest that is this overdue, and that the accompaniment doubles, is taken as
+// played. It may never be heard, and then both would wait for the other.
+static const double HIDDEN_S = 0.12;
+static const double SAME_CHORD_QUARTERS = 0.05;
 static const double SAME_QUARTER = 1e-6;
 
 enum {
@@ -38,27 +42,65 @@ static double last_end(const CpScore* score, size_t next, unsigned signs) {
   return end;
 }
 
-bool cp_interlude_is_next(const CpPlayer* player) {
-  const CpScore* const solo = player->score;
-  const size_t next = cp_score_find_note(solo, player->estimate.next_quarter - SAME_QUARTER);
-  const double silent_s = cp_score_seconds(solo, last_end(solo, next, 0));
-  return cp_player_is_on_last_note(player) || player->next_written_s - silent_s >= LONG_REST_S;
+/// Whether the soloist has a long rest before a place, or has nothing from there on.
+static bool rests_before(const CpScore* solo, double quarter) {
+  const size_t next = cp_score_find_note(solo, quarter - SAME_QUARTER);
+  return next == solo->n_notes || cp_score_seconds(solo, solo->notes[next].quarter) -
+                                          cp_score_seconds(solo, last_end(solo, next, 0)) >=
+                                      LONG_REST_S;
 }
 
-bool cp_interlude_has_fermata(const CpPlayer* player, const CpScore* whole) {
-  const CpEstimate* const estimate = &player->estimate;
+static bool has_fermata(const CpScore* whole, const CpEstimate* estimate) {
   const size_t next = cp_score_find_note(whole, estimate->next_quarter - SAME_QUARTER);
   const double end = last_end(whole, next, CP_NOTE_FERMATA);
   return end > estimate->onset_quarter + SAME_QUARTER &&
          end < estimate->next_quarter + SAME_QUARTER;
 }
 
-/// Where other parts still move under a fermata, only their last note is drawn out.
-double cp_interlude_lingering(const CpScore* whole, double quarter) {
+/// Whether another part strikes the soloist's note at a place, or the octave below it.
+static bool is_doubled(const CpScore* solo, const CpScore* whole, double quarter) {
+  const CpNote* const own = &solo->notes[cp_score_find_note(solo, quarter - SAME_QUARTER)];
+  const size_t end = cp_score_find_note(whole, quarter + SAME_CHORD_QUARTERS);
+  for (size_t i = cp_score_find_note(whole, quarter - SAME_CHORD_QUARTERS); i < end; ++i) {
+    const int below = own->pitch - whole->notes[i].pitch;
+    if (whole->notes[i].part != own->part && (below == 0 || below == 12)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+CpInterlude cp_interlude_after(const CpPlayer* player, const CpScore* whole, bool is_accompanied,
+                               CpMoment tick, double lead_s) {
+  const CpScore* const solo = player->score;
+  const double next = player->estimate.next_quarter;
+  const bool rests = is_accompanied && rests_before(solo, next);
+  CpInterlude interlude = {0};
+  if (!player->settling && (rests || has_fermata(whole, &player->estimate))) {
+    interlude = cp_interlude(solo, next, tick.real_s, cp_player_going_stretch(player));
+    interlude.line.next = (CpMoment){player->note.written_s, player->note.real_s - lead_s};
+    interlude.is_fermata = !rests;
+  } else if (is_accompanied && !rests && tick.written_s > player->next_written_s &&
+             cp_player_forecast(player).overdue_s > HIDDEN_S &&
+             rests_before(solo, next + SAME_CHORD_QUARTERS) && is_doubled(solo, whole, next)) {
+    interlude = cp_interlude(solo, next + SAME_CHORD_QUARTERS, tick.real_s, player->usual_stretch);
+    interlude.line.next = tick;
+  }
+  return interlude;
+}
+
+double cp_interlude_draw_out(CpInterlude* interlude, const CpScore* whole, double quarter,
+                             double written_tick_s) {
+  if (!interlude->on) {
+    return written_tick_s;
+  }
   const size_t next = cp_score_find_note(whole, quarter + SAME_QUARTER);
   const double end = last_end(whole, next, CP_NOTE_FERMATA);
+  // Where other parts still move under a fermata, only their last note is drawn out.
   const bool is_still = next == whole->n_notes || whole->notes[next].quarter > end - SAME_QUARTER;
-  return is_still && end > quarter + SAME_QUARTER ? CP_FERMATA_LENGTH : 1;
+  const double length = is_still && end > quarter + SAME_QUARTER ? CP_FERMATA_LENGTH : 1;
+  interlude->line.next.real_s += (length - 1) * written_tick_s * interlude->line.stretch;
+  return length * written_tick_s;
 }
 
 bool cp_interlude_hear(CpInterlude* interlude, const CpEstimate* estimate, double seconds,

@@ -19,14 +19,14 @@ typedef struct {
 /// One that sets off from `quarter` at `now_s`. `solo` holds the followed parts alone.
 CpInterlude cp_interlude(const CpScore* solo, double quarter, double now_s, double stretch);
 
-/// Whether the player's latest note is the last before a long rest, or of all.
-bool cp_interlude_is_next(const CpPlayer* player);
+/// The one that begins at a tick, if any: once the player's last note before a rest or on a fermata
+/// has settled. Without an accompaniment there are only fermatas.
+CpInterlude cp_interlude_after(const CpPlayer* player, const CpScore* whole, bool is_accompanied,
+                               CpMoment tick, double lead_s);
 
-/// Whether a fermata of `whole` ends between the player's latest note and their next.
-bool cp_interlude_has_fermata(const CpPlayer* player, const CpScore* whole);
-
-/// How many times its written length the music takes at a place: more than 1 in a fermata.
-double cp_interlude_lingering(const CpScore* whole, double quarter);
+/// The written length of the tick at a place, which in an interlude a fermata draws out.
+double cp_interlude_draw_out(CpInterlude* interlude, const CpScore* whole, double quarter,
+                             double written_tick_s);
 
 /// Takes an estimate made at `seconds`, and tells whether the soloist has come in. `is_due` says
 /// that the clock is at their entry, or close to it.

@@ -137,3 +137,11 @@ CpForecast cp_player_forecast(const CpPlayer* player) {
   return cp_pulse_holds(&player->pulse, player->note) ? steady_forecast(player)
                                                       : free_forecast(player);
 }
+
+double cp_player_going_stretch(const CpPlayer* player) {
+  if (player->stretch == 0) {
+    return 1;
+  }
+  const CpForecast forecast = cp_player_forecast(player);
+  return forecast.steady ? forecast.stretch : player->usual_stretch;
+}

@@ -45,6 +45,9 @@ void cp_player_hear(CpPlayer* player, const CpEstimate* estimate, double seconds
 /// The player must have been heard.
 CpForecast cp_player_forecast(const CpPlayer* player);
 
+/// The tempo to play on at without them. It is hardly moved by the end of a phrase, and 1 at first.
+double cp_player_going_stretch(const CpPlayer* player);
+
 static inline bool cp_player_is_on_last_note(const CpPlayer* player) {
   return player->estimate.next_quarter >= player->score->end_quarter;
 }

@@ -59,13 +59,4 @@ static inline double now_s(const CpConductor* self) {
   return (double)self->now / self->sample_rate;
 }
 
-/// The tempo to play on at without the player, as a stretch. It outlasts the end of their phrase.
-static inline double going_stretch(const CpConductor* self) {
-  if (self->player.stretch == 0) {
-    return 1;
-  }
-  const CpForecast forecast = cp_player_forecast(&self->player);
-  return forecast.steady ? forecast.stretch : self->player.usual_stretch;
-}
-
 #endif

@@ -21,7 +21,6 @@ static const double MISSED_S = 0.3;
 // Receivers need time to act on Song Position, and between Start or Continue and the first tick.
 static const double LOCATE_S = 0.01;
 static const double ARM_S = 0.001;
-
 // The longest gap between ticks while it waits for an entry. Some receivers stop at 250 ms.
 static const double STALL_S = 0.24;
 
@@ -141,34 +140,6 @@ static bool set_off(CpConductor* self) {
   return true;
 }
 
-/// Takes over from a soloist whose last note before a rest or on a fermata has settled.
-static void lead_if_resting(CpConductor* self) {
-  const CpPlayer* const player = &self->player;
-  if (self->interlude.on || player->settling) {
-    return;
-  }
-  const bool rests = self->wholes && cp_interlude_is_next(player);
-  if (!rests && !cp_interlude_has_fermata(player, whole_score(self))) {
-    return;
-  }
-  self->interlude =
-      cp_interlude(self->score, player->estimate.next_quarter, now_s(self), going_stretch(self));
-  self->interlude.is_fermata = !rests;
-  self->interlude.line.next =
-      (CpMoment){player->note.written_s, player->note.real_s - self->lead_s};
-}
-
-/// Draws out a tick of an interlude that lies in a fermata.
-static double linger(CpConductor* self, double written_tick_s) {
-  if (!self->interlude.on) {
-    return written_tick_s;
-  }
-  const double length =
-      cp_interlude_lingering(whole_score(self), cp_clock_quarter(self->score, self->tick));
-  self->interlude.line.next.real_s += (length - 1) * written_tick_s * self->interlude.line.stretch;
-  return length * written_tick_s;
-}
-
 /// Holds back the tick that is due, for as long as receivers bear with it.
 static void stall(CpConductor* self) {
   self->stalled = true;
@@ -213,7 +184,9 @@ static bool tick_or_stop(CpConductor* self, CpClockEvent* event) {
   }
   emit(self, CP_CLOCK_TICK, event);
   self->beat_due = cp_clock_is_beat(self->score, self->tick);
-  const double written_tick_s = linger(self, written_s(self, self->tick + 1) - tick.written_s);
+  const double written_tick_s =
+      cp_interlude_draw_out(&self->interlude, whole_score(self), event->quarter,
+                            written_s(self, self->tick + 1) - tick.written_s);
   self->tick_s = cp_control_steer(&self->control, &aim, tick, written_tick_s);
   self->from_quarter = cp_clock_quarter(self->score, self->tick);
   self->from_frame = self->tick_frame;
@@ -222,7 +195,10 @@ static bool tick_or_stop(CpConductor* self, CpClockEvent* event) {
   event->exact_frame = self->from_frame;
   event->next_quarter = cp_clock_quarter(self->score, self->tick);
   event->next_frame = self->tick_frame;
-  lead_if_resting(self);
+  if (!self->interlude.on) {
+    self->interlude = cp_interlude_after(&self->player, whole_score(self), self->wholes != NULL,
+                                         tick, self->lead_s);
+  }
   return true;
 }
 

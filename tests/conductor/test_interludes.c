@@ -128,6 +128,22 @@ static void takes_one_stray_note_in_a_rest_for_an_echo(void** state) {
   assert_int_equal(duet->n_strokes, 8);
 }
 
+static void stops_for_a_last_note_before_a_rest_unless_it_hides_that_itself(void** state) {
+  for (int doubled = 0; doubled < 2; ++doubled) {
+    compose(8, -1);
+    CpNote* const notes = (CpNote*)&score->notes[cp_score_find_note(score, 15)];
+    notes[0].pitch = doubled ? 96 : notes[0].pitch;
+    notes[1].pitch = doubled ? 96 : notes[1].pitch;
+    play_at(1, 8, 15, 120);
+    run_until(20);
+    assert_string_equal(duet->transport, "32 continue stop");
+    assert_int_equal(duet->n_strokes, doubled ? 16 : 8);
+    if (!doubled) {
+      tear_down(state);
+    }
+  }
+}
+
 static void holds_and_resumes_an_interlude(void** state) {
   (void)state;
   compose(8, -1);
@@ -209,6 +225,7 @@ int main(void) {
       TEST(joins_a_soloist_who_comes_in_early),
       TEST(plays_what_falls_with_an_entry_that_song_position_cannot_name),
       TEST(takes_one_stray_note_in_a_rest_for_an_echo),
+      TEST(stops_for_a_last_note_before_a_rest_unless_it_hides_that_itself),
       TEST(holds_and_resumes_an_interlude),
       TEST(a_hold_outlasts_the_playing),
       TEST(goes_to_a_place_and_counts_up_to_it),
