@@ -11,6 +11,11 @@
 #include <stdio.h>
 #include <unistd.h>
 
+enum {
+  RETRY_US = 20000,
+  MAX_ATTEMPTS = 100,
+};
+
 typedef struct {
   const CpOptions* options;
 
@@ -80,6 +85,17 @@ static CpStatus open_stage(Show* show, CpError* error) {
   return cp_stage_open(show->stage, &show->cast, &settings, error);
 }
 
+/// Under PipeWire, one client sees another's new port only after a moment.
+static CpStatus listen_to_player(const Show* show, CpError* error) {
+  for (int attempt = 1;; ++attempt) {
+    const CpStatus status = cp_stage_listen_to(show->stage, cp_player_port(show->player), error);
+    if (status == CP_OK || attempt == MAX_ATTEMPTS) {
+      return status;
+    }
+    usleep(RETRY_US);
+  }
+}
+
 static CpStatus add_player(Show* show, CpError* error) {
   char name[256];
   (void)snprintf(name, sizeof name, "%s-input", show->options->client_name);
@@ -90,7 +106,7 @@ static CpStatus add_player(Show* show, CpError* error) {
   // The follower hears a recording before the audience does.
   show->offset_s -=
       (double)cp_player_use_speakers(show->player) / cp_stage_sample_rate(show->stage);
-  return cp_stage_listen_to(show->stage, cp_player_port(show->player), error);
+  return listen_to_player(show, error);
 }
 
 static CpStatus connect_ports(Show* show, CpError* error) {
