@@ -45,7 +45,8 @@ static CpStatus find_piece(const CpDirector* self, const char* text, size_t* pie
   for (int is_exact = 1; is_exact >= 0; --is_exact) {
     for (*piece = 0; *piece < count; ++*piece) {
       const char* const name = name_of(self, *piece);
-      if (is_exact ? strcmp(text, name) == 0 : is_name(text, name)) {
+      if (is_exact ? strcmp(text, name) == 0
+                   : is_name(text, name) || is_name(text, basename(name))) {
         return CP_OK;
       }
     }

@@ -64,7 +64,7 @@ static void launch(bool in_background) {
   starts_in_background = in_background;
   redirect_messages = cp_rig.prepare;
   cp_rig.prepare = be_a_shell;
-  cp_rig_launch(&cp_rig, CP_LIVE("waltz.mid", "other.mid"));
+  cp_rig_launch(&cp_rig, CP_LIVE("waltz.mid", "./other.mid"));
   cp_show_await_saying(in_background ? "waiting " : "q quit");
 }
 
@@ -93,7 +93,7 @@ static void keys_give_commands(void** state) {
   type("g9é\177\1772 \n", "waiting at bar 2 of waltz");
   type("g17\n", "its bars are 1 to 4");
   type("mq\n", "no mark");
-  type("lOTHER\n", "waiting at bar 1 of other");
+  type("lOTHER\n", "waiting at bar 1 of ./other");
   type(" ", "holding");
   type("r", "still held");
   type(" ", "resuming");
