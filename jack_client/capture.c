@@ -23,11 +23,20 @@ void cp_capture_write(CpCapture* capture, const CpPeriod* period, const float* s
   }
 }
 
+static bool open_period(CpCapture* capture) {
+  if (!cp_ring_read(&capture->periods, &capture->unread, 1)) {
+    return false;
+  }
+  capture->before = capture->period.phase;
+  capture->period = capture->unread;
+  return true;
+}
+
 const float* cp_capture_read(CpCapture* capture, size_t n_frames, uint64_t* n_lost) {
   CpPeriod* const unread = &capture->unread;
   *n_lost = 0;
   while (capture->n_gathered < n_frames) {
-    if (unread->n_frames == 0 && !cp_ring_read(&capture->periods, unread, 1)) {
+    if (unread->n_frames == 0 && !open_period(capture)) {
       return NULL;
     }
     if (unread->frame != capture->hop_frame + capture->n_gathered) {
@@ -48,10 +57,11 @@ const float* cp_capture_read(CpCapture* capture, size_t n_frames, uint64_t* n_lo
   return capture->hop;
 }
 
-CpPhase cp_capture_phase(const CpCapture* capture, int sample_rate) {
-  CpPhase phase = capture->unread.phase;
-  if (phase.rolling) {
-    phase.quarter -= (double)capture->unread.n_frames / sample_rate * phase.bpm / 60;
+CpPhase cp_capture_phase(const CpCapture* capture) {
+  CpPhase phase = capture->period.phase;
+  if (phase.rolling && capture->before.rolling && phase.quarter > capture->before.quarter) {
+    const double unread_share = (double)capture->unread.n_frames / (double)capture->period.n_frames;
+    phase.quarter -= unread_share * (phase.quarter - capture->before.quarter);
   }
   return phase;
 }

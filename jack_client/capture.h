@@ -18,6 +18,8 @@ typedef struct {
 
   // The reader's.
   CpPeriod unread;    ///< What is left of the period being read
+  CpPeriod period;    ///< The whole of it
+  CpPhase before;     ///< The phase at the end of the period before
   uint64_t hop_frame; ///< Where `hop` starts
   size_t n_gathered;
   float hop[CP_MAX_HOP_FRAMES];
@@ -35,6 +37,6 @@ void cp_capture_write(CpCapture* capture, const CpPeriod* period, const float* s
 const float* cp_capture_read(CpCapture* capture, size_t n_frames, uint64_t* n_lost);
 
 /// Where the conductor was at the end of the hop that was just read.
-CpPhase cp_capture_phase(const CpCapture* capture, int sample_rate);
+CpPhase cp_capture_phase(const CpCapture* capture);
 
 #endif

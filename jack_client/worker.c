@@ -50,7 +50,7 @@ static void hear(CpWorker* worker, const float* hop, size_t n_frames) {
   CpEstimate estimate;
   const CpStatus status = cp_follower_hear(worker->follower, hop, &estimate, &worker->error);
   if (status == CP_OK) {
-    const CpPhase phase = cp_capture_phase(&worker->capture, worker->sample_rate);
+    const CpPhase phase = cp_capture_phase(&worker->capture);
     publish(worker, &estimate, phase);
     cp_scribe_add_hop(worker->scribe, hop, n_frames, &estimate, phase);
     return;
@@ -87,7 +87,7 @@ static void catch_up(void* data) {
 CpStatus cp_worker_start(CpWorker* worker, CpFollower* follower, int sample_rate,
                          CpReporter* reporter, CpScribe* scribe, CpError* error) {
   *worker = (CpWorker){.follower = follower,
-                       .sample_rate = sample_rate,
+
                        .reporter = reporter,
                        .scribe = scribe,
                        .lock = PTHREAD_MUTEX_INITIALIZER,

@@ -16,7 +16,6 @@ typedef struct {
 
 typedef struct {
   CpFollower* follower;
-  int sample_rate;
   CpReporter* reporter;
   CpScribe* scribe;
   CpCapture capture; ///< From the process callback

@@ -56,13 +56,14 @@ static void ring_keeps_order_between_threads_as_its_counts_wrap(void** state) {
   cp_ring_clear(&ring);
 }
 
-/// Writes a period of 64 samples, each of which is its own frame number.
+/// Writes a period of 64 samples, each of which is its own frame number, as the phase is.
 static void write_period(CpCapture* capture, uint64_t frame) {
   float samples[64];
   for (size_t i = 0; i < 64; ++i) {
     samples[i] = (float)(frame + i);
   }
-  cp_capture_write(capture, &(CpPeriod){.frame = frame, .n_frames = 64}, samples);
+  cp_capture_write(
+      capture, &(CpPeriod){frame, 64, {.rolling = true, .quarter = (double)frame + 64}}, samples);
 }
 
 static void expect_hop(CpCapture* capture, uint64_t frame) {
@@ -72,6 +73,7 @@ static void expect_hop(CpCapture* capture, uint64_t frame) {
   for (size_t i = 0; i < 100; ++i) {
     CP_ASSERT_NEAR(hop[i], frame + i, 0);
   }
+  CP_ASSERT_NEAR(cp_capture_phase(capture).quarter, frame + 100, 0);
 }
 
 static void expect_no_hop(CpCapture* capture, uint64_t expected_lost) {
