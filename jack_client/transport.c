@@ -5,7 +5,8 @@
 
 // The time in which the tempo would make up a lag. Shorter is tighter; longer, calmer.
 static const double CATCH_UP_S = 0.1;
-static const double MAX_BEND = 0.25;
+static const double MAX_HURRY = 0.25;
+static const double MAX_DRAG = 0.75; // For while the phase stands and waits for an entry
 // The tempo is kept until it is off by this share, since some clients slip at every change.
 static const double TEMPO_STEP = 0.005;
 // A greater lag, as after waiting for a slow client, is jumped.
@@ -51,7 +52,7 @@ static void chase(CpTransport* self, const CpPhase* phase, double cycle_s) {
     self->quarter = aim;
   }
   const double lag_s = (aim - self->quarter) / quarters_per_s;
-  const double bend = fmin(fmax(lag_s / fmax(CATCH_UP_S, 2 * cycle_s), -MAX_BEND), MAX_BEND);
+  const double bend = fmin(fmax(lag_s / fmax(CATCH_UP_S, 2 * cycle_s), -MAX_DRAG), MAX_HURRY);
   const double bpm = phase->bpm * (1 + bend);
   if (fabs(bpm - self->bpm) > TEMPO_STEP * bpm) {
     self->bpm = bpm;
