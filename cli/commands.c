@@ -16,9 +16,12 @@ static const CpCommand live = {
     .max_operands = SIZE_MAX,
     .summary = "Follow a player in a JACK graph, and send MIDI clock and OSC",
     .details = "Listens on the JACK port collaparte:in and sends MIDI clock from\n"
-               "collaparte:clock. Ctrl-C sends Stop and exits.\n\n" ABOUT_SCORE,
+               "collaparte:clock. Ctrl-C sends Stop and exits.\n"
+               "In a terminal, keys hold, restart and go to a bar; ? lists them.\n\n" ABOUT_SCORE,
     .examples = "  collaparte live sonata.mid --connect system:capture_1 --clock-to synth:in\n"
                 "  collaparte live sonata.mid --from 33 --osc localhost:57120\n"
+                "  collaparte live aria.mxl --follow flute --accompany-to synth:in --count-in\n"
+                "  collaparte live sonata.mxl --timebase --control 9001 --record takes/\n"
                 "  collaparte live sonata.mid --input rehearsal.flac\n"
                 "  collaparte live set-list/ --connect system:capture_1 --osc localhost:57120\n"
                 "  collaparte live sonata.mid --osc localhost:5282 --osc-style musescore\n",

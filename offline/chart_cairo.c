@@ -122,22 +122,39 @@ static void draw_curve(cairo_t* pen, const CpChart* chart, CpCurve curve) {
 }
 
 // Each goes below and right of its point, where a rising line is not, unless the last is there.
-static void draw_labels(cairo_t* pen, const CpChart* chart) {
+static void draw_marks(cairo_t* pen, const CpChart* chart) {
   double taken_x = 0;
   double taken_y = 0;
   for (size_t i = 0; i < chart->count; ++i) {
     const CpChartPoint* const point = &chart->points[i];
     const double x = x_of(chart, (double)i + 0.5);
     const double y = y_of(chart, CP_CURVE_BAR, point->values[CP_CURVE_BAR]);
-    if (point->label && !isnan(y) && (x > taken_x || fabs(y - taken_y) > LINE_HEIGHT)) {
+    if (point->mark && !isnan(y) && (x > taken_x || fabs(y - taken_y) > LINE_HEIGHT)) {
       cairo_new_path(pen);
       cairo_arc(pen, x, y, 4, 0, 2 * M_PI);
       cairo_fill(pen);
-      cp_draw_text(pen, point->label, x + 8, y + 12, 0, 0);
+      cp_draw_text(pen, point->mark, x + 8, y + 12, 0, 0);
       cairo_get_current_point(pen, &taken_x, &taken_y);
       taken_y = y;
     }
   }
+}
+
+// Upright, since a concert leaves each name little width.
+static void draw_pieces(cairo_t* pen, const CpChart* chart) {
+  const Panel* const panel = &PANELS[CP_CURVE_BAR];
+  cairo_save(pen);
+  cairo_rectangle(pen, CP_PLOT_LEFT, panel->top, CP_PICTURE_WIDTH, panel->height);
+  cairo_clip(pen);
+  double taken_x = 0;
+  for (size_t i = 0; i < chart->count; ++i) {
+    const double x = x_of(chart, (double)i);
+    if (chart->points[i].piece && x > taken_x) {
+      cp_draw_text(pen, chart->points[i].piece, x + 12, panel->top + 8, 0, M_PI_2);
+      taken_x = x + SWATCH;
+    }
+  }
+  cairo_restore(pen);
 }
 
 static void paint(cairo_t* pen, const void* subject) {
@@ -156,7 +173,8 @@ static void paint(cairo_t* pen, const void* subject) {
   }
   cp_draw_axis(pen, &chart->time,
                (CpEdge){CP_PLOT_LEFT, CP_PLOT_TOP + CP_PLOT_HEIGHT, CP_PLOT_WIDTH, 0, 0, 1, 52});
-  draw_labels(pen, chart);
+  draw_marks(pen, chart);
+  draw_pieces(pen, chart);
   cp_draw_heading(pen, chart->title, chart->caption);
 }
 

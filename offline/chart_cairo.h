@@ -17,8 +17,8 @@ typedef enum {
 typedef struct {
   float values[CP_CURVES]; ///< NAN leaves a gap
   CpState state;
-  bool is_leap;      ///< From the point before
-  const char* label; ///< UTF-8, or NULL
+  bool is_leap;             ///< From the point before
+  const char *piece, *mark; ///< UTF-8 names of those that begin here, or NULL
 } CpChartPoint;
 
 typedef struct {

@@ -47,20 +47,16 @@ static CpChartPoint merge(CpChartPoint earlier, CpChartPoint later) {
   later.values[CP_CURVE_CONFIDENCE] =
       fminf(earlier.values[CP_CURVE_CONFIDENCE], later.values[CP_CURVE_CONFIDENCE]);
   later.is_leap |= earlier.is_leap;
-  later.label = earlier.label ? earlier.label : later.label;
+  later.piece = later.piece ? later.piece : earlier.piece;
+  later.mark = earlier.mark ? earlier.mark : later.mark;
   return later;
 }
 
-// The name of a piece that has just begun, or a mark that has just been reached.
-static const char* find_label(const CpPortrait* portrait, const CpEstimate* estimate) {
-  const CpEstimate* const last = &portrait->last;
+// The mark that has just been reached, or NULL.
+static const char* find_mark(const CpPortrait* portrait, const CpEstimate* estimate,
+                             bool has_leapt) {
   const CpScore* const score = portrait->repertoire->scores[estimate->piece];
-  const bool is_new = last->state == CP_WAITING || last->piece != estimate->piece;
-  if (is_new && portrait->repertoire->names) {
-    return portrait->repertoire->names[estimate->piece];
-  }
-  const bool has_leapt = is_new || fabs(estimate->quarter - last->quarter) > LEAP_QUARTERS;
-  const double since = has_leapt ? estimate->onset_quarter - 1e-6 : last->quarter;
+  const double since = has_leapt ? estimate->onset_quarter - 1e-6 : portrait->last.quarter;
   for (size_t i = 0; i < score->n_markers && score->markers[i].quarter <= estimate->quarter; ++i) {
     if (score->markers[i].quarter > since) {
       return score->markers[i].text;
@@ -77,10 +73,13 @@ void cp_portrait_add(CpPortrait* portrait, const CpEstimate* estimate) {
     point.values[CP_CURVE_BAR] =
         (float)(place.bar + (place.beat - 1) / cp_score_bar_at(score, estimate->quarter)->beats);
     point.values[CP_CURVE_BPM] = estimate->state == CP_FOLLOWING ? (float)estimate->bpm : NAN;
-    point.is_leap = estimate->piece != portrait->last.piece ||
-                    abs(place.bar - portrait->last_bar) > 1 ||
+    char* const* const names = portrait->repertoire->names;
+    const bool is_new =
+        portrait->last.state == CP_WAITING || estimate->piece != portrait->last.piece;
+    point.is_leap = is_new || abs(place.bar - portrait->last_bar) > 1 ||
                     fabs(estimate->quarter - portrait->last.quarter) > LEAP_QUARTERS;
-    point.label = find_label(portrait, estimate);
+    point.piece = is_new && names ? names[estimate->piece] : NULL;
+    point.mark = find_mark(portrait, estimate, point.is_leap);
     portrait->last_bar = place.bar;
   }
   portrait->last = *estimate;
