@@ -16,7 +16,8 @@ static float stretch_to_next(const CpPath* path, int index) {
   }
   const double written_hops = path->events[step->event].written_hops;
   const double played_hops = step[1].hop - step->hop;
-  const bool is_pause = played_hops > PAUSE_RATIO * written_hops * exp(step->stretch) + PAUSE_HOPS;
+  const bool is_pause =
+      played_hops > PAUSE_RATIO * written_hops * exp((double)step->stretch) + PAUSE_HOPS;
   return is_pause ? step->stretch : (float)log(fmax(played_hops, 0.01) / written_hops);
 }
 
@@ -50,8 +51,8 @@ void cp_read_path(const CpEvents* events, const CpPath* path, int hop, double de
     belief.confidence = close_chance(path, index, hop);
   }
   cp_read_belief(events, &belief, before, 0, estimate);
-  estimate->bpm =
-      cp_score_bpm(events->pieces[estimate->piece].score, estimate->quarter) / exp(step->stretch);
+  estimate->bpm = cp_score_bpm(events->pieces[estimate->piece].score, estimate->quarter) /
+                  exp((double)step->stretch);
 }
 
 void cp_read_path_chances(const CpPath* path, int hop, float* chances) {

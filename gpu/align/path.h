@@ -52,12 +52,12 @@ bool cp_path_smooth(CpPath* path);
 /// Moves each onset to the median of its notes' attacks, which are finer than a hop.
 void cp_path_sharpen(CpPath* path);
 
-/// When a pitch of a step was struck, or NAN if that was not heard.
-double cp_path_note_hop(const CpPath* path, int step, int pitch);
-
 /// All of the above.
 bool cp_path_find(CpPath* path, const CpTrail* trail);
 void cp_path_clear(CpPath* path);
+
+/// When a pitch of a step was struck, or NAN if that was not heard.
+double cp_path_note_hop(const CpPath* path, int step, int pitch);
 
 /// The last step that has begun by a time, or -1.
 int cp_path_step_at(const CpPath* path, double hop);

@@ -71,7 +71,7 @@ void cp_roll_close(CpRoll* roll) {
 
 // Adds, for each hop, the pitch's best attack nearby, less a cost for the distance.
 static void add_note(const CpRoll* roll, int pitch, float cost, int first, int count, float* sums) {
-  float near[CHUNK_HOPS + 2 * SPREAD_HOPS];
+  float near[CHUNK_HOPS + 2 * SPREAD_HOPS] = {0};
   const int from = MAX(first - SPREAD_HOPS, 0);
   const int end = MIN(first + count + SPREAD_HOPS, roll->count);
   float best = INT8_MIN;

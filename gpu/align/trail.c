@@ -67,22 +67,24 @@ void cp_trail_free(CpTrail* trail) {
   }
 }
 
-static void keep(Node* nodes, int* node) {
-  nodes[*node].moved = 1;
+static int keep(Node* nodes, int node) {
+  nodes[node].moved = 1;
+  return node;
 }
 
-static void move(Node* nodes, int* node) {
-  *node = nodes[*node].moved;
+static int follow_move(Node* nodes, int node) {
+  return nodes[node].moved;
 }
 
-static void visit_roots(CpTrail* trail, void (*visit)(Node* nodes, int* node)) {
-  visit(trail->nodes, &trail->best);
-  visit(trail->nodes, &trail->strayed);
+// Replaces each node that is still in use with what `visit` makes of it.
+static void visit_roots(CpTrail* trail, int (*visit)(Node* nodes, int node)) {
+  trail->best = visit(trail->nodes, trail->best);
+  trail->strayed = visit(trail->nodes, trail->strayed);
   for (Row* row = trail->rows; row < trail->rows + trail->n_rows; ++row) {
     if (row->hop == trail->hop - 1) {
-      visit(trail->nodes, &row->leaver);
+      row->leaver = visit(trail->nodes, row->leaver);
       for (int i = 0; i < CP_ROW_CELLS; ++i) {
-        visit(trail->nodes, &row->nodes[i]);
+        row->nodes[i] = visit(trail->nodes, row->nodes[i]);
       }
     }
   }
@@ -99,10 +101,10 @@ static void sweep(CpTrail* trail) {
   for (int i = count; i < trail->n_nodes; ++i) {
     if (nodes[i].moved) {
       nodes[i].moved = count++;
-      move(nodes, &nodes[i].parent);
+      nodes[i].parent = nodes[nodes[i].parent].moved;
     }
   }
-  visit_roots(trail, move);
+  visit_roots(trail, follow_move);
   for (int i = NOWHERE + 1; i < trail->n_nodes; ++i) {
     if (nodes[i].moved) {
       nodes[nodes[i].moved] = (Node){nodes[i].mark, nodes[i].parent, 0};
@@ -161,7 +163,7 @@ CP_FORMULA void add_row(CpTrail* trail, const CpCpuLattice* lattice, const CpHop
                         ((now->mass[i] > 0) & (row->nodes[i] == NOWHERE));
     const float survived = is_new ? 1 : row->before.survival[i];
     leaving[i] = now->mass[i] * cp_max(survived / cp_max(now->survival[i], CP_NEGLIGIBLE) - 1, 0);
-    born = MAX(born, is_new & (now->age_hops[i] < cp_ear_class_start(CP_EAR_HELD)) ? i : -1);
+    born = MAX(born, (is_new & (now->age_hops[i] < cp_ear_class_start(CP_EAR_HELD))) ? i : -1);
   }
   if (born >= 0) {
     trail->nodes[trail->n_nodes] = trace(trail, &lattice->shared, hop, index, now->age_hops[born]);
