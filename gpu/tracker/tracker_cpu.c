@@ -41,7 +41,7 @@ static void submit(CpTracker* tracker, const float* samples, const CpSent* sent)
   if (samples) {
     cp_ear_hear(self->ear, samples, self->tuning + self->belief.tuning.semitones, &heard);
   }
-  if (sent) {
+  if (samples && sent) {
     discount(self, sent, &heard);
   }
   const float doubt = self->belief.doubt;
