@@ -13,10 +13,10 @@ static const double WORTH_QUARTERS = 0.3;
 // How much faster than the clock it plays what lies between a joined note and the first tick.
 static const double CATCH_UP_SPEED = 2;
 
-// General MIDI's wood blocks.
+// General MIDI's side stick and closed hi-hat, which have no pitch to be taken for the soloist's.
 enum {
-  DOWNBEAT_KEY = 76,
-  BEAT_KEY = 77,
+  DOWNBEAT_KEY = 37,
+  BEAT_KEY = 42,
   CLICK_VELOCITY = 112,
 };
 

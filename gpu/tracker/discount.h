@@ -89,13 +89,16 @@ CP_FORMULA bool cp_is_awaited(const CpBelief* belief) {
 CP_FORMULA float cp_discount(CpHeard* heard, const CpSent* sent, const CpEcho* echo,
                              const CpBelief* belief, int pitch) {
   const float least = 1e-12F;
-  float ours[CP_EAR_OFF];
-  cp_ours(sent, echo, pitch, ours);
   float odds[CP_EAR_OFF];
   float total = 1;
   for (int i = 0; i < CP_EAR_OFF; ++i) {
     total += odds[i] = cp_exp(heard->outputs[i][pitch] - heard->outputs[CP_EAR_OFF][pitch]);
   }
+  if (cp_echo_is_absent(echo)) {
+    return odds[CP_ECHO_CLASS] / total;
+  }
+  float ours[CP_EAR_OFF];
+  cp_ours(sent, echo, pitch, ours);
   const float left = cp_is_awaited(belief) ? CP_OURS_LEFT_AWAITED : CP_OURS_LEFT;
   float attacks = 0;
   CP_UNROLLED

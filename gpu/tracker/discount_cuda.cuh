@@ -29,7 +29,7 @@ static __device__ const CpHeard* cp_cuda_discount(CpCudaDiscount* self, const Cp
         cp_discount(&self->heard, &self->sent, &self->echo, belief, threadIdx.x);
   }
   __syncthreads();
-  // The last warp has no part in weighing the evidence, so it learns meanwhile.
+  // The last two warps have no part in weighing the evidence, so they learn meanwhile.
   static_assert(+CP_ECHO_LAGS == +CP_WARP, "a lane for each lag");
   if (threadIdx.x >= blockDim.x - CP_WARP) {
     cp_echo_vote(&self->echo, &self->sent, self->attacks, threadIdx.x % CP_WARP);
@@ -37,6 +37,8 @@ static __device__ const CpHeard* cp_cuda_discount(CpCudaDiscount* self, const Cp
     if (threadIdx.x % CP_WARP == 0) {
       cp_echo_count(&self->echo);
     }
+  } else if (threadIdx.x == blockDim.x - 2 * CP_WARP && cp_is_awaited(belief)) {
+    cp_echo_try(&self->echo, &self->sent, self->attacks);
   }
   return &self->heard;
 }

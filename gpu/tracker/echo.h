@@ -19,11 +19,17 @@ static const float CP_ECHO_BEFORE = 2;
 static const float CP_ECHO_AFTER = 7;
 static const float CP_ECHO_UNKNOWN = 20; // From the sending, until the edge is known
 
+// Whether they come back at all shows while the soloist is awaited. With headphones they do not.
+static const float CP_ECHO_TRIAL_NOTES = 10;
+static const float CP_ECHO_TRIAL_MEMORY = 0.97F; // After each note
+static const float CP_ECHO_FAINTEST = 0.04F;     // Votes for each note, at all lags together
+
 /// All zero at first.
 typedef struct {
   float votes[CP_ECHO_LAGS];
   bool is_known;
   int edge_hops;
+  float trial_notes, trial_votes;
 } CpEcho;
 
 /// `attacks` holds each pitch's chance of CP_ECHO_CLASS. Lags may go in any order.
@@ -45,6 +51,27 @@ CP_FORMULA void cp_echo_count(CpEcho* echo) {
   for (int lag = CP_ECHO_LAGS; lag-- > 0;) {
     echo->edge_hops = echo->votes[lag] >= CP_ECHO_EDGE * most ? lag : echo->edge_hops;
   }
+}
+
+/// Takes a hop in which the soloist is awaited.
+CP_FORMULA void cp_echo_try(CpEcho* echo, const CpSent* sent, const float* attacks) {
+  float notes = echo->trial_notes;
+  float votes = echo->trial_votes;
+  for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
+    const uint32_t lags = (uint32_t)(sent->struck[pitch] >> CP_ECHO_CLASS);
+    votes += lags ? attacks[pitch] : 0;
+    if (lags >> (CP_ECHO_LAGS - 1)) {
+      notes = CP_ECHO_TRIAL_MEMORY * notes + 1;
+      votes *= CP_ECHO_TRIAL_MEMORY;
+    }
+  }
+  echo->trial_notes = notes;
+  echo->trial_votes = votes;
+}
+
+CP_FORMULA bool cp_echo_is_absent(const CpEcho* echo) {
+  return echo->trial_notes > CP_ECHO_TRIAL_NOTES &&
+         echo->trial_votes < CP_ECHO_FAINTEST * echo->trial_notes;
 }
 
 /// The bits of a history whose notes may now have attacks of an age.

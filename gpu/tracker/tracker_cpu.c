@@ -33,6 +33,9 @@ static void discount(CpuTracker* self, const CpSent* sent, CpHeard* heard) {
     cp_echo_vote(&self->echo, sent, attacks, lag);
   }
   cp_echo_count(&self->echo);
+  if (cp_is_awaited(&self->belief)) {
+    cp_echo_try(&self->echo, sent, attacks);
+  }
 }
 
 static void submit(CpTracker* tracker, const float* samples, const CpSent* sent) {

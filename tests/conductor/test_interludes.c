@@ -11,9 +11,9 @@ enum {
   HOP = RATE / CP_HOPS_PER_S,
   // The soloist plays from 8 to 16 and from 24 to 32. The accompaniment has a key for each quarter.
   QUARTERS = 36,
-  KEY = 30,
-  DOWNBEAT_CLICK = 76,
-  CLICK = 77,
+  KEY = 44,
+  DOWNBEAT_CLICK = 37,
+  CLICK = 42,
 };
 
 static const double HEARING_S = 0.045; // From a note to the first tick after a wait, at the most

@@ -47,10 +47,17 @@ static void follows_itself_unless_it_is_told_what_was_sent(void** state) {
   assert_true(review(recital).early_notes > 0);
 }
 
+static void loses_nothing_to_a_doubled_tune_that_it_cannot_hear(void** state) {
+  (void)state;
+  const CpReview got = review((CpRecital){CP_UNISON, FLUTE, 205, {.leak_db = -INFINITY}});
+  assert_true(got.close_share > 0.8);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(follows_the_soloist_and_waits_for_them),
       cmocka_unit_test(follows_itself_unless_it_is_told_what_was_sent),
+      cmocka_unit_test(loses_nothing_to_a_doubled_tune_that_it_cannot_hear),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
