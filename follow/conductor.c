@@ -11,6 +11,9 @@
 static const double STALE_S = 0.5;
 // A soloist who is less early than this is joined on their first note.
 static const double DUE_S = 1.0;
+// After a run this long, a leap of this much music is more often a slip than a jump.
+static const double LONG_RUN_S = 20;
+static const double LEAP_S = 2;
 
 CpStatus cp_conductor_new_repertoire(const CpScore* const* scores, size_t n_scores,
                                      const CpConductorOptions* options, CpConductor** conductor,
@@ -112,6 +115,27 @@ static void end_interlude(CpConductor* self) {
   cp_pulse_drop_line(&self->player.pulse);
 }
 
+static double written_gap_s(const CpScore* score, double quarter, double other_quarter) {
+  return fabs(cp_score_seconds(score, quarter) - cp_score_seconds(score, other_quarter));
+}
+
+/// Such a leap is believed only if it outlasts the clock's coasting. A repeat that is left out is
+/// believed at once.
+static bool is_doubtful_leap(const CpConductor* self, const CpEstimate* estimate) {
+  const CpScore* const score = self->score;
+  const CpEstimate* const last = &self->player.estimate;
+  const double gap_s = fmin(written_gap_s(score, estimate->onset_quarter, last->onset_quarter),
+                            written_gap_s(score, estimate->onset_quarter, last->next_quarter));
+  bool is_doubtful = self->transport == ROLLING && !self->interlude.on &&
+                     now_s(self) - self->cued_s > LONG_RUN_S &&
+                     (estimate->piece != self->piece || gap_s > LEAP_S);
+  for (size_t i = 0; is_doubtful && i < score->n_shortcuts; ++i) {
+    is_doubtful =
+        written_gap_s(score, estimate->onset_quarter, score->shortcuts[i].to_quarter) > LEAP_S;
+  }
+  return is_doubtful;
+}
+
 void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate) {
   CpConductor* const self = conductor;
   const double seconds = (double)estimate->frame / self->sample_rate;
@@ -119,7 +143,7 @@ void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate) {
     self->stale_until_s = 0;
   }
   if (estimate->state == CP_SEARCHING || estimate->piece >= self->n_scores ||
-      seconds < self->stale_until_s) {
+      seconds < self->stale_until_s || is_doubtful_leap(self, estimate)) {
     return; // It is no news, so the clock coasts through a short doubt
   }
   if (self->interlude.on) {

@@ -42,6 +42,7 @@ struct CpConductor {
   bool stop_due;         ///< The clock was halted while the receivers were playing
   bool stalled;          ///< The next tick is held back for the soloist's entry
   double joined_quarter; ///< The note that the clock last joined on
+  double cued_s;         ///< And when
 
   // The phase runs straight from one point to the next tick. Frames keep their fractions, so that
   // rounding does not add up.

@@ -101,6 +101,7 @@ static int64_t joining_tick(const CpConductor* self, const CpForecast* aim) {
 static void cue(CpConductor* self, int64_t tick, double wait_s, double stretch) {
   self->started = true;
   self->transport = CUED;
+  self->cued_s = now_s(self);
   self->joined_quarter = self->from_quarter = cp_clock_quarter(self->score, tick);
   self->from_frame = (double)self->now;
   self->tick = tick;

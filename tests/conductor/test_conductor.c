@@ -196,6 +196,27 @@ static void jumps_by_stop_position_and_continue(void** state) {
   cp_check_lateness(&piece.take, got, 2, 0, 0.07);
 }
 
+static const CpPace SLOW = {.bpm = 80};
+
+static void rolls_through_a_brief_leap_late_in_a_run(void** state) {
+  (void)state;
+  cp_perform(&piece.take, 0, 28, SLOW);
+  cp_perform(&piece.take, 4, 5, SLOW);
+  play_to_the_end(29, SLOW);
+  assert_string_equal(cp_rehearse(&piece.take, USUAL)->transport, "start stop");
+}
+
+static void waits_for_proof_of_a_late_leap_unless_it_is_a_shortcut(void** state) {
+  (void)state;
+  cp_perform(&piece.take, 0, 28, SLOW);
+  play_to_the_end(8, SLOW);
+  assert_string_equal(cp_rehearse(&piece.take, USUAL)->transport, "start stop 38 continue stop");
+
+  piece.score.shortcuts = &(CpShortcut){.from_quarter = 28, .to_quarter = 8};
+  piece.score.n_shortcuts = 1;
+  assert_string_equal(cp_rehearse(&piece.take, USUAL)->transport, "start stop 32 continue stop");
+}
+
 static void coasts_through_a_short_loss_of_estimates(void** state) {
   (void)state;
   play_to_the_end(0, STEADY);
@@ -279,6 +300,8 @@ int main(void) {
       TEST(stops_for_a_pause_and_rejoins),
       TEST(jumps_by_stop_position_and_continue),
       TEST(coasts_through_a_short_loss_of_estimates),
+      TEST(rolls_through_a_brief_leap_late_in_a_run),
+      TEST(waits_for_proof_of_a_late_leap_unless_it_is_a_shortcut),
       TEST(stops_in_a_long_loss_of_estimates),
       TEST(finishing_stops_it_at_once_and_for_good),
       TEST(random_rehearsals_are_orderly_at_any_period),
