@@ -49,7 +49,7 @@ build_in() {
 
 # test_in FOLDER [CTEST_OPTION]...: the tests against a JACK server mostly wait, so several overlap.
 test_in() {
-  need has_command h2cli=hydrogen python3=python3 sox=sox
+  need has_command h2cli=hydrogen pipewire=pipewire-bin pw-jack=pipewire-jack python3=python3 sox=sox
   need has_file /usr/share/sounds/sf2/TimGM6mb.sf2=timgm6mb-soundfont
   ctest --test-dir "$1" --parallel 4 --output-on-failure --no-tests=error "${@:2}"
 }
