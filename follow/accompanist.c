@@ -1,13 +1,13 @@
 #include "collaparte/accompanist.h"
 
 #include "base/error.h"
+#include "base/quarters.h"
 #include "follow/accompanist_part.h"
 #include "follow/keys.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static const double SAME_QUARTER = 1e-6;
 // A note that is held across a start is struck again if this much of it is left.
 static const double WORTH_QUARTERS = 0.3;
 // How much faster than the clock it plays what lies between a joined note and the first tick.
@@ -63,7 +63,7 @@ static void set_off(CpAccompanist* self, const CpClockEvent* event) {
   self->part = &self->parts[event->piece];
   self->from_quarter = self->tick.next_quarter = event->joined_quarter;
   self->chased = 0;
-  self->next = self->first = cp_played_part_find(self->part, self->from_quarter - SAME_QUARTER);
+  self->next = self->first = cp_played_part_find(self->part, self->from_quarter - CP_SAME_QUARTER);
 }
 
 static void take_tick(CpAccompanist* self, const CpClockEvent* tick) {
@@ -126,7 +126,7 @@ static bool click(CpAccompanist* self, CpMidiMessage* message) {
 
 /// Sends the settings that are in force where it set off, and the notes that are held there.
 static bool chase(CpAccompanist* self, CpMidiMessage* message) {
-  const double quarter = self->from_quarter + SAME_QUARTER;
+  const double quarter = self->from_quarter + CP_SAME_QUARTER;
   while ((self->chased = cp_played_part_in_force(self->part, self->chased, self->first, quarter)) <
          self->first) {
     const CpItem* const item = &self->part->items[self->chased++];
@@ -143,7 +143,7 @@ static bool play(CpAccompanist* self, uint64_t frame, CpMidiMessage* message) {
   while (self->next < self->part->n_items) {
     const CpItem* const item = &self->part->items[self->next];
     const double due = fmax(cp_clock_frame_at(&self->tick, NULL, item->quarter), (double)self->now);
-    if (item->quarter >= self->tick.next_quarter - SAME_QUARTER || due >= (double)frame) {
+    if (item->quarter >= self->tick.next_quarter - CP_SAME_QUARTER || due >= (double)frame) {
       return false;
     }
     ++self->next;

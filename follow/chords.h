@@ -2,7 +2,7 @@
 #ifndef COLLAPARTE_FOLLOW_CHORDS_H
 #define COLLAPARTE_FOLLOW_CHORDS_H
 
-#include "collaparte/score.h"
+#include "base/midi.h"
 #include "gpu/ear/layout.h"
 
 /// Notes that start together. Pitches count from CP_EAR_LOWEST_PITCH.
@@ -14,10 +14,6 @@ typedef struct {
   bool held[CP_EAR_PITCHES];   ///< Earlier notes that still sound, by the finger or the pedal
   bool figure[CP_EAR_PITCHES]; ///< May be struck at any moment, in an ornament or a rolled chord
 } CpChord;
-
-enum {
-  CP_MIDI_CHANNELS = 16
-};
 
 /// Set the first two, and leave the rest zero. Times are seconds at the written tempo.
 typedef struct {

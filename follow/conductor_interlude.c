@@ -1,5 +1,6 @@
 #include "follow/conductor_interlude.h"
 
+#include "base/quarters.h"
 #include "gpu/lattice/constants.h"
 
 #include <math.h>
@@ -16,14 +17,13 @@ static const double SURE = 0.8;
 // played. It may never be heard, and then both would wait for the other.
 static const double HIDDEN_S = 0.12;
 static const double SAME_CHORD_QUARTERS = 0.05;
-static const double SAME_QUARTER = 1e-6;
 
 enum {
   HELD_NOTES = 64, // How far back to look for a note that is still held
 };
 
 CpInterlude cp_interlude(const CpScore* solo, double quarter, double now_s, double stretch) {
-  const size_t entry = cp_score_find_note(solo, quarter - SAME_QUARTER);
+  const size_t entry = cp_score_find_note(solo, quarter - CP_SAME_QUARTER);
   return (CpInterlude){
       .on = true,
       .line = {.next = {cp_score_seconds(solo, quarter), now_s}, .stretch = stretch},
@@ -44,22 +44,22 @@ static double last_end(const CpScore* score, size_t next, unsigned signs) {
 
 /// Whether the soloist has a long rest before a place, or has nothing from there on.
 static bool rests_before(const CpScore* solo, double quarter) {
-  const size_t next = cp_score_find_note(solo, quarter - SAME_QUARTER);
+  const size_t next = cp_score_find_note(solo, quarter - CP_SAME_QUARTER);
   return next == solo->n_notes || cp_score_seconds(solo, solo->notes[next].quarter) -
                                           cp_score_seconds(solo, last_end(solo, next, 0)) >=
                                       LONG_REST_S;
 }
 
 static bool has_fermata(const CpScore* whole, const CpEstimate* estimate) {
-  const size_t next = cp_score_find_note(whole, estimate->next_quarter - SAME_QUARTER);
+  const size_t next = cp_score_find_note(whole, estimate->next_quarter - CP_SAME_QUARTER);
   const double end = last_end(whole, next, CP_NOTE_FERMATA);
-  return end > estimate->onset_quarter + SAME_QUARTER &&
-         end < estimate->next_quarter + SAME_QUARTER;
+  return end > estimate->onset_quarter + CP_SAME_QUARTER &&
+         end < estimate->next_quarter + CP_SAME_QUARTER;
 }
 
 /// Whether another part strikes the soloist's note at a place, or the octave below it.
 static bool is_doubled(const CpScore* solo, const CpScore* whole, double quarter) {
-  const CpNote* const own = &solo->notes[cp_score_find_note(solo, quarter - SAME_QUARTER)];
+  const CpNote* const own = &solo->notes[cp_score_find_note(solo, quarter - CP_SAME_QUARTER)];
   const size_t end = cp_score_find_note(whole, quarter + SAME_CHORD_QUARTERS);
   for (size_t i = cp_score_find_note(whole, quarter - SAME_CHORD_QUARTERS); i < end; ++i) {
     const int below = own->pitch - whole->notes[i].pitch;
@@ -94,11 +94,12 @@ double cp_interlude_draw_out(CpInterlude* interlude, const CpScore* whole, doubl
   if (!interlude->on) {
     return written_tick_s;
   }
-  const size_t next = cp_score_find_note(whole, quarter + SAME_QUARTER);
+  const size_t next = cp_score_find_note(whole, quarter + CP_SAME_QUARTER);
   const double end = last_end(whole, next, CP_NOTE_FERMATA);
   // Where other parts still move under a fermata, only their last note is drawn out.
-  const bool is_still = next == whole->n_notes || whole->notes[next].quarter > end - SAME_QUARTER;
-  const double length = is_still && end > quarter + SAME_QUARTER ? CP_FERMATA_LENGTH : 1;
+  const bool is_still =
+      next == whole->n_notes || whole->notes[next].quarter > end - CP_SAME_QUARTER;
+  const double length = is_still && end > quarter + CP_SAME_QUARTER ? CP_FERMATA_LENGTH : 1;
   interlude->line.next.real_s += (length - 1) * written_tick_s * interlude->line.stretch;
   return length * written_tick_s;
 }
@@ -110,7 +111,7 @@ bool cp_interlude_hear(CpInterlude* interlude, const CpEstimate* estimate, doubl
   }
   const double past_quarters = estimate->onset_quarter - interlude->entry_quarter;
   if ((is_due || interlude->is_fermata) && estimate->onset_age_s < FRESH_S &&
-      past_quarters > -SAME_QUARTER && past_quarters < ENTRY_QUARTERS) {
+      past_quarters > -CP_SAME_QUARTER && past_quarters < ENTRY_QUARTERS) {
     return true;
   }
   if (estimate->onset_quarter != interlude->hint_quarter) {

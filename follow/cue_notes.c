@@ -1,21 +1,17 @@
 #include "follow/cue_notes.h"
 
+#include "base/midi.h"
+
 #include <math.h>
 
-enum {
-  NOTE_OFF = 0x80,
-  NOTE_ON = 0x90,
-  CHANNEL_BITS = 0x0F,
-};
-
 static bool is_note_on(const CpCue* cue) {
-  return cue->n_midi == 3 && (cue->midi[0] & ~CHANNEL_BITS) == NOTE_ON && cue->midi[2] > 0;
+  return cue->n_midi == 3 && cp_midi_starts_note(cue->midi);
 }
 
 CpCueNote* cp_cue_notes_find(CpCueNotes* notes, const CpCue* cue) {
   for (size_t i = 0; is_note_on(cue) && i < notes->count; ++i) {
     CpCueNote* const note = &notes->items[i];
-    if (note->channel == (cue->midi[0] & CHANNEL_BITS) && note->pitch == cue->midi[1]) {
+    if (note->channel == cp_midi_channel(cue->midi) && note->pitch == cue->midi[1]) {
       return note;
     }
   }
@@ -49,7 +45,7 @@ void cp_cue_notes_begin(CpCueNotes* notes, const CpCue* cue, const CpClockEvent*
   const double part = ((double)frame - tick->exact_frame) / (tick->next_frame - tick->exact_frame);
   CpCueNote* const note = &notes->items[notes->count++];
   *note = (CpCueNote){
-      .channel = cue->midi[0] & CHANNEL_BITS,
+      .channel = (uint8_t)cp_midi_channel(cue->midi),
       .pitch = cue->midi[1],
       .end_quarter =
           tick->quarter + part * (tick->next_quarter - tick->quarter) + cue->length.quarters,
@@ -59,8 +55,9 @@ void cp_cue_notes_begin(CpCueNotes* notes, const CpCue* cue, const CpClockEvent*
 }
 
 CpCueEvent cp_cue_notes_end(CpCueNotes* notes, CpCueNote* note, uint64_t frame) {
-  const CpCueEvent event = {
-      .frame = frame, .midi = {(uint8_t)(NOTE_OFF | note->channel), note->pitch}, .n_midi = 3};
+  const CpCueEvent event = {.frame = frame,
+                            .midi = {(uint8_t)(CP_MIDI_NOTE_OFF | note->channel), note->pitch},
+                            .n_midi = 3};
   *note = notes->items[--notes->count];
   return event;
 }

@@ -1,6 +1,7 @@
 #include "follow/events.h"
 
 #include "base/error.h"
+#include "base/quarters.h"
 #include "collaparte/follower.h"
 #include "follow/chords.h"
 #include "follow/entries.h"
@@ -9,8 +10,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const double SAME_QUARTER = 1e-6;
 
 enum {
   MAX_NOTES = 100000000
@@ -50,7 +49,7 @@ static void add_shortcuts(CpEvents* events, const CpPiece* piece) {
     const CpShortcut* const shortcut = &piece->score->shortcuts[i];
     const int from = cp_events_find(events, piece, shortcut->from_quarter) - 1;
     const int to = cp_events_find(events, piece, shortcut->to_quarter);
-    const bool goes_on = events->quarters[to] >= shortcut->to_quarter - SAME_QUARTER;
+    const bool goes_on = events->quarters[to] >= shortcut->to_quarter - CP_SAME_QUARTER;
     if (from >= piece->first && to > from + 1 && goes_on && !events->list[from].shortcut_to) {
       events->list[from].shortcut_to = to;
     }
@@ -112,7 +111,7 @@ int cp_events_find(const CpEvents* events, const CpPiece* piece, double quarter)
   int high = piece->last;
   while (low < high) {
     const int middle = low + (high - low) / 2;
-    if (events->quarters[middle] < quarter - SAME_QUARTER) {
+    if (events->quarters[middle] < quarter - CP_SAME_QUARTER) {
       low = middle + 1;
     } else {
       high = middle;

@@ -109,15 +109,11 @@ CpStatus cp_follower_hear_many(CpFollower* follower, const float* samples, size_
 }
 
 void cp_follower_locate(CpFollower* follower, double quarter, double bpm) {
-  follower->locate(follower, quarter, bpm);
+  follower->locate(follower, SIZE_MAX, quarter, bpm);
 }
 
 void cp_follower_locate_piece(CpFollower* follower, size_t piece, double quarter, double bpm) {
-  if (follower->locate_piece) {
-    follower->locate_piece(follower, piece, quarter, bpm);
-  } else {
-    follower->locate(follower, quarter, bpm);
-  }
+  follower->locate(follower, piece, quarter, bpm);
 }
 
 void cp_follower_discount(CpFollower* follower, const CpMidiMessage* message) {

@@ -1,13 +1,12 @@
 #include "follow/insight.h"
 
 #include "base/error.h"
+#include "base/quarters.h"
 #include "follow/lattice_method.h"
-#include "gpu/formula.h"
+#include "gpu/ear/formulas.h"
 
 _Static_assert((int)CP_FEATURE_PITCHES == CP_EAR_PITCHES && (int)CP_FEATURE_KINDS == CP_EAR_OFF,
                "the features are the ear's classes");
-
-static const double SAME_QUARTER = 1e-5;
 
 size_t cp_follower_events(CpFollower* follower) {
   const CpEvents* const events = cp_lattice_method_parts(follower).events;
@@ -20,7 +19,7 @@ size_t cp_follower_event_at(CpFollower* follower, size_t piece, double quarter) 
     return 0;
   }
   const int event = cp_events_find(events, &events->pieces[piece], quarter);
-  const bool is_later = events->quarters[event] > quarter + SAME_QUARTER;
+  const bool is_later = events->quarters[event] > quarter + CP_SAME_QUARTER;
   return (size_t)(event - (is_later && event > events->pieces[piece].first));
 }
 
@@ -34,16 +33,12 @@ CpStatus cp_insight_watch(CpFollower* follower, CpWatcher watcher, CpError* erro
   return CP_OK;
 }
 
-// The softmax of the ear's outputs.
 static void find_features(const CpHeard* heard, float* features) {
   for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
-    float odds[CP_FEATURE_KINDS];
-    float total = 1;
+    float chances[CP_FEATURE_KINDS];
+    cp_ear_chances(heard, pitch, chances);
     for (int kind = 0; kind < CP_FEATURE_KINDS; ++kind) {
-      total += odds[kind] = cp_exp(heard->outputs[kind][pitch] - heard->outputs[CP_EAR_OFF][pitch]);
-    }
-    for (int kind = 0; kind < CP_FEATURE_KINDS; ++kind) {
-      features[kind * CP_FEATURE_PITCHES + pitch] = odds[kind] / total;
+      features[kind * CP_FEATURE_PITCHES + pitch] = chances[kind];
     }
   }
 }

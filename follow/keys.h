@@ -2,28 +2,7 @@
 #ifndef COLLAPARTE_FOLLOW_KEYS_H
 #define COLLAPARTE_FOLLOW_KEYS_H
 
-#include "collaparte/score.h"
-
-enum {
-  CP_MIDI_CHANNELS = 16,
-  CP_MIDI_KEYS = 128,
-  CP_MIDI_DRUMS = 9, ///< The channel, from 0
-  CP_MIDI_NOTE_OFF = 0x80,
-  CP_MIDI_NOTE_ON = 0x90,
-  CP_MIDI_PRESSURE = 0xD0, ///< Of a whole channel
-};
-
-static inline int cp_midi_kind(const uint8_t* midi) {
-  return midi[0] & 0xF0;
-}
-
-static inline int cp_midi_channel(const uint8_t* midi) {
-  return midi[0] & 0x0F;
-}
-
-static inline size_t cp_midi_size(const uint8_t* midi) {
-  return cp_midi_kind(midi) == CP_MESSAGE_PROGRAM || cp_midi_kind(midi) == CP_MIDI_PRESSURE ? 2 : 3;
-}
+#include "base/midi.h"
 
 /// A bit for each key or controller.
 typedef unsigned __int128 CpKeys;

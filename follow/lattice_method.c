@@ -16,9 +16,8 @@ static const float WRITTEN_VARIANCE = 0.25F;
 static const float UNWRITTEN_VARIANCE = 0.4F;
 static const float MAX_STRETCH = 2; // A hint counts for no more than 7 times the written tempo
 
-// After a longer gap, the tempo says little of the place.
 enum {
-  MAX_BLIND_HOPS = 10 * CP_HOPS_PER_S
+  MAX_BLIND_HOPS = CP_MAX_BLIND_S * CP_HOPS_PER_S
 };
 
 typedef struct {
@@ -81,7 +80,7 @@ static CpStretch as_written(const CpScore* score) {
   return (CpStretch){0, score->has_tempo ? WRITTEN_VARIANCE : UNWRITTEN_VARIANCE};
 }
 
-static void locate_piece(CpFollower* follower, size_t index, double quarter, double bpm) {
+static void locate(CpFollower* follower, size_t index, double quarter, double bpm) {
   Follower* const self = (Follower*)follower;
   const CpPiece* const present = cp_events_piece(&self->events, self->belief.place);
   const CpPiece* const piece =
@@ -95,10 +94,6 @@ static void locate_piece(CpFollower* follower, size_t index, double quarter, dou
   }
   self->belief = cp_belief_waiting(event, usual, self->belief.tuning);
   self->tracker->restart(self->tracker, &self->belief);
-}
-
-static void locate(CpFollower* follower, double quarter, double bpm) {
-  locate_piece(follower, SIZE_MAX, quarter, bpm);
 }
 
 static void discount(CpFollower* follower, const CpMidiMessage* message) {
@@ -145,10 +140,10 @@ CpStatus cp_lattice_method_new(const CpScore* const* scores, size_t n_scores,
     return status;
   }
   self->base = (CpFollower){
-      frames,       hear_batch, locate, skip, free_follower, CP_BATCH_HOPS, self->tracker->device,
-      locate_piece, discount};
+      frames,  hear_batch, locate, skip, free_follower, CP_BATCH_HOPS, self->tracker->device,
+      discount};
   self->belief.usual = as_written(scores[0]);
-  locate(&self->base, options->from_quarter, options->bpm);
+  locate(&self->base, 0, options->from_quarter, options->bpm);
   *follower = &self->base;
   return CP_OK;
 }

@@ -19,7 +19,7 @@ static void take(CpLeak* leak) {
   cp_keyboard_take(keyboard, midi);
   leak->held[channel] =
       keyboard->notes | (keyboard->pedals & HOLDING_PEDALS ? leak->held[channel] : 0);
-  if (cp_midi_kind(midi) == CP_MIDI_NOTE_ON && midi[2] > 0) {
+  if (cp_midi_starts_note(midi)) {
     leak->sent.any_struck |= 1;
     if (channel != CP_MIDI_DRUMS && pitch >= 0 && pitch < CP_EAR_PITCHES) {
       leak->sent.struck[pitch] |= 1;

@@ -4,20 +4,29 @@
 
 #include "collaparte/follower.h"
 
+/// After a longer gap in the input, the tempo says little of the place.
+enum {
+  CP_MAX_BLIND_S = 10
+};
+
+/// Whether a confidence is enough not to be searching. It takes more to end a search.
+static inline bool cp_is_found(CpState before, double confidence) {
+  return confidence > (before == CP_SEARCHING ? 0.5 : 0.05);
+}
+
 /// The public calls of the same names. Each method's own struct starts with this.
 struct CpFollower {
   size_t (*frames)(const CpFollower* follower, size_t n_hops);
   /// As cp_follower_hear_many(), for at most `batch_hops`.
   CpStatus (*hear_batch)(CpFollower* follower, const float* samples, size_t n_hops,
                          CpEstimate* estimates, CpError* error);
-  void (*locate)(CpFollower* follower, double quarter, double bpm);
+  /// A `piece` that it does not have means the present one.
+  void (*locate)(CpFollower* follower, size_t piece, double quarter, double bpm);
   void (*skip)(CpFollower* follower, uint64_t frames);
   void (*free)(CpFollower* follower);
   size_t batch_hops;
   CpDevice device;
-  // A method may lack these.
-  void (*locate_piece)(CpFollower* follower, size_t piece, double quarter, double bpm);
-  void (*discount)(CpFollower* follower, const CpMidiMessage* message);
+  void (*discount)(CpFollower* follower, const CpMidiMessage* message); ///< May be NULL
 };
 
 #endif

@@ -1,17 +1,17 @@
 #include "follow/reading.h"
 
+#include "follow/method.h"
+
 #include <math.h>
 
-static const double HOLD_QUARTERS = 0.012;  // How far short of an unheard onset the position waits
-static const double PAUSE_S = 0.5;          // An onset this overdue, in silence, is a pause
-static const double PAUSE_SHARE = 0.5;      // Plus this share of the wait that was due
-static const double SEARCHING_BELOW = 0.05; // Confidence
-static const double FOLLOWING_ABOVE = 0.5;
+static const double HOLD_QUARTERS = 0.012; // How far short of an unheard onset the position waits
+static const double PAUSE_S = 0.5;         // An onset this overdue, in silence, is a pause
+static const double PAUSE_SHARE = 0.5;     // Plus this share of the wait that was due
 
 static CpState read_state(const CpBelief* belief, bool is_last, CpState before, double due_s,
                           double age_s) {
   const bool was_found = before != CP_SEARCHING;
-  const bool is_found = belief->confidence > (was_found ? SEARCHING_BELOW : FOLLOWING_ABOVE);
+  const bool is_found = cp_is_found(before, belief->confidence);
   const bool is_quiet = belief->quiet_hops >= fmin(age_s - 0.2, PAUSE_S) * CP_HOPS_PER_S;
   if (!belief->started) {
     return CP_WAITING;

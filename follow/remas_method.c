@@ -11,9 +11,8 @@
 static const double LEAST_BETA = -2, MOST_BETA = 100; // Beyond these, powers overflow a float
 static const double SAME_BETA = 1e-3; // This near 0 or 1, the general formula is mostly rounding
 
-// After a longer gap, nearly any place could be reached.
 enum {
-  MAX_BLIND_HOPS = 10 * CP_REMAS_RATE / CP_REMAS_HOP
+  MAX_BLIND_HOPS = CP_MAX_BLIND_S * CP_REMAS_RATE / CP_REMAS_HOP
 };
 
 typedef struct {
@@ -84,7 +83,8 @@ static CpStatus hear_batch(CpFollower* follower, const float* samples, size_t n_
   return status;
 }
 
-static void locate(CpFollower* follower, double quarter, double bpm) {
+static void locate(CpFollower* follower, size_t piece, double quarter, double bpm) {
+  (void)piece; // It has only one
   Follower* const self = (Follower*)follower;
   CpRemasReading* const reading = &self->reading;
   cp_remas_reading_locate(reading, quarter, bpm);
@@ -160,7 +160,7 @@ CpStatus cp_remas_method_new(const CpScore* score, const CpFollowerOptions* opti
                             free_follower,
                             CP_WARPER_BATCH_HOPS,
                             .device = self->warper->device};
-  locate(&self->base, options->from_quarter, options->bpm);
+  locate(&self->base, 0, options->from_quarter, options->bpm);
   *follower = &self->base;
   return CP_OK;
 }

@@ -1,8 +1,8 @@
 #include "follow/remas_reading.h"
 
+#include "base/quarters.h"
+#include "follow/method.h"
 #include "follow/remas_chords.h"
-
-static const double SAME_QUARTER = 1e-6;
 
 static const double QUIET_DB = 30;       // This far under the recent playing is silence
 static const double FORGET_DB_PER_S = 1; // How fast a loud passage stops counting as recent
@@ -13,7 +13,6 @@ static const double PAUSE_S = 0.5;       // Silence this long, where the score h
 static const double MISFIT_S = 1;
 static const double HALF_MISFIT = 0.66, HALF_MISFIT_AT_BETA_0 = 0.8;
 static const double MISFIT_SPREAD = 0.04;
-static const double SEARCHING_BELOW = 0.05, FOLLOWING_ABOVE = 0.5;
 
 static double frame_quarter(const CpScore* score, int frame) {
   return cp_score_quarter(score, frame * CP_REMAS_HOP_S);
@@ -69,7 +68,8 @@ static int find_onset(const CpRemasReading* self, int frame) {
 
 void cp_remas_reading_locate(CpRemasReading* reading, double quarter, double bpm) {
   int onset = find_onset(reading, cp_remas_frame_at(reading->score, quarter));
-  onset += onset + 1 < reading->n_onsets && reading->onsets[onset].quarter < quarter - SAME_QUARTER;
+  onset +=
+      onset + 1 < reading->n_onsets && reading->onsets[onset].quarter < quarter - CP_SAME_QUARTER;
   const double hint = bpm / cp_score_bpm(reading->score, reading->onsets[onset].quarter);
   const double speed = fmin(fmax(hint, 1.0 / CP_REMAS_STEP), CP_REMAS_STEP);
   reading->tempo = (CpRemasTempo){.speed = bpm > 0 ? speed : reading->tempo.speed};
@@ -117,8 +117,7 @@ static CpState read_state(const CpRemasReading* self, const CpPathEnd* end, doub
   if (quiet_s > PAUSE_S && (is_adrift || overdue_s > PAUSE_S || self->state == CP_PAUSED)) {
     return CP_PAUSED;
   }
-  const double needed = self->state == CP_SEARCHING ? FOLLOWING_ABOVE : SEARCHING_BELOW;
-  return confidence > needed ? CP_FOLLOWING : CP_SEARCHING;
+  return cp_is_found(self->state, confidence) ? CP_FOLLOWING : CP_SEARCHING;
 }
 
 void cp_remas_read(CpRemasReading* reading, const CpPathEnd* end, CpEstimate* estimate) {

@@ -98,4 +98,25 @@ CP_FORMULA int cp_ear_class_of(float age_hops) {
   return age_class;
 }
 
+/// The softmax of a pitch's outputs: gives the chance of each class but CP_EAR_OFF, and returns
+/// that.
+CP_FORMULA float cp_ear_chances(const CpHeard* heard, int pitch, float chances[CP_EAR_OFF]) {
+  float total = 1;
+  CP_UNROLLED
+  for (int i = 0; i < CP_EAR_OFF; ++i) {
+    total += chances[i] = cp_exp(heard->outputs[i][pitch] - heard->outputs[CP_EAR_OFF][pitch]);
+  }
+  const float off = 1 / total;
+  CP_UNROLLED
+  for (int i = 0; i < CP_EAR_OFF; ++i) {
+    chances[i] *= off;
+  }
+  return off;
+}
+
+/// How many hops a class of attack spans.
+CP_FORMULA float cp_ear_class_hops(int age_class) {
+  return cp_ear_class_start(age_class + 1) - cp_ear_class_start(age_class);
+}
+
 #endif

@@ -16,23 +16,25 @@ CP_FORMULA float cp_attack_weight(int age_class) {
 /// A pitch's chances: of an attack at each age, for one hop of that class; then of sounding.
 CP_FORMULA void cp_pitch_chances(const CpHeard* heard, int pitch,
                                  float chances[CP_EVIDENCE_COLUMNS]) {
-  float odds[CP_EAR_OFF];
-  float sounding = 0;
-  CP_UNROLLED
-  for (int i = 0; i < CP_EAR_OFF; ++i) {
-    sounding += odds[i] = cp_exp(heard->outputs[i][pitch] - heard->outputs[CP_EAR_OFF][pitch]);
-  }
-  const float scale = 1 / (1 + sounding);
+  float own[CP_EAR_OFF];
+  cp_ear_chances(heard, pitch, own);
+  float sounding = own[CP_EAR_HELD];
   CP_UNROLLED
   for (int i = 0; i < CP_EAR_HELD; ++i) {
-    odds[i] *= scale / (cp_ear_class_start(i + 1) - cp_ear_class_start(i));
+    sounding += own[i];
+    own[i] *= 1 / cp_ear_class_hops(i);
   }
   CP_UNROLLED
   for (int i = 0; i < CP_EAR_HELD; ++i) {
-    const float beside = odds[i ? i - 1 : i] + odds[i + 1 < CP_EAR_HELD ? i + 1 : i];
-    chances[i] = odds[i] + CP_ATTACK_SMEAR * (beside / 2 - odds[i]);
+    const float beside = own[i ? i - 1 : i] + own[i + 1 < CP_EAR_HELD ? i + 1 : i];
+    chances[i] = own[i] + CP_ATTACK_SMEAR * (beside / 2 - own[i]);
   }
-  chances[CP_SOUNDING] = sounding * scale;
+  chances[CP_SOUNDING] = sounding;
+}
+
+/// The chance of an attack, in one hop of a class, that says nothing either way.
+CP_FORMULA float cp_attack_prior(int age_class) {
+  return age_class < 2 ? CP_YOUNG_ATTACK_PRIOR : CP_ATTACK_PRIOR;
 }
 
 /// `total` is the sum of the column's chances over all pitches.
@@ -41,8 +43,7 @@ CP_FORMULA float cp_pitch_evidence(int column, float chance, float total) {
     return CP_WEIGHT_SOUNDING * cp_log(1 + CP_SOUNDING_KNEE * chance) / logf(1 + CP_SOUNDING_KNEE);
   }
   const float forgiven = chance + CP_WRONG_NOTE * total + CP_ATTACK_FLOOR;
-  return cp_attack_weight(column) *
-         cp_log(forgiven / (column < 2 ? CP_YOUNG_ATTACK_PRIOR : CP_ATTACK_PRIOR));
+  return cp_attack_weight(column) * cp_log(forgiven / cp_attack_prior(column));
 }
 
 /// Summed over a column, this is the square of the most that any event could get from it.

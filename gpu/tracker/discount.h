@@ -4,8 +4,7 @@
 #ifndef COLLAPARTE_GPU_TRACKER_DISCOUNT_H
 #define COLLAPARTE_GPU_TRACKER_DISCOUNT_H
 
-#include "gpu/lattice/constants.h"
-#include "gpu/lattice/layout.h"
+#include "gpu/lattice/match.h"
 #include "gpu/tracker/echo.h"
 
 // How high a chance of an attack our notes explain. More is deafer to the soloist there.
@@ -89,13 +88,10 @@ CP_FORMULA bool cp_is_awaited(const CpBelief* belief) {
 CP_FORMULA float cp_discount(CpHeard* heard, const CpSent* sent, const CpEcho* echo,
                              const CpBelief* belief, int pitch) {
   const float least = 1e-12F;
-  float odds[CP_EAR_OFF];
-  float total = 1;
-  for (int i = 0; i < CP_EAR_OFF; ++i) {
-    total += odds[i] = cp_exp(heard->outputs[i][pitch] - heard->outputs[CP_EAR_OFF][pitch]);
-  }
+  float chances[CP_EAR_OFF];
+  const float off = cp_ear_chances(heard, pitch, chances);
   if (cp_echo_is_absent(echo)) {
-    return odds[CP_ECHO_CLASS] / total;
+    return chances[CP_ECHO_CLASS];
   }
   float ours[CP_EAR_OFF];
   cp_ours(sent, echo, pitch, ours);
@@ -103,19 +99,17 @@ CP_FORMULA float cp_discount(CpHeard* heard, const CpSent* sent, const CpEcho* e
   float attacks = 0;
   CP_UNROLLED
   for (int i = 0; i < CP_EAR_HELD; ++i) {
-    const float hops = cp_ear_class_start(i + 1) - cp_ear_class_start(i);
-    const float cap = left * hops * (i < 2 ? CP_YOUNG_ATTACK_PRIOR : CP_ATTACK_PRIOR);
-    const float chance = odds[i] / total;
-    const float kept = chance * cap / (cap + cp_min(chance + CP_OURS_HAZE, ours[i]));
+    const float cap = left * cp_ear_class_hops(i) * cp_attack_prior(i);
+    const float kept = chances[i] * cap / (cap + cp_min(chances[i] + CP_OURS_HAZE, ours[i]));
     heard->outputs[i][pitch] = cp_log(kept + least);
     attacks += kept;
   }
   const float unexplained = 1 - ours[CP_EAR_HELD];
-  const float sounding = cp_max(unexplained - 1 / total, 0) / cp_max(unexplained, 0.1F);
+  const float sounding = cp_max(unexplained - off, 0) / cp_max(unexplained, 0.1F);
   const float held = cp_max(sounding - attacks, least);
   heard->outputs[CP_EAR_HELD][pitch] = cp_log(held);
   heard->outputs[CP_EAR_OFF][pitch] = cp_log(cp_max(1 - attacks - held, 1e-6F));
-  return odds[CP_ECHO_CLASS] / total;
+  return chances[CP_ECHO_CLASS];
 }
 
 /// What the discount lets through is no sign of other music, so it raises the doubt to even odds at
