@@ -123,6 +123,7 @@ CpStatus cp_following_new_osc(const CpOptions* options, const CpRepertoire* repe
                               CpError* error) {
   CpOscOptions settings = {.destinations = options->osc.items,
                            .n_destinations = options->osc.count,
+                           .on_late = cp_message,
                            .style = (CpOscStyle)options->osc_style,
                            .repertoire = repertoire};
   char texts[CP_REMAS_MAX_DESTINATIONS][NI_MAXHOST + sizeof "[]:65535"];

@@ -29,8 +29,10 @@ CpStatus cp_osc_new(const CpOscOptions* options, CpOsc** osc, CpError* error) {
       .repertoire = options->repertoire,
       .musescore = cp_musescore_at(options->repertoire->scores[0], options->from_quarter),
   };
-  const CpStatus status =
-      cp_osc_sockets_new(options->destinations, options->n_destinations, &self->sockets, error);
+  // MuseScore starts and stops by one message, so it must not miss any.
+  CpOnProblem* const on_late = options->style == CP_OSC_MUSESCORE ? NULL : options->on_late;
+  const CpStatus status = cp_osc_sockets_new(options->destinations, options->n_destinations,
+                                             on_late, &self->sockets, error);
   if (status != CP_OK) {
     free(self);
     return status;
@@ -115,5 +117,16 @@ void cp_osc_send_phase(CpOsc* osc, const CpPhase* phase, double seconds) {
   // The tempo is repeated at each start, in case a stop has reset it.
   if (orders.playing && (orders.percent != before.percent || !before.playing)) {
     send_percent(osc, orders.percent);
+  }
+}
+
+void cp_osc_send_interruption(CpOsc* osc) {
+  if (osc->reported.state == CP_FOLLOWING) {
+    osc->reported.state = CP_PAUSED;
+    report(osc, &osc->reported, 0);
+  }
+  if (osc->musescore.orders.playing) {
+    osc->musescore.orders.playing = false;
+    send_toggle(osc);
   }
 }

@@ -13,6 +13,7 @@ typedef enum {
 typedef struct {
   const char* const* destinations; ///< As for cp_osc_sockets_new()
   size_t n_destinations;
+  CpOnProblem* on_late; ///< The same
   CpOscStyle style;
   const CpRepertoire* repertoire; ///< Must outlive the sender
   double from_quarter;            ///< Where MuseScore's cursor is
@@ -37,5 +38,9 @@ void cp_osc_send_cue(CpOsc* osc, const CpCueEvent* cue);
 
 /// Call about once a hop, with the conductor's phase at a time. It steers MuseScore.
 void cp_osc_send_phase(CpOsc* osc, const CpPhase* phase, double seconds);
+
+/// Says that no hop will come for a while: a player who was followed has paused, and MuseScore
+/// stops.
+void cp_osc_send_interruption(CpOsc* osc);
 
 #endif

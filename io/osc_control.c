@@ -96,7 +96,7 @@ static void read_message(char* bytes, size_t size, CpOnOscCommand* on_command, v
 
 /// A bundle's elements each follow their size. Those of an inner bundle follow its header in just
 /// the same way, so stepping over every header visits all the messages in order.
-static void read_packet(char* bytes, size_t size, CpOnOscCommand* on_command, void* context) {
+void cp_osc_control_parse(char* bytes, size_t size, CpOnOscCommand* on_command, void* context) {
   size_t element_bytes = size;
   for (size_t at = 0; element_bytes > 0 && element_bytes <= size - at && element_bytes % 4 == 0;) {
     if (element_bytes >= BUNDLE_HEADER_BYTES && memcmp(bytes + at, "#bundle", 8) == 0) {
@@ -122,7 +122,7 @@ void cp_osc_control_receive(CpOscControl* control, CpOnOscCommand* on_command, v
     if (size < 0) {
       return;
     }
-    read_packet(control->packet, (size_t)size, on_command, context);
+    cp_osc_control_parse(control->packet, (size_t)size, on_command, context);
   }
 }
 

@@ -6,6 +6,7 @@
 #include "collaparte/status.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /// Its text is the sender's, so make it printable before showing it.
 typedef struct {
@@ -29,6 +30,9 @@ int cp_osc_control_descriptor(const CpOscControl* control);
 /// Passes on the commands of some waiting packets, and returns soon even in a flood. What is not
 /// OSC is dropped.
 void cp_osc_control_receive(CpOscControl* control, CpOnOscCommand* on_command, void* context);
+
+/// The same for one packet, which it alters.
+void cp_osc_control_parse(char* bytes, size_t size, CpOnOscCommand* on_command, void* context);
 
 /// Sends /collaparte/error to the sender of the command that is being passed on.
 void cp_osc_control_refuse(CpOscControl* control, const char* reason);

@@ -3,15 +3,18 @@
 #define COLLAPARTE_IO_OSC_SOCKETS_H
 
 #include "collaparte/status.h"
+#include "io/problem.h"
 
 #include <stddef.h>
 
 typedef struct CpOscSockets CpOscSockets;
 
-/// Resolves each "HOST:PORT" now, so that sending never waits for a name. A malformed one is
-/// CP_ERR_ARGUMENT. With no destinations, sending does nothing.
+/// Resolves each "HOST:PORT" apart, so that sending never waits for a name. A malformed one is
+/// CP_ERR_ARGUMENT, and an unknown one CP_ERR_IO. One that is slow, or out of reach for now, is
+/// told to `on_late`, and gets nothing until it is found; with NULL, all must be found before this
+/// returns. With no destinations, sending does nothing.
 CpStatus cp_osc_sockets_new(const char* const* destinations, size_t n_destinations,
-                            CpOscSockets** sockets, CpError* error);
+                            CpOnProblem* on_late, CpOscSockets** sockets, CpError* error);
 void cp_osc_sockets_free(CpOscSockets* sockets);
 
 /// Opens a socket that listens on "[ADDRESS:]PORT" and never blocks. With no address it is bound to
