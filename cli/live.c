@@ -9,6 +9,7 @@
 #include "jack_client/player.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -31,7 +32,7 @@ typedef struct {
   CpStage* stage;
   CpCast cast;
   CpPlayer* player;
-  double offset_s; ///< Added to the clock's lead
+  double speakers_s; ///< The follower hears a recording this long before the audience does
 } Show;
 
 static CpStatus open_recording(Show* show, CpError* error) {
@@ -75,7 +76,6 @@ static CpStatus open_stage(Show* show, CpError* error) {
   if (status != CP_OK) {
     return status;
   }
-  cp_following_announce(cp_follower_device(show->cast.follower), &show->repertoire);
   const CpStageOptions settings = {.repertoire = &show->repertoire,
                                    .osc = show->osc,
                                    .has_cue_port = show->cues.n_midi || options->cues_to.count,
@@ -96,17 +96,22 @@ static CpStatus listen_to_player(const Show* show, CpError* error) {
   }
 }
 
-static CpStatus add_player(Show* show, CpError* error) {
+static CpStatus join_player(Show* show, CpError* error) {
   char name[256];
   (void)snprintf(name, sizeof name, "%s-input", show->options->client_name);
-  const CpStatus status = cp_player_new(name, show->recording, &show->player, error);
-  if (status) {
-    return status;
+  const CpStatus status = cp_player_join(show->player, name, error);
+  if (status == CP_OK) {
+    show->speakers_s = cp_player_use_speakers(show->player);
   }
-  // The follower hears a recording before the audience does.
-  show->offset_s -=
-      (double)cp_player_use_speakers(show->player) / cp_stage_sample_rate(show->stage);
-  return listen_to_player(show, error);
+  return status;
+}
+
+static CpStatus add_player(Show* show, CpError* error) {
+  CpStatus status = cp_player_new(show->recording, &show->player, error);
+  if (status == CP_OK) {
+    status = join_player(show, error);
+  }
+  return status == CP_OK ? listen_to_player(show, error) : status;
 }
 
 static CpStatus connect_ports(Show* show, CpError* error) {
@@ -154,6 +159,22 @@ static bool has_played_out(const Show* show, const CpStageReport* report) {
          !(show->cast.accompanist && report->progress.phase.rolling);
 }
 
+static void tend(const Show* show) {
+  cp_stage_tend(show->stage, show->options->offset_ms / 1000 - show->speakers_s);
+}
+
+/// What fails is tried again the next time. The stage restores the connections.
+static void rejoin(Show* show, CpServerState server) {
+  if (server == CP_SERVER_IS_GONE) {
+    if (show->player) {
+      cp_player_leave(show->player);
+    }
+    cp_stage_rejoin(show->stage);
+  } else if (show->player && !cp_player_has_joined(show->player)) {
+    (void)join_player(show, NULL);
+  }
+}
+
 static CpStatus perform(Show* show, CpError* error) {
   CpConsole console = {
       .director = {.options = show->options,
@@ -163,26 +184,38 @@ static CpStatus perform(Show* show, CpError* error) {
       .line = {.repertoire = &show->repertoire, .sample_rate = cp_stage_sample_rate(show->stage)},
       .signals = show->signals,
       .control = show->control};
-  cp_stage_update_lead(show->stage, show->offset_s);
+  tend(show);
   cp_director_begin(&console.director);
 
   CpStatus status = CP_OK;
   for (bool goes_on = true; goes_on;) {
-    CpStageReport report = {0};
+    CpStageReport report;
     status = cp_stage_look(show->stage, &report, error);
     if (status == CP_OK) {
-      cp_stage_update_lead(show->stage, show->offset_s);
       cp_console_show(&console, &report);
       status = show->player ? cp_player_feed(show->player, error) : CP_OK;
     }
     goes_on = status == CP_OK && !has_played_out(show, &report) && cp_console_serve(&console);
+    if (goes_on) {
+      rejoin(show, report.server);
+      tend(show);
+    }
   }
   cp_console_finish(&console);
   return status;
 }
 
+/// A thread that is stuck in the GPU's driver may yet read the scores, and CUDA's exit handlers
+/// would wait for it.
+static _Noreturn void leave_at_once(CpStatus status, const CpError* error) {
+  if (status != CP_OK) {
+    cp_message(error->message);
+  }
+  _exit(status == CP_OK ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
 CpStatus cp_live_command(const CpOptions* options, CpError* error) {
-  Show show = {.options = options, .signals = -1, .offset_s = options->offset_ms / 1000};
+  Show show = {.options = options, .signals = -1};
   CpStatus status = read_inputs(&show, error);
   if (status == CP_OK) {
     status = cp_signals_hold(&show.signals, error);
@@ -200,6 +233,7 @@ CpStatus cp_live_command(const CpOptions* options, CpError* error) {
   }
   cp_stage_free(show.stage);
   cp_player_free(show.player);
+  const bool has_lost_gpu = show.cast.relay && cp_relay_fault(show.cast.relay);
   cp_cast_clear(&show.cast, begins);
 
   if (show.signals >= 0) {
@@ -208,6 +242,9 @@ CpStatus cp_live_command(const CpOptions* options, CpError* error) {
   cp_audio_file_free(show.recording);
   cp_osc_control_free(show.control);
   cp_osc_free(show.osc);
+  if (has_lost_gpu) {
+    leave_at_once(status, error);
+  }
   cp_cue_sheet_clear(&show.cues);
   cp_repertoire_clear(&show.repertoire);
   return status;

@@ -24,8 +24,8 @@ static CpStatus new_accompanist(const CpOptions* options, const CpRepertoire* re
 }
 
 static CpStatus new_recorder(const CpOptions* options, const CpRepertoire* repertoire,
-                             int sample_rate, CpCast* cast, CpError* error) {
-  char* const settings = cp_settings_for_replay(options, cp_follower_device(cast->follower));
+                             int sample_rate, CpDevice device, CpCast* cast, CpError* error) {
+  char* const settings = cp_settings_for_replay(options, device);
   if (!settings) {
     return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the recorder");
   }
@@ -34,6 +34,25 @@ static CpStatus new_recorder(const CpOptions* options, const CpRepertoire* reper
                       &cast->recorder, error);
   free(settings);
   return status;
+}
+
+/// Sets `device` to the one that is used.
+static CpStatus new_relay(const CpOptions* options, const CpRepertoire* repertoire, int sample_rate,
+                          CpDevice* device, CpRelay** relay, CpError* error) {
+  CpFollower* principal = NULL;
+  CpFollower* understudy = NULL;
+  CpStatus status =
+      cp_following_new_follower(options, repertoire, sample_rate, *device, &principal, error);
+  if (status == CP_OK && (*device = cp_follower_device(principal)).kind == CP_DEVICE_GPU) {
+    status = cp_following_new_follower(options, repertoire, sample_rate,
+                                       (CpDevice){.kind = CP_DEVICE_CPU}, &understudy, error);
+  }
+  if (status != CP_OK) {
+    cp_follower_free(principal);
+    return status;
+  }
+  cp_following_announce(*device, repertoire);
+  return cp_relay_new(principal, understudy, relay, error);
 }
 
 CpStatus cp_cast_make(const CpOptions* options, const CpRepertoire* repertoire,
@@ -48,19 +67,19 @@ CpStatus cp_cast_make(const CpOptions* options, const CpRepertoire* repertoire,
   if (status == CP_OK && repertoire->followed) {
     status = new_accompanist(options, repertoire, sample_rate, &cast->accompanist, error);
   }
+  CpDevice device = options->device;
   if (status == CP_OK) {
-    status = cp_following_new_follower(options, repertoire, sample_rate, options->device,
-                                       &cast->follower, error);
+    status = new_relay(options, repertoire, sample_rate, &device, &cast->relay, error);
   }
   if (status == CP_OK && options->record_path) {
-    status = new_recorder(options, repertoire, sample_rate, cast, error);
+    status = new_recorder(options, repertoire, sample_rate, device, cast, error);
   }
   return status;
 }
 
 void cp_cast_clear(CpCast* cast, bool has_begun) {
   cp_recorder_free(cast->recorder, has_begun);
-  cp_follower_free(cast->follower);
+  cp_relay_free(cast->relay);
   cp_accompanist_free(cast->accompanist);
   cp_prompter_free(cast->prompter);
   cp_conductor_free(cast->conductor);

@@ -6,7 +6,7 @@
 #include "io/cue_sheet.h"
 #include "jack_client/stage.h"
 
-/// Clear the cast even after a failure.
+/// Says which device follows. Clear the cast even after a failure.
 CpStatus cp_cast_make(const CpOptions* options, const CpRepertoire* repertoire,
                       const CpCueSheet* cues, int sample_rate, CpCast* cast, CpError* error);
 

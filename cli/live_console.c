@@ -1,7 +1,7 @@
 #include "cli/live_console.h"
 
-#include "base/error.h"
 #include "cli/keys_terminal.h"
+#include "cli/live_news.h"
 #include "cli/live_signals.h"
 
 #include <math.h>
@@ -29,15 +29,7 @@ static void draw(CpConsole* self) {
 }
 
 void cp_console_show(CpConsole* console, const CpStageReport* report) {
-  if (report->recording_fault && !console->report.recording_fault) {
-    CpError news;
-    cp_explain(&news, "the recording has ended, but the show goes on: %s", report->recording_fault);
-    cp_status_line_say(news.message);
-  }
-  if (report->is_deposed && !console->report.is_deposed) {
-    cp_status_line_say("another JACK client has made itself the timebase master, so "
-                       "the transport's tempo no longer follows the player");
-  }
+  cp_news_tell(&console->report, report);
   const bool had_keys = console->has_keys;
   console->has_keys = cp_terminal_take();
   if (console->has_keys && !had_keys) {

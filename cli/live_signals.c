@@ -7,11 +7,12 @@
 #include <unistd.h>
 
 CpStatus cp_signals_hold(int* descriptor, CpError* error) {
-  static const int held[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGPIPE,
-                             SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU, SIGTSTP};
+  static const int held[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGUSR1,
+                             SIGUSR2, SIGALRM, SIGXCPU, SIGTSTP};
   // These would halt the show for touching the terminal from the background, or end it for a
-  // recording that grew too large. Ignored, they only make a call fail.
-  static const int ignored[] = {SIGTTIN, SIGTTOU, SIGXFSZ};
+  // recording that grew too large or a word to a server that has died. Ignored, they only make a
+  // call fail.
+  static const int ignored[] = {SIGTTIN, SIGTTOU, SIGXFSZ, SIGPIPE};
 
   sigset_t signals;
   sigemptyset(&signals);

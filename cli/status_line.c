@@ -43,6 +43,13 @@ static const char* piece_of(const CpStatusLine* line, const CpProgress* progress
   return names && is_known ? names[progress->estimate.piece] : "";
 }
 
+static const char* state_of(const CpStageReport* report, bool is_held, bool leads) {
+  if (report->server != CP_SERVER_RUNS) {
+    return report->server == CP_SERVER_IS_GONE ? "no server" : "freewheel";
+  }
+  return is_held ? "held" : leads ? "leading" : cp_state_name(report->progress.estimate.state);
+}
+
 static void print(const CpStatusLine* line, const CpStageReport* report, const char* position) {
   char level[32] = "no input";
   if (report->has_input) {
@@ -59,7 +66,7 @@ void cp_status_line_show(CpStatusLine* line, const CpStageReport* report, bool i
   const CpEstimate* const estimate = &report->progress.estimate;
   const CpPhase* const phase = &report->progress.phase;
   const bool leads = is_leading(line, &report->progress);
-  const char* const state = is_held ? "held" : leads ? "leading" : cp_state_name(estimate->state);
+  const char* const state = state_of(report, is_held, leads);
   const CpPlace place = place_of(line, estimate->piece, leads ? phase->quarter : estimate->quarter);
   const bool is_news =
       state != line->state || estimate->piece != line->piece || place.bar != line->bar;

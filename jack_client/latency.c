@@ -4,7 +4,7 @@
 
 #include <sys/param.h>
 
-void cp_latency_update(CpProcess* process, int sample_rate, double offset_s) {
+void cp_latency_update(CpProcess* process, double offset_s) {
   // The transport has no port. Its clients are taken to play straight to the speakers.
   const jack_nframes_t transport =
       process->transport.client ? cp_graph_speaker_latency_frames(process->client) : 0;
@@ -16,10 +16,12 @@ void cp_latency_update(CpProcess* process, int sample_rate, double offset_s) {
       slowest = MAX(slowest, outlets[i]);
     }
   }
+  const jack_nframes_t server_rate = process->timeline.server_rate;
   for (int i = 0; i < CP_N_OUTLETS; ++i) {
-    process->outlets[i].delay_frames = slowest - outlets[i];
+    process->outlets[i].delay_frames =
+        (uint64_t)(slowest - outlets[i]) * process->timeline.sample_rate / server_rate;
   }
   process->transport.delay_frames = slowest - transport;
   const double capture = cp_graph_latency_frames(process->input, JackCaptureLatency);
-  process->lead_s = (capture + slowest) / sample_rate + offset_s;
+  process->lead_s = (capture + slowest) / server_rate + offset_s;
 }

@@ -6,6 +6,6 @@
 
 /// Sets the phase's lead and each output's delay from the graph's present latencies. `offset_s`
 /// adds to the lead. Not real-time safe.
-void cp_latency_update(CpProcess* process, int sample_rate, double offset_s);
+void cp_latency_update(CpProcess* process, double offset_s);
 
 #endif

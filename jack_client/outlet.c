@@ -4,26 +4,58 @@
 #include <jack/midiport.h>
 #include <string.h>
 
+enum {
+  N_CHANNELS = 16,
+  NOTE_ON = 0x90,
+  START = 0xFA,
+  CONTINUE = 0xFB,
+  STOP = 0xFC,
+};
+
+// Sustain and sostenuto, which would hold notes through the last: All Notes Off.
+static const uint8_t HUSHING_CONTROLLERS[] = {64, 66, 123};
+
 void cp_outlet_add(CpOutlet* outlet, uint64_t frame, const uint8_t* midi, size_t n_midi) {
   CpMidiMessage message = {.frame = frame, .n_midi = n_midi};
   memcpy(message.midi, midi, n_midi);
   cp_ring_write(&outlet->queue, &message, 1);
+  const unsigned channel = *midi % N_CHANNELS;
+  outlet->channels |= (unsigned)(*midi - channel == NOTE_ON) << channel;
+  outlet->has_started |= *midi == START || *midi == CONTINUE;
 }
 
-bool cp_outlet_send(CpOutlet* outlet, uint64_t start, jack_nframes_t n_frames) {
+void cp_outlet_hush(CpOutlet* outlet, uint64_t frame) {
+  if (outlet->has_started) {
+    cp_outlet_add(outlet, frame, (uint8_t[]){STOP}, 1);
+  }
+  for (uint8_t channel = 0; channel < N_CHANNELS; ++channel) {
+    for (size_t i = 0; (outlet->channels >> channel & 1U) && i < sizeof HUSHING_CONTROLLERS; ++i) {
+      cp_outlet_add(outlet, frame,
+                    (uint8_t[]){CP_MESSAGE_CONTROLLER + channel, HUSHING_CONTROLLERS[i], 0}, 3);
+    }
+  }
+}
+
+/// What fell in missed cycles goes late, since receivers keep their place by counting ticks.
+static jack_nframes_t offset_in(const CpCycle* cycle, uint64_t frame) {
+  if (frame <= cycle->start) {
+    return 0;
+  }
+  return (jack_nframes_t)((frame - cycle->start) * cycle->n_frames / (cycle->end - cycle->start));
+}
+
+bool cp_outlet_send(CpOutlet* outlet, const CpCycle* cycle) {
   if (!outlet->port) {
     return true;
   }
-  void* const buffer = jack_port_get_buffer(outlet->port, n_frames);
+  void* const buffer = jack_port_get_buffer(outlet->port, cycle->n_frames);
   jack_midi_clear_buffer(buffer);
   const uint64_t delay_frames = outlet->delay_frames;
   for (const CpMidiMessage* next = NULL; (next = cp_ring_peek(&outlet->queue));) {
-    // What fell in missed cycles goes late, since receivers keep their place by counting ticks. So
-    // does what a full buffer refuses, since it may end a note.
     const uint64_t due = next->frame + delay_frames;
-    const uint64_t offset = due > start ? due - start : 0;
-    if (offset >= n_frames ||
-        jack_midi_event_write(buffer, (jack_nframes_t)offset, next->midi, next->n_midi) != 0) {
+    // What a full buffer refuses waits for the next, since it may end a note.
+    if (due >= cycle->end ||
+        jack_midi_event_write(buffer, offset_in(cycle, due), next->midi, next->n_midi) != 0) {
       return false;
     }
     cp_ring_read(&outlet->queue, &(CpMidiMessage){0}, 1);

@@ -5,23 +5,29 @@
 
 #include "collaparte/accompanist.h"
 #include "jack_client/ring.h"
-
-#include <jack/types.h>
+#include "jack_client/timeline.h"
 
 typedef struct {
   jack_port_t* port; ///< NULL if this outlet is not used
-  _Atomic jack_nframes_t delay_frames;
+  _Atomic uint64_t delay_frames;
+  atomic_bool was_cut_off; ///< A receiver has missed messages; the callback clears it
 
   // The process callback's own.
-  CpRing queue; ///< Of CpMidiMessage
+  CpRing queue;      ///< Of CpMidiMessage
+  unsigned channels; ///< A bit for each that has had a note
+  bool has_started;  ///< Whether it has had Start or Continue
 } CpOutlet;
 
-// Both are real-time safe.
+// All are real-time safe.
 
 /// Queues a message. Frames must not fall.
 void cp_outlet_add(CpOutlet* outlet, uint64_t frame, const uint8_t* midi, size_t n_midi);
 
+/// Queues what stops a receiver that may have missed anything so far: Stop, or pedals up and All
+/// Notes Off on the channels that were played.
+void cp_outlet_hush(CpOutlet* outlet, uint64_t frame);
+
 /// Call once for every cycle: writes what is due in it. Returns whether the queue is empty.
-bool cp_outlet_send(CpOutlet* outlet, uint64_t start, jack_nframes_t n_frames);
+bool cp_outlet_send(CpOutlet* outlet, const CpCycle* cycle);
 
 #endif

@@ -9,15 +9,21 @@
 
 typedef struct CpPlayer CpPlayer;
 
-/// Joins the graph with the port NAME:out, silent at first. The file must outlive the player.
-CpStatus cp_player_new(const char* name, CpAudioFile* file, CpPlayer** player, CpError* error);
+/// The file must outlive the player.
+CpStatus cp_player_new(CpAudioFile* file, CpPlayer** player, CpError* error);
 void cp_player_free(CpPlayer* player);
+
+/// Joins the graph with the port NAME:out. The first time it is silent until it is fed; after
+/// cp_player_leave() it goes on where it was. It also pauses while the server freewheels.
+CpStatus cp_player_join(CpPlayer* player, const char* name, CpError* error);
+void cp_player_leave(CpPlayer* player);
+bool cp_player_has_joined(const CpPlayer* player);
 
 /// The full name of its port.
 const char* cp_player_port(const CpPlayer* player);
 
-/// Plays on the first two speakers too, if there are any. Returns their latency.
-jack_nframes_t cp_player_use_speakers(CpPlayer* player);
+/// Plays on the first two speakers too, if there are any. Returns their latency, in seconds.
+double cp_player_use_speakers(CpPlayer* player);
 
 /// Reads ahead. The first call starts the sound; then call it at least once a second.
 CpStatus cp_player_feed(CpPlayer* player, CpError* error);

@@ -14,7 +14,7 @@ typedef enum {
 } CpOutletKind;
 
 typedef struct {
-  // Fixed before the client is activated.
+  // Set while the client is not active.
   jack_client_t* client;
   jack_port_t* input;
   CpConductor* conductor;
@@ -23,10 +23,12 @@ typedef struct {
   CpWorker* worker;
   CpReporter* reporter;
 
+  CpTimeline timeline;
   CpOutlet outlets[CP_N_OUTLETS];
   CpTransport transport;
 
-  // Written by the main thread.
+  // Written by other threads.
+  atomic_bool is_freewheeling;
   CpRing orders; ///< Of CpIncident; the callback gives each its frame
   _Atomic double lead_s;
   atomic_uint unsettled_cycles; ///< Counts down in cycles that leave nothing waiting to be sent
@@ -35,11 +37,21 @@ typedef struct {
   _Atomic uint64_t n_ticks;
 
   // The callback's own.
-  uint64_t frame;        ///< The next cycle's, counted from the first
-  jack_nframes_t origin; ///< JACK's time of the first cycle
+  bool is_held; ///< By the user
+  bool is_interrupted;
+  uint64_t resume_frame; ///< When a hold of its own ends, or 0
 } CpProcess;
+
+/// Makes the queues. Returns false if memory ran out.
+bool cp_process_init(CpProcess* process);
+/// It accepts a process that is all zero.
+void cp_process_clear(CpProcess* process);
 
 /// A JackProcessCallback, whose data is a CpProcess.
 int cp_process(jack_nframes_t n_frames, void* data);
+
+/// Stops every output, and time itself, until the next real cycle. Other threads may call it only
+/// while there is no client.
+void cp_process_interrupt(CpProcess* process);
 
 #endif

@@ -15,6 +15,7 @@ typedef struct {
 
 static void report(void* data) {
   CpReporter* const reporter = data;
+  const bool is_interrupted = atomic_exchange(&reporter->is_interrupted, false);
   for (CpClockEvent event; cp_ring_read(&reporter->events, &event, 1);) {
     cp_osc_send_event(reporter->osc, &event);
   }
@@ -26,6 +27,9 @@ static void report(void* data) {
   }
   for (TimedPhase timed; cp_ring_read(&reporter->phases, &timed, 1);) {
     cp_osc_send_phase(reporter->osc, &timed.phase, (double)timed.frame / reporter->sample_rate);
+  }
+  if (is_interrupted) {
+    cp_osc_send_interruption(reporter->osc);
   }
 }
 
@@ -50,6 +54,11 @@ void cp_reporter_stop(CpReporter* reporter) {
 
 void cp_reporter_add_estimate(CpReporter* reporter, const CpEstimate* estimate) {
   cp_ring_write(&reporter->estimates, estimate, 1);
+  cp_service_wake(&reporter->service);
+}
+
+void cp_reporter_interrupt(CpReporter* reporter) {
+  reporter->is_interrupted = true;
   cp_service_wake(&reporter->service);
 }
 

@@ -14,6 +14,7 @@ typedef struct {
   CpRing cues;               ///< From the process callback
   CpRing phases;             ///< From the process callback
   uint64_t next_phase_frame; ///< The process callback's own
+  atomic_bool is_interrupted;
   CpService service;
 } CpReporter;
 
@@ -25,6 +26,8 @@ void cp_reporter_stop(CpReporter* reporter);
 // Each of these is for one thread, and real-time safe. A full queue drops the message.
 
 void cp_reporter_add_estimate(CpReporter* reporter, const CpEstimate* estimate);
+/// After the last estimate for a while.
+void cp_reporter_interrupt(CpReporter* reporter);
 void cp_reporter_add_event(CpReporter* reporter, const CpClockEvent* event);
 void cp_reporter_add_cue(CpReporter* reporter, const CpCueEvent* cue);
 /// Call it for every cycle. It passes on at most a hundred a second.

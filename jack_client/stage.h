@@ -6,7 +6,7 @@
 
 /// Those who perform. All are new, made for the stage's sample rate, and must outlive the stage.
 typedef struct {
-  CpFollower* follower;
+  CpRelay* relay;
   CpConductor* conductor;
   CpAccompanist* accompanist; ///< May be NULL
   CpPrompter* prompter;
@@ -22,23 +22,35 @@ typedef struct {
   double from_quarter; ///< Where the transport waits
 } CpStageOptions;
 
+typedef enum {
+  CP_SERVER_RUNS,
+  CP_SERVER_FREEWHEELS,
+  CP_SERVER_IS_GONE,
+} CpServerState;
+
 typedef struct {
+  CpServerState server;
+  int server_rate;
   CpProgress progress;
   uint64_t n_ticks;
   unsigned n_xruns;
-  bool has_input;              ///< Whether anything is connected to the input port
-  bool is_deposed;             ///< Another client has made itself the timebase master
+  bool has_input;        ///< Whether anything is connected to the input port
+  bool is_deposed;       ///< Another client has made itself the timebase master
+  const char* lost_port; ///< One that was connected and has gone, until the next tending; or NULL
+  const char* gpu_fault; ///< Why the CPU has taken over, or NULL
   const char* recording_fault; ///< Why the recording has ended, or NULL
 } CpStageReport;
 
 typedef struct CpStage CpStage;
 
-/// Joins the JACK server, with no ports yet, so that the cast can be made for its rate.
+/// Joins the JACK server, with no ports yet, so that the cast can be made for its rate. The name
+/// must outlive the stage.
 CpStatus cp_stage_new(const char* name, CpStage** stage, CpError* error);
 
 /// Stops the receivers, waits until they have been told, and leaves the graph.
 void cp_stage_free(CpStage* stage);
 
+/// That of the first server. The input of a later one is converted to it.
 int cp_stage_sample_rate(const CpStage* stage);
 
 /// Opens the ports and starts to follow.
@@ -48,8 +60,13 @@ CpStatus cp_stage_open(CpStage* stage, const CpCast* cast, const CpStageOptions*
 CpStatus cp_stage_listen_to(CpStage* stage, const char* port, CpError* error);
 CpStatus cp_stage_send_to(CpStage* stage, CpOutletKind outlet, const char* port, CpError* error);
 
-/// Leads the outputs by the graph's present latencies and `offset_s`. Call it now and then.
-void cp_stage_update_lead(CpStage* stage, double offset_s);
+/// Call it about ten times a second. It keeps up the connections, notices that the server has gone,
+/// and leads the outputs by the graph's present latencies and `offset_s`.
+void cp_stage_tend(CpStage* stage, double offset_s);
+
+/// Tries once to join a server, after one has gone. Close the program's other clients first:
+/// libjack would free them.
+void cp_stage_rejoin(CpStage* stage);
 
 /// Passes an order on for the next cycle. Returns false if too many are waiting.
 bool cp_stage_order(CpStage* stage, const CpIncident* order);
@@ -57,7 +74,7 @@ bool cp_stage_order(CpStage* stage, const CpIncident* order);
 /// The same, but waits until the receivers have what it causes.
 void cp_stage_order_and_wait(CpStage* stage, const CpIncident* order);
 
-/// Says how it is going. It fails once the server has gone or the follower has failed.
+/// Says how it is going. It fails once the follower has failed.
 CpStatus cp_stage_look(CpStage* stage, CpStageReport* report, CpError* error);
 
 #endif

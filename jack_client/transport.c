@@ -19,6 +19,14 @@ enum {
   DEPOSED_CYCLES = 8,
 };
 
+void cp_transport_attach(CpTransport* transport, jack_client_t* client) {
+  transport->client = client;
+  transport->unasked_cycles = 0;
+  if (!transport->locate_due) {
+    cp_transport_locate(transport, transport->due_piece, transport->quarter);
+  }
+}
+
 void cp_transport_locate(CpTransport* transport, size_t piece, double quarter) {
   transport->locate_due = true;
   transport->due_piece = piece;
@@ -71,11 +79,13 @@ static void roll(CpTransport* self, const CpPhase* phase, double cycle_s) {
   }
 }
 
-void cp_transport_steer(CpTransport* transport, const CpPhase* phase, jack_nframes_t n_frames) {
+void cp_transport_steer(CpTransport* transport, const CpPhase* phase, jack_nframes_t n_frames,
+                        jack_nframes_t sample_rate) {
   CpTransport* const self = transport;
   if (!self->client) {
     return;
   }
+  self->sample_rate = sample_rate;
   const jack_transport_state_t state = jack_transport_query(self->client, NULL);
   if (state == JackTransportStopped) {
     if (self->locate_due) {

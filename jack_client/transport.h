@@ -12,16 +12,16 @@
 #include <stdatomic.h>
 
 typedef struct {
-  // Fixed before the client is activated.
+  // Set while the client is not active.
   jack_client_t* client; ///< NULL leaves the transport alone
   const CpScore* const* scores;
-  double sample_rate;
   CpBpmUnit unit;
 
-  _Atomic jack_nframes_t delay_frames; ///< As for an outlet
+  _Atomic jack_nframes_t delay_frames; ///< As for an outlet, but in the server's frames
   atomic_bool is_deposed;              ///< Another client has made itself the master
 
   // The process thread's own.
+  double sample_rate; ///< The server's
   bool locate_due, start_due;
   size_t due_piece;
   double due_quarter;
@@ -30,6 +30,9 @@ typedef struct {
   int unasked_cycles;   ///< Rolling cycles since JACK last asked for the place
 } CpTransport;
 
+/// Takes up a new client's transport, and moves it to where the last one was.
+void cp_transport_attach(CpTransport* transport, jack_client_t* client);
+
 /// Moves the transport, once it has stopped.
 void cp_transport_locate(CpTransport* transport, size_t piece, double quarter);
 
@@ -37,7 +40,8 @@ void cp_transport_locate(CpTransport* transport, size_t piece, double quarter);
 void cp_transport_hear(CpTransport* transport, const CpClockEvent* event);
 
 /// Call last in every cycle, with the phase at its end.
-void cp_transport_steer(CpTransport* transport, const CpPhase* phase, jack_nframes_t n_frames);
+void cp_transport_steer(CpTransport* transport, const CpPhase* phase, jack_nframes_t n_frames,
+                        jack_nframes_t sample_rate);
 
 /// A JackTimebaseCallback, whose data is a CpTransport.
 void cp_transport_publish(jack_transport_state_t state, jack_nframes_t n_frames,

@@ -1,6 +1,7 @@
 #include "jack_client/worker.h"
 
 #include "base/error.h"
+#include "jack_client/timeline.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,7 +11,6 @@
 static const double BACKLOG_S = 0.5;
 
 enum {
-  MAX_PERIOD_FRAMES = 8192, // JACK's limit
   MAX_INCIDENTS = 8192,
   ROOM_FOR_ORDERS = 1024, // Notes cannot crowd them out
 };
@@ -29,8 +29,17 @@ static void publish(CpWorker* worker, const CpEstimate* estimate, CpPhase phase)
   pthread_mutex_unlock(&worker->lock);
 }
 
+static bool succeeds(CpWorker* worker, CpStatus status) {
+  if (status != CP_OK) {
+    pthread_mutex_lock(&worker->lock);
+    worker->status = status;
+    pthread_mutex_unlock(&worker->lock);
+  }
+  return status == CP_OK;
+}
+
 static void tell(CpWorker* worker, const CpIncident* incident) {
-  cp_incident_tell_follower(incident, worker->follower);
+  succeeds(worker, cp_relay_tell(worker->relay, incident, &worker->error));
   cp_scribe_add_incident(worker->scribe, incident);
   worker->n_located += incident->kind == CP_INCIDENT_LOCATE;
 }
@@ -48,16 +57,12 @@ static void tell_incidents_before(CpWorker* worker, uint64_t frame) {
 static void hear(CpWorker* worker, const float* hop, size_t n_frames) {
   tell_incidents_before(worker, worker->capture.hop_frame);
   CpEstimate estimate;
-  const CpStatus status = cp_follower_hear(worker->follower, hop, &estimate, &worker->error);
-  if (status == CP_OK) {
+  if (worker->status == CP_OK &&
+      succeeds(worker, cp_relay_hear(worker->relay, hop, &estimate, &worker->error))) {
     const CpPhase phase = cp_capture_phase(&worker->capture);
     publish(worker, &estimate, phase);
     cp_scribe_add_hop(worker->scribe, hop, n_frames, &estimate, phase);
-    return;
   }
-  pthread_mutex_lock(&worker->lock);
-  worker->status = status;
-  pthread_mutex_unlock(&worker->lock);
 }
 
 static void skip(CpWorker* worker, uint64_t n_lost) {
@@ -68,10 +73,9 @@ static void skip(CpWorker* worker, uint64_t n_lost) {
   pthread_mutex_unlock(&worker->lock);
 }
 
-static void catch_up(void* data) {
-  CpWorker* const worker = data;
+static void catch_up(CpWorker* worker) {
   while (worker->status == CP_OK) {
-    const size_t n_frames = cp_follower_hop_frames(worker->follower);
+    const size_t n_frames = cp_relay_hop_frames(worker->relay);
     uint64_t n_lost = 0;
     const float* const hop = cp_capture_read(&worker->capture, n_frames, &n_lost);
     if (hop) {
@@ -84,22 +88,30 @@ static void catch_up(void* data) {
   }
 }
 
-CpStatus cp_worker_start(CpWorker* worker, CpFollower* follower, int sample_rate,
-                         CpReporter* reporter, CpScribe* scribe, CpError* error) {
-  *worker = (CpWorker){.follower = follower,
+static void work(void* data) {
+  CpWorker* const worker = data;
+  const bool is_interrupted = atomic_exchange(&worker->is_interrupted, false);
+  catch_up(worker);
+  if (is_interrupted) {
+    cp_reporter_interrupt(worker->reporter);
+  }
+}
 
+CpStatus cp_worker_start(CpWorker* worker, CpRelay* relay, int sample_rate, CpReporter* reporter,
+                         CpScribe* scribe, CpError* error) {
+  *worker = (CpWorker){.relay = relay,
                        .reporter = reporter,
                        .scribe = scribe,
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .progress = {.peak_db = -INFINITY}};
-  const double backlog_frames = fmax(BACKLOG_S * sample_rate, 2 * MAX_PERIOD_FRAMES);
+  const double backlog_frames = fmax(BACKLOG_S * sample_rate, 2 * CP_MAX_PERIOD_FRAMES);
   const double backlog_hops = backlog_frames / sample_rate * CP_HOPS_PER_S;
   if (!cp_capture_init(&worker->capture, (size_t)backlog_frames) ||
       !cp_ring_init(&worker->incidents, sizeof(CpIncident), MAX_INCIDENTS) ||
       !cp_ring_init(&worker->estimates, sizeof(CpEstimate), (size_t)(2 * backlog_hops))) {
     return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the audio queue");
   }
-  return cp_service_start(&worker->service, catch_up, worker, error);
+  return cp_service_start(&worker->service, work, worker, error);
 }
 
 void cp_worker_stop(CpWorker* worker) {
@@ -124,6 +136,11 @@ void cp_worker_add_sent(CpWorker* worker, const CpMidiMessage* message) {
   if (cp_ring_space(&worker->incidents) > ROOM_FOR_ORDERS) {
     cp_ring_write(&worker->incidents, &sent, 1);
   }
+}
+
+void cp_worker_interrupt(CpWorker* worker) {
+  worker->is_interrupted = true;
+  cp_service_wake(&worker->service);
 }
 
 bool cp_worker_take_estimate(CpWorker* worker, CpEstimate* estimate) {

@@ -3,6 +3,7 @@
 #define COLLAPARTE_JACK_CLIENT_WORKER_H
 
 #include "jack_client/capture.h"
+#include "jack_client/relay.h"
 #include "jack_client/reporter.h"
 #include "jack_client/scribe.h"
 
@@ -15,12 +16,13 @@ typedef struct {
 } CpProgress;
 
 typedef struct {
-  CpFollower* follower;
+  CpRelay* relay;
   CpReporter* reporter;
   CpScribe* scribe;
   CpCapture capture; ///< From the process callback
   CpRing incidents;  ///< From the process callback
   CpRing estimates;  ///< To the process callback
+  atomic_bool is_interrupted;
   uint64_t n_located;
   CpService service;
 
@@ -31,19 +33,21 @@ typedef struct {
   CpError error;
 } CpWorker;
 
-CpStatus cp_worker_start(CpWorker* worker, CpFollower* follower, int sample_rate,
-                         CpReporter* reporter, CpScribe* scribe, CpError* error);
+CpStatus cp_worker_start(CpWorker* worker, CpRelay* relay, int sample_rate, CpReporter* reporter,
+                         CpScribe* scribe, CpError* error);
 
 /// It accepts a worker that is all zero or failed to start.
 void cp_worker_stop(CpWorker* worker);
 
-// These four are for the process callback, and real-time safe. If the worker is far behind, what
+// These five are for the process callback, and real-time safe. If the worker is far behind, what
 // is added is dropped. Add an order or message before the period that holds its frame.
 
 void cp_worker_add_audio(CpWorker* worker, const CpPeriod* period, const float* samples);
 void cp_worker_add_order(CpWorker* worker, const CpIncident* order);
 /// Tells the follower what the accompanist sent, so that it is not taken for the player.
 void cp_worker_add_sent(CpWorker* worker, const CpMidiMessage* message);
+/// Says that no audio will come for a while, so that nobody takes the player to be playing on.
+void cp_worker_interrupt(CpWorker* worker);
 /// Takes the oldest estimate, if one is waiting.
 bool cp_worker_take_estimate(CpWorker* worker, CpEstimate* estimate);
 

@@ -1,18 +1,41 @@
-add_library(cp_rig STATIC listener.c rig.c)
+add_library(cp_rig STATIC listener.c rig.c server.c)
 target_link_libraries(cp_rig PUBLIC cp_jack_client)
+target_compile_definitions(cp_rig PRIVATE CP_PIPEWIRE_SETTINGS="${CMAKE_CURRENT_SOURCE_DIR}/pipewire")
 
 add_executable(live-rig rig_main.c)
 target_link_libraries(live-rig PRIVATE cp_rig)
 set_target_properties(live-rig PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-add_library(cp_show STATIC hydrogen.c show.c)
+# What the tests run or preload lies in this folder of the build.
+set(tools ${CMAKE_CURRENT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${tools})
+add_subdirectory(preload)
+
+add_executable(offender offender.c)
+target_link_libraries(offender PRIVATE cp_rig)
+
+# The library looks for the CUDA module beside itself, so the stand-in gets a copy of the program.
+add_library(stand_in_gpu MODULE stand_in_gpu.c)
+target_link_libraries(stand_in_gpu PRIVATE cp_internal)
+set_target_properties(stand_in_gpu PROPERTIES OUTPUT_NAME collaparte-cuda)
+add_custom_target(
+  program_copy COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:collaparte>
+                       $<TARGET_SONAME_FILE:libcollaparte> ${tools})
+
+add_library(cp_show STATIC hydrogen.c show.c take.c)
 target_link_libraries(cp_show PUBLIC cp_rig cp_run cp_support)
+target_compile_definitions(cp_show PUBLIC CP_TOOLS="${tools}")
+add_dependencies(cp_show gremlin offender program_copy referee stand_in_gpu)
 
 cp_add_test(queues test_queues.c LIBRARIES cp_jack_client cp_io cp_support)
-cp_add_test(osc test_osc.c LIBRARIES cp_io)
+
+cp_add_test(soak test_soak.c treadmill.c LIBRARIES cp_jack_client cp_io cp_support)
+target_link_options(test_soak PRIVATE -Wl,--wrap=cp_reporter_add_estimate)
 
 # Each has a server of its own and mostly waits for its clock, so they can run side by side.
 cp_add_test(live test_live.c LIBRARIES cp_show)
-foreach(topic accompany control keys record transport)
+foreach(topic accompany control cycles keys osc pipewire record rules server stalls transport)
   cp_add_test(live_${topic} test_${topic}.c LIBRARIES cp_show)
 endforeach()
+
+set_tests_properties(queues soak live_osc live_record live_server live_stalls PROPERTIES LABELS threads)

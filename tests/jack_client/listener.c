@@ -133,10 +133,15 @@ static jack_port_t* add_input(const CpListener* listener, const char* name, cons
 }
 
 void cp_listener_open(CpListener* listener) {
-  *listener = (CpListener){.client = cp_join_apart("listener")};
-  cp_require(listener->client != NULL, "the listener cannot join the graph");
+  *listener = (CpListener){0};
   cp_require(cp_ring_init(&listener->heard, sizeof(CpMessage), QUEUE_LENGTH), "out of memory");
   listener->socket = cp_listen_on_loopback(listener->osc_destination);
+}
+
+void cp_listener_join(CpListener* listener) {
+  listener->now = 0;
+  listener->client = cp_join_apart("listener");
+  cp_require(listener->client != NULL, "the listener cannot join the graph");
   listener->clock = add_input(listener, "clock", JACK_DEFAULT_MIDI_TYPE);
   listener->notes = add_input(listener, "notes", JACK_DEFAULT_MIDI_TYPE);
   listener->drums = add_input(listener, "drums", JACK_DEFAULT_AUDIO_TYPE);
@@ -146,9 +151,17 @@ void cp_listener_open(CpListener* listener) {
              error.message);
 }
 
-void cp_listener_close(CpListener* listener) {
-  jack_client_close(listener->client);
+void cp_listener_leave(CpListener* listener) {
+  if (listener->client) {
+    jack_client_close(listener->client);
+    listener->client = NULL;
+  }
   cp_listener_collect(listener);
+}
+
+void cp_listener_close(CpListener* listener) {
+  cp_listener_leave(listener);
+  free(listener->log.messages);
   cp_ring_clear(&listener->heard);
   close(listener->socket);
 }

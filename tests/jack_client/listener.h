@@ -25,7 +25,7 @@ typedef struct {
 } CpMessage;
 
 typedef struct {
-  CpMessage* messages; ///< The owner frees them
+  CpMessage* messages;
   size_t n_messages;
 } CpLog;
 
@@ -54,7 +54,11 @@ jack_client_t* cp_join_apart(const char* name);
 int cp_listen_on_loopback(char endpoint[32]);
 
 void cp_listener_open(CpListener* listener);
+/// Frees the log too.
 void cp_listener_close(CpListener* listener);
+
+void cp_listener_join(CpListener* listener);
+void cp_listener_leave(CpListener* listener);
 
 /// Waits a moment for messages, and logs all that have come.
 void cp_listener_collect(CpListener* listener);

@@ -14,12 +14,11 @@
 
 #include "jack_client/player.h"
 #include "tests/jack_client/listener.h"
-
-#include <sys/types.h>
+#include "tests/jack_client/server.h"
 
 typedef struct {
   int sample_rate;
-  pid_t server;
+  CpServer server;
   CpListener listener;
 
   void (*prepare)(void); ///< May be set: runs in the command's process, just before it starts
@@ -33,12 +32,14 @@ typedef struct {
   int64_t signal_frame;
 } CpRig;
 
-/// Starts a program that cannot outlive this one, with no stdin or stdout. `prepare` may be NULL.
-pid_t cp_spawn(const char* const* command, void (*prepare)(void));
-
 void cp_rig_open(CpRig* rig, int sample_rate, int period_frames);
 /// Ends whatever still runs, and frees the log. It accepts a rig that is all zero.
 void cp_rig_close(CpRig* rig);
+
+/// The listener and the player leave with the server, and join the next with no connections. The
+/// log goes on, in the new server's frames.
+void cp_rig_stop_server(CpRig* rig, int signal);
+void cp_rig_start_server(CpRig* rig, int sample_rate, int period_frames);
 
 /// Adds --name, --clock-to and --osc to a command, and waits until it is connected or has exited.
 void cp_rig_launch(CpRig* rig, const char* const* command);
@@ -47,8 +48,8 @@ void cp_rig_launch(CpRig* rig, const char* const* command);
 /// with the last. The sound does not stop when this returns.
 void cp_rig_play(CpRig* rig, const char* path, double seconds);
 
-/// Lets a moment pass, and logs what came. Call it in a loop, with a count that starts at 0.
-void cp_rig_idle(CpRig* rig, int* n_moments, const char* awaited);
+/// Lets a moment pass, and logs what came. Call it in a loop, with a time that starts as 0.
+void cp_rig_idle(CpRig* rig, time_t* since, const char* awaited);
 
 /// Waits until the log holds `count` messages of a name.
 void cp_rig_await(CpRig* rig, const char* name, int count);

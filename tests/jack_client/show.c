@@ -4,6 +4,7 @@
 
 #include <arpa/inet.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <lo/lo.h>
 
 static const char SAID[] = "said.txt";
@@ -13,8 +14,15 @@ CpRig cp_rig;
 const CpLog* const cp_log = &cp_rig.listener.log;
 
 static const char* control_port;
+static char preload[PATH_MAX];
 
-static void redirect_messages(void) {
+static void prepare(void) {
+  if (*preload) {
+    char options[1024];
+    snprintf(options, sizeof options, "%s:verify_asan_link_order=0", getenv("ASAN_OPTIONS") ?: "");
+    setenv("ASAN_OPTIONS", options, 1);
+    setenv("LD_PRELOAD", preload, 1);
+  }
   const int file = open(SAID, O_WRONLY | O_APPEND | O_CLOEXEC);
   if (file >= 0) {
     dup2(file, STDERR_FILENO);
@@ -24,13 +32,26 @@ static void redirect_messages(void) {
 void cp_show_open(int sample_rate, int period_frames) {
   cp_scratch_write(SAID, "", 0);
   cp_rig_open(&cp_rig, sample_rate, period_frames);
-  cp_rig.prepare = redirect_messages;
+  cp_rig.prepare = prepare;
 }
 
 int cp_show_close(void** state) {
   (void)state;
   cp_rig_close(&cp_rig);
+  *preload = '\0';
   return 0;
+}
+
+void cp_show_preload(const char* name) {
+  snprintf(preload, sizeof preload, "%s/lib%s.so", CP_TOOLS, name);
+}
+
+void cp_show_trouble(const char* name, bool is_on) {
+  if (is_on) {
+    cp_scratch_write(name, "", 0);
+  } else {
+    assert_int_equal(unlink(name), 0);
+  }
 }
 
 const char* cp_show_said(void) {
@@ -39,11 +60,11 @@ const char* cp_show_said(void) {
 }
 
 void cp_show_await_saying(const char* text) {
-  for (int moments = 0; !strstr(cp_show_said(), text);) {
+  for (time_t since = 0; !strstr(cp_show_said(), text);) {
     if (!cp_rig.command) {
       CP_ASSERT_CONTAINS(cp_show_said(), text);
     }
-    cp_rig_idle(&cp_rig, &moments, text);
+    cp_rig_idle(&cp_rig, &since, text);
   }
 }
 
@@ -71,6 +92,65 @@ CpPassage cp_show_write_take(const char* path, const char* score_path, double fr
   cp_performance_clear(&take);
   cp_score_free(score);
   return passage;
+}
+
+int cp_show_write_waltz(void** state) {
+  if (cp_scratch_enter(state)) {
+    return -1;
+  }
+  CpSketch sketch = {.bpm = 120, .beats = 3};
+  cp_sketch_enter(&sketch, 0, CP_WALTZ);
+  cp_sketch_write(&sketch, "waltz.mid");
+  sketch.channel = 1;
+  cp_sketch_message(&sketch, 0, CP_MESSAGE_PROGRAM, 42, 0);
+  cp_sketch_enter(&sketch, 0, "C2:3 F1 G1 C2");
+  cp_sketch_write(&sketch, "duet.mid");
+  cp_sketch_clear(&sketch);
+  cp_show_write_take("waltz.wav", "waltz.mid", 0, 12, (CpPace){.bpm = 120}, 0.5);
+  return 0;
+}
+
+const CpMessage* cp_show_find_midi(const CpMessage* previous, int status, int first) {
+  const CpMessage* message = previous;
+  do {
+    message = cp_log_next(cp_log, message, "midi");
+  } while (message && (message->numbers[0] != status || message->numbers[1] != first));
+  return message;
+}
+
+int cp_show_check_that_no_note_hangs(void) {
+  bool sounds[16][128] = {{false}};
+  int n_struck = 0;
+  for (const CpMessage* message = NULL; (message = cp_log_next(cp_log, message, "midi"));) {
+    const int kind = (int)message->numbers[0] / 16 * 16;
+    bool* const keys = sounds[(int)message->numbers[0] % 16];
+    const int first = (int)message->numbers[1];
+    if (kind < 0xA0) {
+      keys[first] = kind == 0x90 && message->numbers[2] > 0;
+      n_struck += keys[first];
+    } else if (kind == CP_MESSAGE_CONTROLLER && first == 123) { // All Notes Off
+      memset(keys, false, sizeof *sounds);
+    }
+  }
+  assert_null(memchr(sounds, true, sizeof sounds));
+  return n_struck;
+}
+
+void cp_show_check_unbroken_clock(void) {
+  assert_int_equal(cp_log_count(cp_log, "start"), 1);
+  assert_int_equal(cp_log_count(cp_log, "stop"), 1);
+  assert_int_equal(cp_log_count(cp_log, "tick"), CP_WALTZ_TICKS);
+}
+
+void cp_show_check_clock_reached_the_end(void) {
+  const CpMessage* message = cp_log_last(cp_log, "song-position");
+  assert_non_null(message);
+  int n_ticks = (int)message->numbers[0] * 6;
+  while ((message = cp_log_next(cp_log, message, "tick"))) {
+    ++n_ticks;
+  }
+  assert_int_equal(n_ticks, CP_WALTZ_TICKS);
+  assert_true(cp_log_last(cp_log, "stop") > cp_log_last(cp_log, "tick"));
 }
 
 const char* cp_show_control_port(void) {

@@ -13,10 +13,19 @@
 /// `collaparte live` with these arguments.
 #define CP_LIVE(...) ((const char*[]){CP_PROGRAM, "live", "--device", "cpu", __VA_ARGS__, NULL})
 
-#define CP_SHOW_TEST(test) cmocka_unit_test_teardown(test, cp_show_close)
+/// The same for the duet, with the first part followed and the second sent to the listener.
+#define CP_DUET(...)                                                                               \
+  CP_LIVE("duet.mid", "--follow", "1", "--accompany-to", jack_port_name(cp_rig.listener.notes),    \
+          ##__VA_ARGS__)
 
 /// Four bars of 3/4.
 #define CP_WALTZ "C3+E4:1 G4 C5  F3+A4 F4:0.5 A4 D5:1  G3+B4 D4 F4  C3+E4 G4 C4"
+
+#define CP_SHOW_TEST(test) cmocka_unit_test_teardown(test, cp_show_close)
+
+enum {
+  CP_WALTZ_TICKS = 12 * 24,
+};
 
 extern CpRig cp_rig;
 extern const CpLog* const cp_log;
@@ -24,6 +33,12 @@ extern const CpLog* const cp_log;
 /// Opens the rig. What the command says goes to a file.
 void cp_show_open(int sample_rate, int period_frames);
 int cp_show_close(void** state);
+
+/// Preloads a library of preload/ into the commands of this test.
+void cp_show_preload(const char* name);
+
+/// Starts or ends one of the troubles of preload/gremlin.c.
+void cp_show_trouble(const char* name, bool is_on);
 
 /// All that the command has said. It lasts until the next call.
 const char* cp_show_said(void);
@@ -35,6 +50,23 @@ void cp_show_write_score(const char* path, int beats, const char* voice);
 /// Writes a short rest, a passage of a score file, and `after_s` more. Returns the passage.
 CpPassage cp_show_write_take(const char* path, const char* score_path, double from_quarter,
                              double to_quarter, CpPace pace, double after_s);
+
+/// Writes waltz.mid; duet.mid, which adds a bass that never rests, on the second channel; and
+/// waltz.wav, at 120 quarters a minute. It is a group's set-up.
+int cp_show_write_waltz(void** state);
+
+/// The next channel message after `previous`, or after NULL, with these first two bytes; or NULL.
+const CpMessage* cp_show_find_midi(const CpMessage* previous, int status, int first);
+
+/// Returns how many notes there were.
+int cp_show_check_that_no_note_hangs(void);
+
+/// Checks for one Start, every tick of the waltz, and one Stop.
+void cp_show_check_unbroken_clock(void);
+
+/// Checks that the clock, by its last Song Position and the ticks since, stopped at the waltz's
+/// end.
+void cp_show_check_clock_reached_the_end(void);
 
 /// A port for --control that was free a moment ago.
 const char* cp_show_control_port(void);

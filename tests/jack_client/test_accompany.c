@@ -36,25 +36,6 @@ static int make_files(void** state) {
   return 0;
 }
 
-static bool strikes(const CpMessage* message) {
-  return ((unsigned)message->numbers[0] & 0xF0U) == NOTE_ON && message->numbers[2] > 0;
-}
-
-/// Returns how many notes there were.
-static int check_that_no_note_hangs(void) {
-  bool sounds[16][128] = {{false}};
-  int n_struck = 0;
-  for (const CpMessage* message = NULL; (message = cp_log_next(cp_log, message, "midi"));) {
-    const unsigned status = (unsigned)message->numbers[0];
-    if (status < 0xA0) {
-      sounds[status % 16][(int)message->numbers[1]] = strikes(message);
-      n_struck += strikes(message);
-    }
-  }
-  assert_null(memchr(sounds, true, sizeof sounds));
-  return n_struck;
-}
-
 /// The last tick that a receiver has counted as a quarter.
 static const CpMessage* tick_at(int quarter) {
   const CpMessage* found = NULL;
@@ -71,18 +52,8 @@ static const CpMessage* tick_at(int quarter) {
   return found;
 }
 
-static const CpMessage* find_midi(int status, int first) {
-  const CpMessage* message = NULL;
-  while ((message = cp_log_next(cp_log, message, "midi"))) {
-    if (message->numbers[0] == status && message->numbers[1] == first) {
-      return message;
-    }
-  }
-  return NULL;
-}
-
 static const CpMessage* bass_at(int quarter) {
-  return find_midi(NOTE_ON + BASS_CHANNEL, 30 + quarter);
+  return cp_show_find_midi(NULL, NOTE_ON + BASS_CHANNEL, 30 + quarter);
 }
 
 static void counts_in_waits_for_the_entry_and_leaves_nothing_sounding(void** state) {
@@ -93,7 +64,7 @@ static void counts_in_waits_for_the_entry_and_leaves_nothing_sounding(void** sta
   cp_rig_launch(&cp_rig, CP_LIVE("duet.mid", "--follow", "1", "--count-in", "--accompany-to",
                                  jack_port_name(cp_rig.listener.notes)));
   cp_rig_await(&cp_rig, "stop", 1);
-  assert_true(find_midi(CP_MESSAGE_PROGRAM + BASS_CHANNEL, CELLO) < bass_at(0));
+  assert_true(cp_show_find_midi(NULL, CP_MESSAGE_PROGRAM + BASS_CHANNEL, CELLO) < bass_at(0));
   assert_non_null(bass_at(ENTRY_QUARTER - 1));
   assert_null(bass_at(ENTRY_QUARTER + 1));
   CP_ASSERT_CONTAINS(cp_show_said(), "leading ");
@@ -106,9 +77,9 @@ static void counts_in_waits_for_the_entry_and_leaves_nothing_sounding(void** sta
     CP_ASSERT_NEAR(tick->frame - bass_at(quarter)->frame, latency_frames, 1);
     CP_ASSERT_NEAR((double)tick->frame / RATE, 0.5 + (quarter - ENTRY_QUARTER) * 60.0 / 110, 0.2);
   }
-  assert_true(check_that_no_note_hangs() >= BEATS + ENTRY_QUARTER + 6);
+  assert_true(cp_show_check_that_no_note_hangs() >= BEATS + ENTRY_QUARTER + 6);
   assert_true(cp_log_last(cp_log, "midi")->frame >= cp_rig.signal_frame);
-  assert_null(find_midi(NOTE_ON, 67)); // The soloist's
+  assert_null(cp_show_find_midi(NULL, NOTE_ON, 67)); // The soloist's
   assert_int_equal(cp_log_next(cp_log, NULL, "/collaparte/beat")->numbers[0], 1);
 }
 
@@ -128,9 +99,9 @@ static void sends_cues_but_none_for_a_bar_that_is_left_out(void** state) {
   assert_int_equal(cp_log_last(cp_log, "/lights")->numbers[0], 7);
   assert_int_equal(cp_log_count(cp_log, "/page"), 1);
   assert_int_equal(cp_log_last(cp_log, "/page")->numbers[0], 3);
-  CP_ASSERT_NEAR(find_midi(NOTE_ON, 60)->frame, tick_at(5)->frame, 1);
-  CP_ASSERT_NEAR(find_midi(CP_MESSAGE_PROGRAM, 4)->frame, tick_at(10)->frame, 1);
-  assert_int_equal(check_that_no_note_hangs(), 1);
+  CP_ASSERT_NEAR(cp_show_find_midi(NULL, NOTE_ON, 60)->frame, tick_at(5)->frame, 1);
+  CP_ASSERT_NEAR(cp_show_find_midi(NULL, CP_MESSAGE_PROGRAM, 4)->frame, tick_at(10)->frame, 1);
+  assert_int_equal(cp_show_check_that_no_note_hangs(), 1);
 }
 
 int main(void) {

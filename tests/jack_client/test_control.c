@@ -134,9 +134,9 @@ static void plays_on_through_a_flood_of_rubbish(void** state) {
   assert_int_equal(cp_log_count(cp_log, "start"), 1);
   assert_int_equal(cp_log_count(cp_log, "stop"), 0);
   assert_in_range(cp_log_count(cp_log, ERROR), 1, 400);
-  for (int moments = 0; cp_log_count(cp_log, "stop") == 0;) { // A full socket drops what comes
+  for (time_t since = 0; cp_log_count(cp_log, "stop") == 0;) { // A full socket drops what comes
     cp_show_send("/collaparte/hold", "", LO_ARGS_END);
-    cp_rig_idle(&cp_rig, &moments, "a command after the flood");
+    cp_rig_idle(&cp_rig, &since, "a command after the flood");
   }
   assert_true(cp_log_count(cp_log, "tick") < 11 * 24);
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);

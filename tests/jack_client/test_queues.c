@@ -108,15 +108,17 @@ static void worker_tells_the_follower_of_lost_time(void** state) {
   const CpFollowerOptions options = {.sample_rate = 48000, .device = {.kind = CP_DEVICE_CPU}};
   CpFollower* follower = NULL;
   const CpRepertoire repertoire = {.scores = (const CpScore*[]){score}, .count = 1};
+  CpRelay* relay = NULL;
   CpOsc* osc = NULL;
   CpReporter reporter;
   CpScribe scribe = {0};
   CpWorker worker;
   assert_int_equal(cp_follower_new(score, &options, &follower, NULL), CP_OK);
+  assert_int_equal(cp_relay_new(follower, NULL, &relay, NULL), CP_OK);
   assert_int_equal(cp_osc_new(&(CpOscOptions){.repertoire = &repertoire}, &osc, NULL), CP_OK);
   assert_int_equal(cp_reporter_start(&reporter, osc, options.sample_rate, NULL), CP_OK);
-  assert_int_equal(
-      cp_worker_start(&worker, follower, options.sample_rate, &reporter, &scribe, NULL), CP_OK);
+  assert_int_equal(cp_worker_start(&worker, relay, options.sample_rate, &reporter, &scribe, NULL),
+                   CP_OK);
 
   static const float silence[1000];
   cp_worker_add_audio(&worker, &(CpPeriod){.frame = 0, .n_frames = 1000}, silence);
@@ -130,7 +132,7 @@ static void worker_tells_the_follower_of_lost_time(void** state) {
 
   cp_reporter_stop(&reporter);
   cp_osc_free(osc);
-  cp_follower_free(follower);
+  cp_relay_free(relay);
   cp_score_free(score);
   cp_sketch_clear(&sketch);
 }

@@ -3,9 +3,9 @@
 #include "jack_client/worker.h"
 #include "tests/cli/run.h"
 #include "tests/jack_client/show.h"
+#include "tests/jack_client/take.h"
 
 #include <glob.h>
-#include <limits.h>
 #include <lo/lo.h>
 #include <sys/resource.h>
 
@@ -32,47 +32,6 @@ static int make_files(void** state) {
   return 0;
 }
 
-/// The one file in a folder with an extension.
-static const char* find(const char* folder, const char* extension) {
-  static char path[PATH_MAX];
-  snprintf(path, sizeof path, "%s/*.%s", folder, extension);
-  glob_t found;
-  assert_int_equal(glob(path, 0, NULL, &found), 0);
-  assert_int_equal(found.gl_pathc, 1);
-  snprintf(path, sizeof path, "%s", found.gl_pathv[0]);
-  globfree(&found);
-  return path;
-}
-
-static const char* read_file(const char* folder, const char* extension) {
-  static char text[1 << 18];
-  return cp_read_text(find(folder, extension), text, sizeof text);
-}
-
-/// Checks that a replay gives every recorded row, but for the clock, which live has latency to lead
-/// by. Returns how many there are.
-static int check_replay(const char* folder) {
-  char arguments[PATH_MAX + 32];
-  snprintf(arguments, sizeof arguments, "replay --config '%s'", find(folder, "ini"));
-  const CpRun run = cp_run(arguments);
-  if (run.status != 0) {
-    CP_FAIL_TEST("%s", run.err);
-  }
-  const char* replayed = run.out;
-  int n_rows = -1;
-  for (const char* row = read_file(folder, "csv"); *row; ++n_rows) {
-    const char* const end = strchr(row, '\n');
-    assert_non_null(end);
-    const size_t length = (size_t)((const char*)memrchr(row, ',', (size_t)(end - row)) - row);
-    if (strncmp(row, replayed, length + 1) != 0) {
-      CP_FAIL_TEST("recorded %.*s, but replayed %.60s", (int)length, row, replayed);
-    }
-    row = end + 1;
-    replayed = strchr(replayed, '\n') + 1;
-  }
-  return n_rows;
-}
-
 static void a_killed_rehearsal_is_replayed_row_for_row(void** state) {
   (void)state;
   cp_show_open(RATE, 256);
@@ -82,14 +41,14 @@ static void a_killed_rehearsal_is_replayed_row_for_row(void** state) {
   cp_rig_play(&cp_rig, "waltz.wav", 1.8);
   cp_show_send("/collaparte/goto", "i", 3, LO_ARGS_END);
   cp_rig_play(&cp_rig, "bar-3.wav", 1.8);
-  for (int moments = 0; !strstr(read_file("new/folder", "csv"), ",3,3.");) {
-    cp_rig_idle(&cp_rig, &moments, "the rows to reach the disk");
+  for (time_t since = 0; !strstr(cp_take_read("new/folder", "csv"), ",3,3.");) {
+    cp_rig_idle(&cp_rig, &since, "the rows to reach the disk");
   }
   assert_int_equal(cp_rig_end(&cp_rig, SIGKILL), 128 + SIGKILL);
 
-  assert_true(check_replay("new/folder") > 3 * CP_HOPS_PER_S);
-  CP_ASSERT_CONTAINS(read_file("new/folder", "journal"), " locate 1 6\n");
-  CP_ASSERT_CONTAINS(read_file("new/folder", "journal"), " sent ");
+  assert_true(cp_take_check_replay("new/folder") > 3 * CP_HOPS_PER_S);
+  CP_ASSERT_CONTAINS(cp_take_read("new/folder", "journal"), " locate 1 6\n");
+  CP_ASSERT_CONTAINS(cp_take_read("new/folder", "journal"), " sent ");
 }
 
 static CpRecorder* new_recorder(const char* folder, const CpRepertoire* repertoire) {
@@ -125,6 +84,7 @@ static void dropped_audio_is_replayed_as_dropped(void** state) {
   (void)state;
   CpRepertoire repertoire;
   CpFollower* follower = NULL;
+  CpRelay* relay = NULL;
   CpOsc* osc = NULL;
   CpReporter reporter;
   CpScribe scribe;
@@ -132,22 +92,23 @@ static void dropped_audio_is_replayed_as_dropped(void** state) {
   const CpFollowerOptions options = {.sample_rate = 32000, .device = {.kind = CP_DEVICE_CPU}};
   assert_false(cp_repertoire_load((const char*[]){"waltz.mid"}, 1, NULL, &repertoire, NULL) ||
                cp_follower_new(repertoire.scores[0], &options, &follower, NULL) ||
+               cp_relay_new(follower, NULL, &relay, NULL) ||
                cp_osc_new(&(CpOscOptions){.repertoire = &repertoire}, &osc, NULL));
   CpRecorder* const recorder = new_recorder("gaps", &repertoire);
   assert_false(cp_reporter_start(&reporter, osc, options.sample_rate, NULL) ||
                cp_scribe_start(&scribe, recorder, options.sample_rate, NULL) ||
-               cp_worker_start(&worker, follower, options.sample_rate, &reporter, &scribe, NULL));
+               cp_worker_start(&worker, relay, options.sample_rate, &reporter, &scribe, NULL));
   feed_with_gaps(&worker);
   cp_worker_stop(&worker);
   cp_reporter_stop(&reporter);
   cp_scribe_stop(&scribe);
   cp_recorder_free(recorder, true);
 
-  assert_string_equal(read_file("gaps", "journal"),
+  assert_string_equal(cp_take_read("gaps", "journal"),
                       "44800 lost 700\n99900 lost 20600\n105000 locate 1 7\n");
-  assert_int_equal(check_replay("gaps"), (208000 - 700 - 20600) / 320);
+  assert_int_equal(cp_take_check_replay("gaps"), (208000 - 700 - 20600) / 320);
   cp_osc_free(osc);
-  cp_follower_free(follower);
+  cp_relay_free(relay);
   cp_repertoire_clear(&repertoire);
 }
 
@@ -179,7 +140,7 @@ static void a_full_disk_ends_only_the_recording(void** state) {
   cp_rig_await(&cp_rig, "tick", cp_log_count(cp_log, "tick") + 12);
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
   CP_ASSERT_CONTAINS(cp_show_said(), ".wav: File too large");
-  assert_in_range(check_replay("full"), 100, 113);
+  assert_in_range(cp_take_check_replay("full"), 100, 113);
 }
 
 static void a_show_that_cannot_begin_says_why_and_leaves_no_take(void** state) {

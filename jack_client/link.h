@@ -1,0 +1,34 @@
+// The stage's JACK client, which is all that is replaced when the server goes and comes back.
+#ifndef COLLAPARTE_JACK_CLIENT_LINK_H
+#define COLLAPARTE_JACK_CLIENT_LINK_H
+
+#include "jack_client/patchbay.h"
+#include "jack_client/process.h"
+
+/// Set the first two fields, and the next two before cp_link_open().
+typedef struct {
+  const char* name;
+  CpProcess* process; ///< Its `client` is NULL while there is no server
+  bool has_cue_port;
+  bool is_timebase_master;
+
+  CpPatchbay patchbay;
+  atomic_uint n_xruns;
+  atomic_bool is_shut_down;
+} CpLink;
+
+/// Joins the server, with no ports yet.
+CpStatus cp_link_join(CpLink* link, CpError* error);
+
+/// Opens the ports, and starts the process callback.
+CpStatus cp_link_open(CpLink* link, CpError* error);
+
+/// Keeps up the connections, and leaves a server that has gone. Call it about ten times a second.
+void cp_link_tend(CpLink* link);
+
+/// Joins and opens again, if there is a server now.
+void cp_link_rejoin(CpLink* link);
+
+void cp_link_close(CpLink* link);
+
+#endif

@@ -1,0 +1,42 @@
+#include "jack_client/timeline.h"
+
+// A longer leap is taken for a change of clock, as when PipeWire moves to another sound card.
+static const uint64_t MAX_XRUN_S = 10;
+
+bool cp_timeline_set_rate(CpTimeline* timeline, jack_nframes_t server_rate) {
+  if (timeline->sample_rate == 0) {
+    timeline->sample_rate = server_rate;
+  }
+  if (!cp_converter_set(&timeline->converter, server_rate, timeline->sample_rate)) {
+    return false;
+  }
+  timeline->server_rate = server_rate;
+  return true;
+}
+
+/// The show's frames in the cycles that were skipped before this one.
+static uint64_t missed_frames(const CpTimeline* self, jack_nframes_t time,
+                              jack_nframes_t n_frames) {
+  if (n_frames != self->last_n_frames) {
+    return 0; // jack2 counts the last cycle before a change of period at the new length
+  }
+  const uint64_t server_rate = self->server_rate;
+  const jack_nframes_t leap = time - self->last_time - n_frames;
+  return leap <= MAX_XRUN_S * server_rate ? (uint64_t)leap * self->sample_rate / server_rate : 0;
+}
+
+CpCycle cp_timeline_next(CpTimeline* timeline, jack_nframes_t time, const float* input,
+                         jack_nframes_t n_frames) {
+  const uint64_t start = timeline->frame + missed_frames(timeline, time, n_frames);
+  size_t n_samples = sizeof timeline->samples / sizeof *timeline->samples;
+  cp_converter_run(&timeline->converter, input, &(size_t){n_frames}, timeline->samples, &n_samples);
+  timeline->frame = start + n_samples;
+  timeline->last_time = time;
+  timeline->last_n_frames = n_frames;
+  return (CpCycle){start, timeline->frame, n_frames};
+}
+
+uint64_t cp_timeline_break(CpTimeline* timeline) {
+  timeline->last_n_frames = 0;
+  return timeline->frame++;
+}

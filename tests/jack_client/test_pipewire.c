@@ -1,0 +1,66 @@
+// `collaparte live` under PipeWire's JACK, with a private pipewire. That waits for no client, so a
+// busy machine can cost the listener a cycle's messages, and these tests count no ticks.
+#include "tests/jack_client/show.h"
+
+#include <err.h>
+#include <sys/wait.h>
+
+/// Frames a tick, over the last two beats.
+static double tick_frames(void) {
+  cp_rig_await(&cp_rig, "tick", cp_log_count(cp_log, "tick") + 49);
+  const CpMessage* tick = NULL;
+  for (int i = cp_log_count(cp_log, "tick"); i > 48; --i) {
+    tick = cp_log_next(cp_log, tick, "tick");
+  }
+  return tick ? (double)(cp_log_last(cp_log, "tick")->frame - tick->frame) / 48 : 0;
+}
+
+static void check_ending(void) {
+  assert_int_equal(cp_rig_end(&cp_rig, 0), 0);
+  CP_ASSERT_CONTAINS(cp_show_said(), "followed to the end");
+  assert_true(cp_log_last(cp_log, "stop") > cp_log_last(cp_log, "tick"));
+  assert_true(cp_show_check_that_no_note_hangs() >= 3);
+}
+
+static void keeps_its_tempo_when_the_rate_changes_under_it(void** state) {
+  (void)state;
+  cp_show_open(48000, 2048);
+  cp_rig_launch(&cp_rig, CP_DUET("--input", "waltz.wav", "--timebase"));
+  cp_rig_await(&cp_rig, "tick", 24);
+  CP_ASSERT_NEAR(tick_frames(), 48000 / 48.0, 150);
+  waitpid(cp_spawn((const char*[]){"pw-metadata", "-n", "settings", "0", "clock.force-rate",
+                                   "32000", NULL},
+                   NULL),
+          NULL, 0);
+  cp_show_await_saying("JACK now runs at 32000 Hz");
+  cp_rig_rest(&cp_rig, 0.3);
+  CP_ASSERT_NEAR(tick_frames(), 32000 / 48.0, 100);
+  check_ending();
+  assert_int_equal(cp_log_last(cp_log, "rolling")->numbers[0], 4);
+}
+
+static void goes_on_when_pipewire_restarts(void** state) {
+  (void)state;
+  cp_show_open(48000, 2048);
+  cp_rig_launch(&cp_rig, CP_DUET("--input", "waltz.wav"));
+  cp_rig_await(&cp_rig, "tick", 48);
+  cp_rig_stop_server(&cp_rig, SIGKILL);
+  cp_show_await_saying("the JACK server has stopped");
+  cp_rig_start_server(&cp_rig, 48000, 2048);
+  cp_rig_await(&cp_rig, "continue", 1);
+  check_ending();
+}
+
+int main(int argc, char** argv) {
+  if (argc == 1 && !cp_server_is_pipewire()) {
+    execlp("pw-jack", "pw-jack", argv[0], "--again", NULL);
+  }
+  if (!cp_server_is_pipewire()) {
+    errx(77, "skipped: this needs pipewire and pw-jack");
+  }
+  const struct CMUnitTest tests[] = {
+      CP_SHOW_TEST(keeps_its_tempo_when_the_rate_changes_under_it),
+      CP_SHOW_TEST(goes_on_when_pipewire_restarts),
+  };
+  return cmocka_run_group_tests(tests, cp_show_write_waltz, cp_scratch_leave);
+}

@@ -1,0 +1,91 @@
+// The callbacks' rules, as preload/referee.c enforces them.
+#include "tests/jack_client/show.h"
+
+#include <err.h>
+#include <lo/lo.h>
+#include <sys/prctl.h>
+
+static void run_offender(const char* callback, const char* foul, int exit_status) {
+  cp_scratch_write("said.txt", "", 0);
+  cp_rig.command =
+      cp_spawn((const char*[]){CP_TOOLS "/offender", callback, foul, NULL}, cp_rig.prepare);
+  assert_int_equal(cp_rig_end(&cp_rig, 0), exit_status);
+}
+
+static void the_referee_catches_each_foul_in_each_callback(void** state) {
+  (void)state;
+  static const char* const callbacks[] = {"process", "timebase"};
+  static const char* const fouls[][2] = {{"malloc", "allocates"},
+                                         {"mutex", "locks"},
+                                         {"printf", "prints"},
+                                         {"write", "makes a system call"},
+                                         {"sleep", "makes a system call"},
+                                         {"syscall", "makes a system call"}};
+  cp_show_open(48000, 512);
+  cp_show_preload("referee");
+  for (size_t i = 0; i < CP_COUNT(callbacks); ++i) {
+    run_offender(callbacks[i], "none", 0);
+    for (size_t k = 0; k < CP_COUNT(fouls); ++k) {
+      char verdict[64];
+      snprintf(verdict, sizeof verdict, "the %s callback %s", callbacks[i], fouls[k][1]);
+      run_offender(callbacks[i], fouls[k][0], EXIT_FAILURE);
+      CP_ASSERT_CONTAINS(cp_show_said(), verdict);
+    }
+  }
+}
+
+/// Gives a command, and waits for what it leads to.
+static void command(const char* address, const char* message) {
+  cp_show_send(address, "", LO_ARGS_END);
+  for (time_t since = 0, count = cp_log_count(cp_log, message);
+       cp_log_count(cp_log, message) == count;) {
+    if (!cp_rig.command) {
+      CP_FAIL_TEST("%s", cp_show_said());
+    }
+    cp_rig_idle(&cp_rig, &since, message);
+  }
+}
+
+static void live_keeps_the_rules_with_every_feature_and_fault(void** state) {
+  (void)state;
+  static const char cues[] = "1:2 osc /lights 7\n1:3 note C4 length 4 bars\n2 program 5\n";
+  cp_scratch_write("duet.cues", cues, strlen(cues));
+  cp_show_write_take("long.wav", "waltz.mid", 0, 12, (CpPace){.bpm = 100}, 20);
+  cp_show_open(48000, 512);
+  cp_show_preload("referee");
+  cp_rig_launch(&cp_rig,
+                CP_DUET("--input", "long.wav", "--timebase", "--record", "take", "--cues",
+                        "duet.cues", "--cues-to", jack_port_name(cp_rig.listener.notes),
+                        "--control", cp_show_control_port(), "--count-in", "--offset", "5"));
+  cp_rig_await(&cp_rig, "/lights", 1);
+  command("/collaparte/hold", "stop");
+  command("/collaparte/resume", "continue");
+  assert_int_equal(jack_set_buffer_size(cp_rig.listener.client, 1024), 0);
+  assert_int_equal(jack_set_freewheel(cp_rig.listener.client, true), 0);
+  cp_show_await_saying("JACK is freewheeling");
+  assert_int_equal(jack_set_freewheel(cp_rig.listener.client, false), 0);
+  cp_show_await_saying("back in real time");
+  cp_rig_stop_server(&cp_rig, SIGTERM);
+  cp_rig_start_server(&cp_rig, 44100, 256);
+  cp_rig_await(&cp_rig, "continue", cp_log_count(cp_log, "continue") + 1);
+  command("/collaparte/restart", "stop");
+  command("/collaparte/start", "midi");
+  cp_rig_end(&cp_rig, SIGTERM);
+
+  CP_ASSERT_CONTAINS(cp_show_said(), "referee: no foul in ");
+  char* rest = NULL;
+  assert_true(strtol(strstr(cp_show_said(), "foul in ") + strlen("foul in "), &rest, 10) > 500);
+  assert_true(strtol(rest + strlen(" process and "), NULL, 10) > 20);
+  assert_non_null(cp_show_find_midi(NULL, 0x90, 60)); // The cue's
+}
+
+int main(void) {
+  if (prctl(PR_SET_SYSCALL_USER_DISPATCH, PR_SYS_DISPATCH_OFF, 0, 0, 0) != 0) {
+    errx(77, "skipped: this kernel cannot report system calls; that needs Linux 5.11 on x86");
+  }
+  const struct CMUnitTest tests[] = {
+      CP_SHOW_TEST(the_referee_catches_each_foul_in_each_callback),
+      CP_SHOW_TEST(live_keeps_the_rules_with_every_feature_and_fault),
+  };
+  return cmocka_run_group_tests(tests, cp_show_write_waltz, cp_scratch_leave);
+}

@@ -1,0 +1,88 @@
+// A follower that stalls, and a GPU that fails or hangs.
+#include "collaparte/follower.h"
+#include "tests/jack_client/show.h"
+#include "tests/jack_client/take.h"
+
+enum {
+  RATE = 22050, // Its hops differ in length
+};
+
+static void the_clock_coasts_then_stops_and_rejoins(void** state) {
+  (void)state;
+  cp_show_open(RATE, 256);
+  cp_show_preload("gremlin");
+  cp_rig_launch(&cp_rig, CP_DUET());
+  cp_rig_play(&cp_rig, "waltz.wav", 1.7);
+  cp_show_trouble("stalled-follower", true);
+  const jack_nframes_t stalled = cp_rig.listener.now;
+  cp_rig_await(&cp_rig, "stop", 1);
+  CP_ASSERT_NEAR((double)(cp_log_last(cp_log, "stop")->frame - stalled) / RATE, 1, 0.4);
+  CP_ASSERT_NEAR(cp_log_last(cp_log, "tick")->frame, cp_log_last(cp_log, "stop")->frame, RATE / 20);
+  cp_rig_rest(&cp_rig, 0.1);
+  cp_show_check_that_no_note_hangs();
+
+  cp_show_trouble("stalled-follower", false);
+  cp_rig_play(&cp_rig, NULL, 0);
+  assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
+  cp_show_check_clock_reached_the_end();
+  cp_show_check_that_no_note_hangs();
+  assert_null(strstr(strstr(cp_show_said(), "followed to the end"), "dropped 0.00"));
+}
+
+/// Plays the waltz to the copy of the program that lies beside the stand-in for the CUDA module.
+static void perform_on_gpu(const char* fate, const char* hop, const char* folder) {
+  cp_show_open(RATE, 256);
+  const char** const command = CP_DUET("--device", "gpu", "--record", folder);
+  command[0] = CP_TOOLS "/collaparte";
+  setenv(fate, hop, 1);
+  cp_rig_launch(&cp_rig, command);
+  unsetenv(fate);
+  cp_rig_play(&cp_rig, "waltz.wav", 0);
+  assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
+  CP_ASSERT_CONTAINS(cp_show_said(), "on gpu:0 (stand-in)");
+  cp_show_check_unbroken_clock();
+  assert_int_equal(cp_show_check_that_no_note_hangs(), 4);
+}
+
+/// Every hop has its position, which is the player's, and none waits a second for the last.
+static void check_positions(void) {
+  int n = 0;
+  int64_t last_frame = INT64_MAX - RATE;
+  for (const CpMessage* at = NULL; (at = cp_log_next(cp_log, at, "/collaparte/position")); ++n) {
+    CP_ASSERT_NEAR(at->numbers[0], fmin(2.0 * n / CP_HOPS_PER_S, 12), 0.2);
+    assert_true(at->frame < last_frame + RATE);
+    last_frame = at->frame;
+  }
+  assert_true(n > 6 * CP_HOPS_PER_S);
+}
+
+static void a_gpu_that_works_is_replayed_row_for_row(void** state) {
+  (void)state;
+  perform_on_gpu("GPU_FAILS_AT", "100000", "works");
+  assert_null(strstr(cp_show_said(), "failed"));
+  assert_true(cp_take_check_replay("works") > 6 * CP_HOPS_PER_S);
+}
+
+static void the_cpu_takes_over_from_a_gpu_that_fails(void** state) {
+  (void)state;
+  perform_on_gpu("GPU_FAILS_AT", "495", "fails");
+  CP_ASSERT_CONTAINS(cp_show_said(), "the CPU follows from here: GPU 0: unspecified failure");
+  check_positions();
+}
+
+static void the_cpu_takes_over_from_a_gpu_that_hangs(void** state) {
+  (void)state;
+  perform_on_gpu("GPU_HANGS_AT", "250", "hangs");
+  CP_ASSERT_CONTAINS(cp_show_said(), "the CPU follows from here: it gave no answer");
+  check_positions();
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      CP_SHOW_TEST(the_clock_coasts_then_stops_and_rejoins),
+      CP_SHOW_TEST(a_gpu_that_works_is_replayed_row_for_row),
+      CP_SHOW_TEST(the_cpu_takes_over_from_a_gpu_that_fails),
+      CP_SHOW_TEST(the_cpu_takes_over_from_a_gpu_that_hangs),
+  };
+  return cmocka_run_group_tests(tests, cp_show_write_waltz, cp_scratch_leave);
+}
