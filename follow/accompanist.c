@@ -44,7 +44,9 @@ CpStatus cp_accompanist_new(const CpAccompaniment* pieces, size_t n_pieces,
   if (self) {
     self->n_pieces = n_pieces;
   }
-  if (!self || !cp_played_parts_init(self->parts, pieces, n_pieces, options->transpose)) {
+  // A baritone who sings a tune an octave down does not take the piano along.
+  const int transpose = options->transpose % 12;
+  if (!self || !cp_played_parts_init(self->parts, pieces, n_pieces, transpose)) {
     cp_accompanist_free(self);
     return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the accompaniment");
   }

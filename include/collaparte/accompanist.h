@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
   int sample_rate;
-  int transpose; ///< Semitones above the score, as in CpFollowerOptions; drums stay as they are
+  int transpose; ///< As in CpFollowerOptions. It moves all but the drums, less its whole octaves
 } CpAccompanistOptions;
 
 typedef struct CpAccompanist CpAccompanist;

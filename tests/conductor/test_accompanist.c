@@ -113,7 +113,8 @@ static void transposes_all_but_drums_and_leaves_out_the_soloist(void** state) {
   CpScore* const score = end(&sketch);
   CpAccompanist* accompanist = NULL;
   assert_int_equal(cp_accompanist_new(&(CpAccompaniment){score, (bool[]){true, false, false}}, 1,
-                                      &(CpAccompanistOptions){.transpose = 12}, &accompanist, NULL),
+                                      &(CpAccompanistOptions){.transpose = 12 + 11}, &accompanist,
+                                      NULL),
                    CP_OK);
   cp_accompanist_hear(accompanist, &(CpClockEvent){.kind = CP_CLOCK_START});
   cp_accompanist_hear(accompanist, &(CpClockEvent){.next_quarter = 0.04, .next_frame = 100});
@@ -123,7 +124,7 @@ static void transposes_all_but_drums_and_leaves_out_the_soloist(void** state) {
     memcpy(got + size, message.midi, message.n_midi);
     size += message.n_midi;
   }
-  const uint8_t expected[] = {0xC1, 0, 0xC9, 0, 0xD1, 33, 0x91, 72, 80, 0x99, 38, 80};
+  const uint8_t expected[] = {0xC1, 0, 0xC9, 0, 0xD1, 33, 0x91, 71, 80, 0x99, 38, 80};
   assert_int_equal(size, sizeof expected);
   assert_memory_equal(got, expected, size);
   cp_accompanist_free(accompanist);
