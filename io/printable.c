@@ -1,5 +1,7 @@
 #include "io/printable.h"
 
+#include "base/character.h"
+
 #include <iconv.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -14,7 +16,7 @@ static size_t copy_character(iconv_t decoder, const char* text, char* out) {
   char* decoded = (char*)&character;
   size_t room = sizeof character;
   iconv(decoder, &rest, &n_bytes, &decoded, &room);
-  if (character < ' ' || character == '\\' || (character >= 0x7F && character < 0xA0)) {
+  if (!cp_character_is_safe(character) || character == '\\') {
     return 0;
   }
   memcpy(out, text, (size_t)(rest - text));

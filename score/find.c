@@ -57,30 +57,30 @@ CpStatus cp_score_find_part(const CpScore* score, const char* name, int* part, C
   return refuse("part", name, &list, error);
 }
 
-CpStatus cp_score_find_marker(const CpScore* score, const char* text, double* quarter,
-                              CpError* error) {
-  const CpMarker* found = NULL;
+static CpStatus refuse_marker(const CpScore* score, const char* text, CpError* error) {
   List list = {0};
-  for (size_t i = 0; i < score->n_markers; ++i) {
-    const CpMarker* marker = &score->markers[i];
-    if (strcmp(marker->text, text) == 0) {
-      found = marker;
-      break;
-    }
-    if (!found && cp_text_is_like(marker->text, text)) {
-      found = marker;
-    }
+  for (size_t i = 0; i < score->n_markers && !list.is_full; ++i) {
     char quoted[ITEM_BYTES];
-    snprintf(quoted, sizeof quoted, "\"%s\"", marker->text);
+    snprintf(quoted, sizeof quoted, "\"%s\"", score->markers[i].text);
     if (!strstr(list.text, quoted)) { // A repeat brings its marks again
       add(&list, "%s", quoted);
     }
   }
-  if (!found) {
-    return refuse("mark", text, &list, error);
+  return refuse("mark", text, &list, error);
+}
+
+CpStatus cp_score_find_marker(const CpScore* score, const char* text, double* quarter,
+                              CpError* error) {
+  for (int is_exact = 1; is_exact >= 0; --is_exact) {
+    for (size_t i = 0; i < score->n_markers; ++i) {
+      const CpMarker* marker = &score->markers[i];
+      if (is_exact ? strcmp(marker->text, text) == 0 : cp_text_is_like(marker->text, text)) {
+        *quarter = marker->quarter;
+        return CP_OK;
+      }
+    }
   }
-  *quarter = found->quarter;
-  return CP_OK;
+  return refuse_marker(score, text, error);
 }
 
 static int compare_numbers(const void* first, const void* second) {

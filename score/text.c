@@ -1,48 +1,51 @@
 #include "score/text.h"
 
+#include "base/character.h"
 #include "collaparte/score.h"
 
+#include <ctype.h>
 #include <iconv.h>
 #include <locale.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <wchar.h>
 
-/// How many bytes the control character at `text` takes, if it is one: C0, DEL or C1.
-static size_t control_bytes(const char* text) {
-  const uint8_t* bytes = (const uint8_t*)text;
-  if (bytes[0] == 0xC2 && bytes[1] < 0xA0) {
-    return 2;
+/// Converts as much as fits, and changes `size` from the room to what was used of it.
+static bool convert(const char* to, const char* from, CpRawText text, void* converted,
+                    size_t* size) {
+  iconv_t converter = iconv_open(to, from);
+  if ((intptr_t)converter == -1) {
+    return false;
   }
-  return bytes[0] < ' ' || bytes[0] == 0x7F;
+  char* input = (char*)text.bytes;
+  char* end = converted;
+  iconv(converter, &input, &text.size, &end, size); // What it cannot take is meant to be lost
+  iconv_close(converter);
+  *size = (size_t)(end - (char*)converted);
+  return true;
 }
 
 char* cp_text_new(CpRawText raw) {
-  char text[CP_MAX_TEXT_BYTES];
-  char* end = text;
-  if (raw.size) {
-    iconv_t converter = iconv_open("UTF-8//IGNORE", "UTF-8");
-    if ((intptr_t)converter == -1) {
-      return NULL;
+  wchar_t wide[CP_MAX_TEXT_BYTES];
+  size_t wide_bytes = sizeof wide;
+  if (!convert("WCHAR_T//IGNORE", "UTF-8", raw, wide, &wide_bytes)) {
+    return NULL;
+  }
+  size_t n_kept = 0;
+  for (size_t i = 0; i < wide_bytes / sizeof *wide; ++i) {
+    const wchar_t character = cp_character_is_safe(wide[i]) ? wide[i] : ' ';
+    if (character != ' ' || (n_kept > 0 && wide[n_kept - 1] != ' ')) {
+      wide[n_kept++] = character;
     }
-    char* input = (char*)raw.bytes;
-    size_t room = sizeof text;
-    iconv(converter, &input, &raw.size, &end, &room); // What it cannot take is meant to be lost
-    iconv_close(converter);
   }
 
-  char* kept = text;
-  for (const char* at = text; at < end;) {
-    const size_t n_control = control_bytes(at);
-    if ((kept > text && kept[-1] != ' ') || !(n_control || *at == ' ')) {
-      *kept++ = (char)(n_control ? ' ' : *at);
-    }
-    at += n_control ? n_control : 1;
+  char text[CP_MAX_TEXT_BYTES];
+  size_t size = sizeof text;
+  if (!convert("UTF-8", "WCHAR_T", (CpRawText){wide, n_kept * sizeof *wide}, text, &size)) {
+    return NULL;
   }
-  while (kept > text && kept[-1] == ' ') {
-    --kept;
-  }
-  return strndup(text, (size_t)(kept - text));
+  return strndup(text, size - (size > 0 && text[size - 1] == ' '));
 }
 
 double cp_text_to_number(const char* text, char** end) {
@@ -52,8 +55,24 @@ double cp_text_to_number(const char* text, char** end) {
   return value;
 }
 
+static locale_t utf8; // Loading it takes longer than comparing a thousand names
+
+static void load_utf8(void) {
+  utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+}
+
+static int fold_ascii(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
 bool cp_text_is_like(const char* a, const char* b) {
-  const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+  for (; isascii(*a) && isascii(*b); ++a, ++b) {
+    if (!*a || fold_ascii(*a) != fold_ascii(*b)) {
+      return *a == *b;
+    }
+  }
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, load_utf8);
   if (!utf8) {
     return strcasecmp(a, b) == 0;
   }
@@ -63,6 +82,5 @@ bool cp_text_is_like(const char* a, const char* b) {
                        mbstowcs(wide[1], b, CP_MAX_TEXT_BYTES + 1) <= CP_MAX_TEXT_BYTES &&
                        wcscasecmp(wide[0], wide[1]) == 0;
   uselocale(before);
-  freelocale(utf8);
   return is_like;
 }
