@@ -1,10 +1,9 @@
 #include "io/text_file.h"
 
 #include "base/error.h"
+#include "base/utf16.h"
 
-#include <iconv.h>
 #include <stdbool.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -15,35 +14,16 @@ static bool starts_with(const char* text, const char* start) {
   return strncmp(text, start, strlen(start)) == 0;
 }
 
-/// Replaces UTF-16 text by UTF-8, unless it is not UTF-16 after all.
-static void decode_utf16(CpTextFile* file, size_t* size) {
-  iconv_t decoder = iconv_open("UTF-8", "UTF-16");
-  if ((intptr_t)decoder == -1) {
-    return;
-  }
-  size_t left = *size;
-  size_t room = 2 * left;
-  char* decoded = calloc(room + 1, 1);
-  char* in = file->text;
-  char* out = decoded;
-  if (decoded && iconv(decoder, &in, &left, &out, &room) == 0) {
-    *size = (size_t)(out - decoded);
-    free(file->text);
-    file->text = decoded;
-  } else {
-    free(decoded);
-  }
-  iconv_close(decoder);
-}
-
 static CpStatus read_stream(FILE* stream, size_t max_bytes, CpTextFile* file, CpError* error) {
   size_t size = fread(file->text, 1, max_bytes + 1, stream);
   if (ferror(stream)) {
     return CP_FAIL(error, CP_ERR_IO, "%s: %m", file->path);
   }
   const bool is_too_large = size > max_bytes;
-  if (starts_with(file->text, "\xFF\xFE") || starts_with(file->text, "\xFE\xFF")) {
-    decode_utf16(file, &size);
+  char* const decoded = cp_utf16_decode(file->text, &size);
+  if (decoded) {
+    free(file->text);
+    file->text = decoded;
   }
   if (strlen(file->text) < size || starts_with(file->text, "{\\rtf")) {
     return CP_FAIL(error, CP_ERR_FORMAT, "%s: not plain text; save it as UTF-8 text", file->path);

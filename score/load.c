@@ -1,5 +1,6 @@
 #include "score/load.h"
 
+#include "base/utf16.h"
 #include "score/array.h"
 #include "score/midi.h"
 #include "score/musicxml/musicxml.h"
@@ -7,25 +8,32 @@
 
 #include <sys/stat.h>
 
+static CpStatus read_any(const uint8_t* bytes, size_t size, const char* path, CpDraft* draft,
+                         CpError* error) {
+  if (cp_is_musicxml(bytes, size)) {
+    return cp_musicxml_read(bytes, size, draft, error);
+  }
+  size_t text_size = size;
+  uint8_t* const decoded = (uint8_t*)cp_utf16_decode(bytes, &text_size);
+  const uint8_t* const text = decoded ? decoded : bytes;
+  const CpStatus status = cp_is_remas_file(text, text_size)
+                              ? cp_remas_file_read(text, text_size, path, draft, error)
+                              : cp_midi_read(bytes, size, draft, error);
+  free(decoded);
+  return status;
+}
+
 static CpStatus parse(const uint8_t* bytes, size_t size, const char* path, CpScore** score,
                       CpError* error) {
   *score = NULL;
   if (!size) {
     return CP_FAIL(error, CP_ERR_FORMAT, "the file is empty");
   }
-  const bool is_musicxml = cp_is_musicxml(bytes, size);
-  if (!is_musicxml && size >= 2 &&
-      bytes[0] + bytes[1] == 0xFE + 0xFF) { // A byte order mark, either way round
-    return CP_FAIL(error, CP_ERR_FORMAT, "the file is UTF-16 text; save it as UTF-8");
-  }
   CpDraft* draft = cp_draft_new();
   if (!draft) {
     return CP_OUT_OF_MEMORY(error);
   }
-  CpStatus status = is_musicxml ? cp_musicxml_read(bytes, size, draft, error)
-                    : cp_is_remas_file(bytes, size)
-                        ? cp_remas_file_read(bytes, size, path, draft, error)
-                        : cp_midi_read(bytes, size, draft, error);
+  CpStatus status = read_any(bytes, size, path, draft, error);
   if (status == CP_OK) {
     status = cp_draft_finish(draft, error);
   }

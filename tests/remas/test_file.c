@@ -89,6 +89,14 @@ static void assert_audio_path(const char* path, const char* expected) {
   cp_score_free(score);
 }
 
+static void reads_utf16(void** state) {
+  (void)state;
+  write_good_case();
+  static const uint16_t text[] = u"\uFEFF" HEAD CASE_PATHS TAIL "0\r\n";
+  cp_scratch_write("params.dat", text, sizeof text - sizeof *text);
+  assert_audio_path("params.dat", "take.wav");
+}
+
 static void looks_in_the_working_folder_and_then_beside_the_file(void** state) {
   (void)state;
   write_good_case();
@@ -118,7 +126,6 @@ static void refuses_bad_text(void** state) {
       {HEAD CASE_PATHS TAIL "1 localhost 65536", "OSC port"},
       {"25 10 0.15 11.5 " CASE_PATHS TAIL "0", "bases.bin: has 21888 bytes"},
       {"24 8000000 0.15 11.5 " CASE_PATHS TAIL "0", "ends.bin: has 80 bytes"},
-      {"\xFF\xFE\x32", "UTF-16"},
   };
   for (size_t i = 0; i < CP_COUNT(cases); ++i) {
     save(cases[i][0]);
@@ -194,6 +201,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(reads_either_precision_as_bars_at_120),
       cmocka_unit_test(reads_text_as_editors_save_it),
+      cmocka_unit_test(reads_utf16),
       cmocka_unit_test(looks_in_the_working_folder_and_then_beside_the_file),
       cmocka_unit_test(refuses_bad_text),
       cmocka_unit_test(refuses_bad_data),
