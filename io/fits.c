@@ -7,7 +7,10 @@
 #include <string.h>
 
 enum {
-  NAME_LENGTH = 8
+  NAME_LENGTH = 8,
+  // CFITSIO takes memory for the size that a header claims before it looks at the data.
+  FREELY_PACKED_VALUES = 1 << 24,
+  MAX_VALUES_PER_BYTE = 2048, // Twice what gzip makes of zeros
 };
 
 static CpStatus read_values(const CpFitsPlugin* plugin, CpFitsImage* image, CpArraySource* source,
@@ -15,8 +18,17 @@ static CpStatus read_values(const CpFitsPlugin* plugin, CpFitsImage* image, CpAr
   if (!image->is_compressed) {
     return cp_source_locate(source, image->offset, error);
   }
+  CpStatus status = cp_source_check_shape(source, error);
+  const size_t count = cp_shape_count(&source->shape);
+  if (status == CP_OK && count > FREELY_PACKED_VALUES &&
+      count / MAX_VALUES_PER_BYTE > source->n_bytes) {
+    return CP_REFUSE(source, error, CP_ERR_LIMIT,
+                     "its %zu bytes claim to unpack to %zu values, past the limit of %d a byte; if "
+                     "that is right, unpack it with funpack",
+                     source->n_bytes, count, MAX_VALUES_PER_BYTE);
+  }
   const CpElementType type = cp_stored_type(&source->stored);
-  const CpStatus status = cp_source_make_room(source, type, error);
+  status = status == CP_OK ? cp_source_make_room(source, type, error) : status;
   return status == CP_OK ? plugin->decompress(image, source, type, error) : status;
 }
 

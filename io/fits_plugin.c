@@ -59,15 +59,22 @@ static CpStored read_storage(fitsfile* file, int bitpix, int* result) {
 
 /// Whether a card would still be true of other values in another file.
 static bool is_carried(char* card) {
+  static const char* const others[] = {"INHERIT ", "ZHECKSUM", "ZDATASUM", "ZMASKCMP"};
+  for (size_t i = 0; i < sizeof others / sizeof *others; ++i) {
+    if (strncmp(card, others[i], strlen(others[i])) == 0) {
+      return false;
+    }
+  }
   const int kind = fits_get_keyclass(card);
   return kind != TYP_STRUC_KEY && kind != TYP_CMPRS_KEY && kind != TYP_SCAL_KEY &&
          kind != TYP_NULL_KEY && kind != TYP_RANG_KEY && kind != TYP_HDUID_KEY &&
-         kind != TYP_CKSUM_KEY && strncmp(card, "INHERIT ", strlen("INHERIT ")) != 0;
+         kind != TYP_CKSUM_KEY;
 }
 
 static void read_cards(fitsfile* file, CpFitsHeader* header, int* result) {
   int count = 0;
-  fits_convert_hdr2str(file, false, NULL, 0, &header->cards, &count, result);
+  // fits_convert_hdr2str() would fill memory with a whole image of zeros, to unpack the header.
+  fits_hdr2str(file, false, NULL, 0, &header->cards, &count, result);
   for (int i = 0; i < count && !*result; ++i) {
     char card[CP_FITS_CARD + 1] = "";
     memcpy(card, header->cards + i * CP_FITS_CARD, CP_FITS_CARD);

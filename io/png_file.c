@@ -7,6 +7,7 @@
 
 enum {
   MAX_PIXELS = 1 << 30,
+  BEST_DEFLATE_RATIO = 1032,
   FAST_COMPRESSION = 1,
 };
 
@@ -65,6 +66,9 @@ static CpStatus decode(Session* session, CpArraySource* source, CpError* error) 
   if (height * width > MAX_PIXELS) {
     return CP_REFUSE(source, error, CP_ERR_LIMIT, "it has %zu x %zu pixels; the limit is 2^30",
                      width, height);
+  }
+  if (height * png_get_rowbytes(png, session->info) / BEST_DEFLATE_RATIO > source->n_bytes) {
+    png_error(png, "the file is cut short");
   }
   source->shape = (CpShape){2, {height, width}};
   png_set_expand(png);

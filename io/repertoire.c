@@ -5,6 +5,7 @@
 #include "io/printable.h"
 #include "io/score_files.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 enum {
@@ -18,9 +19,24 @@ typedef struct {
   CpError error;
 } Load;
 
-static void load_one(void* loads, size_t index) {
-  Load* const load = (Load*)loads + index;
+typedef struct {
+  Load* loads;
+  atomic_size_t n_items; ///< In the scores loaded so far
+} Loading;
+
+/// Stops at the limit, since each of many tiny files may unroll to the largest of scores.
+static void load_one(void* context, size_t index) {
+  Loading* const loading = context;
+  Load* const load = &loading->loads[index];
+  if (loading->n_items > CP_MAX_REPERTOIRE_ITEMS) {
+    return;
+  }
   load->status = cp_score_load(load->file->path, &load->score, &load->error);
+  const CpScore* const score = load->score;
+  if (score) {
+    loading->n_items += score->n_notes + score->n_drum_notes + score->n_messages + score->n_bars +
+                        score->n_tempos + score->n_markers;
+  }
 }
 
 /// A piece that is there twice could not be told from itself. Its files sort near each other.
@@ -67,10 +83,17 @@ static CpStatus load_all(const CpScoreFiles* files, bool is_named, CpOnProblem* 
   for (size_t i = 0; i < files->count; ++i) {
     loads[i].file = &files->items[i];
   }
+  Loading loading = {loads, 0};
   cp_pool_run(&(CpPool){
-      .n_jobs = files->count, .n_threads = cp_core_count(), .run = load_one, .context = loads});
+      .n_jobs = files->count, .n_threads = cp_core_count(), .run = load_one, .context = &loading});
 
   CpStatus status = CP_OK;
+  if (loading.n_items > CP_MAX_REPERTOIRE_ITEMS) {
+    status = CP_FAIL(error, CP_ERR_LIMIT,
+                     "%s and the other scores have more than the limit of %d notes, bars and "
+                     "other items in all",
+                     files->items[0].path, CP_MAX_REPERTOIRE_ITEMS);
+  }
   for (size_t i = 0; i < files->count; ++i) {
     if (status == CP_OK && !is_superseded(loads, files->count, i)) {
       status = take(&loads[i], on_problem, repertoire, error);

@@ -5,6 +5,10 @@
 #include "collaparte/score.h"
 #include "io/problem.h"
 
+enum {
+  CP_MAX_REPERTOIRE_ITEMS = 30000000 ///< Notes, messages, bars, tempos and markers, in all scores
+};
+
 /// Indexed by an estimate's `piece`.
 typedef struct {
   const CpScore** scores;

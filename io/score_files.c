@@ -4,19 +4,27 @@
 
 #include <fts.h>
 #include <search.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+typedef uint64_t Identity[2];
+
 typedef struct {
   CpScoreFiles* files;
-  void* paths; ///< Those listed so far, as a tree for tsearch()
+  void* paths;   ///< Those listed so far, as a tree for tsearch()
+  void* folders; ///< The same for the Identity of each subfolder that the walk has entered
   bool has_one_root;
   CpOnProblem* on_problem;
 } Search;
 
 static int compare_paths(const void* a, const void* b) {
   return strcmp(a, b);
+}
+
+static int compare_folders(const void* a, const void* b) {
+  return memcmp(a, b, sizeof(Identity));
 }
 
 static int compare_entries(const FTSENT** a, const FTSENT** b) {
@@ -75,6 +83,20 @@ static void leave_out(const Search* search, const FTSENT* entry, const char* cau
   search->on_problem(problem.message);
 }
 
+/// Links may lead to one folder in any number of ways, which double with each level.
+static bool is_entered_first(Search* search, const FTSENT* folder) {
+  const Identity identity = {folder->fts_statp->st_dev, folder->fts_statp->st_ino};
+  if (tfind(identity, &search->folders, compare_folders)) {
+    return false;
+  }
+  void* const copy = malloc(sizeof identity);
+  if (copy &&
+      !tsearch(memcpy(copy, identity, sizeof identity), &search->folders, compare_folders)) {
+    free(copy);
+  }
+  return true;
+}
+
 static CpStatus add_folder(Search* search, const char* folder, CpError* error) {
   FTS* const walk = fts_open((char*[]){(char*)folder, NULL}, FTS_LOGICAL, compare_entries);
   if (!walk) {
@@ -84,7 +106,8 @@ static CpStatus add_folder(Search* search, const char* folder, CpError* error) {
   bool has_score = false;
   for (FTSENT* entry = NULL; status == CP_OK && (entry = fts_read(walk));) {
     const int kind = entry->fts_info;
-    if (entry->fts_level > FTS_ROOTLEVEL && entry->fts_name[0] == '.') {
+    if (entry->fts_level > FTS_ROOTLEVEL &&
+        (entry->fts_name[0] == '.' || (kind == FTS_D && !is_entered_first(search, entry)))) {
       fts_set(walk, entry, FTS_SKIP);
     } else if (kind == FTS_DNR || kind == FTS_ERR) {
       leave_out(search, entry, strerror(entry->fts_errno));
@@ -98,6 +121,8 @@ static CpStatus add_folder(Search* search, const char* folder, CpError* error) {
     }
   }
   fts_close(walk);
+  tdestroy(search->folders, free);
+  search->folders = NULL;
   if (!has_score) {
     return CP_FAIL(error, CP_ERR_IO, "%s: the folder holds no MIDI files and no MusicXML", folder);
   }

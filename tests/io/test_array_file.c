@@ -156,6 +156,14 @@ static void fits_is_found_scaled_and_carried_over(void** state) {
   cp_array_file_free(file);
 }
 
+static void assert_carries_only(const char* path, const char* card) {
+  CpArrayFile* const file = cp_open_array(path, NULL);
+  const CpFitsHeader* const header = cp_array_file_info(file)->header;
+  assert_memory_equal(header->cards, card, strlen(card));
+  assert_int_equal(header->n_cards, 1);
+  cp_array_file_free(file);
+}
+
 static void fits_that_is_unsigned_or_compressed(void** state) {
   (void)state;
   static const int types[] = {ULONGLONG_IMG, USHORT_IMG, LONG_IMG};
@@ -164,13 +172,16 @@ static void fits_that_is_unsigned_or_compressed(void** state) {
     int result = 0;
     fits_create_file(&plain, "!u.fits", &result);
     fits_create_img(plain, types[i], 4, (long[]){3, 2, 1, 1}, &result);
+    fits_write_key_str(plain, "BUNIT", "Jy", NULL, &result);
     fits_write_img(plain, TINT, 1, 6, (int[]){1, 2, 3, 4, 5, 6}, &result);
+    fits_write_chksum(plain, &result);
     if (types[i] != ULONGLONG_IMG) { // Which has no compressed form
       fitsfile* packed = NULL;
       fits_create_file(&packed, "!u.fz", &result);
       fits_img_compress(plain, packed, &result);
       assert_int_equal(fits_close_file(packed, &result), 0);
       cp_assert_array("u.fz", NULL, two_by_three, one_to_six);
+      assert_carries_only("u.fz", "BUNIT ");
     }
     assert_int_equal(fits_close_file(plain, &result), 0);
     cp_assert_array("u.fits", NULL, two_by_three, one_to_six);
