@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <pthread.h>
 #include <sndfile.h>
 #include <stdbool.h>
@@ -14,6 +15,7 @@
 enum {
   BLOCK_FRAMES = 4096,         // Large enough that the cost of a call to libsndfile vanishes
   MAX_OVERHEAD_BYTES = 4096,   // More than this is not a bare header or a closing tag
+  MAX_UNSTATED_S = 5,          // A tag with a picture, or what a recorder wrote last, is less
   MP3_SLACK_FRAMES = 4 * 1152, // Encoders differ over whether header and padding packets count
 };
 
@@ -83,12 +85,32 @@ static CpStatus open_sound(CpAudioFile* file, const char* path, CpError* error) 
   return file->sound ? CP_OK : CP_ERR_FORMAT;
 }
 
+/// How long a WAV goes on past the end that its header states, at a rough count.
+static double unstated_s(const CpAudioFile* file) {
+  struct {
+    char tag[4];
+    uint32_t n_bytes;
+  } riff;
+  const double bytes_per_s = sf_current_byterate(file->sound);
+  if (bytes_per_s <= 0 || pread(file->descriptor, &riff, sizeof riff, 0) != sizeof riff ||
+      memcmp(riff.tag, "RIFF", sizeof riff.tag) != 0) {
+    return 0;
+  }
+  return fmin((double)(file->n_bytes - riff.n_bytes) / bytes_per_s,
+              (double)file->n_bytes / bytes_per_s - cp_audio_file_seconds(file));
+}
+
 static CpStatus check_header(const CpAudioFile* file, const char* path, CpError* error) {
-  if (file->info.frames == 0 && file->n_bytes > MAX_OVERHEAD_BYTES) {
-    return CP_FAIL(error, CP_ERR_FORMAT,
-                   "%s: its header states no audio, though the file has %jd bytes, as after an "
-                   "interrupted recording; repair it with `sox --ignore-length IN OUT`",
-                   path, (intmax_t)file->n_bytes);
+  static const char advice[] =
+      "as after an interrupted recording; repair it with `sox --ignore-length IN OUT`";
+  if (file->info.frames == 0 && (!file->n_bytes || file->n_bytes > MAX_OVERHEAD_BYTES)) {
+    return CP_FAIL(error, CP_ERR_FORMAT, "%s: its header states no audio, %s", path, advice);
+  }
+  const double more_s = unstated_s(file);
+  if (more_s > MAX_UNSTATED_S) {
+    const double stated_s = cp_audio_file_seconds(file);
+    return CP_FAIL(error, CP_ERR_FORMAT, "%s: its header states %.2f s of about %.0f s, %s", path,
+                   stated_s, stated_s + more_s, advice);
   }
   if (log_shows_cut(file->sound)) {
     return CP_FAIL(error, CP_ERR_FORMAT,
