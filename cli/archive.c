@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/gpu_queues.h"
+#include "cli/exports.h"
 #include "cli/following.h"
 #include "cli/interrupt.h"
 #include "cli/message.h"
@@ -69,8 +70,11 @@ static CpStatus open_pair(const Archive* archive, const Job* job, CpOnProblem* o
     return CP_FAIL(error, CP_ERR_IO, "%s: the result would replace an input; choose another --out",
                    job->csv->path);
   }
-  const CpStatus status =
+  CpStatus status =
       cp_following_load(archive->options, paths, 1, on_problem, &replay->repertoire, error);
+  if (status == CP_OK) {
+    status = cp_exports_spare_inputs(archive->options, &replay->repertoire, job->csv->path, error);
+  }
   return status == CP_OK ? cp_replay_open_audio(replay, paths[1], archive->options->channel, error)
                          : status;
 }

@@ -5,10 +5,7 @@
 #include "io/score_files.h"
 
 #include <fnmatch.h>
-#include <libgen.h>
-#include <limits.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -31,27 +28,28 @@ bool cp_exports_need_cpu(const CpOptions* options) {
   return options->exports[CP_EXPORT_FEATURES] || options->exports[CP_EXPORT_PROBABILITIES];
 }
 
-static bool is_same_file(const struct stat* a, const struct stat* b) {
-  return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+CpStatus cp_exports_spare_inputs(const CpOptions* options, const CpRepertoire* repertoire,
+                                 const char* path, CpError* error) {
+  const char* const inputs[] = {options->config_path, options->cues_path, options->journal_path};
+  CpStatus status = cp_array_output_check(path, inputs, sizeof inputs / sizeof *inputs, error);
+  for (size_t i = 0; i < repertoire->count && status == CP_OK; ++i) {
+    const CpRemasFile* const file = repertoire->scores[i]->remas;
+    status = file ? cp_array_output_check(path, file->paths, file->n_paths, error) : CP_OK;
+  }
+  return status;
 }
 
-// Whether two files, which need not exist yet, have one name in one folder.
-static bool is_same_entry(const char* a, const char* b) {
-  char copies[2][PATH_MAX];
-  struct stat folders[2];
-  snprintf(copies[0], PATH_MAX, "%s", a);
-  snprintf(copies[1], PATH_MAX, "%s", b);
-  return strcmp(basename(copies[0]), basename(copies[1])) == 0 &&
-         stat(dirname(copies[0]), &folders[0]) == 0 && stat(dirname(copies[1]), &folders[1]) == 0 &&
-         is_same_file(&folders[0], &folders[1]);
+static bool is_stdout(const char* path) {
+  struct stat entry;
+  struct stat rows;
+  return stat(path, &entry) == 0 && fstat(STDOUT_FILENO, &rows) == 0 &&
+         entry.st_dev == rows.st_dev && entry.st_ino == rows.st_ino;
 }
 
 static CpStatus check_one(const CpOptions* options, int kind, const char* audio_path,
                           const CpScoreFiles* scores, CpError* error) {
   const char* const path = options->exports[kind];
-  const char* const inputs[] = {audio_path, options->config_path, options->cues_path,
-                                options->journal_path};
-  CpStatus status = cp_array_output_check(path, inputs, sizeof inputs / sizeof *inputs, error);
+  CpStatus status = cp_array_output_check(path, &audio_path, 1, error);
   for (size_t i = 0; i < scores->count && status == CP_OK; ++i) {
     status = cp_array_output_check(path, &(const char*){scores->items[i].path}, 1, error);
   }
@@ -64,12 +62,9 @@ static CpStatus check_one(const CpOptions* options, int kind, const char* audio_
     return CP_FAIL(error, CP_ERR_ARGUMENT, "%s: the extension of this output must be %s", path,
                    EXTENSIONS[kind]);
   }
-  struct stat entry;
-  struct stat rows;
-  bool is_taken =
-      stat(path, &entry) == 0 && fstat(STDOUT_FILENO, &rows) == 0 && is_same_file(&entry, &rows);
+  bool is_taken = is_stdout(path);
   for (int other = 0; other < kind; ++other) {
-    is_taken |= options->exports[other] && is_same_entry(path, options->exports[other]);
+    is_taken |= options->exports[other] && cp_array_outputs_collide(path, options->exports[other]);
   }
   return is_taken ? CP_FAIL(error, CP_ERR_ARGUMENT, "%s: two outputs would go to this file", path)
                   : CP_OK;
@@ -79,13 +74,15 @@ static void already_said(const char* message) {
   (void)message;
 }
 
-CpStatus cp_exports_check(const CpOptions* options, const char* audio_path, CpError* error) {
+CpStatus cp_exports_check(const CpOptions* options, const CpRepertoire* repertoire,
+                          const char* audio_path, CpError* error) {
   CpScoreFiles scores = {0};
   CpStatus status =
       cp_score_files_find(options->score_paths, options->n_scores, already_said, &scores, error);
   for (int kind = 0; kind < CP_EXPORT_KINDS && status == CP_OK; ++kind) {
     if (options->exports[kind]) {
-      status = check_one(options, kind, audio_path, &scores, error);
+      status = cp_exports_spare_inputs(options, repertoire, options->exports[kind], error);
+      status = status == CP_OK ? check_one(options, kind, audio_path, &scores, error) : status;
     }
   }
   cp_score_files_clear(&scores);

@@ -32,8 +32,9 @@ static CpStatus open_audio(const CpOptions* options, CpReplay* replay, CpError* 
     return CP_FAIL(error, CP_ERR_ARGUMENT, "AUDIO is missing from `%s SCORE AUDIO`",
                    options->aligns ? "align" : "replay");
   }
-  const CpStatus status =
-      cp_exports_are_wanted(options) ? cp_exports_check(options, path, error) : CP_OK;
+  const CpStatus status = cp_exports_are_wanted(options)
+                              ? cp_exports_check(options, &replay->repertoire, path, error)
+                              : CP_OK;
   return status == CP_OK ? cp_replay_open_audio(replay, path, options->channel, error) : status;
 }
 

@@ -77,7 +77,7 @@ static CpStatus check_outputs(const char* in_path, const char* out_path, CpError
       continue;
     }
     for (size_t earlier = 0; earlier < i; ++earlier) {
-      if (paths[earlier] && strcmp(paths[earlier], paths[i]) == 0) {
+      if (paths[earlier] && cp_array_outputs_collide(paths[earlier], paths[i])) {
         return CP_FAIL(error, CP_ERR_ARGUMENT, "%s: two outputs have this name", paths[i]);
       }
     }

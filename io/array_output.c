@@ -12,6 +12,7 @@
 #include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -61,6 +62,16 @@ CpStatus cp_array_output_check(const char* path, const char* const* inputs, size
     return CP_FAIL(error, CP_ERR_IO, "%s: cannot be written: %m", path);
   }
   return CP_OK;
+}
+
+bool cp_array_outputs_collide(const char* a, const char* b) {
+  char copies[2][PATH_MAX];
+  struct stat folders[2];
+  snprintf(copies[0], PATH_MAX, "%s", a);
+  snprintf(copies[1], PATH_MAX, "%s", b);
+  return strcmp(basename(copies[0]), basename(copies[1])) == 0 &&
+         stat(dirname(copies[0]), &folders[0]) == 0 && stat(dirname(copies[1]), &folders[1]) == 0 &&
+         folders[0].st_dev == folders[1].st_dev && folders[0].st_ino == folders[1].st_ino;
 }
 
 static bool is_gathered(const CpArrayOutput* output) {

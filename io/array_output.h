@@ -34,6 +34,9 @@ CpStatus cp_array_output_format(const char* path, CpArrayFormat* format, CpError
 CpStatus cp_array_output_check(const char* path, const char* const* inputs, size_t n_inputs,
                                CpError* error);
 
+/// Whether two outputs, which need not exist yet, have one name in one folder.
+bool cp_array_outputs_collide(const char* a, const char* b);
+
 /// `path` must outlive the output. PNG and text are gathered in memory; the rest go to the disk.
 CpStatus cp_array_output_open(const char* path, const CpArrayLayout* layout, CpArrayOutput** output,
                               CpError* error);

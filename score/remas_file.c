@@ -167,6 +167,8 @@ CpStatus cp_remas_file_read(const uint8_t* bytes, size_t size, const char* path,
   status = status ? status : cp_remas_data_read(self->paths, &self->model, error);
   if (status == CP_OK) {
     self->file.audio_path = self->paths[CP_PATH_AUDIO];
+    self->file.paths = (const char* const*)self->paths;
+    self->file.n_paths = CP_REMAS_PATHS;
     self->file.model = &self->model;
     draft->score.end_quarter = cp_remas_frames(&self->model) * CP_REMAS_HOP_S * CP_DEFAULT_BPM / 60;
   }

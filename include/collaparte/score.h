@@ -111,7 +111,9 @@ typedef struct {
 
 /// What a ReMAS parameter file holds in place of notes.
 typedef struct {
-  const char* audio_path; ///< Resolved as the data files' paths are; it need not exist
+  const char* audio_path;   ///< Resolved as the data files' paths are; it need not exist
+  const char* const* paths; ///< Of all the files that it names, the audio too
+  size_t n_paths;
   CpOscDestination destinations[CP_REMAS_MAX_DESTINATIONS];
   size_t n_destinations;
   const struct CpRemasModel* model; ///< The bases and states, for CP_METHOD_REMAS
