@@ -37,7 +37,9 @@ void cp_whole_file_remove_drafts(void) {
 
 static void forget_draft(CpWholeFile* file) {
   replace_in_list(file->draft_path, NULL);
-  if (!is_ending) { // Or a handler on another thread may be reading it
+  if (is_ending) { // A handler on another thread may be reading it, so the list keeps it
+    replace_in_list(NULL, file->draft_path);
+  } else {
     free(file->draft_path);
   }
 }

@@ -100,8 +100,8 @@ void cp_clean_cpu_transform(CpCleanEngine* engine, CpCleanGridName name,
   share_strips(&job, transform_strips);
 }
 
-CP_VECTORISED static void multiply(const float* const spectra[3], ptrdiff_t first, int count,
-                                   float scale, float* restrict product) {
+CP_VECTORISED static void multiply_spectra(const float* const spectra[3], ptrdiff_t first,
+                                           int count, float scale, float* restrict product) {
   for (int i = 0; i < 2 * count; ++i) {
     product[i] = scale * spectra[0][2 * first + i];
   }
@@ -124,8 +124,8 @@ static void transform_strips_back(void* context, CpPiece strips) {
   for (size_t index = strips.first; index < strips.end; ++index) {
     const int first = (int)index * CP_CLEAN_STRIP;
     for (int i = 0; i < CP_CLEAN_STRIP && first + i <= grid.width / 2; ++i) {
-      multiply(job->factors, (ptrdiff_t)(first + i) * grid.height, grid.height,
-               1 / ((float)grid.width * (float)grid.height), (float*)product);
+      multiply_spectra(job->factors, (ptrdiff_t)(first + i) * grid.height, grid.height,
+                       1 / ((float)grid.width * (float)grid.height), (float*)product);
       fftwf_execute_dft(job->plans.column_back, product, strip + i * strip_pitch(grid));
     }
     const CpCleanSink sink = *job->sink;

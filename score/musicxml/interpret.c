@@ -98,7 +98,7 @@ static CpStatus complete_note(const CpSheet* sheet, Part* part, CpItem* item, Cp
   CpSheetNote* note = &item->note;
   if (!note->velocity) {
     const bool is_accented = coincide(part->accent, item) && !(note->signs & CP_NOTE_GRACE);
-    note->velocity = is_accented ? (uint8_t)part->accent->value : part->velocity;
+    note->velocity = (uint8_t)(is_accented ? part->accent->value : part->velocity);
   }
   if (note->program == CP_UNSTATED) {
     note->program = (int8_t)part->program;

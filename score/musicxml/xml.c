@@ -6,6 +6,7 @@
 #include <expat.h>
 #include <iconv.h>
 #include <stdalign.h>
+#include <sys/mman.h>
 
 enum {
   TREE_DEPTH = 3, // The root's is 1
@@ -243,9 +244,11 @@ CpStatus cp_xml_read(const uint8_t* bytes, size_t size, CpOnXml* on_element, voi
   Parser parser = {.expat = XML_ParserCreate(NULL),
                    .on_element = on_element,
                    .context = context,
-                   .stack = malloc(MAX_TREE_BYTES), // Untouched pages cost nothing
+                   .stack =
+                       mmap(NULL, MAX_TREE_BYTES, PROT_READ | PROT_WRITE, // Only used pages cost
+                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
                    .error = error};
-  CpStatus status = parser.expat && parser.stack ? CP_OK : CP_OUT_OF_MEMORY(error);
+  CpStatus status = parser.expat && parser.stack != MAP_FAILED ? CP_OK : CP_OUT_OF_MEMORY(error);
   if (status == CP_OK) {
     // An editor that changes the encoding leaves the declaration as it was, so the bytes decide.
     const bool is_wide = memchr(bytes, 0, size < 4 ? size : 4);
@@ -261,6 +264,6 @@ CpStatus cp_xml_read(const uint8_t* bytes, size_t size, CpOnXml* on_element, voi
     status = explain(&parser);
   }
   XML_ParserFree(parser.expat);
-  free(parser.stack);
+  munmap(parser.stack, MAX_TREE_BYTES);
   return status;
 }

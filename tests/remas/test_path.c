@@ -71,6 +71,13 @@ static void assert_on_track(const Trial* trial, int first_hop, int end_hop) {
   }
 }
 
+// Near ties go either way, and more often where a sanitizer makes the sums run one by one.
+#ifdef __SANITIZE_ADDRESS__
+static const int MOST_DIFFERING = HOPS / 25;
+#else
+static const int MOST_DIFFERING = HOPS / 50;
+#endif
+
 static void assert_matches_the_reference(const double* betas, size_t count) {
   for (size_t i = 0; i < count; ++i) {
     Trial trial = begin(STATES, 1, 1.1, CASE_RATE, betas[i]);
@@ -87,7 +94,7 @@ static void assert_matches_the_reference(const double* betas, size_t count) {
                        1e-9);
       }
     }
-    assert_in_range(differing, 0, HOPS / 50);
+    assert_in_range(differing, 0, MOST_DIFFERING);
     assert_on_track(&trial, 50, HOPS);
     finish(&trial);
   }

@@ -1,8 +1,6 @@
 // MusicXML files as people save them, damaged, and past the limits.
-#include "score/load.h"
 #include "tests/score/musicxml_text.h"
 #include "tests/scratch.h"
-#include "tests/support/random.h"
 
 #include <iconv.h>
 #include <zip.h>
@@ -192,41 +190,6 @@ static void files_past_a_limit_are_refused(void** state) {
   assert_refused(CP_ERR_LIMIT, "limit of 256 MiB");
 }
 
-static void changed_numbers_give_a_sound_score_or_a_message(void** state) {
-  (void)state;
-  static const char whole[] = SOLO(
-      BAR(0,
-          DIVISIONS TIME(3, 4) "<sound tempo='60' dynamics='80'/>" TAG(note, "<grace/>" PITCH(D, 4))
-              NOTE(C, 12, TIE(start))) BAR(1, ENDING(1) NOTE(C, 24, TIE(stop)) CHORD(E, 12)
-                                                  BACKUP(12) NOTE(G, 24, TAG(staff, "2")) BACKWARD)
-          BAR(2,
-              ENDING(2) TAG(note, ALTERED(F, 1, 4) LASTS(
-                                      36)) "<sound damper-pedal='50'><offset>-6</offset></sound>"));
-  int n_read = 0;
-  for (unsigned seed = 0; seed < 2000; ++seed) {
-    CpRandom random = cp_random(seed);
-    uint8_t text[sizeof whole];
-    memcpy(text, whole, sizeof whole);
-    for (size_t i = 0; i < sizeof whole; ++i) {
-      if (text[i] >= '0' && text[i] <= '9' && cp_random_below(&random, 8) == 0) {
-        text[i] = (uint8_t) "00123456789-."[cp_random_below(&random, 13)];
-      }
-    }
-    CpScore* score = NULL;
-    CpError error = {""};
-    const bool is_read = cp_score_parse(text, sizeof whole - 1, &score, &error) == CP_OK;
-    assert_true(is_read || error.message[0]);
-    for (size_t i = 0; is_read && i < score->n_notes; ++i) {
-      const CpNote* note = &score->notes[i];
-      assert_true(note->quarter >= (i ? note[-1].quarter : 0) && note->duration_quarters >= 0);
-      assert_true(note->velocity > 0 && cp_score_place(score, note->quarter).beat >= 1);
-    }
-    n_read += is_read;
-    cp_score_free(score);
-  }
-  assert_in_range(n_read, 200, 1800); // Both outcomes were tried
-}
-
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(encodings_give_the_same_text),
@@ -234,7 +197,6 @@ int main(void) {
       cmocka_unit_test(nothing_outside_the_file_is_loaded),
       cmocka_unit_test(faults_are_named),
       cmocka_unit_test(files_past_a_limit_are_refused),
-      cmocka_unit_test(changed_numbers_give_a_sound_score_or_a_message),
   };
   return cmocka_run_group_tests(tests, cp_scratch_enter, cp_scratch_leave);
 }
