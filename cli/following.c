@@ -44,8 +44,8 @@ static CpMethod choose_method(const CpOptions* options, const CpRepertoire* repe
   return repertoire->scores[0]->remas ? CP_METHOD_REMAS : CP_METHOD_LATTICE;
 }
 
-CpStatus cp_following_settings(const CpOptions* options, const CpRepertoire* repertoire,
-                               int sample_rate, CpFollowerOptions* settings, CpError* error) {
+static CpStatus make_settings(const CpOptions* options, const CpRepertoire* repertoire,
+                              int sample_rate, CpFollowerOptions* settings, CpError* error) {
   *settings = (CpFollowerOptions){
       .sample_rate = sample_rate,
       .device = options->device,
@@ -65,7 +65,7 @@ CpStatus cp_following_new_follower(const CpOptions* options, const CpRepertoire*
                                    int sample_rate, CpDevice device, CpFollower** follower,
                                    CpError* error) {
   CpFollowerOptions settings;
-  CpStatus status = cp_following_settings(options, repertoire, sample_rate, &settings, error);
+  CpStatus status = make_settings(options, repertoire, sample_rate, &settings, error);
   if (status != CP_OK) {
     return status;
   }

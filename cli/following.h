@@ -18,10 +18,6 @@ CpStatus cp_following_find_place(const CpScore* score, const char* text, double*
 CpStatus cp_following_find_start(const CpOptions* options, const CpRepertoire* repertoire,
                                  double* quarter, CpError* error);
 
-/// How to listen for the repertoire's `solos`.
-CpStatus cp_following_settings(const CpOptions* options, const CpRepertoire* repertoire,
-                               int sample_rate, CpFollowerOptions* settings, CpError* error);
-
 /// Makes the follower on `device`. If that is a GPU that the user did not ask for and it cannot be
 /// used, the CPU takes its place.
 CpStatus cp_following_new_follower(const CpOptions* options, const CpRepertoire* repertoire,

@@ -1,6 +1,7 @@
 #include "io/cue_line.h"
 
 #include "base/error.h"
+#include "base/midi.h"
 
 #include <ctype.h>
 #include <float.h>
@@ -8,7 +9,6 @@
 #include <string.h>
 
 enum {
-  NOTE_ON = 0x90,
   DEFAULT_VELOCITY = 100,
   MAX_TIME = 600, ///< In any unit but milliseconds
 };
@@ -125,7 +125,7 @@ static CpStatus take_note(Parser* parser) {
   if (!is_whole(word.text, 0, 127, &pitch) && !is_pitch_name(word.text, &pitch)) {
     return expected(parser, "a note such as C4, F#3 or Bb5, or a number from 0 to 127", word);
   }
-  memcpy(parser->line->midi, (uint8_t[]){NOTE_ON, (uint8_t)pitch, DEFAULT_VELOCITY}, 3);
+  memcpy(parser->line->midi, (uint8_t[]){CP_MIDI_NOTE_ON, (uint8_t)pitch, DEFAULT_VELOCITY}, 3);
   parser->line->n_midi = 3;
   parser->line->length.beats = 1;
   return CP_OK;
@@ -203,10 +203,10 @@ static CpStatus take_part(Parser* parser) {
   if (line->n_midi && cp_words_take_if(words, "channel")) {
     int channel = 1;
     const CpStatus status = take_whole(parser, "channel", 1, 16, &channel);
-    line->midi[0] = (uint8_t)((line->midi[0] & 0xF0) | ((channel - 1) & 0x0F));
+    line->midi[0] = (uint8_t)(cp_midi_kind(line->midi) | ((channel - 1) & 0x0F));
     return status;
   }
-  const bool is_note = (line->midi[0] & 0xF0) == NOTE_ON;
+  const bool is_note = cp_midi_kind(line->midi) == CP_MIDI_NOTE_ON;
   if (is_note && cp_words_take_if(words, "velocity")) {
     return take_byte(parser, "velocity", 1, 0, &line->midi[2]);
   }

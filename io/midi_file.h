@@ -2,19 +2,15 @@
 #ifndef COLLAPARTE_IO_MIDI_FILE_H
 #define COLLAPARTE_IO_MIDI_FILE_H
 
+#include "base/midi.h"
+#include "base/midi_meta.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 
 enum {
   CP_MIDI_TICKS = 960, ///< In a quarter
-  CP_MIDI_NOTE_OFF = 0x80,
-  CP_MIDI_NOTE_ON = 0x90,
-  CP_MIDI_META = 0xFF,
-  CP_META_NAME = 0x03,
-  CP_META_MARKER = 0x06,
-  CP_META_TEMPO = 0x51,
-  CP_META_METER = 0x58,
 };
 
 typedef struct {

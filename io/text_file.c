@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
@@ -14,8 +15,9 @@ static bool starts_with(const char* text, const char* start) {
   return strncmp(text, start, strlen(start)) == 0;
 }
 
-static CpStatus read_stream(FILE* stream, size_t max_bytes, CpTextFile* file, CpError* error) {
-  size_t size = fread(file->text, 1, max_bytes + 1, stream);
+static CpStatus read_stream(FILE* stream, size_t room, size_t max_bytes, CpTextFile* file,
+                            CpError* error) {
+  size_t size = fread(file->text, 1, room, stream);
   if (ferror(stream)) {
     return CP_FAIL(error, CP_ERR_IO, "%s: %m", file->path);
   }
@@ -41,9 +43,11 @@ CpStatus cp_text_file_read(const char* path, size_t max_bytes, CpTextFile* file,
   struct stat entry;
   const bool has_folder =
       stat(path, &entry) == 0 && S_ISREG(entry.st_mode) && strcmp(path, "/dev/stdin") != 0;
+  // A byte more than the limit shows that a file is past it. Untouched pages cost nothing.
+  const size_t room = (has_folder ? MIN((size_t)entry.st_size, max_bytes) : max_bytes) + 1;
   *file = (CpTextFile){.path = path,
                        .folder_bytes = has_folder ? (int)(basename(path) - path) : 0,
-                       .text = calloc(max_bytes + 2, 1)}; // Untouched pages cost nothing
+                       .text = calloc(room + 1, 1)};
   if (!file->text) {
     return CP_FAIL(error, CP_ERR_MEMORY, "%s: out of memory", path);
   }
@@ -51,7 +55,7 @@ CpStatus cp_text_file_read(const char* path, size_t max_bytes, CpTextFile* file,
   if (!stream) {
     return CP_FAIL(error, CP_ERR_IO, "%s: %m", path);
   }
-  const CpStatus status = read_stream(stream, max_bytes, file, error);
+  const CpStatus status = read_stream(stream, room, max_bytes, file, error);
   fclose(stream);
   return status;
 }

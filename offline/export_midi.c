@@ -2,6 +2,7 @@
 // fill the time between takes, and a bar that a take enters or leaves midway gets a shorter meter.
 #include "offline/export_midi.h"
 
+#include "base/quarters.h"
 #include "io/midi_file.h"
 
 #include <math.h>
@@ -148,9 +149,9 @@ static void add_messages(Writer* writer, const Take* take, int64_t start) {
 }
 
 static void add_notes(Writer* writer, const Take* take, const CpNote* notes, size_t count) {
-  for (size_t i = 0; i < count && notes[i].quarter < take->until - CP_QUARTER_SLACK; ++i) {
+  for (size_t i = 0; i < count && notes[i].quarter < take->until - CP_SAME_QUARTER; ++i) {
     const CpNote note = notes[i];
-    if (note.quarter >= take->from - CP_QUARTER_SLACK) {
+    if (note.quarter >= take->from - CP_SAME_QUARTER) {
       const int64_t on = tick_of(take, note.quarter);
       const int64_t off = tick_of(take, fmin(note.quarter + note.duration_quarters, take->until));
       const uint8_t pitch = (uint8_t)note.pitch;
@@ -173,8 +174,8 @@ static void add_take(Writer* writer, const CpTimeline* timeline, const CpSpan* f
   // Its edges move out to whole sixteenths of their bars.
   const double first_bar = cp_score_bar_at(score, take.from)->quarter;
   const double last_bar = cp_score_bar_at(score, take.until)->quarter;
-  const double from = first_bar + floor((take.from - first_bar) * 4 + CP_QUARTER_SLACK) / 4;
-  const double until = last_bar + ceil((take.until - last_bar) * 4 - CP_QUARTER_SLACK) / 4;
+  const double from = first_bar + floor((take.from - first_bar) * 4 + CP_SAME_QUARTER) / 4;
+  const double until = last_bar + ceil((take.until - last_bar) * 4 - CP_SAME_QUARTER) / 4;
   const double quarter_s =
       fmin(60 * first->stretch / cp_score_bpm(score, take.from), SLOW_QUARTER_S / 2);
 
@@ -195,8 +196,8 @@ static void add_take(Writer* writer, const CpTimeline* timeline, const CpSpan* f
   add_notes(writer, &take, score->drum_notes, score->n_drum_notes);
   for (size_t i = 0; i < score->n_markers; ++i) {
     const CpMarker* const marker = &score->markers[i];
-    if (marker->quarter >= from - CP_QUARTER_SLACK &&
-        marker->quarter < take.until - CP_QUARTER_SLACK) {
+    if (marker->quarter >= from - CP_SAME_QUARTER &&
+        marker->quarter < take.until - CP_SAME_QUARTER) {
       add_text(writer, 0, MAX(tick_of(&take, marker->quarter), start), CP_META_MARKER,
                marker->text);
     }

@@ -1,13 +1,15 @@
 #include "offline/spectrogram_picture.h"
 
 #include "base/error.h"
-#include "gpu/spectrogram/formulas.h"
+#include "collaparte/cores.h"
 #include "io/plugin.h"
 #include "io/printable.h"
 #include "io/whole_file.h"
 #include "offline/spectrogram_cairo.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 enum {
@@ -15,6 +17,7 @@ enum {
   MAX_SEGMENT = 1 << 16,
   MIN_RANGE_DB = 30,
   MAX_RANGE_DB = 90,
+  ROWS_AT_ONCE = 8,
   LOG_STRETCH = 4, // A logarithmic axis spreads the low bins, so it wants more of them
 };
 
@@ -87,12 +90,21 @@ static void add_row(const Canvas* canvas, const CpSpectrogramPiece* piece, int r
   }
 }
 
-static CpStatus add_piece(void* context, const CpSpectrogramPiece* piece, CpError* error) {
-  (void)error;
-#pragma omp parallel for schedule(dynamic, 8)
-  for (int row = 0; row < CP_PLOT_HEIGHT; ++row) {
-    add_row(context, piece, row);
+typedef struct {
+  const Canvas* canvas;
+  const CpSpectrogramPiece* piece;
+} Addition;
+
+static void add_rows(void* context, CpPiece rows) {
+  const Addition* const addition = context;
+  for (size_t row = rows.first; row < rows.end; ++row) {
+    add_row(addition->canvas, addition->piece, (int)row);
   }
+}
+
+static CpStatus add_piece(void* canvas, const CpSpectrogramPiece* piece, CpError* error) {
+  (void)error;
+  cp_share_work(CP_PLOT_HEIGHT, ROWS_AT_ONCE, add_rows, &(Addition){canvas, piece});
   return CP_OK;
 }
 
@@ -103,8 +115,9 @@ static float finish_cells(const Canvas* canvas) {
   for (int row = 0; row < CP_PLOT_HEIGHT; ++row) {
     for (size_t column = 0; column < canvas->plot.n_columns; ++column, ++cell) {
       const size_t count = column_start(canvas, column + 1) - column_start(canvas, column);
-      *cell = cp_decibels(*cell / (float)count);
-      highest = isfinite(*cell) ? cp_max(highest, *cell) : highest;
+      const float level = 10 * log10f(*cell / (float)count);
+      *cell = level < CP_SPECTROGRAM_FLOOR_DB ? CP_SPECTROGRAM_FLOOR_DB : level; // Keeps NaN
+      highest = isfinite(*cell) ? MAX(highest, *cell) : highest;
     }
   }
   return highest;

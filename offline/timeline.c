@@ -1,6 +1,7 @@
 #include "offline/timeline.h"
 
 #include "base/grow.h"
+#include "base/quarters.h"
 
 #include <math.h>
 
@@ -53,7 +54,7 @@ bool cp_timeline_add(CpTimeline* timeline, const CpEstimate* estimate, double he
   // A passage that opens with a rest starts at its bar line, if there was time for that.
   const double bar = cp_score_bar_at(score, next.quarter)->quarter;
   const double bar_s = next.seconds - written_s(score, bar, next.quarter) * next.stretch;
-  if (next.is_first && bar < next.quarter - CP_QUARTER_SLACK &&
+  if (next.is_first && bar < next.quarter - CP_SAME_QUARTER &&
       cp_score_find_note(score, bar) == cp_score_find_note(score, next.quarter) &&
       bar_s >= (timeline->count ? timeline->spans[timeline->count - 1].seconds : 0)) {
     CpSpan* const rest = &timeline->spans[timeline->count++];
@@ -81,7 +82,7 @@ void cp_timeline_close(CpTimeline* timeline, double length_s) {
       span->end_quarter =
           cp_score_quarter(score, cp_score_seconds(score, span->quarter) + played_s);
     }
-    span->end_quarter = fmax(span->end_quarter, span->quarter + 1e3 * CP_QUARTER_SLACK);
+    span->end_quarter = fmax(span->end_quarter, span->quarter + 1e3 * CP_SAME_QUARTER);
   }
 }
 
@@ -97,20 +98,20 @@ void cp_timeline_beats(const CpTimeline* timeline, void (*visit)(void* context, 
   for (const CpSpan* span = timeline->spans; span < timeline->spans + timeline->count; ++span) {
     const CpScore* const score = timeline->repertoire->scores[span->piece];
     const CpBar* const last_bar = &score->bars[score->n_bars - 1];
-    const double from = span->quarter - CP_QUARTER_SLACK;
-    const double until = span->end_quarter - CP_QUARTER_SLACK;
+    const double from = span->quarter - CP_SAME_QUARTER;
+    const double until = span->end_quarter - CP_SAME_QUARTER;
     for (const CpBar* bar = cp_score_bar_at(score, span->quarter);
          bar <= last_bar && bar->quarter < until; ++bar) {
       const double length = 4.0 / bar->beat_type;
       const double origin = bar->quarter - bar->missing_quarters;
-      const double end = bar < last_bar ? fmin(bar[1].quarter - CP_QUARTER_SLACK, until) : until;
+      const double end = bar < last_bar ? fmin(bar[1].quarter - CP_SAME_QUARTER, until) : until;
       int beat =
-          (int)floor((fmax(span->quarter, bar->quarter) - origin + CP_QUARTER_SLACK) / length);
+          (int)floor((fmax(span->quarter, bar->quarter) - origin + CP_SAME_QUARTER) / length);
       for (double quarter; (quarter = fmax(origin + beat * length, bar->quarter)) < end; ++beat) {
         if (quarter >= from) {
           visit(context, &(CpBeat){span->piece, cp_timeline_seconds(timeline, span, quarter),
-                                   bar->number, beat + 1, quarter < bar->quarter + CP_QUARTER_SLACK,
-                                   quarter < origin + beat * length + CP_QUARTER_SLACK});
+                                   bar->number, beat + 1, quarter < bar->quarter + CP_SAME_QUARTER,
+                                   quarter < origin + beat * length + CP_SAME_QUARTER});
         }
       }
     }

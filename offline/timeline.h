@@ -32,9 +32,6 @@ void cp_timeline_close(CpTimeline* timeline, double length_s);
 /// When a position in a span is reached.
 double cp_timeline_seconds(const CpTimeline* timeline, const CpSpan* span, double quarter);
 
-/// Positions that are closer than this are the same.
-static const double CP_QUARTER_SLACK = 1e-6;
-
 typedef struct {
   size_t piece;
   double seconds;

@@ -2,10 +2,8 @@
 #ifndef COLLAPARTE_SCORE_BARS_H
 #define COLLAPARTE_SCORE_BARS_H
 
+#include "base/quarters.h"
 #include "collaparte/score.h"
-
-/// Positions this close are the same: far above rounding error, and far below a tick.
-#define CP_SAME_QUARTER 1e-8
 
 typedef struct {
   double quarter;

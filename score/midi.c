@@ -129,7 +129,7 @@ static CpStatus read_meta(Reader* reader, const CpSmfEvent* event, CpError* erro
     return read_meter(reader, event, error);
   case CP_META_MARKER:
     return text.size ? cp_draft_add_marker(reader->draft, reader->quarter, text, error) : CP_OK;
-  case CP_META_TRACK_NAME:
+  case CP_META_NAME:
     track->name = track->name.size ? track->name : text;
     return CP_OK;
   case CP_META_INSTRUMENT:
@@ -149,22 +149,22 @@ static CpStatus read_event(Reader* reader, const CpSmfEvent* event, CpError* err
   reader->quarter = quarter_at(reader, event->tick);
   cp_drums_update(&reader->drums, event);
   switch (event->kind) {
-  case CP_SMF_META:
+  case CP_MIDI_META:
     return read_meta(reader, event, error);
-  case CP_SMF_NOTE_ON:
-  case CP_SMF_NOTE_OFF:
-    if (event->kind == CP_SMF_NOTE_ON && event->data[1]) {
+  case CP_MIDI_NOTE_ON:
+  case CP_MIDI_NOTE_OFF:
+    if (event->kind == CP_MIDI_NOTE_ON && event->data[1]) {
       return start_note(reader, event, error);
     }
     end_note(reader, voice_of(reader, event), event->data[0]);
     return CP_OK;
-  case CP_SMF_CONTROLLER:
+  case CP_MESSAGE_CONTROLLER:
     if (event->data[0] == ALL_SOUND_OFF || event->data[0] >= ALL_NOTES_OFF) {
       end_all_notes(reader, voice_of(reader, event));
       return CP_OK;
     }
     return keep_message(reader, event, error);
-  case CP_SMF_PROGRAM:
+  case CP_MESSAGE_PROGRAM:
     change_program(reader, event);
     return keep_message(reader, event, error);
   default:

@@ -12,7 +12,7 @@ enum {
 };
 
 CpDrums cp_drums_default(void) {
-  return (CpDrums){.on_channel[CP_DRUM_CHANNEL] = true};
+  return (CpDrums){.on_channel[CP_MIDI_DRUMS] = true};
 }
 
 /// Matches a maker's message by the bytes that follow its device number.
@@ -29,7 +29,7 @@ static void read_sysex(CpDrums* drums, const CpSmfEvent* event) {
              data[5] >> 4 == 1 && data[6] == 0x15) { // GS Use For Rhythm Part
     // GS numbers its blocks from the drum channel: 10, 1 to 9, 11 to 16.
     const int block = data[5] & 0x0F;
-    const int channel = block == 0 ? CP_DRUM_CHANNEL : block - (block <= CP_DRUM_CHANNEL);
+    const int channel = block == 0 ? CP_MIDI_DRUMS : block - (block <= CP_MIDI_DRUMS);
     drums->on_channel[channel] = data[7] != 0;
   }
 }
@@ -38,7 +38,7 @@ static void change_program(CpDrums* drums, int channel) {
   const int bank = drums->bank[channel];
   if (bank == GM2_DRUM_BANK || (drums->xg && bank >= XG_FIRST_KIT_BANK)) {
     drums->on_channel[channel] = true;
-  } else if (bank == GM2_MELODY_BANK || (drums->xg && channel != CP_DRUM_CHANNEL)) {
+  } else if (bank == GM2_MELODY_BANK || (drums->xg && channel != CP_MIDI_DRUMS)) {
     drums->on_channel[channel] = false;
   }
 }
@@ -46,9 +46,9 @@ static void change_program(CpDrums* drums, int channel) {
 void cp_drums_update(CpDrums* drums, const CpSmfEvent* event) {
   if (event->kind == CP_SMF_SYSEX) {
     read_sysex(drums, event);
-  } else if (event->kind == CP_SMF_CONTROLLER && event->data[0] == BANK_SELECT) {
+  } else if (event->kind == CP_MESSAGE_CONTROLLER && event->data[0] == BANK_SELECT) {
     drums->bank[event->channel] = event->data[1];
-  } else if (event->kind == CP_SMF_PROGRAM) {
+  } else if (event->kind == CP_MESSAGE_PROGRAM) {
     change_program(drums, event->channel);
   }
 }

@@ -12,7 +12,7 @@ typedef struct {
 
 /// One channel of one track. It becomes a part if it has pitched notes, and one if it has drums.
 typedef struct {
-  CpMidiKey keys[CP_MIDI_PITCHES];
+  CpMidiKey keys[CP_MIDI_KEYS];
   size_t n_sounding;
   bool has_notes;
   bool has_program;

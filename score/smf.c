@@ -100,12 +100,12 @@ static const char* take_event(Cursor* track, uint8_t* running, CpSmfEvent* event
   const bool on_channel = status && status < CP_SMF_SYSEX;
   if (on_channel) {
     *running = status;
-    event->kind = status & 0xF0;
-    event->channel = status & 0x0F;
-    event->size = event->kind == CP_SMF_PROGRAM || event->kind == CP_SMF_PRESSURE ? 1 : 2;
-  } else if (status == CP_SMF_META || status == CP_SMF_SYSEX || status == CP_SMF_ESCAPE) {
+    event->kind = (uint8_t)cp_midi_kind(&status);
+    event->channel = (uint8_t)cp_midi_channel(&status);
+    event->size = (uint32_t)cp_midi_size(&status) - 1;
+  } else if (status == CP_MIDI_META || status == CP_SMF_SYSEX || status == CP_SMF_ESCAPE) {
     event->kind = status;
-    event->meta = status == CP_SMF_META ? take_byte(track) : 0;
+    event->meta = status == CP_MIDI_META ? take_byte(track) : 0;
     if (!take_number(track, &event->size)) {
       return long_number;
     }
@@ -140,7 +140,7 @@ static CpStatus parse_track(Cursor track, const uint8_t* file_start, CpSmf* smf,
       return CP_FAIL(error, CP_ERR_FORMAT, "track %zu is corrupt at byte %td: %s", smf->n_tracks,
                      offset, fault);
     }
-    if (event.kind == CP_SMF_META && event.meta == CP_META_END_OF_TRACK) {
+    if (event.kind == CP_MIDI_META && event.meta == CP_META_END_OF_TRACK) {
       break;
     }
     if (CP_APPEND(smf->events, smf->n_events, event, error) != CP_OK) {
@@ -150,7 +150,7 @@ static CpStatus parse_track(Cursor track, const uint8_t* file_start, CpSmf* smf,
   const CpSmfEvent end = {.tick = event.tick,
                           .data = track.at,
                           .track = event.track,
-                          .kind = CP_SMF_META,
+                          .kind = CP_MIDI_META,
                           .meta = CP_META_END_OF_TRACK};
   return CP_APPEND(smf->events, smf->n_events, end, error);
 }

@@ -1,6 +1,6 @@
 // Which of a sheet's parts become the score's, and on which channels.
+#include "base/midi.h"
 #include "score/musicxml/perform.h"
-#include "score/smf.h"
 
 enum {
   FREE = -1
@@ -9,19 +9,19 @@ enum {
 /// A channel plays one program at a time, and files often state none, or the same for all parts.
 /// The order of choice: the stated one if free, any free one, one with the same program.
 static int choose_channel(const int* programs, int stated, int program, size_t index) {
-  if (stated != CP_UNSTATED && stated != CP_DRUM_CHANNEL && programs[stated] == FREE) {
+  if (stated != CP_UNSTATED && stated != CP_MIDI_DRUMS && programs[stated] == FREE) {
     return stated;
   }
   const int wanted[] = {FREE, program};
   for (size_t i = 0; i < sizeof wanted / sizeof *wanted; ++i) {
     for (int channel = 0; channel < CP_MIDI_CHANNELS; ++channel) {
-      if (channel != CP_DRUM_CHANNEL && programs[channel] == wanted[i]) {
+      if (channel != CP_MIDI_DRUMS && programs[channel] == wanted[i]) {
         return channel;
       }
     }
   }
   const int in_turn = (int)(index % (CP_MIDI_CHANNELS - 1));
-  return in_turn + (in_turn >= CP_DRUM_CHANNEL);
+  return in_turn + (in_turn >= CP_MIDI_DRUMS);
 }
 
 CpStatus cp_cast_parts(const CpSheet* sheet, CpRole* roles, CpDraft* draft, CpError* error) {
@@ -44,7 +44,7 @@ CpStatus cp_cast_parts(const CpSheet* sheet, CpRole* roles, CpDraft* draft, CpEr
     const CpSheetPart* written = &sheet->parts[i % sheet->n_parts];
     int* role = &roles[i % sheet->n_parts].parts[is_drums];
     if (*role >= 0) {
-      CpPart part = {.program = *role, .channel = CP_DRUM_CHANNEL, .is_drums = is_drums};
+      CpPart part = {.program = *role, .channel = CP_MIDI_DRUMS, .is_drums = is_drums};
       if (!is_drums) {
         part.channel = choose_channel(programs, written->channel, part.program, i);
         programs[part.channel] = part.program;

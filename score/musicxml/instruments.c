@@ -1,7 +1,7 @@
 // <midi-instrument>: programs, channels, drum keys, volume and pan. MusicXML counts them from 1.
+#include "base/midi.h"
 #include "score/array.h"
 #include "score/musicxml/reader.h"
-#include "score/smf.h"
 
 #include <math.h>
 

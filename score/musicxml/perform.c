@@ -1,8 +1,8 @@
 // The notes and messages along a route. Ties are joined here, as they depend on the way taken.
 #include "score/musicxml/perform.h"
 
+#include "base/midi.h"
 #include "score/array.h"
-#include "score/smf.h"
 
 enum {
   N_UNISONS = 3 // The voices of a part that can hold a tie on one pitch at once
@@ -17,7 +17,7 @@ typedef struct {
 } Tie;
 
 typedef struct {
-  Tie ties[CP_MIDI_PITCHES][N_UNISONS];
+  Tie ties[CP_MIDI_KEYS][N_UNISONS];
   size_t latest_note; ///< From 1
   int program;
 } Player;
