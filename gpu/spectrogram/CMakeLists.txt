@@ -1,7 +1,7 @@
-target_sources(cp_gpu PRIVATE chirp_cpu.c spectrogram.c spectrogram_cpu.c window.c)
+target_sources(cp_gpu PRIVATE abreast_cpu.c chirp_cpu.c spectrogram.c spectrogram_cpu.c window.c)
 
 # Not -ffast-math: a NaN must reach the frames that hold it, and no others.
-set_source_files_properties(chirp_cpu.c spectrogram_cpu.c TARGET_DIRECTORY cp_gpu
+set_source_files_properties(abreast_cpu.c chirp_cpu.c spectrogram_cpu.c TARGET_DIRECTORY cp_gpu
                             PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 
 if(COLLAPARTE_CUDA)

@@ -4,10 +4,6 @@
 
 #include <stdlib.h>
 
-enum {
-  MAX_QUICK_FACTOR = 31,
-};
-
 struct CpChirp {
   int size, length;
   fftwf_plan fft;
@@ -17,7 +13,7 @@ struct CpChirp {
 
 int cp_chirp_length(int size) {
   int rest = size;
-  for (int factor = 2; factor <= MAX_QUICK_FACTOR; ++factor) {
+  for (int factor = 2; factor <= CP_MAX_QUICK_FACTOR; ++factor) {
     while (rest % factor == 0) {
       rest /= factor;
     }
@@ -63,8 +59,8 @@ void cp_chirp_free(CpChirp* chirp) {
   }
 }
 
-CP_VECTORISED static void transform(const CpChirp* chirp, const float* reals,
-                                    fftwf_complex* restrict bins, fftwf_complex* restrict work) {
+CP_VECTORISED static void convolve(const CpChirp* chirp, const float* reals,
+                                   fftwf_complex* restrict bins, fftwf_complex* restrict work) {
   for (int n = 0; n < chirp->size; ++n) {
     work[n][0] = reals[n] * chirp->turns[n][0];
     work[n][1] = reals[n] * chirp->turns[n][1];
@@ -80,5 +76,5 @@ CP_VECTORISED static void transform(const CpChirp* chirp, const float* reals,
 
 void cp_chirp_transform(const CpChirp* chirp, const float* reals, fftwf_complex* bins,
                         fftwf_complex* work) {
-  transform(chirp, reals, bins, work);
+  convolve(chirp, reals, bins, work);
 }

@@ -5,6 +5,10 @@
 
 #include "gpu/fft_cpu.h"
 
+enum {
+  CP_MAX_QUICK_FACTOR = 31, ///< Any prime above this is large
+};
+
 typedef struct CpChirp CpChirp;
 
 /// The length of the convolution, or 0 if the size has no large prime factor and so needs none.

@@ -37,13 +37,14 @@ bool cp_fft_factorise(int size, int radices[CP_FFT_MAX_PASSES]) {
 }
 
 /// Bins take their digits from the first pass up, and places theirs from the first pass down.
-static CpFftDft describe_dft(const CpFft* fft, int pass, int number) {
+static CpFftDft describe_dft(const CpFft* fft, int pass, int slice, int number) {
   const CpFftPass* const passes = fft->passes;
-  const int n_parts = passes[0].radix / 2 + 1;
+  const int n_parts = cp_fft_parts(passes[0].radix, fft->n_slices);
   const int column = number % passes[pass].stride;
-  const int part = number / passes[pass].stride % n_parts;
+  const int own_part = number / passes[pass].stride % n_parts;
+  const int part = slice * (n_parts - 1) + own_part;
   int digits = number / passes[pass].stride / n_parts;
-  CpFftDft dft = {part * cp_fft_part_pitch(passes[0].stride) + column,
+  CpFftDft dft = {own_part * cp_fft_part_pitch(passes[0].stride) + column,
                   pass == fft->n_passes - 1 ? part + digits * passes[0].radix
                                             : cp_fft_slot(0, column, passes[pass].radix),
                   2 * part % passes[0].radix != 0};
@@ -64,20 +65,21 @@ static cudaError_t make_tables(CpFft* fft, int index) {
           table[cp_fft_slot(k, column, pass->radix)] = cp_twiddle(k * column, length);
         }
       }));
-  return index == 0 ? cudaSuccess
-                    : cp_cuda_new_table(&pass->dfts, pass->n_dfts, [&](CpFftDft* table) {
-                        for (int i = 0; i < pass->n_dfts; ++i) {
-                          table[i] = describe_dft(fft, index, i);
-                        }
-                      });
+  const int n_dfts = fft->n_slices * pass->n_dfts;
+  return index == 0 ? cudaSuccess : cp_cuda_new_table(&pass->dfts, n_dfts, [&](CpFftDft* table) {
+    for (int i = 0; i < n_dfts; ++i) {
+      table[i] = describe_dft(fft, index, i / pass->n_dfts, i % pass->n_dfts);
+    }
+  });
 }
 
-cudaError_t cp_fft_open(CpFft* fft, const int radices[CP_FFT_MAX_PASSES]) {
+cudaError_t cp_fft_open(CpFft* fft, const int radices[CP_FFT_MAX_PASSES], int n_slices) {
+  fft->n_slices = n_slices;
   int size = 1;
   while (fft->n_passes < CP_FFT_MAX_PASSES && radices[fft->n_passes]) {
     size *= radices[fft->n_passes++];
   }
-  const int n_kept = size / radices[0] * (radices[0] / 2 + 1);
+  const int n_kept = size / radices[0] * cp_fft_parts(radices[0], n_slices);
   for (int i = 0, length = size; i < fft->n_passes; length /= radices[i++]) {
     fft->passes[i] = {radices[i], length / radices[i], (i ? n_kept : size) / radices[i], NULL,
                       NULL};

@@ -5,6 +5,9 @@
 // modulo its radix. Real samples make half of those parts mirrors of the others, so they are left
 // out. The last pass hands on the bins from its registers, so they are never put in order.
 //
+// The parts then have nothing to do with each other, so a frame that is too long for one block is
+// cut into slices of parts. Each slice's block repeats the first pass, and the part between two.
+//
 // A block has a frame for each x of its threads. Neighbouring threads thus share their twiddles,
 // use different banks whatever the size, and end up with neighbouring frames of one bin.
 #ifndef COLLAPARTE_GPU_SPECTROGRAM_FFT_CUH
@@ -29,11 +32,11 @@ typedef struct alignas(int4) {
 typedef struct {
   int radix, stride, n_dfts;
   const float2* twiddles;
-  const CpFftDft* dfts;
+  const CpFftDft* dfts; ///< `n_dfts` for each slice
 } CpFftPass;
 
 typedef struct {
-  int n_passes;
+  int n_passes, n_slices;
   CpFftPass passes[CP_FFT_MAX_PASSES];
 } CpFft;
 
@@ -41,7 +44,7 @@ typedef struct {
 bool cp_fft_factorise(int size, int radices[CP_FFT_MAX_PASSES]);
 
 /// Zero it before opening it.
-cudaError_t cp_fft_open(CpFft* fft, const int radices[CP_FFT_MAX_PASSES]);
+cudaError_t cp_fft_open(CpFft* fft, const int radices[CP_FFT_MAX_PASSES], int n_slices);
 void cp_fft_close(const CpFft* fft);
 
 /// Where a column's entry lies in a table. A warp reads a row at once, and rows are 32 apart.
@@ -54,9 +57,9 @@ CP_FORMULA int cp_fft_part_pitch(int length) {
   return length | 1;
 }
 
-/// How many points a frame takes in shared memory.
-CP_FORMULA int cp_fft_points(int size, int first_radix) {
-  return (first_radix / 2 + 1) * cp_fft_part_pitch(size / first_radix);
+/// How many parts a slice has.
+CP_FORMULA int cp_fft_parts(int first_radix, int n_slices) {
+  return first_radix / 2 / n_slices + 1;
 }
 
 static __device__ __forceinline__ int cp_thread_in_block() {
@@ -93,10 +96,11 @@ template <int KNOWN> static __device__ __forceinline__ int cp_stride_of(const Cp
 }
 
 /// `load(frame, first, stride, reals)` fetches RADIX samples. The frames lie `pitch` apart.
-template <int RADIX, int STRIDE, typename Load>
+template <int RADIX, int STRIDE, int SLICES, typename Load>
 static __device__ __forceinline__ void cp_fft_first_pass(const CpFftPass& pass, Load load,
                                                          float2* frames, int pitch) {
   const unsigned n_dfts = STRIDE ? STRIDE : pass.n_dfts;
+  const int first_part = SLICES > 1 ? blockIdx.y * (RADIX / 2 / SLICES) : 0;
 #pragma unroll 1
   for (unsigned i = cp_thread_in_block(); i < blockDim.x * n_dfts; i += blockDim.x * blockDim.y) {
     const int stride = cp_stride_of<STRIDE>(pass);
@@ -113,8 +117,10 @@ static __device__ __forceinline__ void cp_fft_first_pass(const CpFftPass& pass, 
     float2* const own = frames + i / n_dfts * pitch + first;
 #pragma unroll
     for (int k = 0; k <= RADIX / 2; ++k) {
-      own[k * cp_fft_part_pitch(stride)] =
-          k ? cp_times(bins[k], __ldg(twiddles + k * CP_WARP)) : bins[0];
+      if (k >= first_part && k < first_part + cp_fft_parts(RADIX, SLICES)) {
+        own[(k - first_part) * cp_fft_part_pitch(stride)] =
+            k ? cp_times(bins[k], __ldg(twiddles + k * CP_WARP)) : bins[0];
+      }
     }
   }
 }

@@ -33,19 +33,23 @@ struct UnorderedSpectra {
   }
 };
 
-template <int THREADS, int FIRST, int MIDDLE, int LAST> static constexpr CpTileKernel kernel_of() {
-  return {cp_make_tile<THREADS, FIRST, MIDDLE, LAST>,
+template <int THREADS, int FIRST, int MIDDLE, int LAST, int SLICES = 1>
+static constexpr CpTileKernel kernel_of() {
+  return {cp_make_tile<THREADS, FIRST, MIDDLE, LAST, SLICES>,
           FIRST * MIDDLE * LAST,
           THREADS,
+          SLICES,
           {FIRST, MIDDLE > 1 ? MIDDLE : LAST, MIDDLE > 1 ? LAST : 0}};
 }
 
-/// Powers of two have kernels of their own, with larger radices and no strides to work out.
+/// Powers of two have kernels of their own, with larger radices and no strides to work out. So has
+/// a tenth of a second at 48 kHz.
 static const CpTileKernel OWN_KERNELS[] = {
-    kernel_of<MAX_THREADS, 16, 1, 16>(),   kernel_of<MAX_THREADS, 32, 1, 16>(),
-    kernel_of<WIDE_THREADS, 32, 1, 32>(),  kernel_of<WIDE_THREADS, 64, 1, 32>(),
-    kernel_of<MAX_THREADS, 16, 16, 16>(),  kernel_of<MAX_THREADS, 32, 16, 16>(),
-    kernel_of<WIDE_THREADS, 32, 16, 32>(), kernel_of<WIDE_THREADS, 32, 32, 32>(),
+    kernel_of<MAX_THREADS, 16, 1, 16>(),      kernel_of<MAX_THREADS, 32, 1, 16>(),
+    kernel_of<WIDE_THREADS, 32, 1, 32>(),     kernel_of<WIDE_THREADS, 64, 1, 32>(),
+    kernel_of<MAX_THREADS, 16, 16, 16>(),     kernel_of<WIDE_THREADS, 32, 8, 32>(),
+    kernel_of<WIDE_THREADS, 32, 16, 32>(),    kernel_of<WIDE_THREADS, 32, 32, 32>(),
+    kernel_of<WIDE_THREADS, 64, 32, 32, 2>(), kernel_of<MAX_THREADS, 20, 15, 16>(),
 };
 
 static CpTileKernel choose_kernel(int size) {
@@ -61,7 +65,9 @@ static CpTileKernel choose_kernel(int size) {
 /// Spreads the points that half a warp reads at once over all banks.
 static int pitch_of(const CpFusedFft* fft, int tile) {
   const int half = CP_WARP / 2;
-  const int n_points = cp_fft_points(fft->job.framing.fft_size, fft->kernel.radices[0]);
+  const int radix = fft->kernel.radices[0];
+  const int n_points = cp_fft_parts(radix, fft->kernel.n_slices) *
+                       cp_fft_part_pitch(fft->job.framing.fft_size / radix);
   return tile >= half ? n_points | 1 : (n_points + half - 1) / half * half + half / tile;
 }
 
@@ -99,7 +105,7 @@ cudaError_t cp_fused_fft_open(CpFusedFft* fft, const float* window) {
   CP_CUDA_TRY(cudaFuncSetAttribute(fft->kernel.function,
                                    cudaFuncAttributeMaxDynamicSharedMemorySize,
                                    fft->shared_bytes - STATIC_BYTES));
-  CP_CUDA_TRY(cp_fft_open(&fft->job.fft, fft->kernel.radices));
+  CP_CUDA_TRY(cp_fft_open(&fft->job.fft, fft->kernel.radices, fft->kernel.n_slices));
   if (batch_bytes(fft)) {
     CP_CUDA_TRY(cudaMalloc(&fft->spectra, batch_bytes(fft)));
   }
@@ -154,7 +160,8 @@ static void launch_tiles(const CpFusedFft* fft, CpTileJob job, int tile, cudaStr
   job.pitch = pitch_of(fft, tile);
   // Blocks with large radices hide each other's loads.
   job.tiles_ahead = fft->kernel.size && n_blocks > 1 ? 0 : n_blocks * fft->n_processors;
-  fft->kernel.function<<<n_tiles, dim3(tile, n_units * unit), bytes_of(fft, tile), stream>>>(job);
+  fft->kernel.function<<<dim3(n_tiles, fft->kernel.n_slices), dim3(tile, n_units * unit),
+                         bytes_of(fft, tile), stream>>>(job);
 }
 
 static void launch_to_rows(const CpFusedFft* fft, CpFrames frames, cudaStream_t stream) {
@@ -169,7 +176,8 @@ static void launch_to_rows(const CpFusedFft* fft, CpFrames frames, cudaStream_t 
 
 static void launch_in_batches(const CpFusedFft* fft, CpFrames frames, cudaStream_t stream) {
   CpTileJob job = fft->job;
-  const CpFftPass last = job.fft.passes[job.fft.n_passes - 1];
+  CpFftPass last = job.fft.passes[job.fft.n_passes - 1];
+  last.n_dfts *= job.fft.n_slices;
   job.spectrum_run = (last.n_dfts + CP_SECTOR - 1) / CP_SECTOR * CP_SECTOR;
   const UnorderedSpectra spectra = {last.radix * job.spectrum_run, job.spectrum_run,
                                     job.framing.fft_size, last, fft->spectra};

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
   void (*function)(CpTileJob);
   int size; ///< Of the FFT that it was compiled for, or 0 for any
-  int max_threads;
+  int max_threads, n_slices;
   int radices[CP_FFT_MAX_PASSES];
 } CpTileKernel;
 

@@ -2,6 +2,7 @@
 #ifndef COLLAPARTE_GPU_SPECTROGRAM_TILE_CUH
 #define COLLAPARTE_GPU_SPECTROGRAM_TILE_CUH
 
+#include "gpu/prefetch.cuh"
 #include "gpu/spectrogram/kernels.cuh"
 #include "gpu/spectrogram/trend.cuh"
 
@@ -10,10 +11,6 @@ enum {
   CP_LINE = 32, // Floats in a cache line
   CP_SECTOR = 8,
 };
-
-static __device__ __forceinline__ void cp_prefetch(const float* line) {
-  asm volatile("prefetch.global.L2 [%0];" : : "l"(line));
-}
 
 static __device__ __forceinline__ void cp_prefetch_samples(const CpTileJob& job) {
   const size_t first = ((size_t)blockIdx.x + job.tiles_ahead) * blockDim.x;
@@ -144,14 +141,16 @@ static __device__ __forceinline__ void cp_write_rows(const CpTileJob& job, size_
 }
 
 template <int RADIX>
-static __device__ __forceinline__ void cp_last_pass(const CpTileJob& job, const CpFftPass& pass,
+static __device__ __forceinline__ void cp_last_pass(const CpTileJob& job, CpFftPass pass, int slice,
                                                     const float2* points) {
+  const int first = slice * pass.n_dfts;
+  pass.dfts += first;
   const size_t frame = (size_t)blockIdx.x * blockDim.x + threadIdx.x;
   cp_fft_pass<RADIX, 1>(pass, points, [&](int number, CpFftDft dft, const float2* bins) {
     float levels[RADIX];
     cp_measure<RADIX>(job.framing, dft.index, bins, levels);
     if (job.spectrum_run) {
-      cp_store<RADIX>(levels, job.frames.levels + frame * RADIX * job.spectrum_run + number,
+      cp_store<RADIX>(levels, job.frames.levels + frame * RADIX * job.spectrum_run + first + number,
                       job.spectrum_run);
     } else if (frame < job.frames.n_frames) {
       cp_write_rows<RADIX>(job, frame, dft, levels);
@@ -160,7 +159,7 @@ static __device__ __forceinline__ void cp_last_pass(const CpTileJob& job, const 
 }
 
 /// The radices are those of the job's FFT, with a MIDDLE of 1 for none, or else all 0.
-template <int THREADS, int FIRST, int MIDDLE, int LAST>
+template <int THREADS, int FIRST, int MIDDLE, int LAST, int SLICES>
 static __global__ void __launch_bounds__(THREADS)
     cp_make_tile(const __grid_constant__ CpTileJob job) {
   constexpr int TEAM = MIDDLE * LAST <= CP_WARP ? MIDDLE * LAST : 0;
@@ -184,7 +183,7 @@ static __global__ void __launch_bounds__(THREADS)
       cp_taper<radix, TEAM>(framing, samples + frame * framing.hop, trends + frame, sample, stride,
                             reals);
     };
-    cp_fft_first_pass<radix, MIDDLE * LAST>(passes[0], load, frames, job.pitch);
+    cp_fft_first_pass<radix, MIDDLE * LAST, SLICES>(passes[0], load, frames, job.pitch);
   });
   if (job.tiles_ahead) {
     cp_prefetch_samples(job);
@@ -197,8 +196,9 @@ static __global__ void __launch_bounds__(THREADS)
     cp_with_radix<MIDDLE>(passes[i].radix,
                           [&](auto radix) { cp_fft_middle_pass<radix, LAST>(passes[i], own); });
   }
-  cp_with_radix<LAST>(passes[last].radix,
-                      [&](auto radix) { cp_last_pass<radix>(job, passes[last], own); });
+  cp_with_radix<LAST>(passes[last].radix, [&](auto radix) {
+    cp_last_pass<radix>(job, passes[last], SLICES > 1 ? blockIdx.y : 0, own);
+  });
 }
 
 #endif

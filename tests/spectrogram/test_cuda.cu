@@ -73,7 +73,7 @@ static void check_against_cufft(int size, int n_frames) {
 }
 
 static void the_kernel_agrees_with_cufft(void**) {
-  for (int size = 32; size <= 32768; size *= 2) {
+  for (int size = 32; size <= 65536; size *= 2) {
     check_against_cufft(size, 3);
     check_against_cufft(size, (1 << 22) / size + 5); // Enough for wide tiles
   }
@@ -149,7 +149,7 @@ static void a_captured_run_is_one_kernel(void**) {
 }
 
 static void a_replay_sees_new_samples(void**) {
-  for (const int segment : {256, 300, 307, 2048, 8192, 9600}) {
+  for (const int segment : {256, 300, 307, 2048, 4800, 8192, 9600, 65536}) {
     CpSpectrogramOptions options = on_gpu(segment);
     options.detrend = CP_DETREND_LINEAR;
     CpSpectrogram* const plan = cp_test_plan(&options);

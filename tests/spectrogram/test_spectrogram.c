@@ -21,7 +21,7 @@ static void check(const CpSpectrogramOptions* options, size_t n_samples) {
 static void every_power_of_two_follows_the_definition(void** state) {
   (void)state;
   CpSpectrogramOptions options = defaults;
-  for (int size = 1; size <= 32768; size *= 2) {
+  for (int size = 1; size <= 65536; size *= 2) {
     for (options.detrend = 0; options.detrend <= CP_DETREND_NONE; ++options.detrend) {
       options.fft_size = size;
       options.segment = options.detrend == CP_DETREND_LINEAR ? size - size / 5 : size;
@@ -32,7 +32,7 @@ static void every_power_of_two_follows_the_definition(void** state) {
 
 static void awkward_sizes_follow_the_definition(void** state) {
   (void)state;
-  static const int sizes[] = {6, 9, 23, 441, 480, 1009, 2000, 4410, 8000, 9600};
+  static const int sizes[] = {6, 9, 23, 441, 480, 1009, 1023, 1125, 2000, 4410, 8000, 9600};
   CpSpectrogramOptions options = defaults;
   for (size_t i = 0; i < CP_COUNT(sizes); ++i) {
     for (options.detrend = 0; options.detrend <= CP_DETREND_NONE; ++options.detrend) {
