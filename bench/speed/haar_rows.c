@@ -22,6 +22,7 @@ static const Row ROWS[] = {
     {"all_odd", "ms", 8193, 8191, CP_HAAR_ALL_STEPS},
     {"small_odd", "us", 1025, 1023, CP_HAAR_ALL_STEPS},
     {"all_flat", "ms", 67, 1001625, CP_HAAR_ALL_STEPS},
+    {"all_tall", "ms", 353204, 190, CP_HAAR_ALL_STEPS},
     {"all_upright", "ms", 1001625, 67, CP_HAAR_ALL_STEPS},
     {"all_narrow", "ms", 13421772, 5, CP_HAAR_ALL_STEPS},
     {"all_vector", "ms", 1, 67108863, CP_HAAR_ALL_STEPS},

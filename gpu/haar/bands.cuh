@@ -2,16 +2,19 @@
 //
 // A row in the top half of the coefficients holds details of several steps, which come from tiles
 // far apart. If it is short, each of them writes only parts of memory's sectors, and that takes
-// twice as long. So a narrow array's details go to scratch memory, with no gaps, and are then
-// gathered into whole rows.
+// twice as long. So those sectors are fetched ahead. Where they would be most of a row, the details
+// go to scratch memory instead, with no gaps, and are then gathered into whole rows.
 #ifndef COLLAPARTE_GPU_HAAR_BANDS_CUH
 #define COLLAPARTE_GPU_HAAR_BANDS_CUH
 
 #include "gpu/haar/tiles.cuh"
+#include "gpu/prefetch.cuh"
 
 enum {
   MAX_DEPTH = 7,
   GATHER_ROUNDS = 8,
+  MAX_GATHERED_WIDTH = 95,  ///< Longer rows lose less to split sectors than gathering costs
+  MAX_FETCHED_WIDTH = 1000, ///< And these, next to nothing
 };
 
 /// The details of one step: its top right quarter, and its bottom half.
@@ -35,6 +38,26 @@ static Bands bands_in_place(const CpHaarPass& pass) {
   return bands;
 }
 
+/// Fetches both ends of each run of details in the tiles of one row. Each level has its own warps.
+template <typename T>
+static __device__ __forceinline__ void fetch_ends(const CpHaarPass& pass, const T& tile,
+                                                  uint32_t tile_row) {
+#pragma unroll
+  for (int level = 0; level < T::depth; ++level) {
+    const CpHaarStep step = cp_haar_step(&pass, level, false);
+    const uint32_t own_y = threadIdx.x - level * (THREADS / T::depth);
+    const uint32_t y = tile_row * tile.down(level) + own_y;
+    if (level < pass.steps && own_y < tile.down(level) && y < step.height / 2) {
+      const float* const top = pass.coefficients + (size_t)y * pass.pitch;
+      const float* const bottom = top + (size_t)step.half_height * pass.pitch;
+      cp_prefetch(top + step.half_width), cp_prefetch(top + step.width - 1);
+      if (level > 0) {
+        cp_prefetch(bottom), cp_prefetch(bottom + step.width - 1);
+      }
+    }
+  }
+}
+
 /// Lays out in `scratch` what belongs in the top half of a first pass. Its sums are at the end.
 static Bands bands_aside(const CpHaarPass& pass, float* scratch, float** sums) {
   Bands bands = bands_in_place(pass);
@@ -52,7 +75,7 @@ static Bands bands_aside(const CpHaarPass& pass, float* scratch, float** sums) {
   return bands;
 }
 
-/// Fills the top half. Without `sums`, it leaves their corner to a later pass.
+/// Fills the top half. `sums` is its corner, as the later passes left it.
 template <int DEPTH>
 static __global__ void __launch_bounds__(THREADS)
     gather(const CpHaarPass pass, const Bands bands, const float* sums, Divisor width) {
@@ -85,10 +108,10 @@ static __global__ void __launch_bounds__(THREADS)
         from = band.right + (size_t)y * band.right_pitch + x - step.half_width;
       }
     }
-    if (!from && sums) {
-      from = sums + (size_t)y * pass.coarse_pitch + x;
+    if (!from) {
+      from = sums + (size_t)y * cp_haar_side(pass.width, pass.steps) + x;
     }
-    is_found[round] = from && y < cp_haar_side(pass.height, 1);
+    is_found[round] = y < cp_haar_side(pass.height, 1);
     values[round] = is_found[round] ? __ldcs(from) : 0;
   }
 #pragma unroll

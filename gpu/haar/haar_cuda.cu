@@ -15,7 +15,6 @@ using LineTile = FixedTile<4096, 1, MAX_DEPTH, 4>;
 
 enum {
   MAX_SMALL_TILES = 600,
-  MAX_GATHERED_WIDTH = 190,       ///< Longer rows lose less to split sectors than gathering costs
   MIN_GATHERED_SAMPLES = 1 << 22, ///< Fewer stay in the cache until their sectors are whole
   HOPPER = 90,
 };
@@ -71,17 +70,22 @@ static size_t aside_bytes(const CpHaarPyramid& pyramid) {
   return gathers ? sizeof(float) * pyramid.width * cp_haar_side(pyramid.height, 1) : 0;
 }
 
-static cudaError_t launch_and_gather(CpHaarPass pass, float* aside, cudaStream_t stream) {
-  float* sums = nullptr;
-  const Bands bands = bands_aside(pass, aside, &sums);
-  const bool is_last = pass.coarse == pass.coefficients;
-  if (is_last) {
-    pass.coarse = sums, pass.coarse_pitch = cp_haar_side(pass.width, pass.steps);
+/// The forward transform by way of `aside`, where the later passes make a pyramid of their own.
+static cudaError_t queue_and_gather(const CpHaarGpu* gpu, CpHaarPass* passes, int count,
+                                    cudaStream_t stream) {
+  const CpHaarPass first = passes[0];
+  float* corner = nullptr;
+  const Bands bands = bands_aside(first, (float*)gpu->aside.memory, &corner);
+  const uint32_t pitch = cp_haar_side(first.width, first.steps);
+  passes[count - 1].coarse = corner, passes[count - 1].coarse_pitch = pitch;
+  CP_CUDA_TRY(launch(passes[0], bands, false, false, stream));
+  for (int i = 1; i < count; ++i) {
+    passes[i].coefficients = corner, passes[i].pitch = pitch;
+    CP_CUDA_TRY(launch(passes[i], bands_in_place(passes[i]), false, gpu->can_overlap, stream));
   }
-  CP_CUDA_TRY(launch(pass, bands, false, false, stream));
-  const size_t count = (size_t)pass.width * cp_haar_side(pass.height, 1);
-  gather<ThinTile::depth><<<(count - 1) / (GATHER_ROUNDS * THREADS) + 1, THREADS, 0, stream>>>(
-      pass, bands, is_last ? sums : nullptr, Divisor::of(pass.width));
+  const size_t n_values = (size_t)first.width * cp_haar_side(first.height, 1);
+  gather<ThinTile::depth><<<(n_values - 1) / (GATHER_ROUNDS * THREADS) + 1, THREADS, 0, stream>>>(
+      first, bands, corner, Divisor::of(first.width));
   return cudaGetLastError();
 }
 
@@ -94,13 +98,13 @@ static cudaError_t queue_passes(const CpHaarGpu* gpu, const float* in, float* ou
   if (count == 0) { // A single sample
     return cudaMemcpyAsync(out, in, sizeof *in, cudaMemcpyDefault, stream);
   }
+  if (gpu->aside.memory) {
+    return queue_and_gather(gpu, passes, count, stream);
+  }
   for (int i = 0; i < count; ++i) {
     // The first waits for all of the caller's earlier work, so the others may read `in` at once.
     const CpHaarPass& pass = passes[inverse ? count - 1 - i : i];
-    CP_CUDA_TRY(
-        i == 0 && gpu->aside.memory
-            ? launch_and_gather(pass, (float*)gpu->aside.memory, stream)
-            : launch(pass, bands_in_place(pass), inverse, gpu->can_overlap && i > 0, stream));
+    CP_CUDA_TRY(launch(pass, bands_in_place(pass), inverse, gpu->can_overlap && i > 0, stream));
   }
   return cudaSuccess;
 }

@@ -130,6 +130,10 @@ static __device__ __forceinline__ void admit_next_pass() {
 template <typename T, bool WHOLE, bool PAIRED>
 static __device__ __forceinline__ void split_tile(const CpHaarPass& pass, const Bands& bands,
                                                   const T& tile, uint2 corner) {
+  if (!T::is_fixed && pass.steps > 1 && pass.pitch > MAX_GATHERED_WIDTH &&
+      pass.pitch <= MAX_FETCHED_WIDTH) {
+    fetch_ends(pass, tile, corner.y);
+  }
   await_last_pass();
 #pragma unroll
   for (int level = 0; level < T::depth; ++level) {

@@ -194,15 +194,16 @@ static void is_right_on_thin_arrays(void** state) {
   check((Size){4301, 515}, 5, 1);
 }
 
-// Large enough for the GPU to set details aside and gather them.
+// Large enough for the GPU to set details aside and gather them, and for the CPU to fetch ahead.
 static void is_right_on_large_narrow_arrays(void** state) {
   (void)state;
+  check((Size){80003, 67}, CP_HAAR_ALL_STEPS, 1);
   if (device.kind != CP_DEVICE_GPU) {
-    skip();
+    return;
   }
   check((Size){1400001, 3}, CP_HAAR_ALL_STEPS, 1);
   check((Size){63003, 67}, 2, 1);
-  check((Size){33000, 128}, 5, 1);
+  check((Size){66000, 64}, 5, 1);
 }
 
 static void is_right_at_random_sizes(void** state) {
