@@ -16,25 +16,26 @@ typedef struct {
   const char* name;
   size_t n_batches, height, width, offset;
   double sigma;
-  size_t tile_side; // 0 asks for no tiles
+  size_t tile_width, tile_height; // 0 asks for no tiles
 } Case;
 
 // All are about as large as the first, so their times compare as they stand.
 static const Case CASES[] = {
-    {"stats_ms", 1, SIDE, SIDE, 0, 0, 0},
-    {"stats_batch_ms", 16, 4096, 4096, 0, 0, 0},
-    {"stats_clip_ms", 1, SIDE, SIDE, 0, 3, 0},
-    {"stats_odd_ms", 1, 16381, 16383, 0, 0, 0},
-    {"stats_odd_offset_ms", 1, 997900, 269, 3, 0, 0},
-    {"stats_odd_batch_ms", 17, 3973, 3973, 0, 0, 0},
-    {"stats_odd_many_ms", 67600, 63, 63, 0, 0, 0},
-    {"stats_odd_clip_ms", 1, 16381, 16383, 5, 3, 0},
-    {"stats_odd_batch_clip_ms", 17, 3973, 3973, 0, 3, 0},
-    {"stats_odd_many_clip_ms", 67600, 63, 63, 0, 3, 0},
-    {"stats_odd_thin_ms", 1, 89478485, 3, 1, 0, 0},
-    {"stats_odd_tiny_ms", 2218474, 11, 11, 0, 0, 0},
-    {"stats_odd_tiny_clip_ms", 2218474, 11, 11, 0, 3, 0},
-    {"stats_odd_tiles_ms", 1, 16381, 16383, 0, 0, 9},
+    {"stats_ms", 1, SIDE, SIDE, 0, 0, 0, 0},
+    {"stats_batch_ms", 16, 4096, 4096, 0, 0, 0, 0},
+    {"stats_clip_ms", 1, SIDE, SIDE, 0, 3, 0, 0},
+    {"stats_odd_ms", 1, 16381, 16383, 0, 0, 0, 0},
+    {"stats_odd_offset_ms", 1, 997900, 269, 3, 0, 0, 0},
+    {"stats_odd_batch_ms", 17, 3973, 3973, 0, 0, 0, 0},
+    {"stats_odd_many_ms", 67600, 63, 63, 0, 0, 0, 0},
+    {"stats_odd_clip_ms", 1, 16381, 16383, 5, 3, 0, 0},
+    {"stats_odd_batch_clip_ms", 17, 3973, 3973, 0, 3, 0, 0},
+    {"stats_odd_many_clip_ms", 67600, 63, 63, 0, 3, 0, 0},
+    {"stats_odd_thin_ms", 1, 89478485, 3, 1, 0, 0, 0},
+    {"stats_odd_tiny_ms", 2218474, 11, 11, 0, 0, 0, 0},
+    {"stats_odd_tiny_clip_ms", 2218474, 11, 11, 0, 3, 0, 0},
+    {"stats_odd_tiles_ms", 1, 16381, 16383, 0, 0, 9, 9},
+    {"stats_odd_columns_ms", 1, 16381, 16383, 0, 0, 1, 16381},
 };
 
 typedef struct {
@@ -58,8 +59,8 @@ static CpStatsPlan* new_plan(CpDevice device, Case shape) {
                                   .n_batches = shape.n_batches,
                                   .offset = shape.offset,
                                   .sigma = shape.sigma,
-                                  .tile_width = shape.tile_side,
-                                  .tile_height = shape.tile_side};
+                                  .tile_width = shape.tile_width,
+                                  .tile_height = shape.tile_height};
   CpStatsPlan* plan = NULL;
   CpError error;
   cp_require(!cp_stats_new(&options, &plan, &error), error.message);
@@ -67,13 +68,13 @@ static CpStatsPlan* new_plan(CpDevice device, Case shape) {
 }
 
 static size_t count_results(const CpStatsPlan* plan, Case shape) {
-  return shape.n_batches + (shape.tile_side ? cp_stats_tiling(plan).count : 0);
+  return shape.n_batches + (shape.tile_width ? cp_stats_tiling(plan).count : 0);
 }
 
 static Run new_run(const CpBench* bench, Case shape, const float* values) {
   CpStatsPlan* const plan = new_plan(bench->device, shape);
   CpStats* const results = cp_device_allocate(bench, count_results(plan, shape) * sizeof *results);
-  return (Run){plan, values, results, shape.tile_side ? results + shape.n_batches : NULL};
+  return (Run){plan, values, results, shape.tile_width ? results + shape.n_batches : NULL};
 }
 
 static float* make_noise(size_t count) {

@@ -121,13 +121,12 @@ CP_FORMULA bool cp_clip_is_over(CpClip clip) {
   return clip.rounds_left < 0;
 }
 
-/// Ends a round that found `kept` within the limits. The same range means the same values. Limits
-/// only narrow: as in astropy, a value that was clipped does not come back.
+/// Ends a round that found `kept` within the limits. It is the last if the next would keep the
+/// same. Limits only narrow: as in astropy, a value that was clipped does not come back.
 CP_FORMULA CpClip cp_clip_advance(CpClip clip, CpMoments kept, double sigma) {
-  const bool is_last = clip.rounds_left == 0 || kept.count == 0 ||
-                       (kept.min == clip.kept.min && kept.max == clip.kept.max);
-  const CpClip next = {is_last ? clip.limits : cp_limits_narrow(clip.limits, kept, sigma), kept,
-                       is_last ? -1 : clip.rounds_left - 1};
+  const CpLimits limits =
+      clip.rounds_left > 0 ? cp_limits_narrow(clip.limits, kept, sigma) : clip.limits;
+  const CpClip next = {limits, kept, cp_moments_within(kept, limits) ? -1 : clip.rounds_left - 1};
   return next;
 }
 

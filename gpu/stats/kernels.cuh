@@ -48,7 +48,7 @@ template <typename T> struct Tails {
       }
       tally.add(some);
     }
-    return block_merge(tally.moments());
+    return block_merge(tally.sums);
   }
 };
 
@@ -63,7 +63,7 @@ static __device__ __forceinline__ CpLimits guess_core(const Span<T, LOADS>& span
   while (!cp_clip_is_over(clip)) {
     Tally<T> tally(clip.limits);
     tally.add(sample);
-    clip = cp_clip_advance(clip, block_merge(tally.moments()), sigma);
+    clip = cp_clip_advance(clip, block_merge(tally.sums), sigma);
   }
   return cp_guess_core(clip.kept, sigma, batch.limits);
 }
@@ -84,7 +84,7 @@ static __device__ __forceinline__ Part split(const Span<T, LOADS>& span, CpLimit
   });
   *tails.count = count;
   const bool is_crowded = __syncthreads_or(count > tails.room);
-  return {block_merge(tally.moments()), {}, is_crowded ? CP_PART_CROWDED : CP_PART_SPLIT};
+  return {block_merge(tally.sums), {}, is_crowded ? CP_PART_CROWDED : CP_PART_SPLIT};
 }
 
 /// Brings a part up to date with the limits of its batch, reading as little as it can.
@@ -107,7 +107,7 @@ static __device__ CpMoments merge_parts(const Partition& partition, size_t batch
   for (size_t i = threadIdx.x; i < partition.parts_per_batch; i += THREADS) {
     own = cp_moments_merge(own, partition.parts[batch * partition.parts_per_batch + i].kept);
   }
-  return block_merge(own);
+  return block_merge(sums_of(own));
 }
 
 /// All the rounds in one cooperative launch: blocks measure parts, meet, merge them, and meet

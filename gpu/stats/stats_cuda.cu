@@ -1,21 +1,22 @@
 // Cuts a job to suit the GPU, and launches it.
 #include "gpu/staging.cuh"
-#include "gpu/stats/box_kernels.cuh"
 #include "gpu/stats/kernels.cuh"
+#include "gpu/stats/tile_kernel.cuh"
+#include "gpu/stats/tiny_kernel.cuh"
 
 #include <limits.h>
 #include <new>
 
-constexpr size_t MAX_TINY_LENGTH = 1280; // A shorter batch would leave a warp little but merging
-constexpr size_t TEAM_VALUES = 64;       // For each thread of a team
+constexpr size_t TEAM_VALUES = 64; // For each thread of a tile's team
+constexpr size_t SECTOR_BYTES = 32;
 constexpr size_t MAX_SMALL_LENGTH = 1 << 15; // A longer batch is worth cutting and splitting
-constexpr size_t MAX_MANY_LENGTH = 1 << 18; // The same, if there are batches enough to fill the GPU
-constexpr size_t MAX_SMALL_TAIL_BYTES = 32 << 10; // Of a block's shared memory
+constexpr size_t MAX_MANY_BYTES = 3 << 19; // The same, if there are batches enough to fill the GPU
+constexpr size_t MAX_SMALL_TAIL_BYTES = 44 << 10; // Of a block's shared memory
 constexpr size_t PART_GRAIN = 1 << 10;            // Keeps every part aligned as its batch is
 constexpr size_t MIN_PART_LENGTH = 1 << 14; // A shorter one spends more on merging than on reading
-constexpr size_t SMALL_VALUES_PER_THREAD = 256;
+constexpr size_t SMALL_VALUES_PER_THREAD = 512;
 constexpr size_t MIN_TAIL_ROOM = 4;     // With less for each thread, the tails seldom fit
-constexpr double MIN_BUSY_SHARE = 0.95; // Of the blocks, over all waves of parts
+constexpr double MIN_BUSY_SHARE = 0.85; // Of the blocks, over all waves of parts
 
 struct CpStatsCuda {
   int index;
@@ -96,34 +97,57 @@ static cudaError_t launch_small(const CpStatsJob& job, const T* values, CpStats*
   return cudaGetLastError();
 }
 
-/// Shares `n_boxes` of up to `box_length` values among teams, whose size is the kernel's last
-/// argument.
-template <typename Kernel, typename... Arguments>
-static cudaError_t launch_teams(const CpStatsCuda* cuda, Kernel kernel, size_t n_boxes,
-                                size_t box_length, cudaStream_t stream, Arguments... arguments) {
-  const size_t busy_threads = (size_t)cuda->n_sms * MAX_TEAM;
+/// The most aligned vectors that a batch reaches into.
+template <typename T> static size_t count_vectors(const T* values, size_t length) {
+  const bool is_aligned = (uintptr_t)values % sizeof(int4) == 0 && length % LANES<T> == 0;
+  return cp_pieces(is_aligned ? length : length + LANES<T> - 1, LANES<T>);
+}
+
+template <typename T>
+static cudaError_t launch_tiny(const CpStatsJob& job, const T* values, CpStats* results,
+                               cudaStream_t stream) {
+  const size_t n_vectors = count_vectors(values, job.length);
   unsigned team = 1;
-  while (team * TEAM_VALUES < box_length &&
-         (team < CP_WARP || (team < MAX_TEAM && team * n_boxes < 4 * busy_threads))) {
+  while (team * FULL_HAND < n_vectors) {
     team *= 2;
   }
-  const unsigned n_threads = max(team, MIN_BOX_THREADS);
-  kernel<<<cp_least(cp_pieces(n_boxes, n_threads / team), INT_MAX), n_threads, 0, stream>>>(
-      arguments..., team);
+  const auto kernel =
+      team * SHORT_HAND < n_vectors ? measure_tiny<T, FULL_HAND> : measure_tiny<T, SHORT_HAND>;
+  kernel<<<cp_pieces(job.n_batches, TINY_THREADS / team), TINY_THREADS, 0, stream>>>(
+      job, values, results, team, cp_pieces(n_vectors, team));
   return cudaGetLastError();
 }
 
 template <typename T>
 static cudaError_t launch_batches(CpStatsCuda* cuda, const CpStatsJob& job, const T* values,
                                   CpStats* results, cudaStream_t stream) {
-  if (job.length > (job.n_batches > (size_t)cuda->n_sms ? MAX_MANY_LENGTH : MAX_SMALL_LENGTH)) {
+  if (job.length >
+      (job.n_batches > (size_t)cuda->n_sms ? MAX_MANY_BYTES / sizeof(T) : MAX_SMALL_LENGTH)) {
     return launch_large(cuda, job, values, results, stream);
   }
   // One batch alone may be a piece that starts within a row.
-  return job.length > MAX_TINY_LENGTH || job.n_batches == 1
+  return job.n_batches == 1 || count_vectors(values, job.length) > CP_WARP * FULL_HAND
              ? launch_small(job, values, results, stream)
-             : launch_teams(cuda, measure_tiny<T>, job.n_batches, job.length, stream, job, values,
-                            results);
+             : launch_tiny(job, values, results, stream);
+}
+
+template <typename T>
+static cudaError_t launch_tiles(const CpStatsCuda* cuda, const CpStatsJob& job, const T* values,
+                                const CpStats* results, CpStats* tiles, cudaStream_t stream) {
+  const CpTile largest = cp_tile_at(&job, 0);
+  const size_t busy_threads = (size_t)cuda->n_sms * MAX_TEAM;
+  unsigned team = 1;
+  while (team * TEAM_VALUES < largest.width * largest.height &&
+         (team < CP_WARP || (team < MAX_TEAM && team * job.tiling.count < 4 * busy_threads))) {
+    team *= 2;
+  }
+  const bool is_narrow = team > 1 && largest.width * sizeof(T) < SECTOR_BYTES;
+  const unsigned n_threads =
+      max(is_narrow ? min(team * CP_WARP, MAX_TEAM) : team, MIN_TILE_THREADS);
+  const auto kernel = is_narrow ? measure_tiles<T, true> : measure_tiles<T, false>;
+  kernel<<<cp_pieces(job.tiling.count, n_threads / team), n_threads, 0, stream>>>(
+      job, values, results, tiles, team);
+  return cudaGetLastError();
 }
 
 template <typename T>
@@ -138,10 +162,7 @@ static cudaError_t run_typed(CpStatsCuda* cuda, const CpStatsJob& job, const T* 
   if (tiles) {
     CpStats* device_tiles = nullptr;
     CP_CUDA_TRY(cp_cuda_stage_output(&cuda->tiles, tiles, job.tiling.count, &device_tiles));
-    const CpTile largest = cp_tile_at(&job, 0);
-    CP_CUDA_TRY(launch_teams(cuda, measure_tiles<T>, job.tiling.count,
-                             largest.width * largest.height, stream, job, values, device_results,
-                             device_tiles));
+    CP_CUDA_TRY(launch_tiles(cuda, job, values, device_results, device_tiles, stream));
     CP_CUDA_TRY(cp_cuda_stage_return(tiles, device_tiles, job.tiling.count, stream));
   }
   return cp_cuda_stage_return(results, device_results, job.n_batches, stream);

@@ -9,9 +9,24 @@
 enum {
   BLOCK = 2048,        // Values that are widened at a time, within the first cache
   MIN_VECTORISED = 48, // Fewer values take less time than summing the lanes of vectors
+  MIN_ROW = 16,        // Narrower rows are too short for vectors, and are copied by columns
   SAMPLE_RUNS = 8,
   GROUP = 8, // Values that are searched for tails at once. Most groups have none
 };
+
+/// Copies `count` values that lie `stride` apart.
+CP_FORMULA void widen_run(const CpSpan* span, size_t first, size_t stride, size_t count,
+                          double* restrict wide) {
+  if (span->job->type == CP_FLOAT64) {
+    for (size_t i = 0; i < count; ++i) {
+      wide[i] = ((const double*)span->values)[first + i * stride];
+    }
+  } else {
+    for (size_t i = 0; i < count; ++i) {
+      wide[i] = ((const float*)span->values)[first + i * stride];
+    }
+  }
+}
 
 /// Copies up to `room` of the values that count, from `*next` on, and moves that past them.
 CP_VECTORISED static size_t widen(const CpSpan* span, size_t* next, size_t room, double* wide) {
@@ -25,15 +40,21 @@ CP_VECTORISED static size_t widen(const CpSpan* span, size_t* next, size_t room,
   }
   size_t count = 0;
   for (; first < span->length && count < room; column = 0) {
-    const size_t rest = gap ? span->width - column : SIZE_MAX; // Of the row
-    const size_t run = cp_least(rest, cp_least(room - count, span->length - first));
-    if (job->type == CP_FLOAT64) {
-      memcpy(wide + count, (const double*)span->values + first, run * sizeof *wide);
-    } else {
-      for (size_t i = 0; i < run; ++i) {
-        wide[count + i] = ((const float*)span->values)[first + i];
+    if (gap && column == 0 && span->width < MIN_ROW) { // All whole rows, before a part of one
+      // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a span has at least one column
+      const size_t most_rows = (room - count) / span->width;
+      const size_t n_rows = cp_least((span->length - first + gap) / job->pitch, most_rows);
+      for (size_t i = 0; i < span->width; ++i, count += n_rows) {
+        widen_run(span, first + i, job->pitch, n_rows, wide + count);
+      }
+      first += n_rows * job->pitch;
+      if (first >= span->length) {
+        break;
       }
     }
+    const size_t rest = gap ? span->width - column : SIZE_MAX; // Of the row
+    const size_t run = cp_least(rest, cp_least(room - count, span->length - first));
+    widen_run(span, first, 1, run, wide + count);
     count += run;
     first += run == rest ? run + gap : run;
   }

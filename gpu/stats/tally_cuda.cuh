@@ -5,6 +5,9 @@
 #include "gpu/cuda.cuh"
 #include "gpu/stats/job.h"
 
+/// The values in a vector, the most that a thread can load at once.
+template <typename T> constexpr int LANES = 16 / sizeof(T);
+
 /// Limits in the values' own type, rounded inward so that they include the same values.
 template <typename T> struct Range {
   T low, high;
@@ -22,17 +25,27 @@ template <typename T> struct Range {
   }
 };
 
+/// The sums of x - pivot and of its square.
+template <typename Count, typename T> struct Sums {
+  Count count;
+  T pivot, min, max;
+  double sum, squares;
+};
+
+static __device__ __forceinline__ Sums<double, double> sums_of(CpMoments moments) {
+  return {moments.count, moments.mean, moments.min, moments.max, 0, moments.scatter};
+}
+
 /// One thread's sums of the values within a range, about the first of them.
 template <typename T> struct Tally {
   Range<T> range;
-  unsigned count = 0;
-  T pivot = 0, min = INFINITY, max = -INFINITY;
-  double sum = 0, squares = 0;
+  Sums<unsigned, T> sums = {};
 
   __device__ explicit Tally(CpLimits limits) : range(limits) {
   }
 
   template <int N> __device__ void add(const T (&values)[N]) {
+    auto& [count, pivot, min, max, sum, squares] = sums;
     if (count == 0) {
       for (int i = 0; i < N; ++i) {
         pivot = range.has(values[i]) ? values[i] : pivot;
@@ -51,37 +64,37 @@ template <typename T> struct Tally {
       max = fmax(max, x);
     }
   }
-
-  __device__ CpMoments moments() const {
-    return cp_moments_from_sums(count, pivot, sum, squares, min, max);
-  }
 };
 
 /// Gives each `team` of neighbours in a warp its moments. About one pivot they add up with no
 /// division.
-static __device__ __forceinline__ CpMoments warp_merge(CpMoments own, int team = CP_WARP) {
+template <typename Count, typename T>
+static __device__ __forceinline__ CpMoments warp_merge(Sums<Count, T> own, int team = CP_WARP) {
   const unsigned holders = __ballot_sync(~0U, own.count > 0) >> (threadIdx.x % CP_WARP & -team);
-  const double pivot = __shfl_sync(~0U, own.mean, __ffs(holders) - 1, team);
-  double sum = own.count * (own.mean - pivot);
-  double squares = own.scatter + sum * (own.mean - pivot);
+  const double pivot = __shfl_sync(~0U, own.pivot, __ffs(holders) - 1, team);
+  const double shift = own.pivot - pivot;
+  double sum = own.sum + own.count * shift;
+  double squares = own.squares + (own.sum + sum) * shift;
+  T min = own.count > 0 ? own.min : (T)INFINITY;
+  T max = own.count > 0 ? own.max : (T)-INFINITY;
   for (int distance = team / 2; distance > 0; distance /= 2) {
-    const auto other = [=](double x) { return __shfl_xor_sync(~0U, x, distance); };
-    const double min = other(own.min), max = other(own.max);
-    own.min = min < own.min ? min : own.min;
-    own.max = max > own.max ? max : own.max;
+    const auto other = [=](auto x) { return __shfl_xor_sync(~0U, x, distance); };
+    min = fmin(min, other(min));
+    max = fmax(max, other(max));
     own.count += other(own.count);
     sum += other(sum);
     squares += other(squares);
   }
-  return cp_moments_from_sums(own.count, pivot, sum, squares, own.min, own.max);
+  return cp_moments_from_sums(own.count, pivot, sum, squares, min, max);
 }
 
-/// Gives every thread the moments of the block.
-static __device__ __noinline__ CpMoments block_merge(CpMoments own) {
+/// Gives every thread the moments of the block, whose size is a power of two.
+template <typename Count, typename T>
+static __device__ __noinline__ CpMoments block_merge(Sums<Count, T> sums) {
   __shared__ CpMoments of_warps[CP_WARP];
   __shared__ CpMoments of_block;
   const unsigned n_warps = blockDim.x / CP_WARP;
-  own = warp_merge(own);
+  CpMoments own = warp_merge(sums);
   if (n_warps == 1) {
     return own;
   }
@@ -90,7 +103,7 @@ static __device__ __noinline__ CpMoments block_merge(CpMoments own) {
   }
   __syncthreads();
   if (threadIdx.x < CP_WARP) {
-    own = warp_merge(threadIdx.x < n_warps ? of_warps[threadIdx.x] : cp_moments_none());
+    own = warp_merge(sums_of(of_warps[threadIdx.x & (n_warps - 1)]), n_warps);
     if (threadIdx.x == 0) {
       of_block = own;
     }
@@ -102,8 +115,6 @@ static __device__ __noinline__ CpMoments block_merge(CpMoments own) {
 /// Consecutive values of a batch. Those in ignored columns are given as NaN.
 /// Each thread keeps so many LOADS of 16 bytes in flight.
 template <typename T, int LOADS> struct Span {
-  static constexpr int LANES = 16 / sizeof(T);
-
   const T* values;
   size_t length;
   size_t first_column, width, pitch;
@@ -122,8 +133,8 @@ template <typename T, int LOADS> struct Span {
   /// Shares the values among the block's threads, which get them as small arrays.
   template <typename Visit> __device__ __forceinline__ void walk(Visit visit) const {
     const size_t head = cp_least(-(uintptr_t)values % 16 / sizeof(T), length);
-    const size_t n_vectors = (length - head) / LANES;
-    const size_t end = head + n_vectors * LANES;
+    const size_t n_vectors = (length - head) / LANES<T>;
+    const size_t end = head + n_vectors * LANES<T>;
     if (width == pitch) {
       walk_vectors<false>(head, n_vectors, visit);
     } else {
@@ -140,10 +151,10 @@ private:
   template <bool HAS_OFFSET, typename Visit>
   __device__ __forceinline__ void walk_vectors(size_t head, size_t n_vectors, Visit visit) const {
     const int4* const vectors = (const int4*)(values + head);
-    size_t column = HAS_OFFSET ? (first_column + head + threadIdx.x * LANES) % pitch : 0;
-    const size_t column_step = HAS_OFFSET ? blockDim.x * LANES % pitch : 0;
+    size_t column = HAS_OFFSET ? (first_column + head + threadIdx.x * LANES<T>) % pitch : 0;
+    const size_t column_step = HAS_OFFSET ? blockDim.x * LANES<T> % pitch : 0;
     const auto take = [&](int4 vector) {
-      T lanes[LANES];
+      T lanes[LANES<T>];
       memcpy(lanes, &vector, sizeof lanes);
       if constexpr (HAS_OFFSET) {
         blank_ignored(lanes, column);
@@ -170,8 +181,8 @@ private:
     }
   }
 
-  __device__ __forceinline__ void blank_ignored(T (&lanes)[LANES], size_t column) const {
-    if (column + LANES > width) {
+  __device__ __forceinline__ void blank_ignored(T (&lanes)[LANES<T>], size_t column) const {
+    if (column + LANES < T >> width) {
       for (T& x : lanes) {
         x = column < width ? x : (T)NAN;
         column = column + 1 < pitch ? column + 1 : 0;
@@ -185,7 +196,7 @@ template <typename T, int LOADS>
 static __device__ __forceinline__ CpMoments measure(const Span<T, LOADS>& span, CpLimits limits) {
   Tally<T> tally(limits);
   span.walk([&](const auto& values) { tally.add(values); });
-  return block_merge(tally.moments());
+  return block_merge(tally.sums);
 }
 
 #endif

@@ -58,6 +58,8 @@ static void many_batches_and_tiles_of_any_size_match_the_definition(void** state
       {.width = 15, .height = 5, .depth = 3, .n_batches = 45, .sigma = 3, .tile_width = 4},
       {.width = 1000, .n_batches = 9, .offset = 1, .sigma = 2.5},
       {.width = 33001, .n_batches = 150, .sigma = 3},
+      {.width = 301, .height = 299, .tile_width = 1, .tile_height = 299, .sigma = 3},
+      {.width = 5, .height = 9001, .offset = 1, .tile_width = 3, .tile_height = 7000},
       {.width = 301, .height = 299, .tile_width = 300, .tile_height = 200},
   };
   for (unsigned i = 0; i < CP_COUNT(cases); ++i) {
@@ -65,6 +67,26 @@ static void many_batches_and_tiles_of_any_size_match_the_definition(void** state
     void* const values = make_values(&random, cases[i]);
     cp_case_check(cases[i], values);
     free(values);
+  }
+}
+
+// On a GPU these fill or just overflow the registers of teams of every size.
+static void tiny_batches_match_the_definition(void** state) {
+  (void)state;
+  CpRandom random = cp_random(1);
+  for (size_t room = 24; room <= 2048; room = room % 3 ? room / 2 * 3 : room / 3 * 4) {
+    for (size_t length = room - 3; length <= room; ++length) {
+      const size_t height = length % 3 ? 1 + (length % 2 == 0) : 3;
+      const CpStatsOptions options = {.type = pick(&random, 3) ? CP_FLOAT32 : CP_FLOAT64,
+                                      .width = length / height,
+                                      .height = height,
+                                      .n_batches = 2 + pick(&random, 70),
+                                      .offset = pick(&random, 2) * pick(&random, 5),
+                                      .sigma = 1.5 * (double)pick(&random, 3)};
+      void* const values = make_values(&random, options);
+      cp_case_check(options, values);
+      free(values);
+    }
   }
 }
 
@@ -182,6 +204,7 @@ int main(int argc, char** argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(random_arrays_match_the_definition),
       cmocka_unit_test(many_batches_and_tiles_of_any_size_match_the_definition),
+      cmocka_unit_test(tiny_batches_match_the_definition),
       cmocka_unit_test(clipping_agrees_with_astropy),
       cmocka_unit_test(noise_is_clipped_in_one_pass),
       cmocka_unit_test(a_reader_s_failure_ends_the_run),

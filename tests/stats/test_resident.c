@@ -48,6 +48,7 @@ static void device_arrays_match_the_definition(void** state) {
       {.width = 1031, .height = 67, .n_batches = 2, .offset = 9, .sigma = 3},
       {.width = 70001, .n_batches = 1, .sigma = 1.5},
       {.width = 70001, .n_batches = 1},
+      {.width = 8, .height = 8, .n_batches = 41, .sigma = 2},
       {.width = 3, .height = 3001, .depth = 2, .n_batches = 3, .offset = 1, .sigma = 3},
   };
   for (size_t k = 0; k < CP_COUNT(cases); ++k) {
