@@ -25,7 +25,8 @@ typedef struct {
   CpOnProgress on_progress;
   float* block;
   sf_count_t first, count; // The frames that are in the block
-  float peak;              // So far, by which quiet recordings get quiet clicks
+  sf_count_t click_end;
+  float peak; // So far, by which quiet recordings get quiet clicks
   bool has_failed;
 } Mixer;
 
@@ -78,7 +79,12 @@ static void add_click(void* context, const CpBeat* beat) {
   const double rate = mixer->info.samplerate;
   const double hz = beat->beat == 1 ? DOWNBEAT_HZ : BEAT_HZ;
   const sf_count_t start = llround(beat->seconds * rate);
-  for (sf_count_t i = 0; beat->is_whole && i < (sf_count_t)(CLICK_S * rate); ++i) {
+  const sf_count_t length = (sf_count_t)(CLICK_S * rate);
+  if (!beat->is_whole || start < mixer->click_end) { // Clicks on top of each other would clip
+    return;
+  }
+  mixer->click_end = start + length;
+  for (sf_count_t i = 0; i < length; ++i) {
     while (mixer->count > 0 && start + i >= mixer->first + mixer->count) {
       turn_over(mixer);
     }

@@ -47,8 +47,8 @@ static void write_data(size_t file, char* text) {
     const long index = strtol(at, &at, 10);
     if (is_meant && index < 0) {
       count /= 2; // To the size of as many single-precision reals
-    } else if (is_meant) {
-      values[(size_t)index % files[file].count] = value_in(file, strtod(at, &at));
+    } else if (is_meant && index < CP_REMAS_WINDOW) {
+      values[index] = value_in(file, strtod(at, &at));
     }
   }
   cp_fuzz_write(files[file].name, values, count * sizeof *values);

@@ -1,4 +1,4 @@
-"""seeds.py FOLDER: gathers the fuzz targets' seeds, a folder for each. Binary ones are made here."""
+"""seeds.py FOLDER: gathers the seeds, a folder for each target. Binary ones are made here."""
 
 import io
 import shutil

@@ -1,4 +1,3 @@
 foreach(topic limits outputs recordings text)
-  cp_add_test(inputs_${topic} test_${topic}.c LIBRARIES cp_run cp_midi_bytes)
+  cp_add_test(inputs_${topic} test_${topic}.c LIBRARIES cp_offline cp_midi_bytes cp_remas_case cp_run)
 endforeach()
-target_link_libraries(test_inputs_outputs PRIVATE cp_remas_case)

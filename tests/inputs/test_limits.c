@@ -1,4 +1,5 @@
 // Small files that claim or unroll to huge things are refused within a cap on memory.
+#include "offline/export_clicks.h"
 #include "tests/inputs/files.h"
 #include "tests/score/musicxml_text.h"
 
@@ -135,11 +136,31 @@ static void a_packed_fits_image_that_claims(void** state) {
   assert_refused("stats huge", "limit of 2048 a byte");
 }
 
+/// A quarter lasts a microsecond, so a click for each would pile 100,000 on one spot.
+static void beats_without_number(void** state) {
+  (void)state;
+  cp_write_spelled("fast.mid", "'MThd' {00 00 00 01 00 01}" TRACK(
+                                   "00 FF 51 03 00 00 01 00 90 3C 40 86 8D 20 3C 00"));
+  CpScore* score = NULL;
+  assert_int_equal(cp_score_load("fast.mid", &score, NULL), CP_OK);
+  const CpRepertoire repertoire = {.scores = &(const CpScore*){score}, .count = 1};
+  CpSpan span = {.end_quarter = score->end_quarter, .end_seconds = 0.1, .is_first = true};
+  const CpTimeline timeline = {.repertoire = &repertoire, .spans = &span, .count = 1};
+  CpWholeFile file;
+  assert_int_equal(cp_whole_file_open("clicks.wav", &file, NULL), CP_OK);
+  const CpStatus status = cp_export_clicks(&file, &timeline, "take.wav", (CpOnProgress){0}, NULL);
+  assert_int_equal(cp_whole_file_close(&file, status, NULL), CP_OK);
+  cp_score_free(score);
+  const double peak = strtod(strrchr(cp_run("stats clicks.wav").out, ',') + 1, NULL);
+  CP_ASSERT_NEAR(peak, 0.03, 0.005);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(scores_that_unroll), cmocka_unit_test(a_folder_of_scores_that_unroll),
-      cmocka_unit_test(a_maze_of_links),    cmocka_unit_test(files_that_are_too_large),
-      cmocka_unit_test(arrays_that_claim),  cmocka_unit_test(a_packed_fits_image_that_claims),
+      cmocka_unit_test(scores_that_unroll),   cmocka_unit_test(a_folder_of_scores_that_unroll),
+      cmocka_unit_test(a_maze_of_links),      cmocka_unit_test(files_that_are_too_large),
+      cmocka_unit_test(arrays_that_claim),    cmocka_unit_test(a_packed_fits_image_that_claims),
+      cmocka_unit_test(beats_without_number),
   };
   return cmocka_run_group_tests(tests, cp_enter_with_take, cp_scratch_leave);
 }
