@@ -15,6 +15,7 @@
 enum {
   RETRY_US = 20000,
   MAX_ATTEMPTS = 100,
+  SERVER_PATIENCE_S = 6,
 };
 
 typedef struct {
@@ -169,8 +170,11 @@ static void rejoin(Show* show, CpServerState server) {
     if (show->player) {
       cp_player_leave(show->player);
     }
-    cp_stage_rejoin(show->stage);
-  } else if (show->player && !cp_player_has_joined(show->player)) {
+    if (!cp_stage_rejoin(show->stage)) {
+      return;
+    }
+  }
+  if (show->player && !cp_player_has_joined(show->player)) {
     (void)join_player(show, NULL);
   }
 }
@@ -231,8 +235,11 @@ CpStatus cp_live_command(const CpOptions* options, CpError* error) {
     introduce(&show);
     status = perform(&show, error);
   }
-  cp_stage_free(show.stage);
+  cp_signals_set_deadline(SERVER_PATIENCE_S);
+  cp_stage_leave(show.stage);
   cp_player_free(show.player);
+  cp_signals_set_deadline(0);
+  cp_stage_free(show.stage);
   const bool has_lost_gpu = show.cast.relay && cp_relay_fault(show.cast.relay);
   cp_cast_clear(&show.cast, begins);
 

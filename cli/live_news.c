@@ -10,22 +10,18 @@
     cp_status_line_say(news.message);                                                              \
   } while (false)
 
-static void tell_of_server(const CpStageReport* before, const CpStageReport* now) {
-  if (now->server == before->server) {
-    return;
-  }
-  if (now->server == CP_SERVER_IS_GONE) {
-    SAY("the JACK server has stopped; start it again, and the show goes on from here");
-  } else if (now->server == CP_SERVER_FREEWHEELS) {
-    SAY("JACK is freewheeling, so the show waits");
-  } else {
-    SAY(before->server == CP_SERVER_IS_GONE ? "the JACK server is back"
-                                            : "JACK is back in real time");
-  }
-}
+static const char* const SERVER_NEWS[] = {
+    [CP_SERVER_RUNS] = "JACK is running again",
+    [CP_SERVER_FREEWHEELS] = "JACK is freewheeling, so the show waits",
+    [CP_SERVER_HANGS] = "the JACK server hangs; check the sound card, or restart the server",
+    [CP_SERVER_IS_GONE] =
+        "the JACK server has stopped; start it again, and the show goes on from here",
+};
 
 void cp_news_tell(const CpStageReport* before, const CpStageReport* now) {
-  tell_of_server(before, now);
+  if (now->server != before->server) {
+    cp_status_line_say(SERVER_NEWS[now->server]);
+  }
   if (before->server_rate && now->server_rate != before->server_rate) {
     SAY("JACK now runs at %d Hz", now->server_rate);
   }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -43,4 +44,20 @@ void cp_signals_suspend(void) {
   raise(SIGTSTP);
   pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
   pthread_sigmask(SIG_BLOCK, &stop, NULL);
+}
+
+static void give_up(int signal) {
+  (void)signal;
+  static const char message[] = "collaparte: the JACK server does not answer\n";
+  (void)!write(STDERR_FILENO, message, sizeof message - 1);
+  _exit(EXIT_FAILURE);
+}
+
+void cp_signals_set_deadline(unsigned seconds) {
+  sigset_t alarms;
+  sigemptyset(&alarms);
+  sigaddset(&alarms, SIGALRM);
+  signal(SIGALRM, give_up);
+  pthread_sigmask(seconds ? SIG_UNBLOCK : SIG_BLOCK, &alarms, NULL);
+  alarm(seconds);
 }

@@ -14,4 +14,7 @@ int cp_signals_take(int descriptor);
 /// Lets a SIGTSTP take effect after all, and returns when the job is continued.
 void cp_signals_suspend(void);
 
+/// Ends the program, blaming the JACK server, unless it is called again with 0 within that time.
+void cp_signals_set_deadline(unsigned seconds);
+
 #endif

@@ -45,7 +45,7 @@ static const char* piece_of(const CpStatusLine* line, const CpProgress* progress
 
 static const char* state_of(const CpStageReport* report, bool is_held, bool leads) {
   if (report->server != CP_SERVER_RUNS) {
-    return report->server == CP_SERVER_IS_GONE ? "no server" : "freewheel";
+    return report->server == CP_SERVER_FREEWHEELS ? "freewheel" : "no server";
   }
   return is_held ? "held" : leads ? "leading" : cp_state_name(report->progress.estimate.state);
 }

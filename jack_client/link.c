@@ -3,6 +3,10 @@
 #include "base/error.h"
 #include "jack_client/graph.h"
 
+enum {
+  TENDINGS_TO_HANG = 15, // Longer than any period
+};
+
 static const char* const OUTLET_NAMES[CP_N_OUTLETS] = {"clock", "accompaniment", "cues"};
 
 static int on_xrun(void* data) {
@@ -19,6 +23,7 @@ static void on_shutdown(void* data) {
 static void on_freewheel(int is_starting, void* data) {
   CpLink* const link = data;
   link->process->is_freewheeling = is_starting;
+  link->has_freewheeled = true;
 }
 
 static int on_rate(jack_nframes_t rate, void* data) {
@@ -86,7 +91,14 @@ void cp_link_tend(CpLink* link) {
     leave(link);
     cp_process_interrupt(process);
   }
-  if (!process->client || process->is_freewheeling) { // Which cuts off the hardware
+  if (atomic_exchange(&process->has_run, false) || !process->client) {
+    link->n_idle_tendings = 0;
+  } else if (++link->n_idle_tendings == TENDINGS_TO_HANG) {
+    cp_worker_interrupt(process->worker); // OSC needs no server to stop its receivers
+  }
+  // Freewheeling cuts off the hardware, which then misses Stop.
+  if (atomic_exchange(&link->has_freewheeled, false) || process->is_freewheeling ||
+      !process->client) {
     cp_patchbay_lose_all(&link->patchbay);
     return;
   }
@@ -98,17 +110,44 @@ void cp_link_tend(CpLink* link) {
   }
 }
 
-void cp_link_rejoin(CpLink* link) {
+CpServerState cp_link_state(const CpLink* link) {
+  if (!link->process->client) {
+    return CP_SERVER_IS_GONE;
+  }
+  if (link->n_idle_tendings >= TENDINGS_TO_HANG) {
+    return CP_SERVER_HANGS;
+  }
+  return link->process->is_freewheeling ? CP_SERVER_FREEWHEELS : CP_SERVER_RUNS;
+}
+
+static void dismiss_scout(CpLink* link) {
+  if (link->scout) {
+    jack_client_close(link->scout);
+    link->scout = NULL;
+  }
+}
+
+// A new server lets in all who wait for it at once. If one of them, such as jack_wait, leaves while
+// a client opens, jack2 fails to tell that client, which then never wakes the next to take that
+// place in the graph. So the first client only finds the server, and the real one comes later.
+bool cp_link_rejoin(CpLink* link) {
+  if (!link->scout) {
+    (void)cp_graph_join(link->name, &link->scout, NULL);
+    return false;
+  }
+  dismiss_scout(link);
   if (cp_link_join(link, NULL) == CP_OK) {
     (void)take_transport(link, NULL); // Another master is no reason to end the show
     if (start(link, NULL) == CP_OK) {
-      return;
+      return true;
     }
   }
   leave(link);
+  return false;
 }
 
 void cp_link_close(CpLink* link) {
+  dismiss_scout(link);
   leave(link);
   cp_patchbay_clear(&link->patchbay);
 }

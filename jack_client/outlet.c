@@ -1,12 +1,12 @@
 #include "jack_client/outlet.h"
 
+#include "base/midi.h"
+
 #include <jack/jack.h>
 #include <jack/midiport.h>
 #include <string.h>
 
 enum {
-  N_CHANNELS = 16,
-  NOTE_ON = 0x90,
   START = 0xFA,
   CONTINUE = 0xFB,
   STOP = 0xFC,
@@ -19,8 +19,7 @@ void cp_outlet_add(CpOutlet* outlet, uint64_t frame, const uint8_t* midi, size_t
   CpMidiMessage message = {.frame = frame, .n_midi = n_midi};
   memcpy(message.midi, midi, n_midi);
   cp_ring_write(&outlet->queue, &message, 1);
-  const unsigned channel = *midi % N_CHANNELS;
-  outlet->channels |= (unsigned)(*midi - channel == NOTE_ON) << channel;
+  outlet->channels |= (unsigned)cp_midi_starts_note(message.midi) << cp_midi_channel(midi);
   outlet->has_started |= *midi == START || *midi == CONTINUE;
 }
 
@@ -28,7 +27,7 @@ void cp_outlet_hush(CpOutlet* outlet, uint64_t frame) {
   if (outlet->has_started) {
     cp_outlet_add(outlet, frame, (uint8_t[]){STOP}, 1);
   }
-  for (uint8_t channel = 0; channel < N_CHANNELS; ++channel) {
+  for (uint8_t channel = 0; channel < CP_MIDI_CHANNELS; ++channel) {
     for (size_t i = 0; (outlet->channels >> channel & 1U) && i < sizeof HUSHING_CONTROLLERS; ++i) {
       cp_outlet_add(outlet, frame,
                     (uint8_t[]){CP_MESSAGE_CONTROLLER + channel, HUSHING_CONTROLLERS[i], 0}, 3);

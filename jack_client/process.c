@@ -141,6 +141,7 @@ static void perform(CpProcess* process, jack_nframes_t n_frames) {
 
 int cp_process(jack_nframes_t n_frames, void* data) {
   CpProcess* const process = data;
+  process->has_run = true;
   if (process->is_freewheeling) {
     sit_out(process, n_frames);
   } else {

@@ -35,6 +35,7 @@ typedef struct {
 
   // Read by other threads.
   _Atomic uint64_t n_ticks;
+  atomic_bool has_run; ///< For the main thread to clear
 
   // The callback's own.
   bool is_held; ///< By the user

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "jack_client/graph.h"
 #include "jack_client/latency.h"
-#include "jack_client/link.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -39,15 +38,23 @@ CpStatus cp_stage_new(const char* name, CpStage** stage, CpError* error) {
   return CP_OK;
 }
 
-void cp_stage_free(CpStage* stage) {
+void cp_stage_leave(CpStage* stage) {
   if (!stage) {
     return;
   }
   if (stage->is_open) {
     cp_stage_order_and_wait(stage, &(CpIncident){.kind = CP_INCIDENT_FINISH});
+    stage->is_open = false;
+  }
+  cp_link_close(&stage->link);
+}
+
+void cp_stage_free(CpStage* stage) {
+  if (!stage) {
+    return;
   }
   // Each of these feeds those after it, so they end in this order.
-  cp_link_close(&stage->link);
+  cp_stage_leave(stage);
   cp_worker_stop(&stage->worker);
   cp_reporter_stop(&stage->reporter);
   cp_scribe_stop(&stage->scribe);
@@ -112,8 +119,8 @@ void cp_stage_tend(CpStage* stage, double offset_s) {
   }
 }
 
-void cp_stage_rejoin(CpStage* stage) {
-  cp_link_rejoin(&stage->link);
+bool cp_stage_rejoin(CpStage* stage) {
+  return cp_link_rejoin(&stage->link);
 }
 
 bool cp_stage_order(CpStage* stage, const CpIncident* order) {
@@ -138,9 +145,8 @@ void cp_stage_order_and_wait(CpStage* stage, const CpIncident* order) {
 
 CpStatus cp_stage_look(CpStage* stage, CpStageReport* report, CpError* error) {
   const CpProcess* const process = &stage->process;
-  const CpServerState running = process->is_freewheeling ? CP_SERVER_FREEWHEELS : CP_SERVER_RUNS;
   *report = (CpStageReport){
-      .server = process->client ? running : CP_SERVER_IS_GONE,
+      .server = cp_link_state(&stage->link),
       .server_rate = (int)process->timeline.server_rate,
       .n_ticks = process->n_ticks,
       .n_xruns = stage->link.n_xruns,

@@ -2,7 +2,7 @@
 #ifndef COLLAPARTE_JACK_CLIENT_STAGE_H
 #define COLLAPARTE_JACK_CLIENT_STAGE_H
 
-#include "jack_client/process.h"
+#include "jack_client/link.h"
 
 /// Those who perform. All are new, made for the stage's sample rate, and must outlive the stage.
 typedef struct {
@@ -21,12 +21,6 @@ typedef struct {
   CpBpmUnit bpm_unit;
   double from_quarter; ///< Where the transport waits
 } CpStageOptions;
-
-typedef enum {
-  CP_SERVER_RUNS,
-  CP_SERVER_FREEWHEELS,
-  CP_SERVER_IS_GONE,
-} CpServerState;
 
 typedef struct {
   CpServerState server;
@@ -47,7 +41,11 @@ typedef struct CpStage CpStage;
 /// must outlive the stage.
 CpStatus cp_stage_new(const char* name, CpStage** stage, CpError* error);
 
-/// Stops the receivers, waits until they have been told, and leaves the graph.
+/// Stops the receivers, waits until they have been told, and leaves the graph. With a server that
+/// hangs, this hangs too. It accepts NULL.
+void cp_stage_leave(CpStage* stage);
+
+/// Leaves, and waits for its threads to do what is left.
 void cp_stage_free(CpStage* stage);
 
 /// That of the first server. The input of a later one is converted to it.
@@ -64,9 +62,9 @@ CpStatus cp_stage_send_to(CpStage* stage, CpOutletKind outlet, const char* port,
 /// and leads the outputs by the graph's present latencies and `offset_s`.
 void cp_stage_tend(CpStage* stage, double offset_s);
 
-/// Tries once to join a server, after one has gone. Close the program's other clients first:
-/// libjack would free them.
-void cp_stage_rejoin(CpStage* stage);
+/// Call it as often while the server is gone, until it returns true. Close the program's other
+/// clients first: libjack would free them.
+bool cp_stage_rejoin(CpStage* stage);
 
 /// Passes an order on for the next cycle. Returns false if too many are waiting.
 bool cp_stage_order(CpStage* stage, const CpIncident* order);

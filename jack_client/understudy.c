@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum {
-  KEPT_HOPS = 3 * CP_HOPS_PER_S, // More gives a surer tempo, but takes longer to hear
+  KEPT_HOPS = 5 * CP_HOPS_PER_S, // More holds enough notes of slow music, but takes longer to hear
   MAX_ENTRIES = 4096,
 };
 

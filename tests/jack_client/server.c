@@ -53,10 +53,10 @@ bool cp_server_is_pipewire(void) {
 
 /// JACK has room for eight servers, and one that dies keeps its place until its name is used again.
 /// So this waits for one of a few names, and holds it by a socket that the server inherits.
-static void claim_name(CpServer* server) {
+static void claim_name(CpServer* server, int first) {
   server->claim = socket(AF_UNIX, SOCK_DGRAM, 0);
   cp_require(server->claim >= 0, "cannot open a socket");
-  for (int i = 0;; ++i) {
+  for (int i = first;; ++i) {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     (void)snprintf(server->name, sizeof server->name, "collaparte-rig-%d", i % N_NAMES);
     memcpy(address.sun_path + 1, server->name, strlen(server->name));
@@ -99,18 +99,34 @@ static pid_t start_pipewire(int sample_rate, int period_frames) {
   return cp_spawn((const char*[]){"pipewire", NULL}, NULL);
 }
 
-void cp_server_start(CpServer* server, int sample_rate, int period_frames) {
-  signal(SIGPIPE, SIG_IGN); // For closing a client of a server that has died
-  if (!*server->name) {
-    claim_name(server);
-  }
+static bool try_to_start(CpServer* server, int sample_rate, int period_frames) {
   server->pid = cp_server_is_pipewire() ? start_pipewire(sample_rate, period_frames)
                                         : start_jackd(server->name, sample_rate, period_frames);
   jack_client_t* probe = NULL;
   for (int status = 0; !(probe = cp_join_apart("probe")); usleep(RETRY_US)) {
-    cp_require(!cp_has_exited(server->pid, &status), "the server did not start");
+    if (cp_has_exited(server->pid, &status)) {
+      server->pid = 0;
+      return false;
+    }
   }
   jack_client_close(probe);
+  return true;
+}
+
+void cp_server_start(CpServer* server, int sample_rate, int period_frames) {
+  signal(SIGPIPE, SIG_IGN); // For closing a client of a server that has died
+  if (*server->name) {
+    cp_require(try_to_start(server, sample_rate, period_frames), "the server did not restart");
+    return;
+  }
+  for (int i = 0; i < N_NAMES; ++i) { // An orphan keeps its name until it is reaped
+    claim_name(server, i);
+    if (try_to_start(server, sample_rate, period_frames)) {
+      return;
+    }
+    cp_server_close(server);
+  }
+  errx(EXIT_FAILURE, "the server did not start");
 }
 
 void cp_server_stop(CpServer* server, int signal) {

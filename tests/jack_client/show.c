@@ -29,6 +29,13 @@ static void prepare(void) {
   }
 }
 
+/// The rig ends the program when it waits in vain.
+__attribute__((destructor)) static void explain_an_early_end(void) {
+  if (*cp_rig.name) {
+    fprintf(stderr, "The command said:\n%s", cp_show_said());
+  }
+}
+
 void cp_show_open(int sample_rate, int period_frames) {
   cp_scratch_write(SAID, "", 0);
   cp_rig_open(&cp_rig, sample_rate, period_frames);
@@ -57,6 +64,11 @@ void cp_show_trouble(const char* name, bool is_on) {
 const char* cp_show_said(void) {
   static char text[1 << 16];
   return cp_read_text(SAID, text, sizeof text);
+}
+
+const char* cp_show_summary(void) {
+  CP_ASSERT_CONTAINS(cp_show_said(), "collaparte: followed to ");
+  return strstr(cp_show_said(), "collaparte: followed to ");
 }
 
 void cp_show_await_saying(const char* text) {

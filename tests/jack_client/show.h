@@ -42,6 +42,8 @@ void cp_show_trouble(const char* name, bool is_on);
 
 /// All that the command has said. It lasts until the next call.
 const char* cp_show_said(void);
+/// The same, from its closing line on.
+const char* cp_show_summary(void);
 void cp_show_await_saying(const char* text);
 
 /// Writes a score of one voice at 120 quarters a minute.

@@ -28,7 +28,7 @@ static void period_changes_lose_no_frame_and_no_tick(void** state) {
   }
   play_to_the_end();
   cp_show_check_unbroken_clock();
-  CP_ASSERT_CONTAINS(strstr(cp_show_said(), "followed to the end"), "dropped 0.00 s");
+  CP_ASSERT_CONTAINS(cp_show_summary(), "dropped 0.00 s");
 }
 
 static void the_frame_counter_wraps_unnoticed(void** state) {
@@ -36,14 +36,15 @@ static void the_frame_counter_wraps_unnoticed(void** state) {
   cp_show_preload("gremlin");
   cp_show_trouble("old-server", true);
   launch(512);
-  cp_rig_play(&cp_rig, "waltz.wav", 1);
-  play_to_the_end();
-  cp_show_check_unbroken_clock();
+  cp_rig_play(&cp_rig, "waltz.wav", 3);
+  assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
+  assert_int_equal(cp_log_count(cp_log, "stop"), 1);
+  assert_true(cp_log_count(cp_log, "tick") > 100);
   const CpMessage* tick = cp_log_next(cp_log, NULL, "tick");
   for (const CpMessage* next = NULL; (next = cp_log_next(cp_log, tick, "tick")); tick = next) {
     CP_ASSERT_NEAR(next->frame - tick->frame, TICK_FRAMES, TICK_FRAMES / 2);
   }
-  CP_ASSERT_CONTAINS(strstr(cp_show_said(), "followed to the end"), "dropped 0.00 s");
+  CP_ASSERT_CONTAINS(cp_show_summary(), "dropped 0.00 s");
 }
 
 static void an_xrun_is_counted_and_its_ticks_go_late(void** state) {
@@ -55,10 +56,8 @@ static void an_xrun_is_counted_and_its_ticks_go_late(void** state) {
   kill(cp_rig.command, SIGCONT);
   play_to_the_end();
   cp_show_check_unbroken_clock();
-  const char* const summary = strstr(cp_show_said(), "followed to the end");
-  assert_non_null(summary);
-  assert_null(strstr(summary, "xruns 0"));
-  assert_null(strstr(summary, "dropped 0.00"));
+  assert_null(strstr(cp_show_summary(), "xruns 0"));
+  assert_null(strstr(cp_show_summary(), "dropped 0.00"));
 }
 
 static void sits_out_freewheeling(void** state) {
@@ -73,11 +72,11 @@ static void sits_out_freewheeling(void** state) {
   cp_show_check_that_no_note_hangs();
 
   assert_int_equal(jack_set_freewheel(cp_rig.listener.client, false), 0);
-  cp_show_await_saying("back in real time");
+  cp_show_await_saying("JACK is running again");
   play_to_the_end();
   cp_show_check_clock_reached_the_end();
   assert_true(cp_log_count(cp_log, "stop") >= 3); // Hardware was cut off from the first
-  CP_ASSERT_CONTAINS(strstr(cp_show_said(), "followed to the end"), "dropped 0.0");
+  CP_ASSERT_CONTAINS(cp_show_summary(), "dropped 0.0");
 }
 
 static void stops_without_its_input_and_goes_on_with_it(void** state) {

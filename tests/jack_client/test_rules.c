@@ -5,11 +5,11 @@
 #include <lo/lo.h>
 #include <sys/prctl.h>
 
-static void run_offender(const char* callback, const char* foul, int exit_status) {
+static void run_offender(const char* callback, const char* foul) {
   cp_scratch_write("said.txt", "", 0);
   cp_rig.command =
       cp_spawn((const char*[]){CP_TOOLS "/offender", callback, foul, NULL}, cp_rig.prepare);
-  assert_int_equal(cp_rig_end(&cp_rig, 0), exit_status);
+  assert_int_equal(cp_rig_end(&cp_rig, 0), 0);
 }
 
 static void the_referee_catches_each_foul_in_each_callback(void** state) {
@@ -24,26 +24,23 @@ static void the_referee_catches_each_foul_in_each_callback(void** state) {
   cp_show_open(48000, 512);
   cp_show_preload("referee");
   for (size_t i = 0; i < CP_COUNT(callbacks); ++i) {
-    run_offender(callbacks[i], "none", 0);
+    run_offender(callbacks[i], "none");
+    CP_ASSERT_CONTAINS(cp_show_said(), "no foul");
     for (size_t k = 0; k < CP_COUNT(fouls); ++k) {
       char verdict[64];
       snprintf(verdict, sizeof verdict, "the %s callback %s", callbacks[i], fouls[k][1]);
-      run_offender(callbacks[i], fouls[k][0], EXIT_FAILURE);
+      run_offender(callbacks[i], fouls[k][0]);
       CP_ASSERT_CONTAINS(cp_show_said(), verdict);
+      assert_null(strstr(cp_show_said(), "no foul"));
     }
   }
 }
 
 /// Gives a command, and waits for what it leads to.
 static void command(const char* address, const char* message) {
+  const int count = cp_log_count(cp_log, message);
   cp_show_send(address, "", LO_ARGS_END);
-  for (time_t since = 0, count = cp_log_count(cp_log, message);
-       cp_log_count(cp_log, message) == count;) {
-    if (!cp_rig.command) {
-      CP_FAIL_TEST("%s", cp_show_said());
-    }
-    cp_rig_idle(&cp_rig, &since, message);
-  }
+  cp_rig_await(&cp_rig, message, count + 1);
 }
 
 static void live_keeps_the_rules_with_every_feature_and_fault(void** state) {
@@ -64,13 +61,13 @@ static void live_keeps_the_rules_with_every_feature_and_fault(void** state) {
   assert_int_equal(jack_set_freewheel(cp_rig.listener.client, true), 0);
   cp_show_await_saying("JACK is freewheeling");
   assert_int_equal(jack_set_freewheel(cp_rig.listener.client, false), 0);
-  cp_show_await_saying("back in real time");
+  cp_show_await_saying("JACK is running again");
   cp_rig_stop_server(&cp_rig, SIGTERM);
   cp_rig_start_server(&cp_rig, 44100, 256);
   cp_rig_await(&cp_rig, "continue", cp_log_count(cp_log, "continue") + 1);
   command("/collaparte/restart", "stop");
   command("/collaparte/start", "midi");
-  cp_rig_end(&cp_rig, SIGTERM);
+  assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
 
   CP_ASSERT_CONTAINS(cp_show_said(), "referee: no foul in ");
   char* rest = NULL;

@@ -44,7 +44,7 @@ static void goes_on_with_its_connections_place_and_take(void** state) {
   }
 
   cp_rig_start_server(&cp_rig, 48000, 256);
-  cp_show_await_saying("the JACK server is back");
+  cp_show_await_saying("JACK is running again");
   cp_rig_play(&cp_rig, NULL, 0);
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
 
@@ -94,16 +94,32 @@ static void keeps_a_hold_that_was_given_with_no_server(void** state) {
   cp_rig_await(&cp_rig, "continue", 1);
 }
 
-static void stops_musescore_and_can_end_with_no_server(void** state) {
-  (void)state;
+static void start_musescore(void) {
   cp_show_open(48000, 512);
   cp_rig_launch(&cp_rig, CP_LIVE("waltz.mid", "--osc-style", "musescore"));
   cp_rig_play(&cp_rig, "waltz.wav", 1.2);
   cp_rig_await(&cp_rig, "/actions/play", 1);
+}
+
+static void stops_musescore_and_can_end_with_no_server(void** state) {
+  (void)state;
+  start_musescore();
   lose_server(SIGTERM);
   cp_rig_await(&cp_rig, "/actions/play", 2);
   assert_int_equal(cp_rig_end(&cp_rig, SIGINT), 0);
   assert_int_equal(cp_log_count(cp_log, "/actions/play"), 2);
+}
+
+static void stops_musescore_and_can_end_with_a_server_that_hangs(void** state) {
+  (void)state;
+  start_musescore();
+  kill(cp_rig.server.pid, SIGSTOP);
+  cp_show_await_saying("the JACK server hangs");
+  cp_rig_await(&cp_rig, "/actions/play", 2);
+  const int exit_status = cp_rig_end(&cp_rig, SIGINT);
+  kill(cp_rig.server.pid, SIGCONT);
+  assert_int_equal(exit_status, 1);
+  CP_ASSERT_CONTAINS(cp_show_said(), "the JACK server does not answer");
 }
 
 static void takes_back_a_receiver_that_has_restarted(void** state) {
@@ -128,6 +144,7 @@ int main(void) {
       CP_SHOW_TEST(goes_on_with_its_input_file_at_another_rate),
       CP_SHOW_TEST(keeps_a_hold_that_was_given_with_no_server),
       CP_SHOW_TEST(stops_musescore_and_can_end_with_no_server),
+      CP_SHOW_TEST(stops_musescore_and_can_end_with_a_server_that_hangs),
       CP_SHOW_TEST(takes_back_a_receiver_that_has_restarted),
   };
   return cmocka_run_group_tests(tests, cp_show_write_waltz, cp_scratch_leave);

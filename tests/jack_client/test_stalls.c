@@ -26,7 +26,7 @@ static void the_clock_coasts_then_stops_and_rejoins(void** state) {
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
   cp_show_check_clock_reached_the_end();
   cp_show_check_that_no_note_hangs();
-  assert_null(strstr(strstr(cp_show_said(), "followed to the end"), "dropped 0.00"));
+  assert_null(strstr(cp_show_summary(), "dropped 0.00"));
 }
 
 /// Plays the waltz to the copy of the program that lies beside the stand-in for the CUDA module.
@@ -65,7 +65,7 @@ static void a_gpu_that_works_is_replayed_row_for_row(void** state) {
 
 static void the_cpu_takes_over_from_a_gpu_that_fails(void** state) {
   (void)state;
-  perform_on_gpu("GPU_FAILS_AT", "495", "fails");
+  perform_on_gpu("GPU_FAILS_AT", "570", "fails");
   CP_ASSERT_CONTAINS(cp_show_said(), "the CPU follows from here: GPU 0: unspecified failure");
   check_positions();
 }

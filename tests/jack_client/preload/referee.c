@@ -1,6 +1,6 @@
-// Ends a JACK client whose process or timebase callback allocates, locks or enters the kernel. The
-// kernel itself reports the last, so no I/O and no blocking call can slip by. Waking a thread by
-// sem_post() is the one thing allowed. At the exit it says how many calls it has watched.
+// Reports a JACK process or timebase callback that allocates, locks, prints or enters the kernel.
+// The kernel itself tells of the last, and leaves the call undone, so no I/O and no blocking call
+// can slip by. Waking a thread by sem_post() is the one thing allowed. At the exit it sums up.
 #include "tests/jack_client/preload/next.h"
 
 #include <jack/jack.h>
@@ -26,13 +26,13 @@ typedef struct {
 // The kernel reads this at each system call. Any other model of thread-local data may allocate.
 static _Thread_local volatile char watching __attribute__((tls_model("initial-exec")));
 static _Thread_local const char* watched __attribute__((tls_model("initial-exec")));
-static atomic_int n_process, n_timebase;
+static atomic_int n_fouls, n_process, n_timebase;
 
 static void check(const char* foul, const char* culprit) {
   if (watching) {
     watching = SYSCALL_DISPATCH_FILTER_ALLOW;
     dprintf(STDERR_FILENO, "referee: the %s callback %s (%s)\n", watched, foul, culprit);
-    _exit(EXIT_FAILURE);
+    n_fouls += 1;
   }
 }
 
@@ -44,6 +44,9 @@ static void on_system_call(int signal, siginfo_t* info, void* context) {
 }
 
 static void watch(const char* callback) {
+  if (n_fouls > 0) {
+    return;
+  }
   if (!watched) {
     sigset_t trap;
     sigemptyset(&trap);
@@ -98,8 +101,8 @@ CP_API int jack_set_timebase_callback(jack_client_t* client, int conditional,
 }
 
 __attribute__((destructor)) static void sum_up(void) {
-  dprintf(STDERR_FILENO, "referee: no foul in %d process and %d timebase calls\n", n_process,
-          n_timebase);
+  dprintf(STDERR_FILENO, "referee: %s in %d process and %d timebase calls\n",
+          n_fouls ? "a foul" : "no foul", n_process, n_timebase);
 }
 
 // Each stand-in has a name of its own in C, and the hidden function's for the linker. Those
