@@ -16,7 +16,7 @@
 #endif
 
 /// Compiles a CPU function for several instruction sets. The loader picks the best one.
-#if !defined(__x86_64__)
+#if !defined(__x86_64__) || defined(__SANITIZE_THREAD__) // Which is not ready when the loader picks
 #define CP_VECTORISED
 #elif __GNUC__ >= 12
 #define CP_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))

@@ -1,6 +1,7 @@
 add_library(cp_rig STATIC listener.c rig.c server.c)
 target_link_libraries(cp_rig PUBLIC cp_jack_client)
-target_compile_definitions(cp_rig PRIVATE CP_PIPEWIRE_SETTINGS="${CMAKE_CURRENT_SOURCE_DIR}/pipewire")
+target_compile_definitions(cp_rig
+                           PRIVATE CP_PIPEWIRE_SETTINGS="${CMAKE_CURRENT_SOURCE_DIR}/pipewire")
 
 add_executable(live-rig rig_main.c)
 target_link_libraries(live-rig PRIVATE cp_rig)
@@ -14,22 +15,40 @@ add_subdirectory(preload)
 add_executable(offender offender.c)
 target_link_libraries(offender PRIVATE cp_rig)
 
-# The library looks for the CUDA module beside itself, so the stand-in gets a copy of the program.
+# The tests run a copy of the program, since the library looks for the CUDA module beside itself.
+set(copied $<TARGET_FILE:collaparte>)
+add_library(cp_tested INTERFACE)
+if(COLLAPARTE_SANITIZE)
+  # Sanitized, the follower's inner loops are 100 times slower, and a few cannot keep up with real
+  # time. The tests of the follower check those loops, and these tests get them unchecked.
+  set(loops ear/bands_cpu.c ear/ear_cpu.c ear/product_cpu.c fft_cpu.c lattice/lattice_cpu.c)
+  list(JOIN loops | pattern)
+  list(TRANSFORM loops PREPEND ${PROJECT_SOURCE_DIR}/gpu/)
+  add_library(cp_loops OBJECT ${loops})
+  target_compile_options(cp_loops PRIVATE -fno-sanitize=all -O3 -ffast-math -fopenmp-simd)
+  target_link_libraries(cp_tested INTERFACE $<TARGET_OBJECTS:cp_loops>)
+
+  add_library(quick SHARED "$<FILTER:$<TARGET_OBJECTS:cp_gpu>,EXCLUDE,/(${pattern})>")
+  target_link_libraries(quick PRIVATE cp_loops cp_score cp_follow cp_internal)
+  set_target_properties(quick PROPERTIES OUTPUT_NAME collaparte SOVERSION ${PROJECT_VERSION_MAJOR})
+  add_dependencies(cp_tested quick)
+else()
+  list(APPEND copied $<TARGET_SONAME_FILE:libcollaparte>)
+endif()
+add_custom_target(program_copy COMMAND ${CMAKE_COMMAND} -E copy_if_different ${copied} ${tools})
+
 add_library(stand_in_gpu MODULE stand_in_gpu.c)
-target_link_libraries(stand_in_gpu PRIVATE cp_internal)
+target_link_libraries(stand_in_gpu PRIVATE cp_tested cp_internal)
 set_target_properties(stand_in_gpu PROPERTIES OUTPUT_NAME collaparte-cuda)
-add_custom_target(
-  program_copy COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:collaparte>
-                       $<TARGET_SONAME_FILE:libcollaparte> ${tools})
 
 add_library(cp_show STATIC hydrogen.c show.c take.c)
-target_link_libraries(cp_show PUBLIC cp_rig cp_run cp_support)
+target_link_libraries(cp_show PUBLIC cp_tested cp_rig cp_run cp_support)
 target_compile_definitions(cp_show PUBLIC CP_TOOLS="${tools}")
 add_dependencies(cp_show gremlin offender program_copy referee stand_in_gpu)
 
-cp_add_test(queues test_queues.c LIBRARIES cp_jack_client cp_io cp_support)
+cp_add_test(queues test_queues.c LIBRARIES cp_tested cp_jack_client cp_io cp_support)
 
-cp_add_test(soak test_soak.c treadmill.c LIBRARIES cp_jack_client cp_io cp_support)
+cp_add_test(soak test_soak.c treadmill.c LIBRARIES cp_tested cp_jack_client cp_io cp_support)
 target_link_options(test_soak PRIVATE -Wl,--wrap=cp_reporter_add_estimate)
 
 # Each has a server of its own and mostly waits for its clock, so they can run side by side.
@@ -38,4 +57,10 @@ foreach(topic accompany control cycles keys osc pipewire record rules server sta
   cp_add_test(live_${topic} test_${topic}.c LIBRARIES cp_show)
 endforeach()
 
-set_tests_properties(queues soak live_osc live_record live_server live_stalls PROPERTIES LABELS threads)
+set_tests_properties(
+  queues soak live_osc live_record live_server live_stalls
+  PROPERTIES LABELS threads ENVIRONMENT
+             "TSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/races.supp'")
+
+# The longest start first, so that all end together.
+set_tests_properties(live live_cycles live_server live_stalls PROPERTIES COST 40)

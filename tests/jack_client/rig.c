@@ -149,6 +149,7 @@ void cp_rig_rest(CpRig* rig, double seconds) {
 
 void cp_rig_connect(CpRig* rig, const jack_port_t* port, const char* other) {
   for (time_t since = 0; cp_graph_connect(rig->listener.client, port, other, NULL) != CP_OK;) {
+    usleep(RETRY_US);
     cp_rig_idle(rig, &since, other);
   }
 }

@@ -46,7 +46,11 @@ int cp_show_close(void** state) {
   (void)state;
   cp_rig_close(&cp_rig);
   *preload = '\0';
-  return 0;
+  // Whatever the test made of the exit status.
+  const bool is_faulty =
+      strstr(cp_show_said(), "Sanitizer") || strstr(cp_show_said(), "runtime error");
+  fputs(is_faulty ? cp_show_said() : "", stderr);
+  return is_faulty;
 }
 
 void cp_show_preload(const char* name) {

@@ -10,8 +10,11 @@
 
 #include <signal.h>
 
+/// The program, with the stand-in for the CUDA module beside it.
+#define CP_COPY (CP_TOOLS "/collaparte")
+
 /// `collaparte live` with these arguments.
-#define CP_LIVE(...) ((const char*[]){CP_PROGRAM, "live", "--device", "cpu", __VA_ARGS__, NULL})
+#define CP_LIVE(...) ((const char*[]){CP_COPY, "live", "--device", "cpu", __VA_ARGS__, NULL})
 
 /// The same for the duet, with the first part followed and the second sent to the listener.
 #define CP_DUET(...)                                                                               \

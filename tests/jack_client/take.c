@@ -1,11 +1,12 @@
 #include "tests/jack_client/take.h"
 
 #include "tests/cli/run.h"
-#include "tests/harness.h"
+#include "tests/jack_client/show.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
-#include <stdio.h>
+#include <sys/wait.h>
 
 /// The one file in a folder with an extension.
 static const char* find(const char* folder, const char* extension) {
@@ -24,14 +25,21 @@ const char* cp_take_read(const char* folder, const char* extension) {
   return cp_read_text(find(folder, extension), text, sizeof text);
 }
 
-int cp_take_check_replay(const char* folder) {
-  char arguments[PATH_MAX + 64];
-  snprintf(arguments, sizeof arguments, "replay --device cpu --config '%s'", find(folder, "ini"));
-  const CpRun run = cp_run(arguments);
-  if (run.status != 0) {
-    CP_FAIL_TEST("%s", run.err);
+static void keep_output(void) {
+  const int file = creat("replayed.csv", 0666);
+  if (file >= 0) {
+    dup2(file, STDOUT_FILENO);
   }
-  const char* replayed = run.out;
+}
+
+int cp_take_check_replay(const char* folder) {
+  const char* const command[] = {
+      CP_COPY, "replay", "--device", "cpu", "--config", find(folder, "ini"), NULL};
+  int status = -1;
+  waitpid(cp_spawn(command, keep_output), &status, 0);
+  assert_int_equal(status, 0);
+  static char text[1 << 18];
+  const char* replayed = cp_read_text("replayed.csv", text, sizeof text);
   int n_rows = -1;
   for (const char* row = cp_take_read(folder, "csv"); *row; ++n_rows) {
     const char* const end = strchr(row, '\n');

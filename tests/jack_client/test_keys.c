@@ -69,8 +69,7 @@ static void launch(bool in_background) {
 }
 
 static int close_all(void** state) {
-  cp_show_close(state);
-  return close(keyboard) || close(terminal);
+  return cp_show_close(state) || close(keyboard) || close(terminal);
 }
 
 static bool is_as_found(void) {

@@ -55,6 +55,7 @@ static void live_keeps_the_rules_with_every_feature_and_fault(void** state) {
                         "duet.cues", "--cues-to", jack_port_name(cp_rig.listener.notes),
                         "--control", cp_show_control_port(), "--count-in", "--offset", "5"));
   cp_rig_await(&cp_rig, "/lights", 1);
+  cp_rig_await(&cp_rig, "tick", 80);
   command("/collaparte/hold", "stop");
   command("/collaparte/resume", "continue");
   assert_int_equal(jack_set_buffer_size(cp_rig.listener.client, 1024), 0);
@@ -65,6 +66,7 @@ static void live_keeps_the_rules_with_every_feature_and_fault(void** state) {
   cp_rig_stop_server(&cp_rig, SIGTERM);
   cp_rig_start_server(&cp_rig, 44100, 256);
   cp_rig_await(&cp_rig, "continue", cp_log_count(cp_log, "continue") + 1);
+  cp_rig_await(&cp_rig, "tick", cp_log_count(cp_log, "tick") + 48);
   command("/collaparte/restart", "stop");
   command("/collaparte/start", "midi");
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
@@ -74,6 +76,7 @@ static void live_keeps_the_rules_with_every_feature_and_fault(void** state) {
   assert_true(strtol(strstr(cp_show_said(), "foul in ") + strlen("foul in "), &rest, 10) > 500);
   assert_true(strtol(rest + strlen(" process and "), NULL, 10) > 20);
   assert_non_null(cp_show_find_midi(NULL, 0x90, 60)); // The cue's
+  assert_non_null(cp_show_find_midi(NULL, 0x91, 29)); // The accompanist's
 }
 
 int main(void) {

@@ -10,14 +10,18 @@
 
 enum {
   RATE = 48000,
-  PERIOD = 2048,
+  PERIOD = 4000,
   LAP_QUARTERS = 32,
   QUARTER_FRAMES = RATE / 2,
   TICK_FRAMES = QUARTER_FRAMES / CP_TICKS_PER_QUARTER,
   LAP_FRAMES = LAP_QUARTERS * QUARTER_FRAMES, // A whole number of periods
   N_STRETCHES = 8,
-  LAPS_TO_SETTLE = 7, // The clock fits its line to minutes of playing
+  LAPS_TO_SETTLE = 6,
+  DRIFT_FRAMES = RATE / 2000, // The clock goes on fitting its line to minutes of playing
 };
+
+// Few notes, since the follower's work grows with the size of the score.
+static const char TUNE[] = "C5:2 E5 G5 F#5:1 A5 D5:2 B4 G#4 Eb5 F5 Bb4 C#5 A4 G4 D4 F4:1 B5 E4:2";
 
 typedef struct {
   double sum_of_squares, worst;
@@ -66,7 +70,7 @@ static CpScore* compose(int laps, CpScore** solo) {
   CpSketch sketch = {.bpm = 110, .beats = 4};
   for (int lap = 0; lap < laps; ++lap) {
     sketch.channel = 0;
-    cp_sketch_invent(&sketch, lap * LAP_QUARTERS, (lap + 1) * LAP_QUARTERS, false, 1);
+    cp_sketch_enter(&sketch, lap * LAP_QUARTERS, TUNE);
     sketch.channel = 1;
     cp_sketch_enter(&sketch, lap * LAP_QUARTERS, "C1:4 F1 G1 C1 A1 D1 G1 C1");
   }
@@ -115,8 +119,8 @@ static void check_stretches(const long* kib) {
   }
   for (int i = 0; i < N_STRETCHES; ++i) {
     assert_true(tick_frames[i].worst < TICK_FRAMES / 2.0); // So none was lost or doubled
-    CP_ASSERT_NEAR(rms(&tick_frames[i]), rms(&tick_frames[0]), 5);
-    CP_ASSERT_NEAR(rms(&position_frames[i]), rms(&position_frames[0]), 5);
+    assert_true(rms(&tick_frames[i]) < rms(&tick_frames[0]) + DRIFT_FRAMES);
+    assert_true(rms(&position_frames[i]) < rms(&position_frames[0]) + DRIFT_FRAMES);
     CP_ASSERT_NEAR(kib[i], kib[0], 256);
   }
 }

@@ -29,13 +29,10 @@ static void the_clock_coasts_then_stops_and_rejoins(void** state) {
   assert_null(strstr(cp_show_summary(), "dropped 0.00"));
 }
 
-/// Plays the waltz to the copy of the program that lies beside the stand-in for the CUDA module.
 static void perform_on_gpu(const char* fate, const char* hop, const char* folder) {
   cp_show_open(RATE, 256);
-  const char** const command = CP_DUET("--device", "gpu", "--record", folder);
-  command[0] = CP_TOOLS "/collaparte";
   setenv(fate, hop, 1);
-  cp_rig_launch(&cp_rig, command);
+  cp_rig_launch(&cp_rig, CP_DUET("--device", "gpu", "--record", folder));
   unsetenv(fate);
   cp_rig_play(&cp_rig, "waltz.wav", 0);
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);

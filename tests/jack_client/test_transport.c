@@ -49,13 +49,13 @@ static int make_files(void** state) {
 
 /// The server goes first, since Hydrogen can hang a synchronous one as it leaves.
 static int close_all(void** state) {
-  cp_show_close(state);
+  const int result = cp_show_close(state);
   if (hydrogen) {
     kill(hydrogen, SIGKILL);
     waitpid(hydrogen, NULL, 0);
     hydrogen = 0;
   }
-  return 0;
+  return result;
 }
 
 static double played_s(double quarter) {

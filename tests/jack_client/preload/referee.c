@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -123,7 +124,20 @@ FORBID(aligned_alloc, "allocates")
 FORBID(memalign, "allocates")
 FORBID(posix_memalign, "allocates")
 FORBID(strdup, "allocates")
-FORBID(free, "allocates")
+
+/// Looking up the real one can itself free something, while the program starts. That is let leak.
+CP_API void stand_in_free(void* block) __asm__("free");
+void stand_in_free(void* block) {
+  static void (*_Atomic release)(void*);
+  static atomic_bool is_sought;
+  check("allocates", "free");
+  if (!release && !atomic_exchange(&is_sought, true)) {
+    release = CP_NEXT(free);
+  }
+  if (release) {
+    release(block);
+  }
+}
 
 // These stay out of the kernel until the day that they have to wait.
 FORBID(pthread_mutex_lock, "locks")
