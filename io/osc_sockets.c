@@ -41,12 +41,12 @@ static CpStatus judge(const CpOscLookup* lookup, const char* destination, CpOnPr
   if (cp_osc_lookup_descriptor(lookup) >= 0) {
     return CP_OK;
   }
-  if (fault && !(fault->may_pass && on_late)) {
-    return CP_FAIL(error, CP_ERR_IO, "OSC destination '%s': %s", destination, fault->cause);
+  const char* const cause = fault ? fault->cause : "its name is slow to resolve";
+  if (!on_late || (fault && !fault->may_pass)) {
+    return CP_FAIL(error, CP_ERR_IO, "OSC destination '%s': %s", destination, cause);
   }
   CpError news;
-  cp_explain(&news, "OSC destination '%s' gets nothing until it is found: %s", destination,
-             fault ? fault->cause : "its name is slow to resolve");
+  cp_explain(&news, "OSC destination '%s' gets nothing until it is found: %s", destination, cause);
   on_late(news.message);
   return CP_OK;
 }

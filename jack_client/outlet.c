@@ -27,10 +27,11 @@ void cp_outlet_hush(CpOutlet* outlet, uint64_t frame) {
   if (outlet->has_started) {
     cp_outlet_add(outlet, frame, (uint8_t[]){STOP}, 1);
   }
-  for (uint8_t channel = 0; channel < CP_MIDI_CHANNELS; ++channel) {
+  for (unsigned channel = 0; channel < CP_MIDI_CHANNELS; ++channel) {
     for (size_t i = 0; (outlet->channels >> channel & 1U) && i < sizeof HUSHING_CONTROLLERS; ++i) {
-      cp_outlet_add(outlet, frame,
-                    (uint8_t[]){CP_MESSAGE_CONTROLLER + channel, HUSHING_CONTROLLERS[i], 0}, 3);
+      cp_outlet_add(
+          outlet, frame,
+          (uint8_t[]){(uint8_t)(CP_MESSAGE_CONTROLLER + channel), HUSHING_CONTROLLERS[i], 0}, 3);
     }
   }
 }

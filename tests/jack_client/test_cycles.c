@@ -42,7 +42,7 @@ static void the_frame_counter_wraps_unnoticed(void** state) {
   assert_true(cp_log_count(cp_log, "tick") > 100);
   const CpMessage* tick = cp_log_next(cp_log, NULL, "tick");
   for (const CpMessage* next = NULL; (next = cp_log_next(cp_log, tick, "tick")); tick = next) {
-    CP_ASSERT_NEAR(next->frame - tick->frame, TICK_FRAMES, TICK_FRAMES / 2);
+    CP_ASSERT_NEAR(next->frame - tick->frame, TICK_FRAMES, TICK_FRAMES / 2.0);
   }
   CP_ASSERT_CONTAINS(cp_show_summary(), "dropped 0.00 s");
 }

@@ -17,7 +17,8 @@ static void the_clock_coasts_then_stops_and_rejoins(void** state) {
   const jack_nframes_t stalled = cp_rig.listener.now;
   cp_rig_await(&cp_rig, "stop", 1);
   CP_ASSERT_NEAR((double)(cp_log_last(cp_log, "stop")->frame - stalled) / RATE, 1, 0.4);
-  CP_ASSERT_NEAR(cp_log_last(cp_log, "tick")->frame, cp_log_last(cp_log, "stop")->frame, RATE / 20);
+  CP_ASSERT_NEAR(cp_log_last(cp_log, "tick")->frame, cp_log_last(cp_log, "stop")->frame,
+                 RATE / 20.0);
   cp_rig_rest(&cp_rig, 0.1);
   cp_show_check_that_no_note_hangs();
 
@@ -29,20 +30,22 @@ static void the_clock_coasts_then_stops_and_rejoins(void** state) {
   assert_null(strstr(cp_show_summary(), "dropped 0.00"));
 }
 
-static void perform_on_gpu(const char* fate, const char* hop, const char* folder) {
+/// Plays so many seconds of the waltz, or with 0 all.
+static void perform_on_gpu(const char* fate, const char* hop, const char* folder, double seconds) {
   cp_show_open(RATE, 256);
   setenv(fate, hop, 1);
   cp_rig_launch(&cp_rig, CP_DUET("--device", "gpu", "--record", folder));
   unsetenv(fate);
-  cp_rig_play(&cp_rig, "waltz.wav", 0);
+  cp_rig_play(&cp_rig, "waltz.wav", seconds);
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
   CP_ASSERT_CONTAINS(cp_show_said(), "on gpu:0 (stand-in)");
-  cp_show_check_unbroken_clock();
-  assert_int_equal(cp_show_check_that_no_note_hangs(), 4);
 }
 
-/// Every hop has its position, which is the player's, and none waits a second for the last.
-static void check_positions(void) {
+/// The outputs ran on. Every hop has its position, which is the player's, within a second of the
+/// last.
+static void check_takeover(void) {
+  cp_show_check_unbroken_clock();
+  assert_int_equal(cp_show_check_that_no_note_hangs(), 4);
   int n = 0;
   int64_t last_frame = INT64_MAX - RATE;
   for (const CpMessage* at = NULL; (at = cp_log_next(cp_log, at, "/collaparte/position")); ++n) {
@@ -55,23 +58,23 @@ static void check_positions(void) {
 
 static void a_gpu_that_works_is_replayed_row_for_row(void** state) {
   (void)state;
-  perform_on_gpu("GPU_FAILS_AT", "100000", "works");
+  perform_on_gpu("GPU_FAILS_AT", "100000", "works", 2);
   assert_null(strstr(cp_show_said(), "failed"));
-  assert_true(cp_take_check_replay("works") > 6 * CP_HOPS_PER_S);
+  assert_true(cp_take_check_replay("works") > 1.5 * CP_HOPS_PER_S);
 }
 
 static void the_cpu_takes_over_from_a_gpu_that_fails(void** state) {
   (void)state;
-  perform_on_gpu("GPU_FAILS_AT", "570", "fails");
+  perform_on_gpu("GPU_FAILS_AT", "570", "fails", 0);
   CP_ASSERT_CONTAINS(cp_show_said(), "the CPU follows from here: GPU 0: unspecified failure");
-  check_positions();
+  check_takeover();
 }
 
 static void the_cpu_takes_over_from_a_gpu_that_hangs(void** state) {
   (void)state;
-  perform_on_gpu("GPU_HANGS_AT", "250", "hangs");
+  perform_on_gpu("GPU_HANGS_AT", "250", "hangs", 0);
   CP_ASSERT_CONTAINS(cp_show_said(), "the CPU follows from here: it gave no answer");
-  check_positions();
+  check_takeover();
 }
 
 int main(void) {

@@ -10,7 +10,10 @@
 #define CP_NEXT_AS(model, name)                                                                    \
   ({                                                                                               \
     static void* _Atomic next;                                                                     \
-    (__typeof__(&(model)))(next ? next : (next = dlsym(RTLD_NEXT, name)));                         \
+    if (!next) {                                                                                   \
+      next = dlsym(RTLD_NEXT, name);                                                               \
+    }                                                                                              \
+    (__typeof__(&(model)))(void*)next;                                                             \
   })
 
 #define CP_NEXT(function) CP_NEXT_AS(function, #function)

@@ -108,6 +108,7 @@ __attribute__((destructor)) static void sum_up(void) {
 
 // Each stand-in has a name of its own in C, and the hidden function's for the linker. Those
 // functions take at most four integers or pointers, so one type passes on the arguments of all.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration
 #define STAND_IN(name) CP_API void* stand_in_##name(void* a, void* b, void* c, void* d)
 #define FORBID(name, foul)                                                                         \
   STAND_IN(name) __asm__(#name);                                                                   \
