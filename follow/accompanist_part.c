@@ -103,7 +103,8 @@ static void add_settings(CpPlayedPart* part, const CpAccompaniment* piece, const
 
 static void add_notes(CpPlayedPart* part, const CpAccompaniment* piece, const CpNote* notes,
                       size_t n_notes, int transpose) {
-  for (const CpNote* note = notes; note < notes + n_notes; ++note) {
+  for (size_t i = 0; i < n_notes; ++i) {
+    const CpNote* const note = &notes[i];
     const int key = note->pitch + transpose;
     const double length = note->duration_quarters > 0 ? note->duration_quarters : SHORTEST_QUARTERS;
     if (!piece->followed[note->part] && key >= 0 && key < CP_MIDI_KEYS) {

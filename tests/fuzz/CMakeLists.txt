@@ -8,8 +8,6 @@ add_library(cp_fuzz_driver OBJECT $<IF:$<BOOL:${has_libfuzzer}>,libfuzzer.c,main
 if(has_libfuzzer)
   # Clang leaves the sanitizers' symbols to the program, so a plugin must be allowed to lack them.
   set_property(TARGET collaparte-cairo collaparte-fits PROPERTY LINK_OPTIONS "")
-  # It also faults NULL + 0, the end of an empty list, which GCC and later C define.
-  target_compile_options(cp_follow PRIVATE -fno-sanitize=pointer-overflow)
 endif()
 
 set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
