@@ -2,11 +2,16 @@
 #include "follow/chords.h"
 #include "score/draft.h"
 #include "tests/follow/trial.h"
+#include "tests/support/gpu.h"
+
+#include <string.h>
 
 enum {
   B4 = 71,
   C5 = 72,
 };
+
+static CpDevice device = {.kind = CP_DEVICE_CPU};
 
 /// Puts a sign on a note of the loaded score, and returns the note's index.
 static size_t mark(CpTrial* trial, double quarter, int pitch, CpNoteSign sign) {
@@ -19,6 +24,11 @@ static size_t mark(CpTrial* trial, double quarter, int pitch, CpNoteSign sign) {
   notes[index].upper_semitones = 1;
   notes[index].lower_semitones = 2;
   return index;
+}
+
+static void hear(CpTrial* trial) {
+  trial->options.device = device;
+  cp_trial_hear(trial);
 }
 
 static CpChord chord_at(const CpScore* score, double quarter) {
@@ -84,7 +94,7 @@ static void sits_out_a_written_trill_whose_notes_come_next(void** state) {
   for (int i = 1; from_s + (i + 1) * TRILL_NOTE_S < to_s; ++i) {
     cp_trial_add_note(trial, from_s + i * TRILL_NOTE_S, TRILL_NOTE_S, B4 + i % 2);
   }
-  cp_trial_hear(trial);
+  hear(trial);
   cp_assert_stays(trial, from_s + 0.15, to_s - 0.05, 8, 12);
   for (int hop = 20; from_s + hop * 0.01 < to_s; ++hop) {
     assert_true(cp_trial_at(trial, from_s + hop * 0.01)->confidence > 0.5);
@@ -109,7 +119,7 @@ static void follows_at_once_when_a_repeat_is_left_out_after(void** state) {
   CpTrial* const trial = *state;
   compose_with_a_repeat(trial);
   const CpPassage passage = cp_trial_play(trial, 32, 48);
-  cp_trial_hear(trial);
+  hear(trial);
   cp_assert_stays(trial, passage.start_s + 0.07, passage.end_s, 32, 49);
   cp_assert_follows(trial, 1, 0.07);
 }
@@ -118,12 +128,17 @@ static void takes_the_repeat_with_the_player_after(void** state) {
   CpTrial* const trial = *state;
   compose_with_a_repeat(trial);
   const CpPassage passage = cp_trial_play(trial, 16, 48);
-  cp_trial_hear(trial);
+  hear(trial);
   cp_assert_stays(trial, passage.start_s - 0.5, cp_passage_seconds(&passage, 31), 14, 32);
   cp_assert_follows(trial, 1, 0.07);
 }
 
-int main(void) {
+int main(int argc, char** argv) {
+  if (argc > 1 && strcmp(argv[1], "gpu") == 0) {
+    cp_skip_without_gpu();
+    device.kind = CP_DEVICE_GPU;
+  }
+  cmocka_set_test_filter(argc > 2 ? argv[2] : NULL);
   const struct CMUnitTest tests[] = {
       CP_TRIAL(an_ornament_lasts_as_long_as_its_note),
       CP_TRIAL(the_pedal_holds_notes_until_it_is_changed),
