@@ -123,7 +123,9 @@ static CpStatus read_element(void* context, const CpXml* element, CpError* error
   }
   const bool is_partwise = cp_xml_is(root, "score-partwise");
   if (!is_partwise && !cp_xml_is(root, "score-timewise")) {
-    return CP_FAIL(error, CP_ERR_FORMAT, "XML, but not a MusicXML score, partwise or timewise");
+    return CP_FAIL(error, CP_ERR_FORMAT, "%s; export the score as MusicXML",
+                   cp_xml_is(root, "museScore") ? "MuseScore's own format"
+                                                : "not a MusicXML score");
   }
   const char* outer = is_partwise ? "part" : "measure";
   if (cp_xml_is(element->parent, outer) && cp_xml_is(element, is_partwise ? "measure" : "part")) {

@@ -139,6 +139,7 @@ static void faults_are_named(void** state) {
   (void)state;
   static const char* const cases[][2] = {
       {"<html><p/></html>", "not a MusicXML score"},
+      {"<museScore><Score/></museScore>", "MuseScore's own format; export the score as MusicXML"},
       {"<score-partwise>\n<part>", "line 2: bad XML: the file is cut short"},
       {TITLED("F\xFCr"), "bad XML"},
       {ONE_BAR("\n" NOTE(H, 1)), "line 2, bar 1: <pitch> needs a <step>"},
