@@ -45,13 +45,18 @@ CpStatus cp_score_find_part(const CpScore* score, const char* name, int* part, C
     *part = (int)number - 1;
     return CP_OK;
   }
+  for (int has_accents = 1; has_accents >= 0; --has_accents) {
+    for (size_t i = 0; i < score->n_parts; ++i) {
+      const char* own = score->parts[i].name;
+      if (*own && (has_accents ? cp_text_is_like : cp_text_is_like_unaccented)(own, name)) {
+        *part = (int)i;
+        return CP_OK;
+      }
+    }
+  }
   List list = {0};
   for (size_t i = 0; i < score->n_parts; ++i) {
     const char* own = score->parts[i].name;
-    if (*own && cp_text_is_like(own, name)) {
-      *part = (int)i;
-      return CP_OK;
-    }
     add(&list, *own ? "%zu \"%s\"" : "%zu%s", i + 1, own);
   }
   return refuse("part", name, &list, error);

@@ -61,6 +61,13 @@ static void load_utf8(void) {
   utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
 }
 
+/// Makes UTF-8 this thread's locale, and returns the one to restore, or NULL if there is no such.
+static locale_t use_utf8(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, load_utf8);
+  return utf8 ? uselocale(utf8) : NULL;
+}
+
 static int fold_ascii(char letter) {
   return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
 }
@@ -71,16 +78,34 @@ bool cp_text_is_like(const char* a, const char* b) {
       return *a == *b;
     }
   }
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, load_utf8);
-  if (!utf8) {
+  const locale_t before = use_utf8();
+  if (!before) {
     return strcasecmp(a, b) == 0;
   }
-  const locale_t before = uselocale(utf8);
   wchar_t wide[2][CP_MAX_TEXT_BYTES + 1];
   const bool is_like = mbstowcs(wide[0], a, CP_MAX_TEXT_BYTES + 1) <= CP_MAX_TEXT_BYTES &&
                        mbstowcs(wide[1], b, CP_MAX_TEXT_BYTES + 1) <= CP_MAX_TEXT_BYTES &&
                        wcscasecmp(wide[0], wide[1]) == 0;
+  uselocale(before);
+  return is_like;
+}
+
+/// Fails on a letter with no plain spelling, for which iconv writes a question mark.
+static bool spell_plainly(const char* text, char* plain, size_t room) {
+  size_t size = room - 1;
+  if (!convert("ASCII//TRANSLIT", "UTF-8", cp_raw_text(text), plain, &size)) {
+    return false;
+  }
+  plain[size] = '\0';
+  return size > 0 && !strchr(plain, '?');
+}
+
+bool cp_text_is_like_unaccented(const char* a, const char* b) {
+  const locale_t before = use_utf8();
+  char plain[2][2 * CP_MAX_TEXT_BYTES];
+  const bool is_like = spell_plainly(a, plain[0], sizeof *plain) &&
+                       spell_plainly(b, plain[1], sizeof *plain) &&
+                       cp_text_is_like(plain[0], plain[1]);
   uselocale(before);
   return is_like;
 }

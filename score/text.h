@@ -26,4 +26,7 @@ double cp_text_to_number(const char* text, char** end);
 /// Whether two UTF-8 texts differ at most in case, whatever the locale.
 bool cp_text_is_like(const char* a, const char* b);
 
+/// The same, where accents do not count either. This is much slower.
+bool cp_text_is_like_unaccented(const char* a, const char* b);
+
 #endif

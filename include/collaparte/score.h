@@ -162,7 +162,8 @@ CP_API CpStatus cp_score_select(const CpScore* score, const int* parts, size_t n
 
 // If one of the next three finds nothing, its error lists what there is.
 
-/// Finds the index of a part by its number, from 1, or else of the first with a name, in any case.
+/// Finds the index of a part by its number, from 1, or else of the first with a name, in any case;
+/// if none has it, then with any accents.
 CP_API CpStatus cp_score_find_part(const CpScore* score, const char* name, int* part,
                                    CpError* error);
 /// Finds the first marker with a text; if none has it exactly, then in any case.

@@ -41,6 +41,9 @@ static void parts_and_markers_are_found_or_listed(void** state) {
   int part = -1;
   assert_true(cp_score_find_part(score, "2", &part, &error) == CP_OK && part == 1);
   assert_true(cp_score_find_part(score, "FLÖTE", &part, &error) == CP_OK && part == 0);
+  assert_true(cp_score_find_part(score, "flote", &part, &error) == CP_OK && part == 0);
+  assert_true(cp_score_find_part(score, "Flo\u0308te", &part, &error) == CP_OK && part == 0);
+  assert_int_equal(cp_score_find_part(score, "Fl?te", &part, &error), CP_ERR_ARGUMENT);
   assert_int_equal(cp_score_find_part(score, "4", &part, &error), CP_ERR_ARGUMENT);
   CP_ASSERT_CONTAINS(error.message, "no part \"4\"; it has 1 \"Flöte\", 2, 3 \"Kit\"");
 
