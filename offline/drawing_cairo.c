@@ -2,6 +2,9 @@
 
 #include "base/error.h"
 
+#include <png.h>
+#include <stdint.h>
+
 enum {
   TICK = 6,
   TEXT_SIZE = 17,
@@ -84,9 +87,25 @@ void cp_draw_heading(cairo_t* pen, const char* title, const char* caption) {
   cairo_restore(pen);
 }
 
-static cairo_status_t write_bytes(void* stream, const unsigned char* bytes, unsigned count) {
-  fwrite(bytes, 1, count, stream);
-  return CAIRO_STATUS_SUCCESS; // The stream's owner finds any error, with its cause
+/// Spoils the surface. cairo's own writer has no fast setting, and takes longer than all the rest.
+static cairo_status_t write_png(cairo_surface_t* surface, FILE* stream) {
+  cairo_surface_flush(surface);
+  uint8_t* const bytes = cairo_image_surface_get_data(surface);
+  for (size_t i = 0; i < (size_t)CP_PICTURE_WIDTH * CP_PICTURE_HEIGHT; ++i) {
+    const uint32_t pixel = ((const uint32_t*)bytes)[i];
+    bytes[3 * i] = (uint8_t)(pixel >> 16U);
+    bytes[3 * i + 1] = (uint8_t)(pixel >> 8U);
+    bytes[3 * i + 2] = (uint8_t)pixel;
+  }
+  png_image image = {.version = PNG_IMAGE_VERSION,
+                     .width = CP_PICTURE_WIDTH,
+                     .height = CP_PICTURE_HEIGHT,
+                     .format = PNG_FORMAT_RGB,
+                     .flags = PNG_IMAGE_FLAG_FAST};
+  // The stream's owner finds any error of writing, with its cause
+  return png_image_write_to_stdio(&image, stream, false, bytes, 0, NULL) || ferror(stream)
+             ? CAIRO_STATUS_SUCCESS
+             : CAIRO_STATUS_NO_MEMORY;
 }
 
 CpStatus cp_draw_png(void (*paint)(cairo_t* pen, const void* subject), const void* subject,
@@ -104,7 +123,7 @@ CpStatus cp_draw_png(void (*paint)(cairo_t* pen, const void* subject), const voi
   }
   cairo_status_t status = cairo_status(pen);
   if (status == CAIRO_STATUS_SUCCESS) {
-    status = cairo_surface_write_to_png_stream(surface, write_bytes, stream);
+    status = write_png(surface, stream);
   }
   cairo_destroy(pen);
   cairo_surface_destroy(surface);
