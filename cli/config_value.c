@@ -2,65 +2,24 @@
 
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/nearest.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 #include <unistd.h>
-
-enum {
-  MAX_KEY_BYTES = 32, ///< No option's name is as long
-  MAX_TYPOS = 3,
-};
 
 const CpOption cp_config_score = {"score", "FILE", CP_FOR_CONFIG, .type = CP_OPTION_PATH};
 const CpOption cp_config_audio = {"audio", "FILE", CP_FOR_CONFIG, .type = CP_OPTION_PATH};
 
-/// How many letters must be added, dropped or changed to make `key` of `name`.
-static size_t count_typos(const char* key, const char* name) {
-  size_t row[MAX_KEY_BYTES + 1];
-  const size_t length = strlen(key);
-  for (size_t j = 0; j <= length; ++j) {
-    row[j] = j;
-  }
-  for (; *name; ++name) {
-    size_t diagonal = row[0]++;
-    for (size_t j = 1; j <= length; ++j) {
-      const size_t changed = diagonal + (key[j - 1] != *name);
-      diagonal = row[j];
-      row[j] = MIN(changed, MIN(row[j], row[j - 1]) + 1);
-    }
-  }
-  return row[length];
-}
-
-typedef struct {
-  char key[MAX_KEY_BYTES + 1];
-  const CpOption* option;
-  size_t n_typos;
-} Nearest;
-
-static void consider(Nearest* nearest, const CpOption* option) {
-  const size_t n_typos = count_typos(nearest->key, option->name);
-  if (n_typos < nearest->n_typos) {
-    nearest->option = option;
-    nearest->n_typos = n_typos;
-  }
-}
-
 CpStatus cp_config_find_key(const char* key, const CpOption** option, CpError* error) {
-  Nearest nearest = {.n_typos = MIN(MAX_TYPOS, strlen(key) / 2) + 1};
-  const char* const bare = key + strspn(key, "-");
-  for (size_t i = 0; i < MAX_KEY_BYTES && bare[i]; ++i) {
-    nearest.key[i] = (char)(bare[i] == '_' ? '-' : tolower((unsigned char)bare[i]));
-  }
-  consider(&nearest, &cp_config_score);
-  consider(&nearest, &cp_config_audio);
+  CpNearest nearest = cp_nearest_to(key);
+  cp_nearest_consider(&nearest, &cp_config_score);
+  cp_nearest_consider(&nearest, &cp_config_audio);
   for (const CpOption* known = cp_option_table; known->name; ++known) {
     if (known->commands & CP_FOR_CONFIG && known->offset != offsetof(CpOptions, help) &&
         known->offset != offsetof(CpOptions, config_path)) {
-      consider(&nearest, known);
+      cp_nearest_consider(&nearest, known);
     }
   }
   *option = nearest.option;

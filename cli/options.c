@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "cli/config.h"
+#include "cli/nearest.h"
 #include "cli/option_value.h"
 #include "io/osc.h"
 
@@ -40,11 +41,25 @@ static const char* take_value(const CpOption* option, char** argv) {
   return next && *next && !next[strspn(next, "0123456789")] ? argv[optind++] : "1";
 }
 
+static CpStatus refuse_unknown(const CpCommand* command, const CpOption* const* table,
+                               const char* word, CpError* error) {
+  CpNearest nearest = cp_nearest_to(word);
+  for (; *table; ++table) {
+    if ((*table)->help) {
+      cp_nearest_consider(&nearest, *table);
+    }
+  }
+  return nearest.option
+             ? CP_FAIL(error, CP_ERR_ARGUMENT, "%s has no option '%s'; did you mean --%s?",
+                       command->name, word, nearest.option->name)
+             : CP_FAIL(error, CP_ERR_ARGUMENT, "%s has no option '%s'", command->name, word);
+}
+
 /// Explains why getopt_long() returned `code` for `word`.
 static CpStatus refuse(const CpCommand* command, const CpOption* const* table, int code,
                        const char* word, CpError* error) {
   if (optopt < FIRST_OPTION) {
-    return CP_FAIL(error, CP_ERR_ARGUMENT, "%s has no option '%s'", command->name, word);
+    return refuse_unknown(command, table, word, error);
   }
   return CP_FAIL(error, CP_ERR_ARGUMENT, "--%s %s", table[optopt - FIRST_OPTION]->name,
                  code == NO_VALUE ? "needs a value" : "takes no value");
@@ -64,8 +79,9 @@ static CpStatus add_operand(const CpCommand* command, char* text, char** argv, C
 /// Returns what is wrong with the options as a whole, or NULL.
 static const char* find_conflict(const CpCommand* command, const CpOptions* options) {
   if (!options->list_path != !options->out_path) {
-    return options->list_path ? "--list needs --out, the folder for the results"
-                              : "--out needs --list; a single replay prints its rows";
+    return options->list_path
+               ? "--list needs --out, the folder for the results"
+               : "--out needs --list; for one recording, put > FILE after the command";
   }
   if (options->list_path && (options->n_scores || options->realtime)) {
     return "--list takes no SCORE, AUDIO or --realtime beside it";

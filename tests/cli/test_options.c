@@ -98,6 +98,8 @@ static void wrong_calls_are_explained(void** state) {
       {"score s t", "'t' is one argument too many"},
       {"devices s", "too many"},
       {"score s --tempo 60", "score has no option '--tempo'"},
+      {"live s --folow=1", "no option '--folow=1'; did you mean --follow?"},
+      {"live s -clock-to p", "did you mean --clock-to?"},
       {"score -xy s", "no option '-xy'"},
       {"score s --notes=1", "--notes takes no value"},
       {"live s --tempo", "--tempo needs a value"},
