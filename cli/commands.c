@@ -6,8 +6,8 @@
 #include <string.h>
 
 #define ABOUT_SCORE                                                                                \
-  "SCORE is MusicXML, a MIDI file or a ReMAS parameter file. Give a folder or several\n"           \
-  "scores, and the follower works out which is being played.\n"
+  "SCORE is MusicXML, a MIDI file or a ReMAS parameter file. Give a folder or\n"                   \
+  "several scores, and the follower works out which is being played.\n"
 
 static const CpCommand live = {
     .name = "live",
@@ -68,8 +68,8 @@ static const CpCommand score = {
     .operands = " SCORE",
     .max_operands = 1,
     .summary = "Summarise a score, or list its notes",
-    .details = "SCORE is MusicXML, a MIDI file, whose drums are left out as in following,\n"
-               "or a ReMAS parameter file.\n",
+    .details = "SCORE is MusicXML, a MIDI file or a ReMAS parameter file. The summary shows\n"
+               "the parts for --follow, the marks, and the bars in their order of playing.\n",
     .examples = "  collaparte score sonata.mid\n"
                 "  collaparte score sonata.mid --notes > notes.csv\n",
     .run = cp_score_command,
