@@ -1,6 +1,7 @@
 #include "cli/following.h"
 
 #include "base/error.h"
+#include "cli/advice.h"
 #include "cli/message.h"
 #include "cli/soloist.h"
 
@@ -11,10 +12,14 @@
 
 CpStatus cp_following_load(const CpOptions* options, const char* const* paths, size_t n_paths,
                            CpOnProblem* on_problem, CpRepertoire* repertoire, CpError* error) {
-  const CpStatus status = cp_repertoire_load(paths, n_paths, on_problem, repertoire, error);
-  return status == CP_OK
-             ? cp_soloist_choose(options->follow.items, options->follow.count, repertoire, error)
-             : status;
+  CpStatus status = cp_repertoire_load(paths, n_paths, on_problem, repertoire, error);
+  if (status == CP_OK) {
+    status = cp_soloist_choose(options->follow.items, options->follow.count, repertoire, error);
+  }
+  if (status == CP_OK && !options->list_path) {
+    cp_advise_on_parts(options, repertoire);
+  }
+  return status;
 }
 
 CpStatus cp_following_find_place(const CpScore* score, const char* text, double* quarter,

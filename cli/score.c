@@ -5,7 +5,9 @@
 #include "cli/duration.h"
 #include "io/printable.h"
 
+#include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
   size_t n_notes;
@@ -141,6 +143,33 @@ static CpStatus print_parameters(const CpScore* score, CpError* error) {
   return status;
 }
 
+static int compare_lines(const void* a, const void* b) {
+  return strcmp(a, b);
+}
+
+/// Prints each once, although a repeat brings its marks again.
+static CpStatus print_markers(const CpScore* score, CpError* error) {
+  void* printed = NULL;
+  CpStatus status = CP_OK;
+  for (size_t i = 0; i < score->n_markers && status == CP_OK; ++i) {
+    const CpPlace place = cp_score_place(score, score->markers[i].quarter);
+    char line[CP_MAX_TEXT_BYTES + 64];
+    snprintf(line, sizeof line, "Marker   bar %d, beat %g: %s", place.bar, place.beat,
+             score->markers[i].text);
+    if (tfind(line, &printed, compare_lines)) {
+      continue;
+    }
+    puts(line);
+    char* const copy = strdup(line);
+    if (!copy || !tsearch(copy, &printed, compare_lines)) {
+      free(copy);
+      status = CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
+    }
+  }
+  tdestroy(printed, free);
+  return status;
+}
+
 static CpStatus print_summary(const CpScore* score, CpError* error) {
   if (*score->title) {
     printf("Title    %s\n", score->title);
@@ -155,11 +184,7 @@ static CpStatus print_summary(const CpScore* score, CpError* error) {
   print_meter(score);
   print_tempo(score);
   const CpStatus status = print_parts(score, error);
-  for (size_t i = 0; i < score->n_markers; ++i) {
-    const CpPlace place = cp_score_place(score, score->markers[i].quarter);
-    printf("Marker   bar %d, beat %g: %s\n", place.bar, place.beat, score->markers[i].text);
-  }
-  return status;
+  return status == CP_OK ? print_markers(score, error) : status;
 }
 
 CpStatus cp_score_command(const CpOptions* options, CpError* error) {

@@ -66,6 +66,19 @@ static void score_summarises(void** state) {
                       "Marker   bar 1, beat 1.5: [2J%s\n");
 }
 
+static void score_shows_a_repeated_mark_once(void** state) {
+  (void)state;
+  static const char text[] =
+      "<score-partwise><part-list><score-part id='P'/></part-list><part id='P'><measure number='1'>"
+      "<direction><direction-type><rehearsal>A</rehearsal></direction-type></direction>"
+      "<note><pitch><step>C</step><octave>4</octave></pitch><duration>4</duration></note>"
+      "<barline><repeat direction='backward'/></barline></measure></part></score-partwise>";
+  cp_scratch_write("twice.xml", text, strlen(text));
+  const char* const summary = output_of("score twice.xml");
+  CP_ASSERT_CONTAINS(summary, "Bars     1, 1\n");
+  assert_string_equal(strstr(summary, "Marker"), "Marker   bar 1, beat 1: A\n");
+}
+
 static void score_lists_notes(void** state) {
   (void)state;
   assert_string_equal(output_of("score --notes /dev/stdin <'a duet.mid'"),
@@ -73,6 +86,28 @@ static void score_lists_notes(void** state) {
                       "0.0000,1.0000,60,1,0\n"
                       "0.3333,5.6667,46,2,0\n"
                       "1.0000,1.0000,62,1,1\n");
+}
+
+static void a_doubtful_choice_of_parts_gets_a_hint(void** state) {
+  (void)state;
+  static const char* const hints[] = {"name it with --follow", "leaves no part", "press s"};
+  static const struct {
+    const char* options;
+    int hint;
+  } cases[] = {{"", 0},
+               {"--follow 1 --follow 2 --accompany-to synth:in", 1},
+               {"--follow 2 --accompany-to synth:in", 2},
+               {"--follow 2 --accompany-to synth:in --count-in", -1},
+               {"--follow 1 --accompany-to synth:in", -1}};
+  for (size_t i = 0; i < sizeof cases / sizeof *cases; ++i) {
+    char arguments[128];
+    snprintf(arguments, sizeof arguments, "live 'a duet.mid' %s", cases[i].options);
+    const CpRun run = cp_run_under("env JACK_DEFAULT_SERVER=collaparte-absent", arguments);
+    CP_ASSERT_CONTAINS(run.err, "no JACK server");
+    for (int hint = 0; hint < 3; ++hint) {
+      assert_int_equal(strstr(run.err, hints[hint]) != NULL, hint == cases[i].hint);
+    }
+  }
 }
 
 static void devices_lists_gpus_or_says_why_not(void** state) {
@@ -89,7 +124,9 @@ int main(void) {
       cmocka_unit_test(a_wrong_call_exits_with_2),
       cmocka_unit_test(other_failures_exit_with_1),
       cmocka_unit_test(score_summarises),
+      cmocka_unit_test(score_shows_a_repeated_mark_once),
       cmocka_unit_test(score_lists_notes),
+      cmocka_unit_test(a_doubtful_choice_of_parts_gets_a_hint),
       cmocka_unit_test(devices_lists_gpus_or_says_why_not),
   };
   return cmocka_run_group_tests(tests, set_up, cp_scratch_leave);

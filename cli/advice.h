@@ -1,0 +1,11 @@
+// Hints for options that are allowed, but seldom do what was meant.
+#ifndef COLLAPARTE_CLI_ADVICE_H
+#define COLLAPARTE_CLI_ADVICE_H
+
+#include "cli/options.h"
+#include "io/repertoire.h"
+
+/// Says on stderr what the choice of parts may have overlooked. A repertoire gets no hints.
+void cp_advise_on_parts(const CpOptions* options, const CpRepertoire* repertoire);
+
+#endif
