@@ -30,13 +30,22 @@ static void join_player(const CpRig* rig) {
   cp_require(cp_player_join(rig->player, name, &error) == CP_OK, error.message);
 }
 
+static void signal_command(const CpRig* rig, int signal) {
+  if (rig->command) {
+    kill(rig->command, signal);
+  }
+}
+
+/// The command waits its turn, since jack2's graph can stall if one client opens as another closes.
 void cp_rig_start_server(CpRig* rig, int sample_rate, int period_frames) {
+  signal_command(rig, SIGSTOP);
   rig->sample_rate = sample_rate;
   cp_server_start(&rig->server, sample_rate, period_frames);
   cp_listener_join(&rig->listener);
   if (rig->player) {
     join_player(rig);
   }
+  signal_command(rig, SIGCONT);
 }
 
 void cp_rig_stop_server(CpRig* rig, int signal) {
@@ -156,9 +165,7 @@ void cp_rig_connect(CpRig* rig, const jack_port_t* port, const char* other) {
 
 int cp_rig_end(CpRig* rig, int signal) {
   rig->signal_frame = rig->listener.now - rig->origin;
-  if (rig->command) {
-    kill(rig->command, signal);
-  }
+  signal_command(rig, signal);
   for (time_t since = 0; rig->command;) {
     cp_rig_idle(rig, &since, "the command's exit");
   }

@@ -37,7 +37,8 @@ void cp_rig_open(CpRig* rig, int sample_rate, int period_frames);
 void cp_rig_close(CpRig* rig);
 
 /// The listener and the player leave with the server, and join the next with no connections. The
-/// log goes on, in the new server's frames.
+/// log goes on, in the new server's frames. Let the command notice the loss before starting
+/// another.
 void cp_rig_stop_server(CpRig* rig, int signal);
 void cp_rig_start_server(CpRig* rig, int sample_rate, int period_frames);
 

@@ -64,6 +64,7 @@ static void live_keeps_the_rules_with_every_feature_and_fault(void** state) {
   assert_int_equal(jack_set_freewheel(cp_rig.listener.client, false), 0);
   cp_show_await_saying("JACK is running again");
   cp_rig_stop_server(&cp_rig, SIGTERM);
+  cp_show_await_saying("the JACK server has stopped");
   cp_rig_start_server(&cp_rig, 44100, 256);
   cp_rig_await(&cp_rig, "continue", cp_log_count(cp_log, "continue") + 1);
   cp_rig_await(&cp_rig, "tick", cp_log_count(cp_log, "tick") + 48);
