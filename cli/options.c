@@ -186,6 +186,9 @@ static bool take_negation(const CpCommand* command, const char* word, CpGiven* g
 
 static CpStatus take_option(const CpCommand* command, const CpOption* option, char** argv,
                             CpGiven* given, CpOptions* options, CpError* error) {
+  if (optarg && optarg == argv[optind - 1] && strncmp(optarg, "--", 2) == 0) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "--%s needs a value before '%s'", option->name, optarg);
+  }
   if (option->commands) {
     given->options[option - cp_option_table] = true;
   }

@@ -103,6 +103,7 @@ static void wrong_calls_are_explained(void** state) {
       {"score -xy s", "no option '-xy'"},
       {"score s --notes=1", "--notes takes no value"},
       {"live s --tempo", "--tempo needs a value"},
+      {"live s --record --timebase", "--record needs a value before '--timebase'"},
       {"live s --tempo 0", "from 10 to 1000, not '0'"},
       {"live s --tempo nan", "not 'nan'"},
       {"live s --smoothness 0,5", "not '0,5'"},
