@@ -1,6 +1,11 @@
 #include "cli/advice.h"
 
+#include "base/error.h"
 #include "cli/message.h"
+#include "io/audio_file.h"
+
+#include <string.h>
+#include <sys/stat.h>
 
 static bool has_several_instruments(const CpScore* score) {
   for (size_t i = 1; i < score->n_parts; ++i) {
@@ -26,7 +31,7 @@ void cp_advise_on_parts(const CpOptions* options, const CpRepertoire* repertoire
   }
   const CpScore* const score = repertoire->scores[0];
   if (!repertoire->followed && has_several_instruments(score)) {
-    cp_message("listening for every instrument; if only one is played, name it with --follow");
+    cp_message("the score has several instruments; if only one is played, name it with --follow");
   }
   if (!repertoire->followed || !options->accompany_to.count) {
     return;
@@ -36,5 +41,34 @@ void cp_advise_on_parts(const CpOptions* options, const CpRepertoire* repertoire
     cp_message("--follow leaves no part for the accompaniment");
   } else if (has_introduction && !options->count_in_bars && !options->from) {
     cp_message("to hear the introduction, press s or add --count-in");
+  }
+}
+
+static bool is_recording(const char* path) {
+  struct stat entry;
+  CpAudioFile* file = NULL;
+  if (stat(path, &entry) != 0 || !S_ISREG(entry.st_mode) || // A pipe could block
+      cp_audio_file_open(path, 0, &file, NULL) != CP_OK) {
+    return false;
+  }
+  cp_audio_file_free(file);
+  return true;
+}
+
+void cp_advise_on_operands(const CpOptions* options, CpError* error) {
+  for (size_t i = 0; i < options->n_scores; ++i) {
+    const char* const path = options->score_paths[i];
+    const char* const extension = strrchr(path, '.');
+    if (extension && strcasecmp(extension, ".ini") == 0) {
+      cp_explain(error, "%s: not a score; a settings file goes after --config", path);
+      return;
+    }
+    if (is_recording(path)) {
+      cp_explain(error,
+                 "%s: a recording, not a score; replay and align take it as their last argument, "
+                 "and live after --input",
+                 path);
+      return;
+    }
   }
 }

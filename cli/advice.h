@@ -1,4 +1,4 @@
-// Hints for options that are allowed, but seldom do what was meant.
+// Hints for calls that seldom do what was meant.
 #ifndef COLLAPARTE_CLI_ADVICE_H
 #define COLLAPARTE_CLI_ADVICE_H
 
@@ -7,5 +7,8 @@
 
 /// Says on stderr what the choice of parts may have overlooked. A repertoire gets no hints.
 void cp_advise_on_parts(const CpOptions* options, const CpRepertoire* repertoire);
+
+/// Rewrites the error about an unreadable score, if that is a recording or a settings file.
+void cp_advise_on_operands(const CpOptions* options, CpError* error);
 
 #endif

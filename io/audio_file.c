@@ -78,7 +78,10 @@ static CpStatus open_sound(CpAudioFile* file, const char* path, CpError* error) 
   // It gets a copy, since on failure it closes the descriptor whatever it is told.
   file->sound =
       sf_open_fd(fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0), SFM_READ, &file->info, true);
-  if (!file->sound) {
+  if (!file->sound && sf_error(NULL) == SF_ERR_UNRECOGNISED_FORMAT) {
+    cp_explain(error, "%s: cannot be read as audio; convert it to WAV or FLAC, as ffmpeg does",
+               path);
+  } else if (!file->sound) {
     cp_explain(error, "%s: cannot be read as audio: %s", path, sf_strerror(NULL));
   }
   pthread_mutex_unlock(&opening);

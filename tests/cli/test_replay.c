@@ -225,10 +225,13 @@ static void a_terminal_gets_a_progress_bar(void** state) {
 static void failures_name_their_cause(void** state) {
   (void)state;
   record(0, 12, (CpTone){.sample_rate = 24000});
-  cp_assert_fails("replay take.wav tune.mid", 1, "take.wav: not a Standard MIDI File");
+  cp_assert_fails("replay take.wav tune.mid", 1, "take.wav: a recording, not a score");
+  cp_assert_fails("align tune.mid take.wav rows.csv", 1, "as their last argument");
+  cp_scratch_write("tune.ini", "tempo = 90", strlen("tempo = 90"));
+  cp_assert_fails("live tune.ini", 1, "tune.ini: not a score; a settings file goes after --config");
   cp_assert_fails("replay tune.mid", 2, "AUDIO is missing");
   cp_assert_fails("replay tune.mid take.wav --beta 1", 2, "--beta needs --method remas");
-  cp_assert_fails("replay tune.mid tune.mid", 1, "tune.mid: cannot be read as audio");
+  cp_assert_fails("replay tune.mid tune.mid", 1, "tune.mid: cannot be read as audio; convert it");
   cp_assert_fails("replay tune.mid take.wav --channel 2", 2, "take.wav: there is no channel 2");
   cp_assert_fails("replay tune.mid take.wav --from 99", 2, "no bar 99");
   cp_assert_fails("replay tune.mid take.wav --realtime --osc nonsense", 2, "nonsense");
