@@ -90,7 +90,8 @@ static int64_t joining_tick(const CpConductor* self, const CpForecast* aim) {
   const CpEstimate* const estimate = &self->player.estimate;
   const double onset = cp_clock_ticks(self->score, estimate->onset_quarter);
   double sixteenth = round(onset / CP_TICKS_PER_SIXTEENTH);
-  if (fabs(onset - sixteenth * CP_TICKS_PER_SIXTEENTH) > 1 || estimate->onset_age_s > CATCH_UP_S) {
+  const double age_s = estimate->onset_age_s + now_s(self) - self->player.heard_s;
+  if (fabs(onset - sixteenth * CP_TICKS_PER_SIXTEENTH) > 1 || age_s > CATCH_UP_S) {
     const double located = aim_quarter(self, aim, now_s(self) + LOCATE_S);
     sixteenth = ceil(cp_clock_ticks(self->score, located) / CP_TICKS_PER_SIXTEENTH);
   }

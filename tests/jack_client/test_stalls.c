@@ -30,6 +30,22 @@ static void the_clock_coasts_then_stops_and_rejoins(void** state) {
   assert_null(strstr(cp_show_summary(), "dropped 0.00"));
 }
 
+static void a_follower_that_lags_does_not_make_the_clock_stutter(void** state) {
+  (void)state;
+  cp_show_open(RATE, 256);
+  cp_show_preload("gremlin");
+  cp_show_trouble("stalled-follower", true);
+  cp_show_trouble("slow-follower", true);
+  cp_rig_launch(&cp_rig, CP_DUET());
+  cp_rig_play(&cp_rig, "waltz.wav", 0.6);
+  cp_show_trouble("stalled-follower", false);
+  cp_rig_play(&cp_rig, NULL, 3);
+  cp_show_trouble("slow-follower", false);
+  assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
+  assert_in_range(cp_log_count(cp_log, "stop"), 0, 6);
+  cp_show_check_that_no_note_hangs();
+}
+
 /// Plays so many seconds of the waltz, or with 0 all.
 static void perform_on_gpu(const char* fate, const char* hop, const char* folder, double seconds) {
   cp_show_open(RATE, 256);
@@ -80,6 +96,7 @@ static void the_cpu_takes_over_from_a_gpu_that_hangs(void** state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       CP_SHOW_TEST(the_clock_coasts_then_stops_and_rejoins),
+      CP_SHOW_TEST(a_follower_that_lags_does_not_make_the_clock_stutter),
       CP_SHOW_TEST(a_gpu_that_works_is_replayed_row_for_row),
       CP_SHOW_TEST(the_cpu_takes_over_from_a_gpu_that_fails),
       CP_SHOW_TEST(the_cpu_takes_over_from_a_gpu_that_hangs),

@@ -22,6 +22,9 @@ static void sit_through(const char* trouble) {
 CpStatus cp_follower_hear(CpFollower* follower, const float* samples, CpEstimate* estimate,
                           CpError* error) {
   sit_through("stalled-follower");
+  if (is_on("slow-follower")) {
+    usleep(12000); // Longer than a hop
+  }
   return CP_NEXT(cp_follower_hear)(follower, samples, estimate, error);
 }
 
