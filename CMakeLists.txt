@@ -77,6 +77,7 @@ if(COLLAPARTE_PROGRAM)
   endif()
   add_subdirectory(bench)
   add_subdirectory(examples/library)
+  set_target_properties(follow PROPERTIES INSTALL_RPATH ${PROJECT_BINARY_DIR})
 endif()
 
 add_subdirectory(packaging)

@@ -9,7 +9,8 @@ static const double TOGETHER_S = 0.03; // Notes that start closer than this are 
 enum {
   GOES_UP = CP_NOTE_TRILL | CP_NOTE_UPPER_MORDENT | CP_NOTE_TURN,
   GOES_DOWN = CP_NOTE_LOWER_MORDENT | CP_NOTE_TURN,
-  IS_FIGURE = GOES_UP | GOES_DOWN | CP_NOTE_TREMOLO | CP_NOTE_ROLLED,
+  // Vibrato can sound like new attacks, and under a fermata the tempo cannot rule those out.
+  IS_FIGURE = GOES_UP | GOES_DOWN | CP_NOTE_TREMOLO | CP_NOTE_ROLLED | CP_NOTE_FERMATA,
   PEDAL_DOWN_FROM = 64,
 };
 

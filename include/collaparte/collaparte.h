@@ -7,6 +7,7 @@
 #include "collaparte/array.h"
 #include "collaparte/clean.h"
 #include "collaparte/conductor.h"
+#include "collaparte/cores.h"
 #include "collaparte/cues.h"
 #include "collaparte/device.h"
 #include "collaparte/follower.h"

@@ -102,6 +102,26 @@ static void sits_out_a_written_trill_whose_notes_come_next(void** state) {
   cp_assert_keeps_up(trial);
 }
 
+static void waits_out_a_fermata_that_wavers(void** state) {
+  CpTrial* const trial = *state;
+  static const double WAVER_S = 0.19;
+  static const double HELD_ON_S = 1.6;
+  cp_sketch_invent(&trial->sketch, 0, 8, false, 1);
+  cp_sketch_enter(&trial->sketch, 8, "B4:2 A4:0.5 B4 G4 E4");
+  cp_sketch_invent(&trial->sketch, 12, 20, false, 2);
+  cp_trial_load(trial);
+  const double from_s = cp_trial_play(trial, 0, 10).end_s - 1;
+  cp_perform_rest(&trial->take, HELD_ON_S);
+  const double to_s = cp_trial_play(trial, 10, 20).start_s;
+  mark(trial, 8, B4, CP_NOTE_FERMATA);
+  for (int i = 2; from_s + (i + 1) * WAVER_S < to_s; ++i) {
+    cp_trial_add_note(trial, from_s + i * WAVER_S, WAVER_S, B4);
+  }
+  hear(trial);
+  cp_assert_stays(trial, from_s + 0.2, to_s - 0.05, 8, 10);
+  cp_assert_follows(trial, 1, 0.15);
+}
+
 /// Two strains of 16 quarters, the first of them repeated. The value is the rest between them.
 static void compose_with_a_repeat(CpTrial* trial) {
   static const CpShortcut shortcut = {.from_quarter = 16, .to_quarter = 32};
@@ -144,6 +164,7 @@ int main(int argc, char** argv) {
       CP_TRIAL(the_pedal_holds_notes_until_it_is_changed),
       CP_TRIAL(a_fermata_draws_out_the_last_note_under_it),
       CP_TRIAL(sits_out_a_written_trill_whose_notes_come_next),
+      CP_TRIAL(waits_out_a_fermata_that_wavers),
       CP_TRIAL_WITH(follows_at_once_when_a_repeat_is_left_out_after, 0),
       CP_TRIAL_WITH(follows_at_once_when_a_repeat_is_left_out_after, 4),
       CP_TRIAL_WITH(takes_the_repeat_with_the_player_after, 0),
