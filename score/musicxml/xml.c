@@ -198,7 +198,8 @@ static void feed(Parser* parser, const uint8_t* bytes, size_t size, const char* 
         XML_STATUS_OK) {
       return;
     }
-    // Expat scans an unfinished tag anew with each chunk.
+    // Expat scans an unfinished tag anew with each chunk. Newer versions wait until it has doubled,
+    // and give no index meanwhile, so with them the refusal may come at twice the limit.
     const XML_Index parsed = XML_GetCurrentByteIndex(expat);
     if (parsed >= 0 && fed - (size_t)parsed > MAX_TAG_BYTES) {
       exceed(parser, MAX_TAG_BYTES >> 20, "MiB in one tag or comment");

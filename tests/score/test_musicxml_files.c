@@ -174,7 +174,7 @@ static void files_past_a_limit_are_refused(void** state) {
       {"<!DOCTYPE a [", "<!ENTITY e# ''>", 65, "]>", "64 declared"},
       {IN_BAR, "<a>", 62, "", "64 levels"},
       {"<a", " b#=''", 101, "/>", "100 attributes"},
-      {IN_BAR "<!--", TEN("long"), 40000, "-->", "1 MiB in one tag"},
+      {IN_BAR "<!--", TEN("long"), 120000, "-->", "1 MiB in one tag"},
       {IN_BAR, TEN("<a/>"), 60000, "", "32 MiB in one bar"},
       {"<score-partwise><part-list>", "<score-part id='#'/>", 1025, "", "1024 parts"},
       {"<score-partwise><part>", "<measure/>", CP_MAX_BARS + 1, "", "100000 bars"},
