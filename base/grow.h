@@ -1,4 +1,4 @@
-// Arrays that grow with a recording.
+// Arrays that grow, and keep count of their room.
 #ifndef COLLAPARTE_BASE_GROW_H
 #define COLLAPARTE_BASE_GROW_H
 

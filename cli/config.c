@@ -3,6 +3,7 @@
 #include "cli/config.h"
 
 #include "base/error.h"
+#include "base/grow.h"
 #include "cli/config_value.h"
 #include "cli/option_value.h"
 
@@ -36,14 +37,8 @@ static Texts values; // What the options point to
 static Texts scores;
 
 static CpStatus append(Texts* texts, const char* text, CpError* error) {
-  if (texts->count == texts->room) {
-    const char** const items =
-        (const char**)reallocarray((void*)texts->items, 2 * texts->room + 1, sizeof *items);
-    if (!items) {
-      return CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
-    }
-    texts->items = items;
-    texts->room = 2 * texts->room + 1;
+  if (!CP_GROW(texts->items, texts->room, texts->count + 1)) {
+    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
   }
   texts->items[texts->count++] = text;
   return CP_OK;

@@ -1,6 +1,7 @@
 #include "io/cue_sheet.h"
 
 #include "base/error.h"
+#include "base/grow.h"
 #include "io/cue_places.h"
 #include "io/text_file.h"
 
@@ -21,13 +22,8 @@ static CpStatus out_of_memory(CpError* error) {
 }
 
 static CpStatus add_cue(CpCueSheet* sheet, CpCue cue, CpError* error) {
-  if (sheet->count == sheet->room) {
-    CpCue* const cues = reallocarray(sheet->cues, 2 * sheet->room + 1, sizeof *cues);
-    if (!cues) {
-      return out_of_memory(error);
-    }
-    sheet->cues = cues;
-    sheet->room = 2 * sheet->room + 1;
+  if (!CP_GROW(sheet->cues, sheet->room, sheet->count + 1)) {
+    return out_of_memory(error);
   }
   sheet->cues[sheet->count++] = cue;
   return CP_OK;

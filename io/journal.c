@@ -1,6 +1,7 @@
 #include "io/journal.h"
 
 #include "base/error.h"
+#include "base/grow.h"
 #include "io/text_file.h"
 
 #include <math.h>
@@ -39,13 +40,8 @@ void cp_journal_put(FILE* stream, const CpIncident* incident) {
 }
 
 bool cp_journal_add(CpJournal* journal, const CpIncident* incident) {
-  const size_t count = journal->count;
-  if ((count & (count - 1)) == 0) { // The room doubles at each power of two
-    CpIncident* const larger = reallocarray(journal->incidents, 2 * count + 1, sizeof *incident);
-    if (!larger) {
-      return false;
-    }
-    journal->incidents = larger;
+  if (!CP_GROW(journal->incidents, journal->room, journal->count + 1)) {
+    return false;
   }
   journal->incidents[journal->count++] = *incident;
   return true;

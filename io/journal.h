@@ -9,7 +9,7 @@
 
 typedef struct {
   CpIncident* incidents; ///< In the order in which the follower was told them
-  size_t count;
+  size_t count, room;
 } CpJournal;
 
 /// A failed write shows in ferror().

@@ -1,6 +1,7 @@
 #include "io/pair_list.h"
 
 #include "base/error.h"
+#include "base/grow.h"
 #include "io/pair_line.h"
 #include "io/text_file.h"
 
@@ -33,13 +34,8 @@ static bool is_heading(const Reader* reader, const char* line, const char* audio
 
 static bool add_pair(const Reader* reader, const CpCells* cells) {
   CpPairList* const list = reader->list;
-  if (list->count == list->room) {
-    CpPair* const pairs = reallocarray(list->pairs, 2 * list->room + 1, sizeof *pairs);
-    if (!pairs) {
-      return false;
-    }
-    list->pairs = pairs;
-    list->room = 2 * list->room + 1;
+  if (!CP_GROW(list->pairs, list->room, list->count + 1)) {
+    return false;
   }
   CpPair* const pair = &list->pairs[list->count++];
   *pair = (CpPair){cp_text_file_resolve(&reader->file, cells->texts[0]),

@@ -1,6 +1,7 @@
 #include "io/score_files.h"
 
 #include "base/error.h"
+#include "base/grow.h"
 
 #include <fts.h>
 #include <search.h>
@@ -55,13 +56,8 @@ static CpStatus add(Search* search, const char* path, const char* folder, CpErro
   if (tfind(path, &search->paths, compare_paths)) {
     return CP_OK;
   }
-  if (files->count == files->room) {
-    const size_t room = 2 * files->room + 1;
-    CpScoreFile* const items = reallocarray(files->items, room, sizeof *items);
-    if (!items) {
-      return CP_FAIL(error, CP_ERR_MEMORY, "%s: out of memory", path);
-    }
-    *files = (CpScoreFiles){items, files->count, room};
+  if (!CP_GROW(files->items, files->room, files->count + 1)) {
+    return CP_FAIL(error, CP_ERR_MEMORY, "%s: out of memory", path);
   }
   char* const copy = strdup(path);
   if (!copy || !tsearch(copy, &search->paths, compare_paths)) {
