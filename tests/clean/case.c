@@ -13,10 +13,7 @@ static float* kept[MAX_IMAGES]; ///< Freed after each test
 static int n_kept;
 
 void cp_case_read_arguments(int argc, char** argv) {
-  if (argc > 1 && strcmp(argv[1], "gpu") == 0) {
-    device.kind = CP_DEVICE_GPU;
-    cp_skip_without_gpu();
-  }
+  device = cp_device_of_test(argc, argv);
   cmocka_set_test_filter(argc > 2 ? argv[2] : NULL);
 }
 

@@ -4,8 +4,6 @@
 #include "tests/follow/trial.h"
 #include "tests/support/gpu.h"
 
-#include <string.h>
-
 enum {
   B4 = 71,
   C5 = 72,
@@ -154,10 +152,7 @@ static void takes_the_repeat_with_the_player_after(void** state) {
 }
 
 int main(int argc, char** argv) {
-  if (argc > 1 && strcmp(argv[1], "gpu") == 0) {
-    cp_skip_without_gpu();
-    device.kind = CP_DEVICE_GPU;
-  }
+  device = cp_device_of_test(argc, argv);
   cmocka_set_test_filter(argc > 2 ? argv[2] : NULL);
   const struct CMUnitTest tests[] = {
       CP_TRIAL(an_ornament_lasts_as_long_as_its_note),

@@ -298,10 +298,7 @@ static void says_how_much_gpu_memory_is_lacking(void** state) {
 }
 
 int main(int argc, char** argv) {
-  if (argc > 1 && strcmp(argv[1], "gpu") == 0) {
-    cp_skip_without_gpu();
-    device.kind = CP_DEVICE_GPU;
-  }
+  device = cp_device_of_test(argc, argv);
   cmocka_set_test_filter(argc > 2 ? argv[2] : NULL);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(has_the_signs_and_quarters_of_pywavelets),

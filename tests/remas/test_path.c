@@ -202,11 +202,7 @@ static void stays_finished_when_no_path_is_left(void** state) {
 }
 
 int main(int argc, char** argv) {
-  (void)argv;
-  if (argc > 1) {
-    cp_skip_without_gpu();
-  }
-  device.kind = argc > 1 ? CP_DEVICE_GPU : CP_DEVICE_CPU;
+  device = cp_device_of_test(argc, argv);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(matches_the_reference_for_any_beta),
       cmocka_unit_test(matches_the_reference_with_many_bases),

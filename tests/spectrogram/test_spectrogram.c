@@ -192,12 +192,8 @@ static void wrong_options_are_refused_by_name(void** state) {
 }
 
 int main(int argc, char** argv) {
-  const bool on_gpu = argc > 1 && strcmp(argv[1], "gpu") == 0;
-  if (on_gpu) {
-    cp_skip_without_gpu();
-  }
   defaults = cp_spectrogram_defaults();
-  defaults.device.kind = on_gpu ? CP_DEVICE_GPU : CP_DEVICE_CPU;
+  defaults.device = cp_device_of_test(argc, argv);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(every_power_of_two_follows_the_definition),
       cmocka_unit_test(awkward_sizes_follow_the_definition),

@@ -1,5 +1,4 @@
 #include "tests/stats/case.h"
-#include "tests/support/gpu.h"
 
 #include <float.h>
 #include <stdio.h>
@@ -7,9 +6,8 @@
 
 static CpDevice device = {CP_DEVICE_CPU, 0};
 
-void cp_case_use_gpu(void) {
-  cp_skip_without_gpu();
-  device.kind = CP_DEVICE_GPU;
+void cp_case_use(CpDevice chosen) {
+  device = chosen;
 }
 
 CpStatsPlan* cp_case_plan(CpStatsOptions options) {

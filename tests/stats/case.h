@@ -7,8 +7,8 @@
 #include "tests/support/random.h"
 #include "tests/support/require.h"
 
-/// Takes a GPU from here on. Without one, the program ends as skipped.
-void cp_case_use_gpu(void);
+/// The device of all later plans.
+void cp_case_use(CpDevice chosen);
 
 CpStatsPlan* cp_case_plan(CpStatsOptions options);
 size_t cp_case_count(CpStatsOptions options);

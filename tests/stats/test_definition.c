@@ -2,6 +2,7 @@
 // `test_stats_definition [cpu|gpu [FILTER]]`
 #include "base/error.h"
 #include "tests/stats/case.h"
+#include "tests/support/gpu.h"
 
 static size_t pick(CpRandom* random, size_t limit) {
   return (size_t)cp_random_below(random, (int)limit);
@@ -197,9 +198,7 @@ static void wrong_options_are_refused(void** state) {
 }
 
 int main(int argc, char** argv) {
-  if (argc > 1 && strcmp(argv[1], "gpu") == 0) {
-    cp_case_use_gpu();
-  }
+  cp_case_use(cp_device_of_test(argc, argv));
   cmocka_set_test_filter(argc > 2 ? argv[2] : NULL);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(random_arrays_match_the_definition),

@@ -1,6 +1,8 @@
 // Inputs that other programs have got wrong. `test_stats_pitfalls gpu` takes a GPU.
 #include "tests/stats/case.h"
 
+#include "tests/support/gpu.h"
+
 enum {
   LARGE = 300000, // Cut into parts on either device
 };
@@ -183,9 +185,7 @@ static void more_than_2_to_the_32_ones_have_no_deviation(void** state) {
 }
 
 int main(int argc, char** argv) {
-  if (argc > 1 && strcmp(argv[1], "gpu") == 0) {
-    cp_case_use_gpu();
-  }
+  cp_case_use(cp_device_of_test(argc, argv));
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_batch_has_its_own_limits),
       cmocka_unit_test(few_tiles_are_all_clipped),

@@ -1,6 +1,8 @@
 // Values and results that stay on the GPU, on the caller's stream.
 #include "tests/stats/case.h"
 
+#include "tests/support/gpu.h"
+
 #include <cuda_runtime_api.h>
 
 static void* allocate(size_t bytes) {
@@ -90,7 +92,8 @@ static void more_than_2_to_the_32_values_are_reached(void** state) {
 }
 
 int main(int argc, char** argv) {
-  cp_case_use_gpu();
+  cp_skip_without_gpu();
+  cp_case_use((CpDevice){CP_DEVICE_GPU, 0});
   cmocka_set_test_filter(argc > 1 ? argv[1] : "*");
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(device_arrays_match_the_definition),

@@ -5,6 +5,7 @@
 #include "collaparte/device.h"
 
 #include <err.h>
+#include <string.h>
 
 /// Without a GPU, ends the program with the status that ctest reports as skipped.
 static inline void cp_skip_without_gpu(void) {
@@ -13,6 +14,16 @@ static inline void cp_skip_without_gpu(void) {
   if (cp_gpu_count(&why) == 0) {
     errx(skipped, "skipped: %s", why.message);
   }
+}
+
+/// For a test that runs on either device: the GPU if its first argument is "gpu", or else the CPU.
+static inline CpDevice cp_device_of_test(int argc, char** argv) {
+  CpDevice device = {CP_DEVICE_CPU, 0};
+  if (argc > 1 && strcmp(argv[1], "gpu") == 0) {
+    cp_skip_without_gpu();
+    device.kind = CP_DEVICE_GPU;
+  }
+  return device;
 }
 
 #endif
