@@ -115,25 +115,30 @@ static void end_interlude(CpConductor* self) {
   cp_pulse_drop_line(&self->player.pulse);
 }
 
-static double written_gap_s(const CpScore* score, double quarter, double other_quarter) {
-  return fabs(cp_score_seconds(score, quarter) - cp_score_seconds(score, other_quarter));
+static bool is_near(const CpScore* score, double quarter, double other_quarter) {
+  return fabs(cp_score_seconds(score, quarter) - cp_score_seconds(score, other_quarter)) <= LEAP_S;
 }
 
 /// Such a leap is believed only if it outlasts the clock's coasting. A repeat that is left out is
 /// believed at once.
 static bool is_doubtful_leap(const CpConductor* self, const CpEstimate* estimate) {
+  if (self->transport != ROLLING || self->interlude.on ||
+      now_s(self) - self->cued_s <= LONG_RUN_S) {
+    return false;
+  }
   const CpScore* const score = self->score;
   const CpEstimate* const last = &self->player.estimate;
-  const double gap_s = fmin(written_gap_s(score, estimate->onset_quarter, last->onset_quarter),
-                            written_gap_s(score, estimate->onset_quarter, last->next_quarter));
-  bool is_doubtful = self->transport == ROLLING && !self->interlude.on &&
-                     now_s(self) - self->cued_s > LONG_RUN_S &&
-                     (estimate->piece != self->piece || gap_s > LEAP_S);
-  for (size_t i = 0; is_doubtful && i < score->n_shortcuts; ++i) {
-    is_doubtful =
-        written_gap_s(score, estimate->onset_quarter, score->shortcuts[i].to_quarter) > LEAP_S;
+  const double onset = estimate->onset_quarter;
+  if (estimate->piece == self->piece &&
+      (is_near(score, onset, last->onset_quarter) || is_near(score, onset, last->next_quarter))) {
+    return false;
   }
-  return is_doubtful;
+  for (size_t i = 0; i < score->n_shortcuts; ++i) {
+    if (is_near(score, onset, score->shortcuts[i].to_quarter)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate) {
