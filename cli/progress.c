@@ -1,8 +1,8 @@
 #include "cli/progress.h"
 
+#include "base/monotonic.h"
 #include "cli/duration.h"
 
-#include <time.h>
 #include <unistd.h>
 
 static const char clear_line[] = "\r\033[K";
@@ -10,15 +10,9 @@ static const char full_bar[] = "##############################";
 static const double draw_interval_s = 0.1;
 static const double short_work_s = 0.5;
 
-static double read_clock_s(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 /// Clears the line, if it is time to draw it again.
 static bool begin_line(CpProgress* progress) {
-  const double now_s = read_clock_s();
+  const double now_s = cp_now_s();
   if (!progress->is_shown || now_s < progress->next_draw_s) {
     return false;
   }
@@ -55,7 +49,7 @@ static void show_share(void* progress, double share) {
 
 CpOnProgress cp_progress_start(CpProgress* progress) {
   *progress =
-      (CpProgress){.is_shown = isatty(STDERR_FILENO), .next_draw_s = read_clock_s() + short_work_s};
+      (CpProgress){.is_shown = isatty(STDERR_FILENO), .next_draw_s = cp_now_s() + short_work_s};
   return (CpOnProgress){show_share, progress};
 }
 

@@ -1,17 +1,16 @@
 #include "offline/replay.h"
 
 #include "base/error.h"
+#include "base/monotonic.h"
 #include "io/position_csv.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <time.h>
 
 typedef struct {
   const CpReplay* replay;
   double sample_rate;
-  struct timespec start;
+  double start_s; ///< On the monotonic clock
   size_t batch_hops;
   float* samples;
   CpEstimate* estimates;
@@ -31,15 +30,6 @@ CpStatus cp_replay_open_audio(CpReplay* replay, const char* path, int channel, C
                    path, rate, CP_MIN_SAMPLE_RATE, CP_MAX_SAMPLE_RATE);
   }
   return CP_OK;
-}
-
-/// Waits for an absolute time, so that a late hop does not delay those after it.
-static void sleep_until(struct timespec start, double seconds) {
-  const int64_t ns_per_s = 1000000000;
-  const int64_t ns = start.tv_nsec + (int64_t)(seconds * (double)ns_per_s);
-  const struct timespec due = {.tv_sec = start.tv_sec + ns / ns_per_s, .tv_nsec = ns % ns_per_s};
-  while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &due, NULL) == EINTR) {
-  }
 }
 
 static void send_cues(const CpReplay* replay, uint64_t frame) {
@@ -88,7 +78,7 @@ static CpStatus report(const Run* run, const CpEstimate* estimate, CpError* erro
   const CpReplay* const replay = run->replay;
   const double heard_s = (double)estimate->frame / run->sample_rate;
   if (replay->realtime) {
-    sleep_until(run->start, heard_s);
+    cp_sleep_until(run->start_s + heard_s);
   }
   conduct(replay, estimate->frame);
   cp_conductor_hear(replay->conductor, estimate);
@@ -168,7 +158,7 @@ CpStatus cp_replay_run(const CpReplay* replay, CpError* error) {
              .estimates = calloc(n_hops, sizeof *run.estimates)};
   CpStatus status = CP_OK;
   if (run.samples && run.estimates) {
-    clock_gettime(CLOCK_MONOTONIC, &run.start);
+    run.start_s = cp_now_s();
     cp_position_csv_header(replay->csv, &replay->repertoire);
   } else {
     status = CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the audio");

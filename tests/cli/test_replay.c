@@ -1,4 +1,5 @@
 // `collaparte replay` on synthetic performances.
+#include "base/monotonic.h"
 #include "tests/cli/run.h"
 #include "tests/scratch.h"
 #include "tests/support/sketch.h"
@@ -8,7 +9,6 @@
 #include <sndfile.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <time.h>
 
 enum {
   SECONDS,
@@ -172,12 +172,6 @@ static void hints_reach_the_follower(void** state) {
   assert_followed(&passage, replay("--from 3 --tuning 415 --transpose 2 --tempo 110"));
 }
 
-static double now_s(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 static void realtime_keeps_the_pace_and_sends_osc(void** state) {
   (void)state;
   int port = 0;
@@ -189,10 +183,10 @@ static void realtime_keeps_the_pace_and_sends_osc(void** state) {
   static Row batched[150];
   replay("");
   memcpy(batched, rows, sizeof batched);
-  const double start_s = now_s();
+  const double start_s = cp_now_s();
   assert_int_equal(replay(options), 150);
   assert_memory_equal(rows, batched, sizeof batched);
-  assert_true(now_s() - start_s >= 1.5); // A busy machine can only make this longer
+  assert_true(cp_now_s() - start_s >= 1.5); // A busy machine can only make this longer
 
   int n_positions = 0;
   int n_beats = 0;
