@@ -5,7 +5,7 @@
 // milliseconds on a core that the awaited thread may need, and only the environment can stop that.
 #include "collaparte/cores.h"
 
-#include "gpu/memory.h"
+#include "base/memory.h"
 
 #include <limits.h>
 #include <linux/futex.h>

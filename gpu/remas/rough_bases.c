@@ -4,7 +4,7 @@
 // first lifted into four octaves. A narrower range is lowered until it fills those.
 #include "gpu/remas/rough_bases.h"
 
-#include "gpu/memory.h"
+#include "base/memory.h"
 
 #include <float.h>
 #include <limits.h>

@@ -1,7 +1,7 @@
 #include "gpu/remas/spectrum_cpu.h"
 
+#include "base/memory.h"
 #include "gpu/fft_cpu.h"
-#include "gpu/memory.h"
 
 struct CpRemasAnalyser {
   float windowed[CP_REMAS_FFT];

@@ -1,7 +1,7 @@
 #include "gpu/remas/warper.h"
 
 #include "base/error.h"
-#include "gpu/memory.h"
+#include "base/memory.h"
 #include "gpu/module.h"
 #include "gpu/remas/spectrum_cpu.h"
 #include "gpu/remas/warper_cpu.h"

@@ -1,6 +1,6 @@
 #include "gpu/remas/warper_cpu.h"
 
-#include "gpu/memory.h"
+#include "base/memory.h"
 #include "gpu/remas/rough_bases.h"
 
 #include <float.h>

@@ -1,6 +1,7 @@
 #include "collaparte/spectrogram.h"
 
 #include "base/error.h"
+#include "base/gpu_start.h"
 #include "collaparte/cores.h"
 #include "gpu/module.h"
 #include "gpu/spectrogram/back_end.h"
@@ -10,7 +11,6 @@
 
 // What decides between the CPU and a GPU, for arrays in host memory.
 static const double CORE_S_PER_BUTTERFLY = 0.2e-9;
-static const double GPU_START_S = 0.6;
 static const double BUS_BYTES_PER_S = 5e9;
 
 struct CpSpectrogram {
@@ -87,7 +87,7 @@ static bool gpu_would_be_faster(const CpSpectrogram* plan) {
   const double bytes = n_frames * (plan->framing.hop + plan->framing.n_bins) * sizeof(float);
   const double cpu_s =
       n_frames * size * log2(size) * CORE_S_PER_BUTTERFLY / (double)cp_core_count();
-  return GPU_START_S + bytes / BUS_BYTES_PER_S < cpu_s;
+  return CP_GPU_START_S + bytes / BUS_BYTES_PER_S < cpu_s;
 }
 
 static CpStatus open_on(CpSpectrogram* plan, CpDevice device, CpError* error) {

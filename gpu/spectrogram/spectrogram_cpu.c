@@ -1,9 +1,9 @@
 // A spectrogram on all cores. Each thread fills a tile of spectra in its own cache, and then turns
 // it into the rows of the result.
 #include "base/error.h"
+#include "base/memory.h"
 #include "collaparte/cores.h"
 #include "gpu/fft_cpu.h"
-#include "gpu/memory.h"
 #include "gpu/spectrogram/abreast_cpu.h"
 #include "gpu/spectrogram/back_end.h"
 #include "gpu/spectrogram/chirp_cpu.h"
