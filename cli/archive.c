@@ -95,13 +95,9 @@ static void weigh(void* context, size_t index) {
   cp_replay_clear(&replay);
 }
 
-static void already_said(const char* message) {
-  (void)message;
-}
-
 static CpStatus prepare(Archive* archive, const Job* job, CpReplay* replay, CpError* error) {
   const CpOptions* const options = archive->options;
-  CpStatus status = open_pair(archive, job, already_said, replay, error);
+  CpStatus status = open_pair(archive, job, cp_already_said, replay, error);
   if (status != CP_OK) {
     return status;
   }

@@ -13,7 +13,7 @@
 
 typedef struct {
   const char** items;
-  size_t count, room;
+  size_t count;
 } Texts;
 
 typedef struct {
@@ -35,14 +35,6 @@ typedef struct {
 
 static Texts values; // What the options point to
 static Texts scores;
-
-static CpStatus append(Texts* texts, const char* text, CpError* error) {
-  if (!CP_GROW(texts->items, texts->room, texts->count + 1)) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
-  }
-  texts->items[texts->count++] = text;
-  return CP_OK;
-}
 
 static bool is_one_of(const char* text, const char* const* words) {
   while (*words && strcasecmp(text, *words) != 0) {
@@ -108,14 +100,14 @@ static CpStatus read_setting(Reader* reader, const char* section, const char* ke
   char* const text = reader->line + strcspn(reader->line, "=:") + 1;
   status = cp_config_read_value(&reader->file, option, text, &value, reader->error);
   if (status == CP_OK) {
-    status = append(&values, value, reader->error);
+    status = CP_APPEND(values.items, values.count, value, reader->error);
   }
   if (status != CP_OK) {
     free(value);
     return status;
   }
   if (option == &cp_config_score) {
-    return append(&scores, value, reader->error);
+    return CP_APPEND(scores.items, scores.count, value, reader->error);
   }
   return option->type == CP_OPTION_LIST ? set_option(option, value, reader->options, reader->error)
                                         : set_once(reader, option, value, is_for_command);

@@ -125,5 +125,5 @@ CpStatus cp_config_read_value(const CpTextFile* file, const CpOption* option, ch
     return CP_FAIL(error, CP_ERR_FORMAT, "%s needs a value", option->name);
   }
   *value = option->type == CP_OPTION_PATH ? resolve(file, bare) : strdup(bare);
-  return *value ? CP_OK : CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
+  return *value ? CP_OK : CP_OUT_OF_MEMORY(error);
 }

@@ -70,15 +70,11 @@ static CpStatus check_one(const CpOptions* options, int kind, const char* audio_
                   : CP_OK;
 }
 
-static void already_said(const char* message) {
-  (void)message;
-}
-
 CpStatus cp_exports_check(const CpOptions* options, const CpRepertoire* repertoire,
                           const char* audio_path, CpError* error) {
   CpScoreFiles scores = {0};
   CpStatus status =
-      cp_score_files_find(options->score_paths, options->n_scores, already_said, &scores, error);
+      cp_score_files_find(options->score_paths, options->n_scores, cp_already_said, &scores, error);
   for (int kind = 0; kind < CP_EXPORT_KINDS && status == CP_OK; ++kind) {
     if (options->exports[kind]) {
       status = cp_exports_spare_inputs(options, repertoire, options->exports[kind], error);

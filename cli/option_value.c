@@ -53,14 +53,12 @@ static CpStatus choose(const CpOption* option, const char* text, int* choice, Cp
       return CP_OK;
     }
   }
-  CpError list = {""};
-  for (int i = 0; i < count; ++i) {
-    const CpError before = list;
-    const char* const joint = i + 1 < count ? ", " : " or ";
-    cp_explain(&list, "%s%s%s", before.message, i ? joint : "", option->choices[i]);
+  cp_explain(error, "--%s takes %s", option->name, option->choices[0]);
+  for (int i = 1; i < count; ++i) {
+    cp_explain_more(error, "%s%s", i + 1 < count ? ", " : " or ", option->choices[i]);
   }
-  return CP_FAIL(error, CP_ERR_ARGUMENT, "--%s takes %s, not '%s'", option->name, list.message,
-                 text);
+  cp_explain_more(error, ", not '%s'", text);
+  return CP_ERR_ARGUMENT;
 }
 
 CpStatus cp_option_set(const CpOption* option, const char* text, void* settings, CpError* error) {

@@ -69,7 +69,7 @@ static CpStatus open_journal(const CpOptions* options, CpReplay* replay, CpError
       cp_following_find_start(options, &replay->repertoire, &locate.quarter, error);
   if ((options->from && !cp_journal_add(&replay->journal, &locate)) ||
       (options->count_in_bars && !cp_journal_add(&replay->journal, &start))) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
+    return CP_OUT_OF_MEMORY(error);
   }
   return status;
 }

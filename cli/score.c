@@ -89,7 +89,7 @@ static void print_pitch(const char* before, int pitch) {
 static CpStatus print_parts(const CpScore* score, CpError* error) {
   Range* ranges = calloc(score->n_parts, sizeof *ranges);
   if (!ranges) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
+    return CP_OUT_OF_MEMORY(error);
   }
   for (size_t i = 0; i < score->n_notes; ++i) {
     const int pitch = score->notes[i].pitch;
@@ -123,7 +123,7 @@ static void print_length(const CpScore* score) {
 static CpStatus print_text(const char* label, const char* text, CpError* error) {
   char* const printable = cp_printable_new(text);
   if (!printable) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
+    return CP_OUT_OF_MEMORY(error);
   }
   printf("%-8s %s", label, printable);
   free(printable);
@@ -163,7 +163,7 @@ static CpStatus print_markers(const CpScore* score, CpError* error) {
     char* const copy = strdup(line);
     if (!copy || !tsearch(copy, &printed, compare_lines)) {
       free(copy);
-      status = CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
+      status = CP_OUT_OF_MEMORY(error);
     }
   }
   tdestroy(printed, free);

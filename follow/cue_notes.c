@@ -1,7 +1,5 @@
 #include "follow/cue_notes.h"
 
-#include "base/midi.h"
-
 #include <math.h>
 
 static bool is_note_on(const CpCue* cue) {

@@ -2,6 +2,7 @@
 #ifndef COLLAPARTE_FOLLOW_CUE_NOTES_H
 #define COLLAPARTE_FOLLOW_CUE_NOTES_H
 
+#include "base/midi.h"
 #include "collaparte/cues.h"
 
 typedef struct {
@@ -14,7 +15,7 @@ typedef struct {
 
 /// All zero is silence. No key sounds twice, so there is room for every one.
 typedef struct {
-  CpCueNote items[16 * 128];
+  CpCueNote items[CP_MIDI_CHANNELS * CP_MIDI_KEYS];
   size_t count;
 } CpCueNotes;
 

@@ -32,7 +32,7 @@ struct CpPrompter {
   CpCueNotes notes;
 };
 
-static bool is_span(CpSpan span) {
+static bool is_span(CpCueSpan span) {
   return span.quarters >= 0 && span.quarters <= CP_MAX_QUARTERS && span.seconds >= 0 &&
          span.seconds <= CP_MAX_QUARTERS;
 }

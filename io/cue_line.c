@@ -155,7 +155,7 @@ static CpStatus take_arguments(Parser* parser) {
       return expected(parser, "a 32-bit number such as 3 or 0.5, or \"text\" in quotes", word);
     }
   }
-  return CP_FAIL(parser->error, CP_ERR_MEMORY, "out of memory");
+  return CP_OUT_OF_MEMORY(parser->error);
 }
 
 static CpStatus take_message(Parser* parser) {

@@ -17,25 +17,13 @@ typedef struct {
   CpCueLine line;
 } Reader;
 
-static CpStatus out_of_memory(CpError* error) {
-  return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the cues");
-}
-
-static CpStatus add_cue(CpCueSheet* sheet, CpCue cue, CpError* error) {
-  if (!CP_GROW(sheet->cues, sheet->room, sheet->count + 1)) {
-    return out_of_memory(error);
-  }
-  sheet->cues[sheet->count++] = cue;
-  return CP_OK;
-}
-
 /// Puts a message first among the sheet's packets.
 static CpStatus add_packet(CpCueSheet* sheet, const char* address, lo_message arguments,
                            CpError* error) {
   const size_t size = lo_message_length(arguments, address);
   CpOscPacket* const packet = malloc(sizeof *packet + size);
   if (!packet) {
-    return out_of_memory(error);
+    return CP_OUT_OF_MEMORY(error);
   }
   *packet = (CpOscPacket){.next = sheet->packets, .size = size};
   lo_message_serialise(arguments, address, packet->bytes, NULL);
@@ -47,16 +35,16 @@ static CpStatus add_mark(CpCueSheet* sheet, size_t piece, const CpMarker* mark, 
   lo_message arguments = lo_message_new();
   const CpStatus status = arguments && lo_message_add_string(arguments, mark->text) == 0
                               ? add_packet(sheet, "/collaparte/cue", arguments, error)
-                              : out_of_memory(error);
+                              : CP_OUT_OF_MEMORY(error);
   lo_message_free(arguments);
   const CpCue cue = {.piece = piece, .quarter = mark->quarter, .data = sheet->packets};
-  return status == CP_OK ? add_cue(sheet, cue, error) : status;
+  return status == CP_OK ? CP_APPEND(sheet->cues, sheet->count, cue, error) : status;
 }
 
 /// In the meter of the bar that holds `quarter`.
-static CpSpan to_span(const CpScore* score, CpCueTime time, double quarter) {
+static CpCueSpan to_span(const CpScore* score, CpCueTime time, double quarter) {
   const CpBar* const bar = cp_score_bar_at(score, quarter);
-  return (CpSpan){(time.bars * bar->beats + time.beats) * 4 / bar->beat_type, time.seconds};
+  return (CpCueSpan){(time.bars * bar->beats + time.beats) * 4 / bar->beat_type, time.seconds};
 }
 
 static CpStatus add_place(void* context, double quarter, CpError* error) {
@@ -75,16 +63,15 @@ static CpStatus add_place(void* context, double quarter, CpError* error) {
                      .n_midi = line->n_midi,
                      .length = to_span(score, line->length, quarter),
                      .data = line->address ? reader->sheet->packets : NULL};
-  return add_cue(reader->sheet, cue, error);
+  return CP_APPEND(reader->sheet->cues, reader->sheet->count, cue, error);
 }
 
 static CpStatus refuse_piece(const CpRepertoire* repertoire, const char* cause, CpError* error) {
-  CpError list = {""};
-  for (size_t i = 0; i < repertoire->count && strlen(list.message) + 1 < sizeof list; ++i) {
-    const CpError before = list;
-    cp_explain(&list, "%s%s'%s'", before.message, i ? ", " : "", repertoire->names[i]);
+  cp_explain(error, "%s; the pieces are ", cause);
+  for (size_t i = 0; i < repertoire->count; ++i) {
+    cp_explain_more(error, "%s'%s'", i ? ", " : "", repertoire->names[i]);
   }
-  return CP_FAIL(error, CP_ERR_FORMAT, "%s; the pieces are %s", cause, list.message);
+  return CP_ERR_FORMAT;
 }
 
 static CpStatus choose_piece(Reader* reader, CpWords* words, CpError* error) {
@@ -113,8 +100,8 @@ static CpStatus read_cue(Reader* reader, CpWords* words, CpError* error) {
                    CP_MAX_CUE_LINES);
   }
   lo_message arguments = lo_message_new();
-  CpStatus status =
-      arguments ? cp_cue_line_parse(words, &reader->line, arguments, error) : out_of_memory(error);
+  CpStatus status = arguments ? cp_cue_line_parse(words, &reader->line, arguments, error)
+                              : CP_OUT_OF_MEMORY(error);
   if (status == CP_OK && reader->line.address) {
     status = add_packet(sheet, reader->line.address, arguments, error);
   }

@@ -20,7 +20,7 @@ typedef struct CpOscPacket {
 /// Each cue is either MIDI, or has a CpOscPacket as its `data`.
 typedef struct {
   CpCue* cues;
-  size_t count, room;
+  size_t count;
   size_t n_midi, n_osc; ///< How many lines of the file are of each kind
   CpOscPacket* packets;
 } CpCueSheet;

@@ -1,9 +1,8 @@
 #include "io/cue_words.h"
 
+#include "base/encoding.h"
 #include "base/error.h"
 
-#include <iconv.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,17 +53,9 @@ static const char* copy_word(const char* in, CpWord* word, char** out) {
 }
 
 /// Comments are not asked, so that an accent in one does no harm in any encoding.
-static bool is_utf8(char* text, size_t size) {
-  iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
-  if ((intptr_t)decoder == -1) {
-    return false;
-  }
+static bool is_utf8(const char* text, size_t size) {
   wchar_t decoded[2 * CP_MAX_CUE_LINE_BYTES];
-  char* out = (char*)decoded;
-  size_t room = sizeof decoded;
-  const bool is_valid = iconv(decoder, &text, &size, &out, &room) == 0;
-  iconv_close(decoder);
-  return is_valid;
+  return cp_convert("UTF-8", text, size, "WCHAR_T", decoded, &(size_t){sizeof decoded});
 }
 
 static const char* skip_blanks(const char* text) {

@@ -8,14 +8,11 @@
 
 void cp_midi_file_add(CpMidiFile* file, CpMidiItem item) {
   item.order = file->count;
-  file->lacks_memory |= !CP_GROW(file->items, file->room, file->count + 1);
-  if (!file->lacks_memory) {
-    file->items[file->count++] = item;
-  }
+  file->lacks_memory |= CP_APPEND(file->items, file->count, item, NULL) != CP_OK;
 }
 
 static bool ends_note(const CpMidiItem* item) {
-  return (item->bytes[0] & 0xF0U) == CP_MIDI_NOTE_OFF;
+  return cp_midi_kind(item->bytes) == CP_MIDI_NOTE_OFF;
 }
 
 static int compare_items(const void* a, const void* b) {
@@ -44,15 +41,14 @@ static void put_number(FILE* stream, uint64_t number) {
 }
 
 static void put_item(FILE* stream, const CpMidiItem* item) {
-  const uint8_t status = item->bytes[0];
   if (item->text) {
     fwrite(item->bytes, 1, 2, stream);
     put_number(stream, strlen(item->text));
     fputs(item->text, stream);
-  } else if (status == CP_MIDI_META) {
+  } else if (item->bytes[0] == CP_MIDI_META) {
     fwrite(item->bytes, 1, 3U + item->bytes[2], stream);
-  } else { // Programs and channel pressure have one byte of data
-    fwrite(item->bytes, 1, (status & 0xE0U) == 0xC0 ? 2 : 3, stream);
+  } else {
+    fwrite(item->bytes, 1, cp_midi_size(item->bytes), stream);
   }
 }
 

@@ -24,7 +24,7 @@ typedef struct {
 /// Starts as zeros.
 typedef struct {
   CpMidiItem* items; ///< For free()
-  size_t count, room;
+  size_t count;
   bool lacks_memory;
 } CpMidiFile;
 

@@ -34,13 +34,15 @@ static bool is_heading(const Reader* reader, const char* line, const char* audio
 
 static bool add_pair(const Reader* reader, const CpCells* cells) {
   CpPairList* const list = reader->list;
-  if (!CP_GROW(list->pairs, list->room, list->count + 1)) {
-    return false;
+  const CpPair pair = {cp_text_file_resolve(&reader->file, cells->texts[0]),
+                       cp_text_file_resolve(&reader->file, cells->texts[1]), reader->file.line};
+  if (pair.score_path && pair.audio_path &&
+      CP_APPEND(list->pairs, list->count, pair, NULL) == CP_OK) {
+    return true;
   }
-  CpPair* const pair = &list->pairs[list->count++];
-  *pair = (CpPair){cp_text_file_resolve(&reader->file, cells->texts[0]),
-                   cp_text_file_resolve(&reader->file, cells->texts[1]), reader->file.line};
-  return pair->score_path && pair->audio_path;
+  free(pair.score_path);
+  free(pair.audio_path);
+  return false;
 }
 
 static CpStatus read_line(Reader* reader, const char* line, CpError* error) {

@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
   CpPair* pairs;
-  size_t count, room;
+  size_t count;
   size_t n_bad_lines;
 } CpPairList;
 

@@ -5,4 +5,9 @@
 /// Takes a message that names the file and the cause.
 typedef void CpOnProblem(const char* message);
 
+/// For a second look at files whose problems have been told.
+static inline void cp_already_said(const char* message) {
+  (void)message;
+}
+
 #endif

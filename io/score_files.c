@@ -2,9 +2,9 @@
 
 #include "base/error.h"
 #include "base/grow.h"
+#include "base/search.h"
 
 #include <fts.h>
-#include <search.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,21 +56,16 @@ static CpStatus add(Search* search, const char* path, const char* folder, CpErro
   if (tfind(path, &search->paths, compare_paths)) {
     return CP_OK;
   }
-  if (!CP_GROW(files->items, files->room, files->count + 1)) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "%s: out of memory", path);
-  }
   char* const copy = strdup(path);
-  if (!copy || !tsearch(copy, &search->paths, compare_paths)) {
+  const size_t skipped = folder && search->has_one_root ? strlen(folder) : 0;
+  const size_t slashes = skipped ? strspn(path + skipped, "/") : 0;
+  if (!copy ||
+      CP_APPEND(files->items, files->count,
+                ((CpScoreFile){copy, copy + skipped + slashes, folder != NULL}), error) != CP_OK) {
     free(copy);
-    return CP_FAIL(error, CP_ERR_MEMORY, "%s: out of memory", path);
+    return CP_OUT_OF_MEMORY(error);
   }
-  const char* name = copy;
-  if (folder && search->has_one_root) {
-    name += strlen(folder);
-    name += strspn(name, "/");
-  }
-  files->items[files->count++] = (CpScoreFile){copy, name, folder != NULL};
-  return CP_OK;
+  return tsearch(copy, &search->paths, compare_paths) ? CP_OK : CP_OUT_OF_MEMORY(error);
 }
 
 static void leave_out(const Search* search, const FTSENT* entry, const char* cause) {
@@ -125,10 +120,6 @@ static CpStatus add_folder(Search* search, const char* folder, CpError* error) {
   return status;
 }
 
-static void keep(void* path) {
-  (void)path;
-}
-
 CpStatus cp_score_files_find(const char* const* paths, size_t n_paths, CpOnProblem* on_problem,
                              CpScoreFiles* files, CpError* error) {
   *files = (CpScoreFiles){0};
@@ -139,7 +130,7 @@ CpStatus cp_score_files_find(const char* const* paths, size_t n_paths, CpOnProbl
     const bool is_folder = stat(paths[i], &entry) == 0 && S_ISDIR(entry.st_mode);
     status = is_folder ? add_folder(&search, paths[i], error) : add(&search, paths[i], NULL, error);
   }
-  tdestroy(search.paths, keep);
+  cp_tree_forget(search.paths);
   return status;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
   CpScoreFile* items;
-  size_t count, room;
+  size_t count;
 } CpScoreFiles;
 
 /// Lists each path that is not a folder, and the score files in and below each that is, sorted by

@@ -1,7 +1,7 @@
 #include "io/text_file.h"
 
+#include "base/encoding.h"
 #include "base/error.h"
-#include "base/utf16.h"
 
 #include <stdbool.h>
 #include <stdlib.h>
@@ -9,14 +9,9 @@
 #include <sys/param.h>
 #include <sys/stat.h>
 
-static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
-
-static bool starts_with(const char* text, const char* start) {
-  return strncmp(text, start, strlen(start)) == 0;
-}
-
 static CpStatus read_stream(FILE* stream, size_t room, size_t max_bytes, CpTextFile* file,
                             CpError* error) {
+  static const char rich_text[] = "{\\rtf";
   size_t size = fread(file->text, 1, room, stream);
   if (ferror(stream)) {
     return CP_FAIL(error, CP_ERR_IO, "%s: %m", file->path);
@@ -27,15 +22,14 @@ static CpStatus read_stream(FILE* stream, size_t room, size_t max_bytes, CpTextF
     free(file->text);
     file->text = decoded;
   }
-  if (strlen(file->text) < size || starts_with(file->text, "{\\rtf")) {
+  if (strlen(file->text) < size || strncmp(file->text, rich_text, strlen(rich_text)) == 0) {
     return CP_FAIL(error, CP_ERR_FORMAT, "%s: not plain text; save it as UTF-8 text", file->path);
   }
   if (is_too_large) {
     return CP_FAIL(error, CP_ERR_LIMIT, "%s: this kind of file may have at most %zu MiB",
                    file->path, max_bytes >> 20U);
   }
-  file->rest =
-      file->text + (starts_with(file->text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+  file->rest = file->text + cp_utf8_mark_bytes(file->text, size);
   return CP_OK;
 }
 

@@ -163,12 +163,12 @@ static void add_notes(Writer* writer, const Take* take, const CpNote* notes, siz
   }
 }
 
-static double slowest_end_s(const CpSpan* span) {
+static double slowest_end_s(const CpPlayedSpan* span) {
   return span->seconds + SLOW_QUARTER_S * (span->end_quarter - span->quarter);
 }
 
-static void add_take(Writer* writer, const CpTimeline* timeline, const CpSpan* first,
-                     const CpSpan* last) {
+static void add_take(Writer* writer, const CpTimeline* timeline, const CpPlayedSpan* first,
+                     const CpPlayedSpan* last) {
   Take take = {timeline->repertoire->scores[first->piece], first->quarter, last->end_quarter, 0};
   const CpScore* const score = take.score;
   // Its edges move out to whole sixteenths of their bars.
@@ -182,7 +182,7 @@ static void add_take(Writer* writer, const CpTimeline* timeline, const CpSpan* f
   wait_until(writer, first->seconds - (take.from - from) * quarter_s, quarter_s);
   const int64_t start = writer->tick;
   take.offset = start - llround(from * CP_MIDI_TICKS);
-  for (const CpSpan* span = first; span <= last; ++span) {
+  for (const CpPlayedSpan* span = first; span <= last; ++span) {
     reach(writer, tick_of(&take, span->quarter), span->seconds);
   }
   const bool has_gap = last + 1 == timeline->spans + timeline->count ||
@@ -206,7 +206,7 @@ static void add_take(Writer* writer, const CpTimeline* timeline, const CpSpan* f
 
 bool cp_export_midi(FILE* stream, const CpTimeline* timeline) {
   Writer writer = {0};
-  const CpSpan* const spans = timeline->spans;
+  const CpPlayedSpan* const spans = timeline->spans;
   const CpScore* const score = timeline->repertoire->scores[timeline->count ? spans->piece : 0];
   add_text(&writer, 0, 0, CP_META_NAME, score->title);
   for (size_t part = 0; part < score->n_parts; ++part) {

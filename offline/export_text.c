@@ -10,7 +10,8 @@ void cp_export_onsets(FILE* csv, const CpTimeline* timeline, CpFollower* followe
   char* const* const names = timeline->repertoire->names;
   fprintf(csv, "seconds,quarter,bar,beat,duration,pitch,part,event,confidence,dated_by%s\n",
           names ? ",piece" : "");
-  for (const CpSpan* span = timeline->spans; span < timeline->spans + timeline->count; ++span) {
+  for (const CpPlayedSpan* span = timeline->spans; span < timeline->spans + timeline->count;
+       ++span) {
     const CpScore* const score = timeline->repertoire->scores[span->piece];
     const CpNote* const end = score->notes + cp_score_find_note(score, span->end_quarter);
     for (const CpNote* note = score->notes + cp_score_find_note(score, span->quarter); note < end;

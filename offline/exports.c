@@ -59,7 +59,7 @@ static CpStatus begin_arrays(CpExports* self, CpError* error) {
 CpStatus cp_exports_open(const CpExportPlan* plan, CpExports** exports, CpError* error) {
   CpExports* const self = *exports = calloc(1, sizeof *self);
   if (!self) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
+    return CP_OUT_OF_MEMORY(error);
   }
   self->plan = *plan;
   self->timeline.repertoire = plan->repertoire;

@@ -13,7 +13,7 @@ static double written_s(const CpScore* score, double from, double to) {
   return cp_score_seconds(score, to) - cp_score_seconds(score, from);
 }
 
-static bool goes_on(const CpScore* score, const CpSpan* last, const CpSpan* next) {
+static bool goes_on(const CpScore* score, const CpPlayedSpan* last, const CpPlayedSpan* next) {
   const double skipped_s = written_s(score, last->end_quarter, next->quarter) * last->stretch;
   return next->piece == last->piece && next->quarter > last->quarter &&
          skipped_s < (last->has_halted ? 0 : next->seconds - last->seconds) + SKIP_S;
@@ -24,13 +24,13 @@ bool cp_timeline_add(CpTimeline* timeline, const CpEstimate* estimate, double he
     return true;
   }
   const CpScore* const score = timeline->repertoire->scores[estimate->piece];
-  CpSpan next = {.piece = estimate->piece,
-                 .quarter = estimate->onset_quarter,
-                 .end_quarter = estimate->next_quarter,
-                 .seconds = fmax(heard_s - estimate->onset_age_s, 0),
-                 .confidence = estimate->confidence,
-                 .stretch = cp_score_bpm(score, estimate->quarter) / estimate->bpm};
-  CpSpan* last = NULL;
+  CpPlayedSpan next = {.piece = estimate->piece,
+                       .quarter = estimate->onset_quarter,
+                       .end_quarter = estimate->next_quarter,
+                       .seconds = fmax(heard_s - estimate->onset_age_s, 0),
+                       .confidence = estimate->confidence,
+                       .stretch = cp_score_bpm(score, estimate->quarter) / estimate->bpm};
+  CpPlayedSpan* last = NULL;
   for (; timeline->count > 0; --timeline->count, last = NULL) {
     last = &timeline->spans[timeline->count - 1];
     if (last->piece != next.piece || last->quarter <= next.quarter ||
@@ -57,7 +57,7 @@ bool cp_timeline_add(CpTimeline* timeline, const CpEstimate* estimate, double he
   if (next.is_first && bar < next.quarter - CP_SAME_QUARTER &&
       cp_score_find_note(score, bar) == cp_score_find_note(score, next.quarter) &&
       bar_s >= (timeline->count ? timeline->spans[timeline->count - 1].seconds : 0)) {
-    CpSpan* const rest = &timeline->spans[timeline->count++];
+    CpPlayedSpan* const rest = &timeline->spans[timeline->count++];
     *rest = next;
     rest->quarter = bar;
     rest->seconds = bar_s;
@@ -69,7 +69,7 @@ bool cp_timeline_add(CpTimeline* timeline, const CpEstimate* estimate, double he
 
 void cp_timeline_close(CpTimeline* timeline, double length_s) {
   for (size_t i = 0; i < timeline->count; ++i) {
-    CpSpan* const span = &timeline->spans[i];
+    CpPlayedSpan* const span = &timeline->spans[i];
     const CpScore* const score = timeline->repertoire->scores[span->piece];
     const bool is_last = i + 1 == timeline->count || span[1].is_first;
     const double next_s = i + 1 < timeline->count ? span[1].seconds : fmax(length_s, span->seconds);
@@ -86,7 +86,7 @@ void cp_timeline_close(CpTimeline* timeline, double length_s) {
   }
 }
 
-double cp_timeline_seconds(const CpTimeline* timeline, const CpSpan* span, double quarter) {
+double cp_timeline_seconds(const CpTimeline* timeline, const CpPlayedSpan* span, double quarter) {
   const CpScore* const score = timeline->repertoire->scores[span->piece];
   const double share = written_s(score, span->quarter, fmax(quarter, span->quarter)) /
                        written_s(score, span->quarter, span->end_quarter);
@@ -95,7 +95,8 @@ double cp_timeline_seconds(const CpTimeline* timeline, const CpSpan* span, doubl
 
 void cp_timeline_beats(const CpTimeline* timeline, void (*visit)(void* context, const CpBeat* beat),
                        void* context) {
-  for (const CpSpan* span = timeline->spans; span < timeline->spans + timeline->count; ++span) {
+  for (const CpPlayedSpan* span = timeline->spans; span < timeline->spans + timeline->count;
+       ++span) {
     const CpScore* const score = timeline->repertoire->scores[span->piece];
     const CpBar* const last_bar = &score->bars[score->n_bars - 1];
     const double from = span->quarter - CP_SAME_QUARTER;

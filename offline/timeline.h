@@ -14,12 +14,12 @@ typedef struct {
   double stretch;  ///< Played over written time, by the follower's tempo
   bool is_first;   ///< Of a passage; the others start where the span before them ends
   bool has_halted; ///< Whether the player paused or strayed in it
-} CpSpan;
+} CpPlayedSpan;
 
 /// Starts as zeros, but for the repertoire.
 typedef struct {
   const CpRepertoire* repertoire;
-  CpSpan* spans; ///< In order of time; for free()
+  CpPlayedSpan* spans; ///< In order of time; for free()
   size_t count, room;
 } CpTimeline;
 
@@ -30,7 +30,7 @@ bool cp_timeline_add(CpTimeline* timeline, const CpEstimate* estimate, double he
 void cp_timeline_close(CpTimeline* timeline, double length_s);
 
 /// When a position in a span is reached.
-double cp_timeline_seconds(const CpTimeline* timeline, const CpSpan* span, double quarter);
+double cp_timeline_seconds(const CpTimeline* timeline, const CpPlayedSpan* span, double quarter);
 
 typedef struct {
   size_t piece;

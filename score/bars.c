@@ -1,6 +1,6 @@
 #include "score/bars.h"
 
-#include "score/array.h"
+#include "base/grow.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "score/draft.h"
 
-#include "score/array.h"
+#include "base/grow.h"
 #include "score/remas_file.h"
 
 #include <math.h>

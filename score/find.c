@@ -1,8 +1,10 @@
 // Parts, markers and bars by the names that a user gives them.
-#include "score/array.h"
+#include "base/error.h"
 #include "score/text.h"
 
 #include "collaparte/score.h"
+
+#include <stdlib.h>
 
 enum {
   LIST_BYTES = 600, // Leaves room in an error for what callers put before it

@@ -1,11 +1,12 @@
 #include "score/load.h"
 
-#include "base/utf16.h"
-#include "score/array.h"
+#include "base/encoding.h"
+#include "base/error.h"
 #include "score/midi.h"
 #include "score/musicxml/musicxml.h"
 #include "score/remas_file.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 
 static CpStatus read_any(const uint8_t* bytes, size_t size, const char* path, CpDraft* draft,

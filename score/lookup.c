@@ -1,26 +1,15 @@
 // Conversions between quarters, bars and seconds.
+#include "base/search.h"
 #include "score/bars.h"
 
 #include <math.h>
 
-/// Finds the last item whose key is at most `value`, or else the first. The keys are `stride`
-/// bytes apart.
-static size_t search(const double* first_key, size_t stride, size_t count, double value) {
-  size_t low = 0;
-  while (count > 1) {
-    const size_t half = count / 2;
-    const double* key = (const double*)((const char*)first_key + (low + half) * stride);
-    low += *key <= value ? half : 0;
-    count -= half;
-  }
-  return low;
-}
-
+/// The last item whose key is at most `value`, or else the first.
 #define FIND(items, count, key, value)                                                             \
-  (&(items)[search(&(items)->key, sizeof *(items), count, value)])
+  (&(items)[CP_FIRST_ABOVE((items) + 1, (count)-1, key, value)])
 
 CpPlace cp_score_place(const CpScore* score, double quarter) {
-  const CpBar* bar = FIND(score->bars, score->n_bars, quarter, quarter + CP_SAME_QUARTER);
+  const CpBar* bar = cp_score_bar_at(score, quarter);
   const double length = cp_bar_quarters(bar);
   const double offset = quarter - bar->quarter + bar->missing_quarters;
   // Whole bars beyond either end of the score; clamped, so that any input gives a valid int.
@@ -51,9 +40,5 @@ const CpBar* cp_score_bar_at(const CpScore* score, double quarter) {
 }
 
 size_t cp_score_find_note(const CpScore* score, double quarter) {
-  if (score->n_notes == 0 || score->notes[0].quarter >= quarter) {
-    return 0;
-  }
-  const double before = nextafter(quarter, -INFINITY);
-  return (size_t)(FIND(score->notes, score->n_notes, quarter, before) - score->notes) + 1;
+  return CP_FIRST_FROM(score->notes, score->n_notes, quarter, quarter);
 }

@@ -1,8 +1,10 @@
 #include "score/midi.h"
 
-#include "score/array.h"
+#include "base/error.h"
 #include "score/midi_drums.h"
 #include "score/midi_parts.h"
+
+#include <stdlib.h>
 
 enum {
   ALL_SOUND_OFF = 120,

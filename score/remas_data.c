@@ -1,9 +1,10 @@
 #include "score/remas_data.h"
 
-#include "score/array.h"
+#include "base/error.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the files are read as they lie");

@@ -1,15 +1,16 @@
 #include "score/remas_file.h"
 
-#include "score/array.h"
+#include "base/encoding.h"
+#include "base/error.h"
 #include "score/remas_data.h"
 
 #include <ctype.h>
 #include <limits.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
 static const double LEAST_ALPHA = 1e-3, MOST_ALPHA = 1e6;
 
 typedef struct {
@@ -34,9 +35,7 @@ static void skip_space(Words* words) {
 }
 
 static void start_words(Words* words, const uint8_t* bytes, size_t size) {
-  const size_t mark = strlen(BYTE_ORDER_MARK);
-  const bool is_marked = size >= mark && memcmp(bytes, BYTE_ORDER_MARK, mark) == 0;
-  *words = (Words){.at = bytes + (is_marked ? mark : 0), .end = bytes + size};
+  *words = (Words){.at = bytes + cp_utf8_mark_bytes(bytes, size), .end = bytes + size};
   skip_space(words);
 }
 

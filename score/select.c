@@ -1,5 +1,5 @@
 // The score of some parts alone.
-#include "score/array.h"
+#include "base/grow.h"
 #include "score/draft.h"
 
 static CpStatus mark_parts(const CpScore* score, const int* parts, size_t n_parts, bool* is_kept,

@@ -1,7 +1,7 @@
 #include "score/smf.h"
 
+#include "base/grow.h"
 #include "collaparte/score.h"
-#include "score/array.h"
 
 #include <string.h>
 

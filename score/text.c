@@ -1,37 +1,19 @@
 #include "score/text.h"
 
 #include "base/character.h"
+#include "base/encoding.h"
 #include "collaparte/score.h"
 
 #include <ctype.h>
-#include <iconv.h>
 #include <locale.h>
 #include <pthread.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <wchar.h>
-
-/// Converts as much as fits, and changes `size` from the room to what was used of it.
-static bool convert(const char* to, const char* from, CpRawText text, void* converted,
-                    size_t* size) {
-  iconv_t converter = iconv_open(to, from);
-  if ((intptr_t)converter == -1) {
-    return false;
-  }
-  char* input = (char*)text.bytes;
-  char* end = converted;
-  iconv(converter, &input, &text.size, &end, size); // What it cannot take is meant to be lost
-  iconv_close(converter);
-  *size = (size_t)(end - (char*)converted);
-  return true;
-}
 
 char* cp_text_new(CpRawText raw) {
   wchar_t wide[CP_MAX_TEXT_BYTES];
   size_t wide_bytes = sizeof wide;
-  if (!convert("WCHAR_T//IGNORE", "UTF-8", raw, wide, &wide_bytes)) {
-    return NULL;
-  }
+  cp_convert("UTF-8", raw.bytes, raw.size, "WCHAR_T//IGNORE", wide, &wide_bytes);
   size_t n_kept = 0;
   for (size_t i = 0; i < wide_bytes / sizeof *wide; ++i) {
     const wchar_t character = cp_character_is_safe(wide[i]) ? wide[i] : ' ';
@@ -42,9 +24,7 @@ char* cp_text_new(CpRawText raw) {
 
   char text[CP_MAX_TEXT_BYTES];
   size_t size = sizeof text;
-  if (!convert("UTF-8", "WCHAR_T", (CpRawText){wide, n_kept * sizeof *wide}, text, &size)) {
-    return NULL;
-  }
+  cp_convert("WCHAR_T", wide, n_kept * sizeof *wide, "UTF-8", text, &size);
   return strndup(text, size - (size > 0 && text[size - 1] == ' '));
 }
 
@@ -93,9 +73,7 @@ bool cp_text_is_like(const char* a, const char* b) {
 /// Fails on a letter with no plain spelling, for which iconv writes a question mark.
 static bool spell_plainly(const char* text, char* plain, size_t room) {
   size_t size = room - 1;
-  if (!convert("ASCII//TRANSLIT", "UTF-8", cp_raw_text(text), plain, &size)) {
-    return false;
-  }
+  cp_convert("UTF-8", text, strlen(text), "ASCII//TRANSLIT", plain, &size);
   plain[size] = '\0';
   return size > 0 && !strchr(plain, '?');
 }

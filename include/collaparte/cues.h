@@ -23,15 +23,15 @@ enum {
 typedef struct {
   double quarters;
   double seconds;
-} CpSpan;
+} CpCueSpan;
 
 typedef struct {
   size_t piece;                    ///< Index of its score
   double quarter;                  ///< The place that it belongs to
-  CpSpan early;                    ///< How long before that it fires
+  CpCueSpan early;                 ///< How long before that it fires
   uint8_t midi[CP_MAX_MIDI_BYTES]; ///< A channel message, if `n_midi` is not 0
   size_t n_midi;
-  CpSpan length;    ///< For a note-on: how long after it the note-off follows
+  CpCueSpan length; ///< For a note-on: how long after it the note-off follows
   const void* data; ///< The caller's, handed back when it fires
 } CpCue;
 

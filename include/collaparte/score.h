@@ -34,9 +34,8 @@ typedef enum {
   CP_NOTE_UPPER_MORDENT = 1 << 4,
   CP_NOTE_LOWER_MORDENT = 1 << 5,
   CP_NOTE_TURN = 1 << 6,
-  CP_NOTE_TREMOLO = 1 << 7, ///< Struck as fast as can be; two that alternate both span the figure
-  CP_NOTE_RESTRUCK =
-      1 << 8, ///< Not written: a later stroke of a note whose slashes mean repeated notes
+  CP_NOTE_TREMOLO = 1 << 7,  ///< Struck as fast as can be; two that alternate both span the figure
+  CP_NOTE_RESTRUCK = 1 << 8, ///< Not written: a later stroke of those that slashes stand for
 } CpNoteSign;
 
 /// A note as it sounds. Tied notes are one.
@@ -49,7 +48,6 @@ typedef struct {
   uint16_t signs;           ///< CpNoteSign bits
   /// How far a trill, mordent or turn goes up and down, by the key and accidentals; otherwise 0
   uint8_t upper_semitones, lower_semitones;
-
 } CpNote;
 
 typedef struct {

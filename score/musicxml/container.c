@@ -1,9 +1,10 @@
 #include "score/musicxml/container.h"
 
+#include "base/error.h"
 #include "collaparte/score.h"
-#include "score/array.h"
 #include "score/musicxml/xml.h"
 
+#include <stdlib.h>
 #include <unzip.h>
 
 enum {

@@ -1,9 +1,10 @@
 // <direction> and <sound>: tempo, dynamics, pedals and rehearsal marks.
-#include "score/array.h"
+#include "base/error.h"
 #include "score/musicxml/reader.h"
 #include "score/text.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
   FORTE = 90, // MusicXML's own reference

@@ -1,9 +1,8 @@
 // The top of a document: its title, its list of parts, and which part and measure music belongs to.
-#include "score/array.h"
+#include "base/grow.h"
+#include "base/search.h"
 #include "score/musicxml/reader.h"
 #include "score/text.h"
-
-#include <search.h>
 
 enum {
   MAX_BAR_NUMBER = 1000000
@@ -156,10 +155,6 @@ static char* new_title(Document* document) {
   return new_text(&document->reader, title ? title : "");
 }
 
-static void keep(void* part) {
-  (void)part;
-}
-
 static void clear_document(Document* document, size_t n_parts) {
   for (size_t i = 0; i < n_parts; ++i) {
     CpPartReader* part = &document->reader.parts[i];
@@ -169,7 +164,7 @@ static void clear_document(Document* document, size_t n_parts) {
     free(part->instruments);
     free(part->id);
   }
-  tdestroy(document->parts_by_id, keep);
+  cp_tree_forget(document->parts_by_id);
   free(document->reader.parts);
   free(document->work);
   free(document->movement);

@@ -1,6 +1,6 @@
 // <midi-instrument>: programs, channels, drum keys, volume and pan. MusicXML counts them from 1.
+#include "base/grow.h"
 #include "base/midi.h"
-#include "score/array.h"
 #include "score/musicxml/reader.h"
 
 #include <math.h>

@@ -1,9 +1,10 @@
 // What holds from one place on the page onwards, applied in the page's order.
-#include "score/array.h"
+#include "base/error.h"
 #include "score/draft.h"
 #include "score/musicxml/sheet.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
   MEZZO_FORTE = 76,

@@ -1,6 +1,8 @@
 // Where repeat signs and jumps lead, and which endings belong together.
-#include "score/array.h"
+#include "base/error.h"
 #include "score/musicxml/spans.h"
+
+#include <stdlib.h>
 
 enum {
   MAX_JUMPS = 1000 // Each one searches the score for where it leads

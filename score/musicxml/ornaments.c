@@ -55,7 +55,6 @@ static uint8_t count_strokes(const CpXml* element, double n_marks, const CpSheet
       cp_number_or(cp_xml_text(cp_xml_child(tuplet, "actual-notes")), 1, INT_MAX, 1) /
       cp_number_or(cp_xml_text(cp_xml_child(tuplet, "normal-notes")), 1, INT_MAX, 1);
   const double n_beams = fmax(-floor(log2(written * 1.1)), 0); // Forgives rounding, but not a dot
-
   const double count = n_beams + n_marks < 3 ? round(written * exp2(n_beams + n_marks)) : 0;
   return (uint8_t)(count <= UINT8_MAX ? count : 0);
 }

@@ -1,8 +1,10 @@
 // The notes and messages along a route. Ties are joined here, as they depend on the way taken.
 #include "score/musicxml/perform.h"
 
+#include "base/error.h"
 #include "base/midi.h"
-#include "score/array.h"
+
+#include <stdlib.h>
 
 enum {
   N_UNISONS = 3 // The voices of a part that can hold a tie on one pitch at once
@@ -68,7 +70,6 @@ static Tie* make_room(Tie* ties) {
 
 static void prolong(CpNote* held, const CpSheetNote* note, int64_t length) {
   held->duration_quarters = cp_sheet_quarters(length);
-
   held->signs = (uint16_t)((held->signs | note->signs) & ~CP_NOTE_GRACE);
   if (!held->upper_semitones) {
     held->upper_semitones = note->upper_semitones;

@@ -1,6 +1,6 @@
 #include "score/musicxml/reader.h"
 
-#include "score/array.h"
+#include "base/grow.h"
 #include "score/text.h"
 
 #include <ctype.h>

@@ -1,6 +1,6 @@
 #include "score/musicxml/route.h"
 
-#include "score/array.h"
+#include "base/grow.h"
 
 enum {
   MAX_SHORTCUTS = 2 * (CP_MAX_BARS + 1) // One can open at each end of a step

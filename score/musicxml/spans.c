@@ -1,6 +1,6 @@
 #include "score/musicxml/spans.h"
 
-#include "score/array.h"
+#include "base/grow.h"
 
 static CpStatus add_span(CpSpans* spans, CpSpan span, CpError* error) {
   if (spans->count == CP_MAX_BARS) {

@@ -29,7 +29,6 @@ typedef struct {
   int jump_target;    ///< Where `jump` leads, or CP_NO_SPAN
   int ending_end;     ///< If it starts an ending, the span after that; otherwise 0
   int endings_end;    ///< If it starts a row of endings, the span after them all; otherwise 0
-
 } CpSpan;
 
 typedef struct {

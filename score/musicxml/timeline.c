@@ -1,5 +1,5 @@
 // The bars, tempos and rehearsal marks along a route.
-#include "score/array.h"
+#include "base/grow.h"
 #include "score/musicxml/perform.h"
 
 /// How much of a full bar lies before a step. `filled` tells the same of the previous step's end.

@@ -1,6 +1,7 @@
 #include "score/musicxml/xml.h"
 
-#include "score/array.h"
+#include "base/encoding.h"
+#include "base/error.h"
 
 #define XML_DTD // Declares expat's limits on expansion
 #include <expat.h>
@@ -20,7 +21,6 @@ enum {
 };
 
 static const float MAX_EXPANSION = 2;
-static const char UTF8_MARK[] = "\xEF\xBB\xBF";
 
 typedef struct {
   XML_Parser expat;
@@ -223,14 +223,8 @@ static CpStatus explain(const Parser* parser) {
                  is_cut ? "the file is cut short" : XML_ErrorString(code));
 }
 
-static size_t utf8_mark_bytes(const uint8_t* bytes, size_t size) {
-  return size >= strlen(UTF8_MARK) && !memcmp(bytes, UTF8_MARK, strlen(UTF8_MARK))
-             ? strlen(UTF8_MARK)
-             : 0;
-}
-
 bool cp_is_xml(const uint8_t* bytes, size_t size) {
-  size_t at = size >= 2 && bytes[0] + bytes[1] == 0xFE + 0xFF ? 2 : utf8_mark_bytes(bytes, size);
+  size_t at = cp_has_utf16_mark(bytes, size) ? 2 : cp_utf8_mark_bytes(bytes, size);
   while (at < size && (!bytes[at] || is_blank(bytes[at]))) {
     ++at;
   }
@@ -253,7 +247,7 @@ CpStatus cp_xml_read(const uint8_t* bytes, size_t size, CpOnXml* on_element, voi
   if (status == CP_OK) {
     // An editor that changes the encoding leaves the declaration as it was, so the bytes decide.
     const bool is_wide = memchr(bytes, 0, size < 4 ? size : 4);
-    const size_t mark = utf8_mark_bytes(bytes, size);
+    const size_t mark = cp_utf8_mark_bytes(bytes, size);
     size_t start = mark;
     while (!is_wide && is_blank(bytes[start])) {
       ++start;

@@ -144,7 +144,7 @@ static void beats_without_number(void** state) {
   CpScore* score = NULL;
   assert_int_equal(cp_score_load("fast.mid", &score, NULL), CP_OK);
   const CpRepertoire repertoire = {.scores = &(const CpScore*){score}, .count = 1};
-  CpSpan span = {.end_quarter = score->end_quarter, .end_seconds = 0.1, .is_first = true};
+  CpPlayedSpan span = {.end_quarter = score->end_quarter, .end_seconds = 0.1, .is_first = true};
   const CpTimeline timeline = {.repertoire = &repertoire, .spans = &span, .count = 1};
   CpWholeFile file;
   assert_int_equal(cp_whole_file_open("clicks.wav", &file, NULL), CP_OK);

@@ -1,6 +1,6 @@
 #include "tests/score/midi_bytes.h"
 
-#include "score/array.h"
+#include "base/grow.h"
 #include "score/load.h"
 #include "tests/harness.h"
 

@@ -40,10 +40,8 @@ void cp_assert_xml_notes(const char* document, const char* expected);
 
 /// Returns a document, to be freed, from a plan of words. A number is a bar of one quarter note.
 /// Before a bar stand `|:`, `[1,2` for an ending, `S` for a segno and `O` for a coda. After it
-/// stand
-/// `]`, `:|`, `:|3`, `:|!` for a repeat that is taken after a jump too, `DC`, `DS`, `Fine`, `>O`,
-/// and
-/// `"Words_as_printed`.
+/// stand `]`, `:|`, `:|3`, `:|!` for a repeat that is taken after a jump too, `DC`, `DS`, `Fine`,
+/// `>O`, and `"Words_as_printed`.
 char* cp_planned_xml(const char* plan);
 
 #endif
