@@ -37,7 +37,7 @@ static const double UNLOCK_S = 0.03;
 static const double MAX_LOCKING_BEND = 0.2;
 static const double LOCKED_HORIZON_S = 30;
 // The first notes give a poor pulse, so the clock keeps close to it while it improves.
-static const int OPENING_TICKS = 3 * CP_TICKS_PER_QUARTER;
+static const double OPENING_TICKS = 3 * CP_TICKS_PER_QUARTER;
 static const double OPENING_LOCK_S = 0.005;
 
 static const double TICK_S_AT_1_BPM = 60.0 / CP_TICKS_PER_QUARTER;
@@ -50,12 +50,14 @@ void cp_control_start(CpControl* control) {
   *control = (CpControl){.calm = control->calm};
 }
 
-static bool is_locked(const CpControl* control, const CpForecast* aim, double early_s) {
+/// `pulse_ticks` is how long the player's pulse has lasted.
+static bool is_locked(const CpControl* control, const CpForecast* aim, double early_s,
+                      double pulse_ticks) {
   // A clock that passes the pulse at speed would come to rest far from it.
   if (!aim->steady || fabs(control->stretch / aim->stretch - 1) > MAX_LOCKING_BEND) {
     return false;
   }
-  if (control->n_ticks < OPENING_TICKS) {
+  if (pulse_ticks < OPENING_TICKS) {
     return fabs(early_s) < OPENING_LOCK_S;
   }
   return fabs(early_s) < (control->locked ? UNLOCK_S : LOCK_S);
@@ -79,16 +81,18 @@ double cp_control_steer(CpControl* control, const CpForecast* aim, CpMoment tick
   const double tick_s = written_tick_s * aim->stretch;
   const double early_s =
       cp_forecast_seconds(aim, tick.written_s) - tick.real_s + OVERDUE_GAIN * aim->overdue_s;
-  control->locked = is_locked(control, aim, early_s);
-  control->n_ticks += 1;
+  control->locked =
+      is_locked(control, aim, early_s, (tick.written_s - aim->since_written_s) / written_tick_s);
 
   // With a steady player, the way to be calm is to lock on soon.
   const double calm = aim->even ? fmin(control->calm, 1) : control->calm;
 
-  // Undoing a bend b in steps of s moves the clock by b^2 / 2s ticks.
+  // Undoing a bend b in steps of s moves the clock by b^2 / 2s ticks, and by a factor 1 + b/3 more
+  // if its ticks are the longer ones.
   const double undoable = BRAKING * sqrt(MAX_STEP / calm * fabs(early_s) / tick_s);
   const double limit = fmin(undoable, MAX_BEND);
-  const double bend = cp_clock_clamp(early_s / horizon_s(control, aim, tick.real_s), -limit, limit);
+  const double bend = cp_clock_clamp(early_s / horizon_s(control, aim, tick.real_s), -limit,
+                                     limit / (1 + limit / 6));
 
   double stretch = aim->stretch * exp(bend);
   if (control->stretch > 0) {

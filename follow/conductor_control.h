@@ -6,10 +6,9 @@
 #include "follow/conductor_player.h"
 
 typedef struct {
-  double calm;     ///< The smoothness as a factor, which is 1 by default
-  double stretch;  ///< Of the last tick, in real seconds a written second; 0 before the first
-  bool locked;     ///< On a steady player's pulse
-  int64_t n_ticks; ///< Since the start
+  double calm;    ///< The smoothness as a factor, which is 1 by default
+  double stretch; ///< Of the last tick, in real seconds a written second; 0 before the first
+  bool locked;    ///< On a steady player's pulse
 } CpControl;
 
 CpControl cp_control(double smoothness);

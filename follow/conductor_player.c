@@ -4,7 +4,9 @@
 
 #include <math.h>
 
-// How long the follower goes on correcting the time of an onset that it has noticed.
+// The follower goes on correcting the time of an onset. It has settled once that has not moved
+// this far in a hop for this long.
+static const double MOVED_S = 0.008;
 static const double SETTLE_S = 0.1;
 // How long a note may take to be heard before it is overdue. Shorter waits better for a late note,
 // but brakes for a soft one, which a steady player is spared.
@@ -83,14 +85,19 @@ static void settle(CpPlayer* player) {
 void cp_player_hear(CpPlayer* player, const CpEstimate* estimate, double seconds) {
   const bool is_first = player->stretch == 0;
   const double onset_s = seconds - estimate->onset_age_s;
-  if (is_first || estimate->onset_quarter != player->estimate.onset_quarter) {
-    settle(player);
+  const bool is_new = is_first || estimate->onset_quarter != player->estimate.onset_quarter;
+  if (is_new) {
+    if (estimate->onset_quarter > player->estimate.onset_quarter) { // Else the note is taken back
+      settle(player);
+    }
     if (!is_first && estimate->onset_quarter == player->estimate.next_quarter) {
       learn_habit(player, onset_s);
     }
     look_ahead(player, estimate->onset_quarter, estimate->next_quarter);
     player->settling = true;
-    player->noticed_s = seconds;
+  }
+  if (is_new || fabs(onset_s - player->note.real_s) > MOVED_S) {
+    player->dated_s = seconds;
   }
   const double hop_s = fmin(seconds - player->heard_s, LONGEST_HOP_S);
   player->estimate = *estimate;
@@ -100,7 +107,7 @@ void cp_player_hear(CpPlayer* player, const CpEstimate* estimate, double seconds
       cp_score_bpm(player->score, estimate->quarter) / cp_clock_playable(estimate->bpm);
   const double uptake = is_first ? 1 : hop_s / USUAL_S;
   player->usual_stretch += uptake * (player->stretch - player->usual_stretch);
-  if (seconds - player->noticed_s > SETTLE_S) {
+  if (seconds - player->dated_s > SETTLE_S) {
     settle(player);
   }
 }
@@ -116,7 +123,8 @@ static CpForecast steady_forecast(const CpPlayer* player) {
                       .stretch = cp_pulse_stretch(&player->pulse),
                       .overdue_s = late_s,
                       .even = true,
-                      .steady = late_s == 0};
+                      .steady = late_s == 0,
+                      .since_written_s = player->pulse.first_written_s};
 }
 
 static CpForecast free_forecast(const CpPlayer* player) {

@@ -16,7 +16,7 @@ typedef struct {
   CpEstimate estimate; ///< The latest
   double heard_s;      ///< The time of that estimate
   CpMoment note;       ///< The latest onset
-  double noticed_s;    ///< When the latest note was first reported
+  double dated_s;      ///< When its time last moved
   bool settling;       ///< Its time may yet change, so the pulse does not have it
   CpPulse pulse;
   double stretch;       ///< Real seconds a written second, as the follower has it; 0 at first
@@ -34,9 +34,10 @@ typedef struct {
 typedef struct {
   CpMoment next;
   double stretch;
-  double overdue_s; ///< For how long the next note should have been heard, or 0
-  bool even;        ///< The player has kept time, as far as is known
-  bool steady;      ///< The line is the player's pulse, and will hardly move
+  double overdue_s;       ///< For how long the next note should have been heard, or 0
+  bool even;              ///< The player has kept time, as far as is known
+  bool steady;            ///< The line is the player's pulse, and will hardly move
+  double since_written_s; ///< Where that pulse began
 } CpForecast;
 
 /// Takes an estimate that follows the player, made at `seconds`.

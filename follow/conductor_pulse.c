@@ -7,7 +7,7 @@ static const double STRAY_S = 0.025;
 // Beyond this many of the notes' own spreads, a line is only a guess, and misses count for less.
 static const double REACH = 2;
 // A note that is still being heard may be far off at first. Past this, the line is set aside.
-static const double UNSETTLED_S = 0.15;
+static const double UNSETTLED_S = 0.25;
 // Playing is steady below this unevenness. Larger is calm for more players, and tight for fewer.
 static const double STEADY_S = 0.008;
 // The most that one note counts toward the unevenness, and the share that it takes.
@@ -47,6 +47,7 @@ static double miss_s(const CpPulse* pulse, CpMoment note) {
 /// Welford's update. The first note of a line only sets its mean.
 static void fit(CpPulse* pulse, CpMoment note, double weight) {
   const double offset_s = weight * (note.written_s - pulse->mean.written_s);
+  pulse->first_written_s = pulse->weight == 0 ? note.written_s : pulse->first_written_s;
   pulse->weight = MEMORY * pulse->weight + weight;
   pulse->mean.written_s += offset_s / pulse->weight;
   pulse->mean.real_s += weight * (note.real_s - pulse->mean.real_s) / pulse->weight;
@@ -71,6 +72,10 @@ static bool forgives(const CpPulse* pulse, double missed_s) {
 }
 
 void cp_pulse_add(CpPulse* pulse, CpMoment note) {
+  if (pulse->weight > 0 && note.written_s == pulse->latest.written_s &&
+      fabs(note.real_s - pulse->latest.real_s) < STRAY_S) {
+    return; // The follower has come back to it
+  }
   if (note.written_s <= pulse->latest.written_s) {
     forget(pulse);
   }

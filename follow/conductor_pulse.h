@@ -15,6 +15,7 @@ typedef struct {
 /// All zero is one that has heard nothing.
 typedef struct {
   CpMoment latest, mean;
+  double first_written_s;              ///< Of the line's first note
   double weight, variance, covariance; ///< Sums over the notes, in which old ones fade
   double unevenness_s;                 ///< How far recent notes have missed the line
   bool forgave;                        ///< The latest note strayed, and was left out

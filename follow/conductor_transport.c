@@ -110,7 +110,10 @@ static void cue(CpConductor* self, int64_t tick, double wait_s, double stretch) 
       self->from_frame + fmax(wait_s, ARM_S + (tick > 0 ? LOCATE_S : 0)) * self->sample_rate;
   self->tick_s = (written_s(self, tick + 1) - written_s(self, tick)) * stretch;
   cp_control_start(&self->control);
-  cp_pulse_drop_line(&self->player.pulse);
+  // Where the player has kept to their pulse, it was the clock that strayed.
+  if (!cp_pulse_holds(&self->player.pulse, self->player.note)) {
+    cp_pulse_drop_line(&self->player.pulse);
+  }
 }
 
 static bool join_player(CpConductor* self) {

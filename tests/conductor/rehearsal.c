@@ -136,9 +136,12 @@ const CpReception* cp_rehearse(const CpPerformance* performance, CpRehearsal reh
     check_phase(&receiver, cp_conductor_phase(conductor));
     const double seconds = (double)frame / CP_REHEARSAL_RATE;
     if (frame % HOP_FRAMES == 0 && (seconds <= rehearsal.deaf_s || seconds > rehearsal.hearing_s)) {
-      const CpEstimate estimate = rehearsal.sound
-                                      ? listen(follower, rehearsal.sound, frame)
-                                      : cp_ideal_estimate(performance, frame, rehearsal.jitter_s);
+      CpEstimate estimate = rehearsal.sound
+                                ? listen(follower, rehearsal.sound, frame)
+                                : cp_ideal_estimate(performance, frame, rehearsal.jitter_s);
+      if (rehearsal.mishear) {
+        rehearsal.mishear(&estimate);
+      }
       cp_conductor_hear(conductor, &estimate);
     }
     if (rehearsal.finish_s > 0 && seconds >= rehearsal.finish_s) {
@@ -148,6 +151,15 @@ const CpReception* cp_rehearse(const CpPerformance* performance, CpRehearsal reh
   cp_follower_free(follower);
   cp_conductor_free(conductor);
   return &reception;
+}
+
+void cp_check_metronome(const CpReception* got, double bpm) {
+  assert_true(got->n_ticks > 0 && got->ticks[got->n_ticks - 1].quarter > 4);
+  for (size_t i = 1; i < got->n_ticks; ++i) {
+    if (got->ticks[i].quarter > 4) {
+      CP_ASSERT_NEAR(cp_reception_bpm(got, i) / bpm, 1, 0.005);
+    }
+  }
 }
 
 void cp_check_lateness(const CpPerformance* performance, const CpReception* got,

@@ -19,6 +19,7 @@ typedef struct {
   double deaf_s, hearing_s; ///< No estimate arrives between these times
   double finish_s;          ///< When cp_conductor_finish() is called
   const CpSound* sound;     ///< For the real follower to hear, in place of the ideal one
+  void (*mishear)(CpEstimate* estimate); ///< Alters each estimate, if it is set
   void (*on_event)(void* context, const CpClockEvent* event);
   void* context;
 } CpRehearsal;
@@ -46,6 +47,9 @@ const CpReception* cp_rehearse(const CpPerformance* performance, CpRehearsal reh
 static inline double cp_reception_bpm(const CpReception* got, size_t i) {
   return 60.0 / CP_TICKS_PER_QUARTER / (got->ticks[i].seconds - got->ticks[i - 1].seconds);
 }
+
+/// Checks that after four beats every tick is within 0.5% of a tempo.
+void cp_check_metronome(const CpReception* got, double bpm);
 
 /// Checks that the last ticks are those from `from_quarter` to the score's end, and how late they
 /// are on the last passage.

@@ -59,11 +59,7 @@ static void holds_a_metronome_s_tempo_after_four_beats_whatever_the_mark(void** 
     play_to_the_end(0, (CpPace){.bpm = cases[i].played_bpm});
     const CpReception* const got = conduct(cases[i].instrument, cases[i].smoothness);
     cp_check_lateness(&take, got, 4, 0, 0.02);
-    for (size_t tick = 1; tick < got->n_ticks; ++tick) {
-      if (got->ticks[tick].quarter > 4) {
-        CP_ASSERT_NEAR(cp_reception_bpm(got, tick) / cases[i].played_bpm, 1, 0.005);
-      }
-    }
+    cp_check_metronome(got, cases[i].played_bpm);
   }
 }
 

@@ -69,9 +69,52 @@ static void holds_a_metronome_s_tempo_after_four_beats(void** state) {
   play_to_the_end(0, (CpPace){.bpm = 97});
   const CpReception* const got = cp_rehearse(&piece.take, USUAL);
   assert_int_equal(got->n_ticks, N_NOTES * CP_TICKS_PER_QUARTER);
-  for (size_t i = (size_t)4 * CP_TICKS_PER_QUARTER; i < got->n_ticks; ++i) {
-    CP_ASSERT_NEAR(cp_reception_bpm(got, i) / 97, 1, 0.005);
+  cp_check_metronome(got, 97);
+}
+
+/// The follower's own tempo takes some notes to leave the mark.
+static void lag_in_tempo(CpEstimate* estimate) {
+  estimate->bpm += (STEADY.bpm - estimate->bpm) / (1 + 3 * estimate->onset_quarter);
+}
+
+static void holds_it_too_when_a_long_first_note_hides_a_slow_tempo(void** state) {
+  (void)state;
+  const double quarters[] = {0, 1.5, 2, 3.5};
+  for (size_t i = 0; i < sizeof quarters / sizeof *quarters; ++i) {
+    piece.notes[i].quarter = quarters[i];
   }
+  for (int bpm = 61; bpm < 120; bpm += 4) {
+    piece.take = (CpPerformance){.score = &piece.score, .seconds = 0.5};
+    play_to_the_end(0, (CpPace){.bpm = bpm});
+    CpRehearsal rehearsal = USUAL;
+    rehearsal.mishear = lag_in_tempo;
+    cp_check_metronome(cp_rehearse(&piece.take, rehearsal), bpm);
+    cp_performance_clear(&piece.take);
+  }
+}
+
+static void take_a_note_back(CpEstimate* estimate) {
+  if (estimate->onset_quarter == 16 && fabs(estimate->onset_age_s - 0.05) < 0.015) {
+    estimate->onset_quarter = 15;
+    estimate->next_quarter = 16;
+    estimate->onset_age_s += 60 / STEADY.bpm;
+  }
+}
+
+static void date_a_note_slowly(CpEstimate* estimate) {
+  if (estimate->onset_quarter == 16) {
+    estimate->onset_age_s = fmax(estimate->onset_age_s, 0.22);
+  }
+}
+
+static void holds_it_too_when_the_follower_wavers(void** state) {
+  (void)state;
+  play_to_the_end(0, STEADY);
+  CpRehearsal rehearsal = USUAL;
+  rehearsal.mishear = take_a_note_back;
+  cp_check_metronome(cp_rehearse(&piece.take, rehearsal), STEADY.bpm);
+  rehearsal.mishear = date_a_note_slowly;
+  cp_check_metronome(cp_rehearse(&piece.take, rehearsal), STEADY.bpm);
 }
 
 static void bends_to_rubato_without_a_break(void** state) {
@@ -289,6 +332,8 @@ int main(void) {
       TEST(is_silent_until_the_player_starts),
       TEST(starts_on_the_first_note_and_stops_at_the_end),
       TEST(holds_a_metronome_s_tempo_after_four_beats),
+      TEST(holds_it_too_when_a_long_first_note_hides_a_slow_tempo),
+      TEST(holds_it_too_when_the_follower_wavers),
       TEST(bends_to_rubato_without_a_break),
       TEST(makes_a_written_change_of_tempo_at_once),
       TEST(learns_a_player_s_habit),
