@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/quarters.h"
+#include "base/search.h"
 #include "follow/accompanist_part.h"
 #include "follow/keys.h"
 
@@ -65,7 +66,8 @@ static void set_off(CpAccompanist* self, const CpClockEvent* event) {
   self->part = &self->parts[event->piece];
   self->from_quarter = self->tick.next_quarter = event->joined_quarter;
   self->chased = 0;
-  self->next = self->first = cp_played_part_find(self->part, self->from_quarter - CP_SAME_QUARTER);
+  self->next = self->first = CP_FIRST_FROM(self->part->items, self->part->n_items, quarter,
+                                           self->from_quarter - CP_SAME_QUARTER);
 }
 
 static void take_tick(CpAccompanist* self, const CpClockEvent* tick) {

@@ -214,19 +214,6 @@ void cp_played_part_clear(CpPlayedPart* part) {
   free(part->block_until);
 }
 
-size_t cp_played_part_find(const CpPlayedPart* part, double quarter) {
-  size_t low = 0;
-  for (size_t high = part->n_items; low < high;) {
-    const size_t middle = (low + high) / 2;
-    if (part->items[middle].quarter < quarter) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
-}
-
 size_t cp_played_part_in_force(const CpPlayedPart* part, size_t from, size_t end, double quarter) {
   while (from < end && part->items[from].until_quarter <= quarter) {
     const size_t block = from / BLOCK_ITEMS;

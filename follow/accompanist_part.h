@@ -24,11 +24,8 @@ bool cp_played_parts_init(CpPlayedPart* parts, const CpAccompaniment* pieces, si
                           int transpose);
 void cp_played_part_clear(CpPlayedPart* part);
 
-// The look-ups are real-time safe.
-
-/// The first item that is not before a place.
-size_t cp_played_part_find(const CpPlayedPart* part, double quarter);
 /// The first item from `from` and before `end` that is still in force after a place, or `end`.
+/// Real-time safe.
 size_t cp_played_part_in_force(const CpPlayedPart* part, size_t from, size_t end, double quarter);
 
 #endif

@@ -7,8 +7,8 @@
 #include <string.h>
 
 enum {
-  TWIN_EVENTS = 6
-}; // Passages that agree for this long are twins
+  TWIN_EVENTS = 6, // Passages that agree for this long are twins
+};
 
 static const double ON_BEAT = 0.02; // Beats
 

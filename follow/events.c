@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/quarters.h"
+#include "base/search.h"
 #include "collaparte/follower.h"
 #include "follow/chords.h"
 #include "follow/entries.h"
@@ -12,8 +13,8 @@
 #include <string.h>
 
 enum {
-  MAX_NOTES = 100000000
-}; // In all scores together; about 1500 hours
+  MAX_NOTES = 100000000, // In all scores together; about 1500 hours
+};
 
 // Lists the marked pitches from the outside in: if there are too many, the inner ones matter least.
 static int list_pitches(const bool marked[CP_EAR_PITCHES], uint8_t* list, int room) {
@@ -107,15 +108,8 @@ const CpPiece* cp_events_piece(const CpEvents* events, int event) {
 }
 
 int cp_events_find(const CpEvents* events, const CpPiece* piece, double quarter) {
-  int low = piece->first;
-  int high = piece->last;
-  while (low < high) {
-    const int middle = low + (high - low) / 2;
-    if (events->quarters[middle] < quarter - CP_SAME_QUARTER) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
+  const size_t before =
+      cp_count_up_to(&events->quarters[piece->first], sizeof(double),
+                     (size_t)(piece->last - piece->first), quarter - CP_SAME_QUARTER);
+  return piece->first + (int)before;
 }

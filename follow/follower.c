@@ -8,7 +8,9 @@
 #include <sys/param.h>
 
 enum {
-  MAX_TRANSPOSE = 48
+  MAX_TRANSPOSE = 48,
+  MIN_TUNING_HZ = 220,
+  MAX_TUNING_HZ = 880,
 };
 
 static CpStatus check_options(const CpFollowerOptions* options, CpError* error) {
@@ -16,9 +18,10 @@ static CpStatus check_options(const CpFollowerOptions* options, CpError* error) 
     return CP_FAIL(error, CP_ERR_LIMIT, "a sample rate of %d Hz is outside %d to %d Hz",
                    options->sample_rate, CP_MIN_SAMPLE_RATE, CP_MAX_SAMPLE_RATE);
   }
-  if (options->tuning_hz != 0 && !(options->tuning_hz >= 220 && options->tuning_hz <= 880)) {
-    return CP_FAIL(error, CP_ERR_ARGUMENT, "a tuning of %g Hz is outside 220 to 880 Hz",
-                   options->tuning_hz);
+  if (options->tuning_hz != 0 &&
+      !(options->tuning_hz >= MIN_TUNING_HZ && options->tuning_hz <= MAX_TUNING_HZ)) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "a tuning of %g Hz is outside %d to %d Hz",
+                   options->tuning_hz, MIN_TUNING_HZ, MAX_TUNING_HZ);
   }
   if (options->transpose < -MAX_TRANSPOSE || options->transpose > MAX_TRANSPOSE) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "a transposition of %d is more than %d semitones",

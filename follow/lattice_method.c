@@ -139,9 +139,14 @@ CpStatus cp_lattice_method_new(const CpScore* const* scores, size_t n_scores,
     free_follower(&self->base);
     return status;
   }
-  self->base = (CpFollower){
-      frames,  hear_batch, locate, skip, free_follower, CP_BATCH_HOPS, self->tracker->device,
-      discount};
+  self->base = (CpFollower){.frames = frames,
+                            .hear_batch = hear_batch,
+                            .locate = locate,
+                            .skip = skip,
+                            .discount = discount,
+                            .free = free_follower,
+                            .batch_hops = CP_BATCH_HOPS,
+                            .device = self->tracker->device};
   self->belief.usual = as_written(scores[0]);
   locate(&self->base, 0, options->from_quarter, options->bpm);
   *follower = &self->base;

@@ -7,12 +7,13 @@
 static const double HOLD_QUARTERS = 0.012; // How far short of an unheard onset the position waits
 static const double PAUSE_S = 0.5;         // An onset this overdue, in silence, is a pause
 static const double PAUSE_SHARE = 0.5;     // Plus this share of the wait that was due
+static const double OWN_ATTACK_S = 0.2;    // For which a note's own attack is still heard
 
 static CpState read_state(const CpBelief* belief, bool is_last, CpState before, double due_s,
                           double age_s) {
   const bool was_found = before != CP_SEARCHING;
   const bool is_found = cp_is_found(before, belief->confidence);
-  const bool is_quiet = belief->quiet_hops >= fmin(age_s - 0.2, PAUSE_S) * CP_HOPS_PER_S;
+  const bool is_quiet = belief->quiet_hops >= fmin(age_s - OWN_ATTACK_S, PAUSE_S) * CP_HOPS_PER_S;
   if (!belief->started) {
     return CP_WAITING;
   }

@@ -15,6 +15,8 @@ static const float CP_ALIGN_AGE_10 = 3.F;
 static const float CP_ALIGN_LEAST_SUPPORT = 2.5F; // Onsets that the follower was sure of
 static const float CP_ALIGN_HASTE = 2.F;          // Times the tempo, at which a gap may be crossed
 static const float CP_ALIGN_DETOUR_HOPS = 800.F;  // A longer visit elsewhere is believed
+static const float CP_ALIGN_DETOUR_FIT = 1.5F;    // A shorter one is not, if the time is this right
+static const float CP_ALIGN_DETOUR_SLACK_HOPS = 100.F;
 static const float CP_ALIGN_OVERLAP_EVENTS = 2.F; // Going further back is a new start
 
 // The band in which an onset is sought: more mends worse errors, and takes longer.
@@ -36,10 +38,9 @@ static const float CP_ALIGN_TEMPO_OUTLIER = 0.3F; // A stretch this far off coun
 static const float CP_ALIGN_TEMPO_VARIANCE = 0.005F;
 
 // Single notes.
-static const float CP_ALIGN_NOTE_SPREAD = 0.3F; // For each hop from its event
-static const float CP_ALIGN_NOTE_HEARD = 3.F;   // The least evidence of one that is dated
-static const float CP_ALIGN_NOTE_SHARPNESS =
-    0.25F;                                       // More keeps its time closer to one hop's middle
-static const float CP_ALIGN_EAR_LAG_S = 0.0035F; // By which the ear dates attacks late
+static const float CP_ALIGN_NOTE_SPREAD = 0.3F;     // For each hop from its event
+static const float CP_ALIGN_NOTE_HEARD = 3.F;       // The least evidence of one that is dated
+static const float CP_ALIGN_NOTE_SHARPNESS = 0.25F; // More keeps it nearer a hop's middle
+static const float CP_ALIGN_EAR_LAG_S = 0.0035F;    // By which the ear dates attacks late
 
 #endif

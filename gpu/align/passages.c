@@ -72,7 +72,8 @@ static bool continues(const CpPath* path, const CpMark* marks, Run run, CpMark n
   }
   const double due = due_hops(path, marks, run, next.event);
   if (is_believed) {
-    return elapsed < CP_ALIGN_DETOUR_HOPS && due < 1.5 * elapsed && elapsed < 1.5 * due + 100;
+    return elapsed < CP_ALIGN_DETOUR_HOPS && due < CP_ALIGN_DETOUR_FIT * elapsed &&
+           elapsed < CP_ALIGN_DETOUR_FIT * due + CP_ALIGN_DETOUR_SLACK_HOPS;
   }
   return ahead <= CP_MAX_STEP ? written_hops(path, last.event, next.event) < CP_NEVER_HOPS
                               : due < CP_ALIGN_HASTE * MIN(elapsed, CP_ALIGN_DETOUR_HOPS);

@@ -1,5 +1,7 @@
 #include "gpu/align/path.h"
 
+#include "base/search.h"
+
 #include <stdlib.h>
 
 enum {
@@ -38,14 +40,5 @@ float cp_path_begun(const CpPath* path, int step, int hop) {
 }
 
 int cp_path_step_at(const CpPath* path, double hop) {
-  int low = 0;
-  for (int high = path->count; low < high;) {
-    const int middle = low + (high - low) / 2;
-    if (path->steps[middle].hop <= hop) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low - 1;
+  return (int)CP_FIRST_ABOVE(path->steps, (size_t)path->count, hop, hop) - 1;
 }

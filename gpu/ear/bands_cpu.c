@@ -1,8 +1,8 @@
 #include "gpu/ear/bands_cpu.h"
 
+#include "base/memory.h"
 #include "gpu/ear/formulas.h"
 #include "gpu/fft_cpu.h"
-#include "gpu/memory.h"
 
 enum {
   RUN = 8,                                         // Bins that are weighed at once

@@ -1,10 +1,10 @@
 #include "gpu/ear/ear_cpu.h"
 
+#include "base/memory.h"
 #include "gpu/ear/bands_cpu.h"
 #include "gpu/ear/formulas.h"
 #include "gpu/ear/product_cpu.h"
 #include "gpu/ear/weights.h"
-#include "gpu/memory.h"
 
 #define ROUND_UP(count, step) (((count) + (step)-1) / (step) * (step))
 

@@ -215,7 +215,6 @@ static __global__ void __launch_bounds__(PITCH_THREADS) hear_pitches(const CpEar
 }
 
 cudaError_t cp_cuda_ear_launch(const CpEarLaunch* launch, cudaStream_t stream) {
-
   window_samples<<<launch->n_hops, THREADS, 0, stream>>>(*launch);
   if (cufftExecR2C(launch->fft, launch->windowed, launch->spectra) != CUFFT_SUCCESS) {
     return cudaErrorLaunchFailure;

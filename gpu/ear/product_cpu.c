@@ -3,8 +3,8 @@
 #include "gpu/formula.h"
 
 enum {
-  WIDE = 6 * CP_PRODUCT_COLUMNS
-}; // Fills 24 of AVX-512's 32 registers
+  WIDE = 6 * CP_PRODUCT_COLUMNS, // Fills 24 of AVX-512's 32 registers
+};
 
 // `width` is a constant at each call, so that the sums stay in registers.
 CP_FORMULA void run_tile(const CpProduct* product, int row, int column, int width) {

@@ -48,6 +48,7 @@ static const float CP_SKIP_GRACE_HOPS = 3.F;
 // Tempo. More drift follows rubato sooner, but lets wrong paths bend to fit.
 static const float CP_DRIFT_PER_HOP = 0.0001F; // Variance of the stretch
 static const float CP_DRIFT_PER_EVENT = 0.0005F;
+static const float CP_DRIFT_MAX_HOPS = 200.F;  // A longer event adds no more
 static const float CP_OUTLIER_VARIANCES = 6.F; // A surprise this large counts half
 static const float CP_PULL_PER_HOP = 0.001F;   // Toward the usual stretch
 static const float CP_USUAL_RATE = 0.002F;
@@ -124,6 +125,7 @@ static const float CP_TUNING_LEAN = 0.25F;        // What a pitch lends its neig
 static const float CP_TUNING_REACH = 0.85F;       // Semitones; a note further off is another note
 static const float CP_TUNING_FORGETTING = 0.02F;  // Of the weight, in a hop that does not fit
 static const float CP_TUNING_TRUST = 1.F;         // Less returns an unsupported tuning to 0 sooner
-static const float CP_TUNING_LIMIT = 0.7F;        // Semitones
+static const float CP_TUNING_UPSET = 0.1F; // Semitones; a change this large halves the weight
+static const float CP_TUNING_LIMIT = 0.7F; // Semitones
 
 #endif

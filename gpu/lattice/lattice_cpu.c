@@ -1,7 +1,7 @@
 #include "gpu/lattice/lattice_cpu.h"
 
+#include "base/memory.h"
 #include "gpu/lattice/report.h"
-#include "gpu/memory.h"
 
 CpCpuLattice* cp_cpu_lattice_new(const CpEvent* events, int n_events) {
   CpCpuLattice* const lattice = cp_aligned_zeros(sizeof *lattice);

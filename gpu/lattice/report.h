@@ -6,8 +6,8 @@
 #include "gpu/lattice/tuning.h"
 
 enum {
-  CP_CLOSE_HOPS = 30
-}; ///< Confidence is the probability of being this close
+  CP_CLOSE_HOPS = 30, ///< Confidence is the probability of being this close
+};
 
 /// The sum of the rows' masses, and the heaviest row.
 typedef struct {

@@ -8,8 +8,8 @@
 #include "gpu/lattice/timing.h"
 
 enum {
-  CP_JUMP_CLASS = 4
-}; ///< A jump is tried once its attack is this old, and its pitches clear
+  CP_JUMP_CLASS = 4, ///< A jump is tried once its attack is this old, and its pitches clear
+};
 
 /// What all rows share in a hop.
 typedef struct {

@@ -47,7 +47,7 @@ CP_FORMULA CpEnding cp_ending(float written_hops, float age_hops, CpStretch stre
   // A Kalman update, with the gain of a Student's t, so that a fermata is not taken for a tempo.
   const float gain = slope * stretch.variance / (variance + late * late / CP_OUTLIER_VARIANCES);
   const float mean = stretch.mean + gain * late;
-  const float drift_hops = cp_min(age_hops, 200);
+  const float drift_hops = cp_min(age_hops, CP_DRIFT_MAX_HOPS);
   const CpEnding ending = {
       (1 - CP_RUBATO_SHARE - CP_PAUSE_SHARE) * in_time + CP_RUBATO_SHARE * in_rubato +
           CP_PAUSE_SHARE * in_pause,

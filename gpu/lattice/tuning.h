@@ -38,7 +38,7 @@ CP_FORMULA void cp_tuning_hear(CpTuning* tuning, const CpEvent* event, const CpE
     tuning->semitones =
         cp_clamp(kept * tuning->semitones + change, -CP_TUNING_LIMIT, CP_TUNING_LIMIT);
     // The ear understates large errors, so evidence that moved the tuning far is soon forgotten.
-    tuning->weight = cp_min(weight / (1 + 10 * fabsf(change)), CP_TUNING_MAX_WEIGHT);
+    tuning->weight = cp_min(weight / (1 + fabsf(change) / CP_TUNING_UPSET), CP_TUNING_MAX_WEIGHT);
     tuning->block_sum = tuning->block_weight = 0;
     tuning->block_hops = 0;
   }

@@ -8,8 +8,8 @@
 #include "gpu/tracker/sent.h"
 
 enum {
-  CP_BATCH_HOPS = 20 * CP_BLOCK_HOPS
-}; ///< The most that may wait to be collected
+  CP_BATCH_HOPS = 20 * CP_BLOCK_HOPS, ///< The most that may wait to be collected
+};
 
 typedef struct {
   const CpEvent* events; ///< Must outlive the tracker
