@@ -51,14 +51,9 @@ static double assert_dated(const CpTrial* trial, size_t index, double tolerance_
   return sum_s / (double)(end - first);
 }
 
-/// Loads a section of 16 quarters for each letter; the same letter makes the same music.
-static void compose_sections(CpTrial* trial, const char* letters) {
+static void compose_sections(CpTrial* trial, const char* form) {
   trial->pace.jitter_s = 0;
-  for (const char* letter = letters; *letter; ++letter) {
-    const double start = 16.0 * (double)(letter - letters);
-    cp_sketch_invent(&trial->sketch, start, start + 16, true, (unsigned)*letter);
-  }
-  cp_trial_load(trial);
+  cp_trial_compose_form(trial, form);
 }
 
 static void dates_onsets_without_bias_at_a_rate_of(void** state) {
@@ -124,15 +119,11 @@ static void tells_twins_apart_by_what_follows(void** state) {
 static void follows_a_repeat_that_is_left_out(void** state) {
   CpTrial* const trial = *state;
   compose_sections(trial, "AAB");
-  CpScore marked = *trial->score;
-  marked.shortcuts = &(CpShortcut){16, 32};
-  marked.n_shortcuts = 1;
+  trial->score->shortcuts = &(CpShortcut){16, 32};
+  trial->score->n_shortcuts = 1;
   cp_trial_play(trial, 0, 16);
   cp_trial_play(trial, 32, 48);
-  CpScore* const loaded = trial->score;
-  trial->score = &marked;
   align(trial);
-  trial->score = loaded;
   assert_dated(trial, 0, EXACT_S);
   assert_dated(trial, 1, EXACT_S);
 }

@@ -3,7 +3,6 @@
 #include "tests/support/require.h"
 #include "tests/support/testing.h"
 
-#include <stdio.h>
 #include <string.h>
 
 CpDuet* cp_duet_new(const CpScore* first, const CpScore* second, int sample_rate) {
@@ -73,13 +72,7 @@ static void receive(CpDuet* duet, uint64_t frame) {
 }
 
 static void note_transport(CpDuet* duet, const CpClockEvent* event) {
-  static const char* const words[] = {
-      [CP_CLOCK_START] = "start", [CP_CLOCK_CONTINUE] = "continue", [CP_CLOCK_STOP] = "stop"};
-  char number[16];
-  (void)snprintf(number, sizeof number, "%d", event->midi[1] + 128 * event->midi[2]);
-  const size_t length = strlen(duet->transport);
-  (void)snprintf(duet->transport + length, sizeof duet->transport - length, "%s%s",
-                 length ? " " : "", event->kind == CP_CLOCK_POSITION ? number : words[event->kind]);
+  cp_transcribe(duet->transport, event);
   assert_int_equal(duet->rolling, event->kind == CP_CLOCK_STOP);
   duet->rolling = event->kind == CP_CLOCK_START || event->kind == CP_CLOCK_CONTINUE;
 }

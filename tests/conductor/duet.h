@@ -3,6 +3,7 @@
 #define COLLAPARTE_TESTS_CONDUCTOR_DUET_H
 
 #include "collaparte/accompanist.h"
+#include "tests/conductor/transcript.h"
 
 enum {
   CP_DUET_PIECES = 2,
@@ -33,8 +34,8 @@ typedef struct {
 
   uint64_t frame, message_frame;
   bool rolling;
-  CpClockEvent tick;   ///< The latest
-  char transport[256]; ///< Such as "start stop 32 continue stop", with Song Positions as numbers
+  CpClockEvent tick; ///< The latest
+  CpTranscript transport;
   CpSynthChannel channels[16];
   CpStroke* strokes;
   size_t n_strokes;

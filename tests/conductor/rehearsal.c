@@ -2,7 +2,6 @@
 
 #include "tests/support/testing.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -64,13 +63,6 @@ typedef struct {
   uint64_t frame;
 } Receiver;
 
-static void note_transport(const Receiver* receiver, const char* word) {
-  char* const text = receiver->reception->transport;
-  const size_t length = strlen(text);
-  (void)snprintf(text + length, sizeof receiver->reception->transport - length, "%s%s",
-                 length ? " " : "", word);
-}
-
 static void receive(Receiver* receiver, const CpClockEvent* event) {
   CpReception* const reception = receiver->reception;
   const double seconds = (double)event->frame / CP_REHEARSAL_RATE;
@@ -79,24 +71,20 @@ static void receive(Receiver* receiver, const CpClockEvent* event) {
   const int status = event->n_midi ? event->midi[0] : 0;
   assert_int_equal(receiver->rolling, status == 0 || status == 0xF8 || status == 0xFC);
 
+  cp_transcribe(reception->transport, event);
   if (status == 0xF8) {
     const double quarter = receiver->tick++ / 24.0 - receiver->score->bars[0].missing_quarters;
     CP_ASSERT_NEAR(event->quarter, quarter, 1e-9);
     assert_true(reception->n_ticks < CP_REHEARSAL_MAX_TICKS);
     reception->ticks[reception->n_ticks++] = (CpTick){seconds, quarter};
   } else if (status == 0xF2) {
-    char number[16];
-    receiver->tick = 6 * (event->midi[1] + 128 * event->midi[2]);
-    (void)snprintf(number, sizeof number, "%d", receiver->tick / 6);
-    note_transport(receiver, number);
+    receiver->tick = 6 * cp_song_position(event);
   } else if (status == 0xFA || status == 0xFB) {
     receiver->rolling = true;
     receiver->tick = status == 0xFA ? 0 : receiver->tick;
-    note_transport(receiver, status == 0xFA ? "start" : "continue");
   } else if (status == 0xFC) {
     receiver->rolling = false;
     reception->stop_s = seconds;
-    note_transport(receiver, "stop");
   }
 }
 

@@ -3,6 +3,7 @@
 #define COLLAPARTE_TESTS_CONDUCTOR_REHEARSAL_H
 
 #include "collaparte/conductor.h"
+#include "tests/conductor/transcript.h"
 #include "tests/support/sound.h"
 
 enum {
@@ -30,7 +31,7 @@ typedef struct {
 
 /// What the receiver got.
 typedef struct {
-  char transport[256]; ///< Such as "start stop 32 continue stop", with Song Positions as numbers
+  CpTranscript transport;
   CpTick ticks[CP_REHEARSAL_MAX_TICKS];
   size_t n_ticks;
   double stop_s; ///< Of the last Stop

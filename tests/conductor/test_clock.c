@@ -1,4 +1,5 @@
 #include "follow/clock.h"
+#include "tests/conductor/transcript.h"
 #include "tests/support/testing.h"
 
 static CpScore score_of(const CpBar* bars, size_t n_bars) {
@@ -11,7 +12,7 @@ static int song_position(const CpScore* score, int64_t sixteenths) {
   assert_int_equal(event.n_midi, 3);
   assert_int_equal(event.midi[0], 0xF2);
   assert_true(event.midi[1] < 128 && event.midi[2] < 128);
-  return event.midi[1] + 128 * event.midi[2];
+  return cp_song_position(&event);
 }
 
 static void song_position_is_exact_within_14_bits(void** state) {

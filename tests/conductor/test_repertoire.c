@@ -1,9 +1,8 @@
 // The clock when the player changes piece.
 #include "collaparte/conductor.h"
+#include "tests/conductor/transcript.h"
 #include "tests/harness.h"
 #include "tests/support/sketch.h"
-
-#include <stdio.h>
 
 enum {
   RATE = 44100,
@@ -13,20 +12,14 @@ enum {
 typedef struct {
   CpConductor* conductor;
   uint64_t frame;
-  char transport[128];
+  CpTranscript transport;
   CpClockEvent beat; ///< The latest
 } Stand;
 
 static void receive(Stand* stand, const CpClockEvent* event) {
-  static const char* const names[] = {[CP_CLOCK_START] = "start",
-                                      [CP_CLOCK_POSITION] = "position",
-                                      [CP_CLOCK_CONTINUE] = "continue",
-                                      [CP_CLOCK_STOP] = "stop"};
-  const size_t size = strlen(stand->transport);
+  cp_transcribe(stand->transport, event);
   if (event->kind == CP_CLOCK_BEAT) {
     stand->beat = *event;
-  } else if (event->kind != CP_CLOCK_TICK) {
-    snprintf(stand->transport + size, sizeof stand->transport - size, "%s ", names[event->kind]);
   }
 }
 
@@ -72,16 +65,16 @@ static void it_stops_and_rejoins_even_at_the_same_place(void** state) {
                    CP_OK);
   play(&stand, 0, CP_FOLLOWING, 0, 7.7);
   play(&stand, 1, CP_SEARCHING, 7.7, 8);
-  assert_string_equal(stand.transport, "start ");
+  assert_string_equal(stand.transport, "start");
 
   play(&stand, 1, CP_FOLLOWING, 8, 19.5);
-  assert_string_equal(stand.transport, "start stop position continue ");
+  assert_string_equal(stand.transport, "start stop 32 continue");
   CP_ASSERT_NEAR(cp_conductor_phase(stand.conductor).quarter, 19.5, 0.1);
   assert_int_equal(stand.beat.bar, 7);
   assert_int_equal(stand.beat.beat, 2);
 
   play(&stand, 0, CP_FOLLOWING, 0, 5.5);
-  assert_string_equal(stand.transport, "start stop position continue stop start ");
+  assert_string_equal(stand.transport, "start stop 32 continue stop start");
   assert_int_equal(stand.beat.bar, 2);
   assert_int_equal(stand.beat.beat, 2);
 

@@ -66,17 +66,10 @@ static void opens_at_a_hinted_tempo_of(void** state) {
   CP_ASSERT_NEAR(cp_trial_at(trial, 1.1)->bpm, trial->value, 0.1 * trial->value);
 }
 
-/// Loads 16 quarters twice over, so that only the caller can tell which is meant.
-static void compose_twins(CpTrial* trial) {
-  cp_sketch_invent(&trial->sketch, 0, 16, true, 1);
-  cp_sketch_invent(&trial->sketch, 16, 32, true, 1);
-  cp_trial_load(trial);
-}
-
 static void starts_from_the_given_place(void** state) {
   CpTrial* const trial = *state;
   trial->options.from_quarter = 16;
-  compose_twins(trial);
+  cp_trial_compose_form(trial, "AA");
   cp_trial_play(trial, 16, 32);
   cp_trial_hear(trial);
   cp_assert_enters(trial);
@@ -84,7 +77,7 @@ static void starts_from_the_given_place(void** state) {
 
 static void waits_where_it_is_located(void** state) {
   CpTrial* const trial = *state;
-  compose_twins(trial);
+  cp_trial_compose_form(trial, "AA");
   const CpPassage first = cp_trial_play(trial, 0, 12);
   cp_perform_rest(&trial->take, 2);
   trial->pace.bpm = 70;

@@ -3,14 +3,6 @@
 
 static const double FIND_S = 2; // A bar, or about five notes
 
-/// Loads a section of 16 quarters for each letter; the same letter makes the same music.
-static void compose_form(CpTrial* trial, const char* form) {
-  for (int i = 0; form[i]; ++i) {
-    cp_sketch_invent(&trial->sketch, 16 * i, 16 * (i + 1), true, (unsigned)form[i]);
-  }
-  cp_trial_load(trial);
-}
-
 /// Plays up to one place and on from another, after a break of the trial's value in seconds.
 static void jump(CpTrial* trial, double from_quarter, double to_quarter) {
   cp_trial_play(trial, 0, from_quarter);
@@ -23,7 +15,7 @@ static void jump(CpTrial* trial, double from_quarter, double to_quarter) {
 
 static void finds_a_start_at_quarter(void** state) {
   CpTrial* const trial = *state;
-  compose_form(trial, "ABCDEF");
+  cp_trial_compose_form(trial, "ABCDEF");
   cp_trial_play(trial, trial->value, trial->value + 16);
   cp_trial_hear(trial);
   cp_assert_follows(trial, 0, FIND_S);
@@ -31,38 +23,38 @@ static void finds_a_start_at_quarter(void** state) {
 
 static void goes_back_after_a_break_of(void** state) {
   CpTrial* const trial = *state;
-  compose_form(trial, "ABCD");
+  cp_trial_compose_form(trial, "ABCD");
   jump(trial, 24, 8);
 }
 
 static void skips_after_a_break_of(void** state) {
   CpTrial* const trial = *state;
-  compose_form(trial, "ABCD");
+  cp_trial_compose_form(trial, "ABCD");
   jump(trial, 12, 40);
 }
 
 static void leaves_out_a_repeat_after_a_break_of(void** state) {
   CpTrial* const trial = *state;
-  compose_form(trial, "AABB");
+  cp_trial_compose_form(trial, "AABB");
   jump(trial, 16, 32);
 }
 
 static void starts_again_from_the_end_after_a_break_of(void** state) {
   CpTrial* const trial = *state;
-  compose_form(trial, "AB");
+  cp_trial_compose_form(trial, "AB");
   jump(trial, 32, 0);
 }
 
 static void stays_in_each_twin_in_turn(void** state) {
   CpTrial* const trial = *state;
-  compose_form(trial, "AABA");
+  cp_trial_compose_form(trial, "AABA");
   cp_trial_run_through(trial);
   cp_assert_follows(trial, 0, 24);
 }
 
 static void stays_in_a_twin_across_a_halt(void** state) {
   CpTrial* const trial = *state;
-  compose_form(trial, "AABA");
+  cp_trial_compose_form(trial, "AABA");
   cp_trial_play(trial, 0, 24);
   cp_perform_rest(&trial->take, 5);
   const CpPassage rest = cp_trial_play(trial, 24, 36);
@@ -73,7 +65,7 @@ static void stays_in_a_twin_across_a_halt(void** state) {
 
 static void goes_back_to_the_nearer_twin_after_a_break_of(void** state) {
   CpTrial* const trial = *state;
-  compose_form(trial, "ABCADEFA");
+  cp_trial_compose_form(trial, "ABCADEFA");
   trial->options.from_quarter = 48;
   cp_trial_play(trial, 48, 68);
   cp_perform_rest(&trial->take, trial->value);
@@ -84,7 +76,7 @@ static void goes_back_to_the_nearer_twin_after_a_break_of(void** state) {
 
 static void changes_twin_once_the_music_tells_them_apart(void** state) {
   CpTrial* const trial = *state;
-  compose_form(trial, "ABAC");
+  cp_trial_compose_form(trial, "ABAC");
   cp_trial_play(trial, 32, 64);
   cp_trial_hear(trial);
   cp_assert_stays(trial, 1.5, 8, 0, 16); // Until then, the top is the likelier place
@@ -93,13 +85,13 @@ static void changes_twin_once_the_music_tells_them_apart(void** state) {
 
 static void skips_late_in_a_long_run(void** state) {
   CpTrial* const trial = *state;
-  compose_form(trial, "ABCDEFGHIJKLMNOP");
+  cp_trial_compose_form(trial, "ABCDEFGHIJKLMNOP");
   jump(trial, 192, 40);
 }
 
 static void takes_a_few_stray_notes_in_a_long_run_for_a_slip(void** state) {
   CpTrial* const trial = *state;
-  compose_form(trial, "ABCDEFGHIJKLMN");
+  cp_trial_compose_form(trial, "ABCDEFGHIJKLMN");
   const CpPassage run = cp_trial_play(trial, 0, 192);
   cp_trial_play(trial, 16, 18);
   const CpPassage rest = cp_trial_play(trial, 194, 208);

@@ -123,10 +123,7 @@ static void waits_out_a_fermata_that_wavers(void** state) {
 /// Two strains of 16 quarters, the first of them repeated. The value is the rest between them.
 static void compose_with_a_repeat(CpTrial* trial) {
   static const CpShortcut shortcut = {.from_quarter = 16, .to_quarter = 32};
-  cp_sketch_invent(&trial->sketch, 0, 16, true, 1);
-  cp_sketch_invent(&trial->sketch, 16, 32, true, 1);
-  cp_sketch_invent(&trial->sketch, 32, 48, true, 2);
-  cp_trial_load(trial);
+  cp_trial_compose_form(trial, "AAB");
   trial->score->shortcuts = &shortcut;
   trial->score->n_shortcuts = 1;
   cp_trial_play(trial, 0, 16);

@@ -39,6 +39,13 @@ void cp_trial_compose(CpTrial* trial, double n_quarters) {
   cp_trial_load(trial);
 }
 
+void cp_trial_compose_form(CpTrial* trial, const char* form) {
+  for (int i = 0; form[i]; ++i) {
+    cp_sketch_invent(&trial->sketch, 16 * i, 16 * (i + 1), true, (unsigned)form[i]);
+  }
+  cp_trial_load(trial);
+}
+
 CpPassage cp_trial_play(CpTrial* trial, double from_quarter, double to_quarter) {
   cp_perform(&trial->take, from_quarter, to_quarter, trial->pace);
   return trial->take.passages[trial->take.n_passages - 1];

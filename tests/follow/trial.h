@@ -50,6 +50,8 @@ int cp_trial_tear_down(void** state);
 void cp_trial_load(CpTrial* trial);
 /// Loads a made-up tune with a bass.
 void cp_trial_compose(CpTrial* trial, double n_quarters);
+/// Loads a section of 16 quarters for each letter; the same letter makes the same music.
+void cp_trial_compose_form(CpTrial* trial, const char* form);
 /// Adds a passage at the trial's pace, and returns it.
 CpPassage cp_trial_play(CpTrial* trial, double from_quarter, double to_quarter);
 /// Adds a note that is not in the score.
