@@ -1,14 +1,16 @@
 #include "io/cue_places.h"
 
 #include "base/error.h"
+#include "base/search.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const double ROUNDING_BEATS = 1e-6;
 
 typedef struct {
-  const CpScore* score;
+  const CpCuePlaces* places;
   const CpCueLine* line;
   CpOnPlace* on_place;
   void* context;
@@ -20,6 +22,63 @@ typedef struct {
 typedef struct {
   double first, end;
 } Beats;
+
+static int compare_numbers(const void* a, const void* b) {
+  const int left = ((const CpBar*)a)->number;
+  const int right = ((const CpBar*)b)->number;
+  return (left > right) - (left < right);
+}
+
+static int compare_texts(const void* a, const void* b) {
+  return strcmp(((const CpMarker*)a)->text, ((const CpMarker*)b)->text);
+}
+
+static int compare_names(const void* a, const void* b) {
+  return cp_compare_names(((const CpMarker*)a)->text, ((const CpMarker*)b)->text);
+}
+
+/// Puts an item in the place of its equal, which goes to `later`. Fails if memory runs out.
+static bool put_first(const void* item, void** tree, comparison_fn_t compare, const void** later) {
+  const void** const first = (const void**)tsearch(item, tree, compare);
+  if (first && *first != item) {
+    *later = *first;
+    *first = item;
+  }
+  return first;
+}
+
+static const void* find_first(const void* key, void* const* tree, comparison_fn_t compare) {
+  const void** const first = (const void**)tfind(key, tree, compare);
+  return first ? *first : NULL;
+}
+
+static bool make_index(CpCuePlaces* places) {
+  const CpScore* const score = places->score;
+  const void** const later = (const void**)calloc(score->n_bars + score->n_markers, sizeof *later);
+  places->later = later;
+  bool is_made = later;
+  for (size_t i = score->n_bars; is_made && i-- > 0;) {
+    is_made = put_first(&score->bars[i], &places->numbers, compare_numbers, &later[i]);
+  }
+  for (size_t i = score->n_markers; is_made && i-- > 0;) {
+    const CpMarker* const mark = &score->markers[i];
+    is_made = put_first(mark, &places->texts, compare_texts, &later[score->n_bars + i]) &&
+              put_first(mark, &places->names, compare_names, &(const void*){NULL});
+  }
+  return is_made;
+}
+
+void cp_cue_places_clear(CpCuePlaces* places) {
+  cp_tree_forget(places->numbers);
+  cp_tree_forget(places->texts);
+  cp_tree_forget(places->names);
+  free((void*)places->later);
+  *places = (CpCuePlaces){0};
+}
+
+static bool wants_more(const Search* search) {
+  return search->line->pass == 0 || search->n_passes < search->line->pass;
+}
 
 static CpStatus add_pass(Search* search, double quarter) {
   search->n_passes += 1;
@@ -36,24 +95,21 @@ static Beats beats_of(const CpScore* score, const CpBar* bar) {
 }
 
 static CpStatus find_bars(Search* search) {
-  const CpScore* const score = search->score;
-  const CpBar* const end = score->bars + score->n_bars;
+  const CpCuePlaces* const places = search->places;
+  const CpScore* const score = places->score;
   const int number = search->line->bar;
-  double quarter = 0;
-  CpStatus status = cp_score_find_bar(score, number, &quarter, search->error);
-  if (status != CP_OK) {
-    return status;
+  const CpBar* bar = find_first(&(CpBar){.number = number}, &places->numbers, compare_numbers);
+  if (!bar) { // The score says which it has
+    return cp_score_find_bar(score, number, &(double){0}, search->error);
   }
-  const CpBar* const first = cp_score_bar_at(score, quarter);
-  Beats all = beats_of(score, first);
+  Beats all = beats_of(score, bar);
   const double beat = search->line->beat > 0 ? search->line->beat : all.first;
-  for (const CpBar* bar = first; bar < end && status == CP_OK; ++bar) {
-    if (bar->number == number) {
-      const Beats held = beats_of(score, bar);
-      all = (Beats){fmin(all.first, held.first), fmax(all.end, held.end)};
-      if (beat + ROUNDING_BEATS >= held.first && beat + ROUNDING_BEATS < held.end) {
-        status = add_pass(search, bar->quarter + (beat - held.first) * 4 / bar->beat_type);
-      }
+  CpStatus status = CP_OK;
+  for (; bar && status == CP_OK && wants_more(search); bar = places->later[bar - score->bars]) {
+    const Beats held = beats_of(score, bar);
+    all = (Beats){fmin(all.first, held.first), fmax(all.end, held.end)};
+    if (beat + ROUNDING_BEATS >= held.first && beat + ROUNDING_BEATS < held.end) {
+      status = add_pass(search, bar->quarter + (beat - held.first) * 4 / bar->beat_type);
     }
   }
   if (search->n_passes == 0) {
@@ -63,38 +119,33 @@ static CpStatus find_bars(Search* search) {
   return status;
 }
 
-/// How the score spells the mark that `text` has found at `quarter`, where there may be several.
-static const char* spelling(const CpScore* score, const char* text, double quarter) {
-  for (size_t i = 0; i < score->n_markers; ++i) {
-    const CpScore alone = {.markers = &score->markers[i], .n_markers = 1};
-    double found = 0;
-    if (alone.markers->quarter == quarter &&
-        cp_score_find_marker(&alone, text, &found, NULL) == CP_OK) {
-      return alone.markers->text;
-    }
-  }
-  return text;
-}
-
+/// The exact text comes before one in another case, as in cp_score_find_marker().
 static CpStatus find_marks(Search* search) {
-  const CpScore* const score = search->score;
-  double quarter = 0;
-  CpStatus status = cp_score_find_marker(score, search->line->mark, &quarter, search->error);
-  const char* const text = spelling(score, search->line->mark, quarter);
-  for (size_t i = 0; i < score->n_markers && status == CP_OK; ++i) {
-    if (strcmp(score->markers[i].text, text) == 0) {
-      status = add_pass(search, score->markers[i].quarter);
-    }
+  const CpCuePlaces* const places = search->places;
+  const CpScore* const score = places->score;
+  const CpMarker key = {.text = search->line->mark};
+  const CpMarker* mark = find_first(&key, &places->texts, compare_texts);
+  mark = mark ? mark : find_first(&key, &places->names, compare_names);
+  if (!mark) {
+    return cp_score_find_marker(score, key.text, &(double){0}, search->error);
+  }
+  const void* const* const later = places->later + score->n_bars;
+  CpStatus status = CP_OK;
+  for (; mark && status == CP_OK && wants_more(search); mark = later[mark - score->markers]) {
+    status = add_pass(search, mark->quarter);
   }
   return status;
 }
 
-CpStatus cp_cue_places_find(const CpScore* score, const CpCueLine* line, CpOnPlace* on_place,
+CpStatus cp_cue_places_find(CpCuePlaces* places, const CpCueLine* line, CpOnPlace* on_place,
                             void* context, CpError* error) {
-  Search search = {score, line, on_place, context, error, 0};
+  if (!places->later && !make_index(places)) {
+    return CP_OUT_OF_MEMORY(error);
+  }
+  Search search = {places, line, on_place, context, error, 0};
   CpStatus status = CP_OK;
   if (line->is_at_end) {
-    status = add_pass(&search, score->end_quarter);
+    status = add_pass(&search, places->score->end_quarter);
   } else {
     status = line->mark ? find_marks(&search) : find_bars(&search);
   }

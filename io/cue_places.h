@@ -4,11 +4,21 @@
 
 #include "io/cue_line.h"
 
+/// A score's bars by number and its marks by text, so that no line has to search all of them.
+/// Starts as zeros, but for the score.
+typedef struct {
+  const CpScore* score;
+  void *numbers, *texts, *names; ///< Trees for tsearch() of the first bar or mark with each
+  const void** later;            ///< For each bar and then each mark, the next such, or NULL
+} CpCuePlaces;
+
+void cp_cue_places_clear(CpCuePlaces* places);
+
 typedef CpStatus CpOnPlace(void* context, double quarter, CpError* error);
 
 /// Calls `on_place` for the line's pass, or for each in order. A bar, beat, mark or pass that the
 /// score lacks is an error that says which it has.
-CpStatus cp_cue_places_find(const CpScore* score, const CpCueLine* line, CpOnPlace* on_place,
+CpStatus cp_cue_places_find(CpCuePlaces* places, const CpCueLine* line, CpOnPlace* on_place,
                             void* context, CpError* error);
 
 #endif

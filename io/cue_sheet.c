@@ -11,6 +11,7 @@
 typedef struct {
   const CpRepertoire* repertoire;
   CpCueSheet* sheet;
+  CpCuePlaces* places; ///< One for each piece
   size_t n_marks;
   size_t piece;
   bool has_piece; ///< Whether it is known which piece the lines are for
@@ -51,9 +52,9 @@ static CpStatus add_place(void* context, double quarter, CpError* error) {
   const Reader* const reader = context;
   const CpCueLine* const line = &reader->line;
   const CpScore* const score = reader->repertoire->scores[reader->piece];
-  if (reader->sheet->count - reader->n_marks == CP_MAX_CUES) {
+  if (reader->sheet->count - reader->n_marks == CP_MAX_FILE_CUES) {
     return CP_FAIL(error, CP_ERR_LIMIT, "a file may make at most %d cues, counting each pass",
-                   CP_MAX_CUES);
+                   CP_MAX_FILE_CUES);
   }
   const double just_before = quarter - 1.0 / CP_TICKS_PER_QUARTER;
   const CpCue cue = {.piece = reader->piece,
@@ -107,8 +108,9 @@ static CpStatus read_cue(Reader* reader, CpWords* words, CpError* error) {
   }
   lo_message_free(arguments);
   *(reader->line.address ? &sheet->n_osc : &sheet->n_midi) += 1;
-  const CpScore* const score = reader->repertoire->scores[reader->piece];
-  return status == CP_OK ? cp_cue_places_find(score, &reader->line, add_place, reader, error)
+  CpCuePlaces* const places = &reader->places[reader->piece];
+  places->score = reader->repertoire->scores[reader->piece];
+  return status == CP_OK ? cp_cue_places_find(places, &reader->line, add_place, reader, error)
                          : status;
 }
 
@@ -123,12 +125,20 @@ static CpStatus read_line(Reader* reader, const char* line, CpError* error) {
 }
 
 static CpStatus read_file(const char* path, Reader* reader, CpError* error) {
+  reader->places = calloc(reader->repertoire->count, sizeof *reader->places);
+  if (!reader->places) {
+    return CP_OUT_OF_MEMORY(error);
+  }
   CpTextFile file;
   CpStatus status = cp_text_file_read(path, CP_MAX_CUE_FILE_BYTES, &file, error);
   for (const char* line; status == CP_OK && (line = cp_text_file_next(&file));) {
     status = cp_text_file_blame(&file, read_line(reader, line, error), error);
   }
   cp_text_file_clear(&file);
+  for (size_t i = 0; i < reader->repertoire->count; ++i) {
+    cp_cue_places_clear(&reader->places[i]);
+  }
+  free(reader->places);
   return status;
 }
 

@@ -7,7 +7,8 @@
 
 enum {
   CP_MAX_CUE_FILE_BYTES = 4 << 20,
-  CP_MAX_CUE_LINES = 10000, ///< Not counting blank lines and comments
+  CP_MAX_CUE_LINES = 10000,                        ///< Not counting blank lines and comments
+  CP_MAX_FILE_CUES = CP_MAX_CUES - CP_MAX_MARKERS, ///< Since the marks are cues too
 };
 
 /// An OSC message, ready to be sent.

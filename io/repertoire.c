@@ -35,7 +35,8 @@ static void load_one(void* context, size_t index) {
   const CpScore* const score = load->score;
   if (score) {
     loading->n_items += score->n_notes + score->n_drum_notes + score->n_messages + score->n_bars +
-                        score->n_tempos + score->n_markers;
+                        score->n_tempos + score->n_shortcuts +
+                        (score->n_markers + score->n_parts) * CP_ITEMS_OF_A_TEXT;
   }
 }
 
@@ -91,7 +92,7 @@ static CpStatus load_all(const CpScoreFiles* files, bool is_named, CpOnProblem* 
   if (loading.n_items > CP_MAX_REPERTOIRE_ITEMS) {
     status = CP_FAIL(error, CP_ERR_LIMIT,
                      "%s and the other scores have more than the limit of %d notes, bars and "
-                     "other items in all",
+                     "other items in all; give fewer scores",
                      files->items[0].path, CP_MAX_REPERTOIRE_ITEMS);
   }
   for (size_t i = 0; i < files->count; ++i) {

@@ -6,7 +6,8 @@
 #include "io/problem.h"
 
 enum {
-  CP_MAX_REPERTOIRE_ITEMS = 30000000 ///< Notes, messages, bars, tempos and markers, in all scores
+  CP_MAX_REPERTOIRE_ITEMS = 30000000, ///< Notes, messages, bars and tempos, in all scores
+  CP_ITEMS_OF_A_TEXT = 20, ///< A marker or part counts as so many, for the memory that it may take
 };
 
 /// Indexed by an estimate's `piece`.

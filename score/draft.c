@@ -71,11 +71,11 @@ CpStatus cp_draft_add_message(CpDraft* draft, CpPartMessage message, CpError* er
   return CP_APPEND(draft->messages, draft->score.n_messages, message, error);
 }
 
-CpStatus cp_draft_add_marker(CpDraft* draft, double quarter, CpRawText text, CpError* error) {
+CpStatus cp_draft_add_marker(CpDraft* draft, double quarter, const char* text, CpError* error) {
   if (draft->score.n_markers == CP_MAX_MARKERS) {
     return CP_FAIL(error, CP_ERR_LIMIT, "more than the limit of %d markers", CP_MAX_MARKERS);
   }
-  char* line = cp_text_new(text);
+  char* line = strdup(text);
   const CpMarker marker = {quarter, line};
   if (!line || CP_APPEND(draft->markers, draft->score.n_markers, marker, error) != CP_OK) {
     free(line);

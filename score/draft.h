@@ -32,7 +32,8 @@ CpStatus cp_draft_add_part(CpDraft* draft, CpRawText name, CpPart part, CpError*
 CpStatus cp_draft_add_tempo(CpDraft* draft, double quarter, double bpm, CpError* error);
 CpStatus cp_draft_add_meter(CpDraft* draft, CpMeter meter, CpError* error);
 CpStatus cp_draft_add_message(CpDraft* draft, CpPartMessage message, CpError* error);
-CpStatus cp_draft_add_marker(CpDraft* draft, double quarter, CpRawText text, CpError* error);
+/// Copies a text that cp_text_new() has made.
+CpStatus cp_draft_add_marker(CpDraft* draft, double quarter, const char* text, CpError* error);
 
 /// Sorts the notes, lays out the bars unless the reader has, and completes `draft->score`.
 CpStatus cp_draft_finish(CpDraft* draft, CpError* error);

@@ -50,7 +50,8 @@ CpStatus cp_score_find_part(const CpScore* score, const char* name, int* part, C
   for (int has_accents = 1; has_accents >= 0; --has_accents) {
     for (size_t i = 0; i < score->n_parts; ++i) {
       const char* own = score->parts[i].name;
-      if (*own && (has_accents ? cp_text_is_like : cp_text_is_like_unaccented)(own, name)) {
+      if (*own && (has_accents ? cp_compare_names(own, name) == 0
+                               : cp_text_is_like_unaccented(own, name))) {
         *part = (int)i;
         return CP_OK;
       }
@@ -81,7 +82,7 @@ CpStatus cp_score_find_marker(const CpScore* score, const char* text, double* qu
   for (int is_exact = 1; is_exact >= 0; --is_exact) {
     for (size_t i = 0; i < score->n_markers; ++i) {
       const CpMarker* marker = &score->markers[i];
-      if (is_exact ? strcmp(marker->text, text) == 0 : cp_text_is_like(marker->text, text)) {
+      if ((is_exact ? strcmp : cp_compare_names)(marker->text, text) == 0) {
         *quarter = marker->quarter;
         return CP_OK;
       }

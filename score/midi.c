@@ -121,6 +121,14 @@ static CpStatus read_meter(Reader* reader, const CpSmfEvent* event, CpError* err
   return cp_draft_add_meter(reader->draft, meter, error);
 }
 
+static CpStatus read_marker(const Reader* reader, CpRawText raw, CpError* error) {
+  char* const text = cp_text_new(raw);
+  const CpStatus status = text ? cp_draft_add_marker(reader->draft, reader->quarter, text, error)
+                               : CP_OUT_OF_MEMORY(error);
+  free(text);
+  return status;
+}
+
 static CpStatus read_meta(Reader* reader, const CpSmfEvent* event, CpError* error) {
   CpMidiTrack* track = &reader->tracks[event->track];
   const CpRawText text = {event->data, event->size};
@@ -130,7 +138,7 @@ static CpStatus read_meta(Reader* reader, const CpSmfEvent* event, CpError* erro
   case CP_META_METER:
     return read_meter(reader, event, error);
   case CP_META_MARKER:
-    return text.size ? cp_draft_add_marker(reader->draft, reader->quarter, text, error) : CP_OK;
+    return text.size ? read_marker(reader, text, error) : CP_OK;
   case CP_META_NAME:
     track->name = track->name.size ? track->name : text;
     return CP_OK;

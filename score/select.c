@@ -44,7 +44,7 @@ static CpStatus copy_frame(const CpScore* score, CpDraft* draft, CpError* error)
   }
   for (size_t i = 0; i < score->n_markers && !status; ++i) {
     const CpMarker* marker = &score->markers[i];
-    status = cp_draft_add_marker(draft, marker->quarter, cp_raw_text(marker->text), error);
+    status = cp_draft_add_marker(draft, marker->quarter, marker->text, error);
   }
   for (size_t i = 0; i < score->n_shortcuts && !status; ++i) {
     status = CP_APPEND(draft->shortcuts, draft->score.n_shortcuts, score->shortcuts[i], error);

@@ -52,22 +52,19 @@ static int fold_ascii(char letter) {
   return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
 }
 
-bool cp_text_is_like(const char* a, const char* b) {
+int cp_compare_names(const char* a, const char* b) {
   for (; isascii(*a) && isascii(*b); ++a, ++b) {
     if (!*a || fold_ascii(*a) != fold_ascii(*b)) {
-      return *a == *b;
+      return fold_ascii(*a) - fold_ascii(*b);
     }
   }
   const locale_t before = use_utf8();
-  if (!before) {
-    return strcasecmp(a, b) == 0;
-  }
-  wchar_t wide[2][CP_MAX_TEXT_BYTES + 1];
-  const bool is_like = mbstowcs(wide[0], a, CP_MAX_TEXT_BYTES + 1) <= CP_MAX_TEXT_BYTES &&
-                       mbstowcs(wide[1], b, CP_MAX_TEXT_BYTES + 1) <= CP_MAX_TEXT_BYTES &&
-                       wcscasecmp(wide[0], wide[1]) == 0;
+  wchar_t wide[2][CP_MAX_TEXT_BYTES + 1]; // Enough to tell any text from a score's
+  const size_t room = sizeof *wide / sizeof **wide;
+  const bool is_text = mbstowcs(wide[0], a, room) <= room && mbstowcs(wide[1], b, room) <= room;
+  const int order = is_text ? wcsncasecmp(wide[0], wide[1], room) : strcasecmp(a, b);
   uselocale(before);
-  return is_like;
+  return order;
 }
 
 /// Fails on a letter with no plain spelling, for which iconv writes a question mark.
@@ -83,7 +80,7 @@ bool cp_text_is_like_unaccented(const char* a, const char* b) {
   char plain[2][2 * CP_MAX_TEXT_BYTES];
   const bool is_like = spell_plainly(a, plain[0], sizeof *plain) &&
                        spell_plainly(b, plain[1], sizeof *plain) &&
-                       cp_text_is_like(plain[0], plain[1]);
+                       cp_compare_names(plain[0], plain[1]) == 0;
   uselocale(before);
   return is_like;
 }

@@ -23,10 +23,7 @@ char* cp_text_new(CpRawText raw);
 /// strtod(), whatever the locale.
 double cp_text_to_number(const char* text, char** end);
 
-/// Whether two UTF-8 texts differ at most in case, whatever the locale.
-bool cp_text_is_like(const char* a, const char* b);
-
-/// The same, where accents do not count either. This is much slower.
+/// Whether two UTF-8 texts differ at most in case and accents. This is slow.
 bool cp_text_is_like_unaccented(const char* a, const char* b);
 
 #endif

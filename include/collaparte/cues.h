@@ -16,7 +16,7 @@
 CP_BEGIN_DECLS
 
 enum {
-  CP_MAX_CUES = 100000 ///< Of one piece
+  CP_MAX_CUES = 200000 ///< Of one piece
 };
 
 /// A stretch of music, a stretch of real time, or their sum.

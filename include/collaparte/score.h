@@ -171,6 +171,10 @@ CP_API CpStatus cp_score_find_marker(const CpScore* score, const char* text, dou
 CP_API CpStatus cp_score_find_bar(const CpScore* score, int number, double* quarter,
                                   CpError* error);
 
+/// Orders UTF-8 texts as strcmp() does, but takes those that differ only in case for equal, as the
+/// calls above do, whatever the locale.
+CP_API int cp_compare_names(const char* a, const char* b);
+
 // The look-ups below are real-time safe, and extend the first and last bar and tempo outwards.
 
 CP_API CpPlace cp_score_place(const CpScore* score, double quarter);

@@ -58,7 +58,7 @@ static CpStatus add_mark(CpDraft* draft, int64_t time, const char* text, CpError
   if (last && last->quarter == cp_sheet_quarters(time) && strcmp(last->text, text) == 0) {
     return CP_OK;
   }
-  return cp_draft_add_marker(draft, cp_sheet_quarters(time), cp_raw_text(text), error);
+  return cp_draft_add_marker(draft, cp_sheet_quarters(time), text, error);
 }
 
 static CpStatus add_directions(const CpSheet* sheet, const CpStep* step, CpDraft* draft,

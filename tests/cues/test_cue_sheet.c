@@ -180,6 +180,39 @@ static void limits_are_kept(void** state) {
   assert_int_equal(load(&ONE, text), CP_ERR_LIMIT);
 }
 
+static void the_most_lines_find_their_places_among_the_most_marks(void** state) {
+  (void)state;
+  static CpBar bars[CP_MAX_BARS];
+  static CpMarker marks[CP_MAX_MARKERS];
+  static char names[CP_MAX_MARKERS / 10][16];
+  static char text[CP_MAX_CUE_LINES * 24];
+  char* end = text;
+  for (int i = 0; i < CP_MAX_MARKERS; ++i) { // Each bar and mark comes ten times
+    const int number = i % CP_MAX_CUE_LINES;
+    snprintf(names[number], sizeof *names, "Été %d", number);
+    bars[i] = (CpBar){i, 0, number, 1, 4};
+    marks[i] = (CpMarker){i, names[number]};
+    end += i == number ? sprintf(end, i % 2 ? "%d /a\n" : "'éTÉ %d' /a\n", i) : 0;
+  }
+  const CpScore score = {.bars = bars,
+                         .n_bars = CP_MAX_BARS,
+                         .markers = marks,
+                         .n_markers = CP_MAX_MARKERS,
+                         .end_quarter = CP_MAX_BARS};
+  const CpRepertoire repertoire = {.scores = (const CpScore*[]){&score}, .count = 1};
+  assert_int_equal(load(&repertoire, text), CP_OK);
+  assert_int_equal(sheet.count, CP_MAX_CUES);
+  for (int i = 0; i < CP_MAX_FILE_CUES; ++i) {
+    const int expected = i / 10 + i % 10 * CP_MAX_CUE_LINES;
+    CP_ASSERT_NEAR(sheet.cues[CP_MAX_MARKERS + i].quarter, expected, 0);
+  }
+  CpPrompter* prompter = NULL;
+  assert_int_equal(
+      cp_prompter_new(repertoire.scores, 1, sheet.cues, sheet.count, 48000, &prompter, NULL),
+      CP_OK);
+  cp_prompter_free(prompter);
+}
+
 /// Whatever is accepted must be good enough for the prompter.
 static void damaged_files_are_read_or_refused(void** state) {
   (void)state;
@@ -215,6 +248,7 @@ int main(void) {
       cmocka_unit_test(mistakes_are_explained_with_their_line),
       cmocka_unit_test(a_repertoires_cues_name_their_piece),
       cmocka_unit_test(limits_are_kept),
+      cmocka_unit_test(the_most_lines_find_their_places_among_the_most_marks),
       cmocka_unit_test(damaged_files_are_read_or_refused),
   };
   return cmocka_run_group_tests(tests, cp_scratch_enter, cp_scratch_leave);

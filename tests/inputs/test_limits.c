@@ -53,15 +53,21 @@ static void scores_that_unroll(void** state) {
 
 static void a_folder_of_scores_that_unroll(void** state) {
   (void)state;
+  static const char* const scores[] = {
+      ONE_BAR(NOTE(C, 1) TEN(TEN("<sound damper-pedal='yes'/>")) AGAIN(19000)),
+      ONE_BAR(DIRECTION(TAG(rehearsal, TEN(TEN("mar")))) NOTE(C, 1) AGAIN(90000)),
+  };
   assert_int_equal(mkdir("set", S_IRWXU), 0);
-  for (int i = 0; i < 1000; ++i) {
-    char path[32];
-    snprintf(path, sizeof path, "set/%d.xml", i);
-    cp_write_text(path, ONE_BAR(NOTE(C, 1) TEN(TEN("<sound damper-pedal='yes'/>")) AGAIN(19000)));
+  for (size_t kind = 0; kind < CP_COUNT(scores); ++kind) {
+    for (int i = 0; i < 1000; ++i) {
+      char path[32];
+      snprintf(path, sizeof path, "set/%d.xml", i);
+      cp_write_text(path, scores[kind]);
+    }
+    const CpRun run = run_within(REPERTOIRE_CAP_MIB, "replay set take.wav");
+    CP_ASSERT_CONTAINS(run.err, "limit of 30000000 notes, bars and other items");
+    assert_int_equal(run.status, 1);
   }
-  const CpRun run = run_within(REPERTOIRE_CAP_MIB, "replay set take.wav");
-  CP_ASSERT_CONTAINS(run.err, "limit of 30000000 notes, bars and other items");
-  assert_int_equal(run.status, 1);
 }
 
 /// Each folder has two links to the next, so the last can be reached in 2^30 ways.
