@@ -72,3 +72,14 @@ void cp_advise_on_operands(const CpOptions* options, CpError* error) {
     }
   }
 }
+
+bool cp_advise_on_finding(CpFinding finding, const char* audio_path, CpError* advice) {
+  if (finding.following_s == 0) {
+    cp_explain(advice, "%s: nothing in the recording fits the score", audio_path);
+  } else {
+    cp_explain(advice, "%s: the player was followed for %.1f s, and lost for %.1f s", audio_path,
+               finding.following_s, finding.searching_s);
+  }
+  cp_explain_more(advice, "; check SCORE, --follow, --transpose and --tuning");
+  return finding.following_s <= finding.searching_s;
+}

@@ -3,12 +3,15 @@
 #define COLLAPARTE_CLI_ADVICE_H
 
 #include "cli/options.h"
-#include "io/repertoire.h"
+#include "offline/replay.h"
 
 /// Says on stderr what the choice of parts may have overlooked. A repertoire gets no hints.
 void cp_advise_on_parts(const CpOptions* options, const CpRepertoire* repertoire);
 
 /// Rewrites the error about an unreadable score, if that is a recording or a settings file.
 void cp_advise_on_operands(const CpOptions* options, CpError* error);
+
+/// Whether a recording fitted its score so seldom that `advice` has something to say.
+bool cp_advise_on_finding(CpFinding finding, const char* audio_path, CpError* advice);
 
 #endif

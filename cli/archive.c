@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/gpu_queues.h"
+#include "cli/advice.h"
 #include "cli/exports.h"
 #include "cli/following.h"
 #include "cli/interrupt.h"
@@ -121,14 +122,20 @@ static CpStatus prepare(Archive* archive, const Job* job, CpReplay* replay, CpEr
   return status;
 }
 
-static CpStatus write_csv(const Job* job, CpReplay* replay, CpError* error) {
+static CpStatus write_csv(Archive* archive, const Job* job, CpReplay* replay, CpError* error) {
   CpWholeFile file;
   CpStatus status = cp_whole_file_open(job->csv->path, &file, error);
   if (status != CP_OK) {
     return status;
   }
   replay->csv = file.stream;
-  status = cp_replay_run(replay, error);
+  CpFinding finding;
+  status = cp_replay_run(replay, &finding, error);
+  CpError advice;
+  if (status == CP_OK && !cp_interrupt_is_pending() &&
+      cp_advise_on_finding(finding, job->pair->audio_path, &advice)) {
+    report(archive, job, &advice);
+  }
   return cp_whole_file_close(&file, cp_interrupt_is_pending() ? CP_ERR_IO : status, error);
 }
 
@@ -143,7 +150,7 @@ static void follow(void* context, size_t index) {
   CpError error;
   job->status = prepare(archive, job, &replay, &error);
   if (job->status == CP_OK) {
-    job->status = write_csv(job, &replay, &error);
+    job->status = write_csv(archive, job, &replay, &error);
   }
   if (job->status != CP_OK && !cp_interrupt_is_pending()) {
     report(archive, job, &error);

@@ -1,6 +1,7 @@
 // `collaparte replay` and `collaparte align`
 #include "offline/replay.h"
 #include "base/error.h"
+#include "cli/advice.h"
 #include "cli/archive.h"
 #include "cli/commands.h"
 #include "cli/exports.h"
@@ -138,7 +139,7 @@ static CpStatus attach_listeners(const CpOptions* options, CpReplay* replay, CpE
   return observer ? cp_follower_observe(replay->follower, observer, error) : CP_OK;
 }
 
-static CpStatus run_with_progress(CpReplay replay, CpError* error) {
+static CpStatus run_with_progress(CpReplay replay, const char* audio_path, CpError* error) {
   // Rows on the terminal show the progress themselves, and would tear the bar.
   CpProgress progress = {.is_shown =
                              isatty(STDERR_FILENO) && (replay.aligner || !isatty(STDOUT_FILENO)),
@@ -146,13 +147,15 @@ static CpStatus run_with_progress(CpReplay replay, CpError* error) {
   replay.on_progress = show_progress;
   replay.progress_context = &progress;
   cp_progress_advance(&progress, 0);
-  CpStatus status = cp_replay_run(&replay, error);
+  CpFinding finding;
+  CpStatus status = cp_replay_run(&replay, &finding, error);
   cp_progress_clear(&progress);
   if (cp_interrupt_is_pending()) {
     return CP_FAIL(error, CP_ERR_IO, "interrupted");
   }
-  if (replay.aligner && status == CP_OK && cp_aligner_onsets(replay.aligner) == 0) {
-    cp_message("nothing in the recording fits the score; check SCORE, --transpose and --tuning");
+  CpError advice;
+  if (status == CP_OK && cp_advise_on_finding(finding, audio_path, &advice)) {
+    cp_message(advice.message);
   }
   if (replay.exports && status == CP_OK) {
     status = cp_exports_write(replay.exports, replay.aligner, cp_progress_start(&progress), error);
@@ -179,7 +182,7 @@ CpStatus cp_replay_command(const CpOptions* options, CpError* error) {
       cp_interrupt_defer();
     }
     cp_following_announce(cp_follower_device(replay.follower), &replay.repertoire);
-    status = run_with_progress(replay, error);
+    status = run_with_progress(replay, find_audio(options, &replay), error);
   }
   status = cp_exports_close(replay.exports, status, error);
   cp_replay_clear(&replay);

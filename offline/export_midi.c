@@ -3,6 +3,7 @@
 #include "offline/export_midi.h"
 
 #include "base/quarters.h"
+#include "base/search.h"
 #include "io/midi_file.h"
 
 #include <math.h>
@@ -16,9 +17,17 @@ enum {
   SLOWEST_US = 0xFFFFFF, // All that the format holds
 };
 
-static const double SLOW_QUARTER_S = 3; // Some sequencers go no slower than 20 quarters a minute
-static const double LONG_PAUSE_S = 0.75;
-static const double LEAST_GAP_S = 0.25;
+// The controllers that set parameters
+enum {
+  DATA_ENTRY = 6,
+  DATA_ENTRY_FINE = 38,
+  DATA_INCREMENT = 96,
+  PARAMETER_NUMBER = 101,
+};
+
+static const double SLOW_QUARTER_S = 3;  // Some sequencers go no slower than 20 quarters a minute
+static const double LONG_PAUSE_S = 0.75; // What even that tempo leaves over, before a take ends
+static const double LEAST_GAP_S = 0.25;  // A shorter wait gets no bar of its own
 
 typedef struct {
   CpMidiFile file;
@@ -114,9 +123,9 @@ static size_t setting_of(const CpPartMessage* message) {
   if (message->kind != CP_MESSAGE_CONTROLLER) {
     return 1 + N_CONTROLLERS + (message->kind >> 4U);
   }
-  return controller == 6 || controller == 38 || (controller >= 96 && controller <= 101)
-             ? 0
-             : 1 + controller;
+  const bool is_of_parameter = controller == DATA_ENTRY || controller == DATA_ENTRY_FINE ||
+                               (controller >= DATA_INCREMENT && controller <= PARAMETER_NUMBER);
+  return is_of_parameter ? 0 : 1 + controller;
 }
 
 // A take starts with the last value that each setting had before it.
@@ -149,17 +158,39 @@ static void add_messages(Writer* writer, const Take* take, int64_t start) {
 }
 
 static void add_notes(Writer* writer, const Take* take, const CpNote* notes, size_t count) {
-  for (size_t i = 0; i < count && notes[i].quarter < take->until - CP_SAME_QUARTER; ++i) {
+  for (size_t i = CP_FIRST_FROM(notes, count, quarter, take->from - CP_SAME_QUARTER);
+       i < count && notes[i].quarter < take->until - CP_SAME_QUARTER; ++i) {
     const CpNote note = notes[i];
-    if (note.quarter >= take->from - CP_SAME_QUARTER) {
-      const int64_t on = tick_of(take, note.quarter);
-      const int64_t off = tick_of(take, fmin(note.quarter + note.duration_quarters, take->until));
-      const uint8_t pitch = (uint8_t)note.pitch;
-      add_message(writer, take, on,
-                  (CpPartMessage){0, note.part, CP_MIDI_NOTE_ON, {pitch, (uint8_t)note.velocity}});
-      add_message(writer, take, MAX(off, on + 1),
-                  (CpPartMessage){0, note.part, CP_MIDI_NOTE_OFF, {pitch, 64}});
-    }
+    const int64_t on = tick_of(take, note.quarter);
+    const int64_t off = tick_of(take, fmin(note.quarter + note.duration_quarters, take->until));
+    const uint8_t pitch = (uint8_t)note.pitch;
+    add_message(writer, take, on,
+                (CpPartMessage){0, note.part, CP_MIDI_NOTE_ON, {pitch, (uint8_t)note.velocity}});
+    add_message(writer, take, MAX(off, on + 1),
+                (CpPartMessage){0, note.part, CP_MIDI_NOTE_OFF, {pitch, 64}});
+  }
+}
+
+static void add_markers(Writer* writer, const Take* take, double from, int64_t start) {
+  const CpMarker* const markers = take->score->markers;
+  const size_t count = take->score->n_markers;
+  for (size_t i = CP_FIRST_FROM(markers, count, quarter, from - CP_SAME_QUARTER);
+       i < count && markers[i].quarter < take->until - CP_SAME_QUARTER; ++i) {
+    add_text(writer, 0, MAX(tick_of(take, markers[i].quarter), start), CP_META_MARKER,
+             markers[i].text);
+  }
+}
+
+// An introduction or interlude is one span, in which the written tempo may change.
+static void add_tempos(Writer* writer, const CpTimeline* timeline, const Take* take,
+                       const CpPlayedSpan* span) {
+  reach(writer, tick_of(take, span->quarter), span->seconds);
+  const CpTempo* const tempos = take->score->tempos;
+  const size_t count = span->has_halted ? 0 : take->score->n_tempos;
+  for (size_t i = CP_FIRST_ABOVE(tempos, count, quarter, span->quarter);
+       i < count && tempos[i].quarter < span->end_quarter; ++i) {
+    const double quarter = tempos[i].quarter;
+    reach(writer, tick_of(take, quarter), cp_timeline_seconds(timeline, span, quarter));
   }
 }
 
@@ -183,7 +214,7 @@ static void add_take(Writer* writer, const CpTimeline* timeline, const CpPlayedS
   const int64_t start = writer->tick;
   take.offset = start - llround(from * CP_MIDI_TICKS);
   for (const CpPlayedSpan* span = first; span <= last; ++span) {
-    reach(writer, tick_of(&take, span->quarter), span->seconds);
+    add_tempos(writer, timeline, &take, span);
   }
   const bool has_gap = last + 1 == timeline->spans + timeline->count ||
                        last[1].seconds > fmin(last->end_seconds, slowest_end_s(last)) + LEAST_GAP_S;
@@ -194,14 +225,7 @@ static void add_take(Writer* writer, const CpTimeline* timeline, const CpPlayedS
   add_messages(writer, &take, start);
   add_notes(writer, &take, score->notes, score->n_notes);
   add_notes(writer, &take, score->drum_notes, score->n_drum_notes);
-  for (size_t i = 0; i < score->n_markers; ++i) {
-    const CpMarker* const marker = &score->markers[i];
-    if (marker->quarter >= from - CP_SAME_QUARTER &&
-        marker->quarter < take.until - CP_SAME_QUARTER) {
-      add_text(writer, 0, MAX(tick_of(&take, marker->quarter), start), CP_META_MARKER,
-               marker->text);
-    }
-  }
+  add_markers(writer, &take, from, start);
 }
 
 bool cp_export_midi(FILE* stream, const CpTimeline* timeline) {

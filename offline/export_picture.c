@@ -1,6 +1,8 @@
 #include "offline/export_picture.h"
 
 #include "base/error.h"
+#include "base/quarters.h"
+#include "base/search.h"
 #include "io/plugin.h"
 #include "io/printable.h"
 
@@ -56,13 +58,12 @@ static CpChartPoint merge(CpChartPoint earlier, CpChartPoint later) {
 static const char* find_mark(const CpPortrait* portrait, const CpEstimate* estimate,
                              bool has_leapt) {
   const CpScore* const score = portrait->repertoire->scores[estimate->piece];
-  const double since = has_leapt ? estimate->onset_quarter - 1e-6 : portrait->last.quarter;
-  for (size_t i = 0; i < score->n_markers && score->markers[i].quarter <= estimate->quarter; ++i) {
-    if (score->markers[i].quarter > since) {
-      return score->markers[i].text;
-    }
-  }
-  return NULL;
+  const double since =
+      has_leapt ? estimate->onset_quarter - CP_SAME_QUARTER : portrait->last.quarter;
+  const size_t next = CP_FIRST_ABOVE(score->markers, score->n_markers, quarter, since);
+  const bool is_reached =
+      next < score->n_markers && score->markers[next].quarter <= estimate->quarter;
+  return is_reached ? score->markers[next].text : NULL;
 }
 
 void cp_portrait_add(CpPortrait* portrait, const CpEstimate* estimate) {

@@ -133,8 +133,8 @@ static CpStatus complete(CpExports* self, CpExportKind kind, const CpAligner* al
 
 CpStatus cp_exports_write(CpExports* exports, const CpAligner* aligner, CpOnProgress on_progress,
                           CpError* error) {
-  cp_timeline_close(&exports->timeline, exports->heard_s);
-  CpStatus status = CP_OK;
+  CpStatus status =
+      cp_timeline_close(&exports->timeline, exports->heard_s) ? CP_OK : CP_OUT_OF_MEMORY(error);
   for (CpExportKind kind = 0; kind < CP_EXPORT_KINDS && status == CP_OK; ++kind) {
     FILE* const stream = exports->files[kind].stream;
     status = stream ? complete(exports, kind, aligner, on_progress, error) : CP_OK;

@@ -17,6 +17,8 @@ typedef struct {
   uint64_t frame; ///< Heard or skipped so far
   size_t n_told;  ///< Of the journal's incidents
   bool has_ended;
+  double reported_s;
+  CpFinding finding;
 } Run;
 
 CpStatus cp_replay_open_audio(CpReplay* replay, const char* path, int channel, CpError* error) {
@@ -38,10 +40,13 @@ static void send_cues(const CpReplay* replay, uint64_t frame) {
   }
 }
 
-static CpStatus put_row(const Run* run, const CpEstimate* estimate, const CpPhase* phase,
+static CpStatus put_row(Run* run, const CpEstimate* estimate, const CpPhase* phase,
                         CpError* error) {
   const CpReplay* const replay = run->replay;
   const double heard_s = (double)estimate->frame / run->sample_rate;
+  run->finding.following_s += estimate->state == CP_FOLLOWING ? heard_s - run->reported_s : 0;
+  run->finding.searching_s += estimate->state == CP_SEARCHING ? heard_s - run->reported_s : 0;
+  run->reported_s = heard_s;
   cp_position_csv_row(replay->csv, &replay->repertoire, heard_s, estimate, phase);
   if (replay->realtime) {
     fflush(replay->csv);
@@ -53,7 +58,7 @@ static CpStatus put_row(const Run* run, const CpEstimate* estimate, const CpPhas
 }
 
 /// With hindsight there is nothing for a clock to predict, so it is the position itself.
-static CpStatus report_alignment(const Run* run, CpError* error) {
+static CpStatus report_alignment(Run* run, CpError* error) {
   const CpReplay* const replay = run->replay;
   float* const chances = replay->exports ? cp_exports_chances(replay->exports) : NULL;
   CpStatus status = cp_aligner_finish(replay->aligner, error);
@@ -74,7 +79,7 @@ static void conduct(const CpReplay* replay, uint64_t frame) {
   }
 }
 
-static CpStatus report(const Run* run, const CpEstimate* estimate, CpError* error) {
+static CpStatus report(Run* run, const CpEstimate* estimate, CpError* error) {
   const CpReplay* const replay = run->replay;
   const double heard_s = (double)estimate->frame / run->sample_rate;
   if (replay->realtime) {
@@ -148,7 +153,7 @@ static CpStatus hear_batch(Run* run, CpError* error) {
   return status == CP_OK ? fault : status;
 }
 
-CpStatus cp_replay_run(const CpReplay* replay, CpError* error) {
+CpStatus cp_replay_run(const CpReplay* replay, CpFinding* finding, CpError* error) {
   const size_t n_hops = replay->realtime ? 1 : CP_REPLAY_BATCH_HOPS;
   const size_t max_frames = cp_follower_frames(replay->follower, n_hops) + CP_MAX_HOP_FRAMES;
   Run run = {.replay = replay,
@@ -170,6 +175,7 @@ CpStatus cp_replay_run(const CpReplay* replay, CpError* error) {
     const CpStatus reported = report_alignment(&run, status == CP_OK ? error : NULL);
     status = status == CP_OK ? reported : status;
   }
+  *finding = run.finding;
   free(run.samples);
   free(run.estimates);
   return status;

@@ -37,11 +37,16 @@ typedef struct {
   void* progress_context;
 } CpReplay;
 
+/// How long the rows were in two of the states.
+typedef struct {
+  double following_s, searching_s;
+} CpFinding;
+
 /// Opens the recording, and refuses one whose rate cannot be followed.
 CpStatus cp_replay_open_audio(CpReplay* replay, const char* path, int channel, CpError* error);
 
 /// Writes a row for every whole hop. Rows before a fault in the recording are kept.
-CpStatus cp_replay_run(const CpReplay* replay, CpError* error);
+CpStatus cp_replay_run(const CpReplay* replay, CpFinding* finding, CpError* error);
 
 /// Frees whatever it has but the CSV stream.
 void cp_replay_clear(CpReplay* replay);

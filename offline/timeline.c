@@ -2,12 +2,17 @@
 
 #include "base/grow.h"
 #include "base/quarters.h"
+#include "base/search.h"
 
 #include <math.h>
 
 static const double SECOND_THOUGHT_S = 0.5; // An onset that is taken back this soon was not played
 static const double SKIP_S = 0.5;           // Moving on by more than was due, plus this, is a jump
 static const double NEWS_S = 0.2;           // By this age, confidence has caught up with an onset
+static const double LEAST_CONFIDENCE =
+    0.25;                              // Of a passage. Other music has less, and twins have more
+static const double OPENING_S = 4;     // By this age, a passage's tempo is the player's own
+static const double LEAST_ROOM = 0.85; // A lead-in is hurried to fit in this share of its time
 
 static double written_s(const CpScore* score, double from, double to) {
   return cp_score_seconds(score, to) - cp_score_seconds(score, from);
@@ -48,26 +53,10 @@ bool cp_timeline_add(CpTimeline* timeline, const CpEstimate* estimate, double he
   }
   next.is_first = !last || !goes_on(score, last, &next);
   next.seconds = last ? fmax(next.seconds, last->seconds) : next.seconds;
-  if (!CP_GROW(timeline->spans, timeline->room, timeline->count + 2)) {
-    return false;
-  }
-  // A passage that opens with a rest starts at its bar line, if there was time for that.
-  const double bar = cp_score_bar_at(score, next.quarter)->quarter;
-  const double bar_s = next.seconds - written_s(score, bar, next.quarter) * next.stretch;
-  if (next.is_first && bar < next.quarter - CP_SAME_QUARTER &&
-      cp_score_find_note(score, bar) == cp_score_find_note(score, next.quarter) &&
-      bar_s >= (timeline->count ? timeline->spans[timeline->count - 1].seconds : 0)) {
-    CpPlayedSpan* const rest = &timeline->spans[timeline->count++];
-    *rest = next;
-    rest->quarter = bar;
-    rest->seconds = bar_s;
-    next.is_first = false;
-  }
-  timeline->spans[timeline->count++] = next;
-  return true;
+  return CP_APPEND(timeline->spans, timeline->count, next, NULL) == CP_OK;
 }
 
-void cp_timeline_close(CpTimeline* timeline, double length_s) {
+static void settle_ends(CpTimeline* timeline, double length_s) {
   for (size_t i = 0; i < timeline->count; ++i) {
     CpPlayedSpan* const span = &timeline->spans[i];
     const CpScore* const score = timeline->repertoire->scores[span->piece];
@@ -84,6 +73,70 @@ void cp_timeline_close(CpTimeline* timeline, double length_s) {
     }
     span->end_quarter = fmax(span->end_quarter, span->quarter + 1e3 * CP_SAME_QUARTER);
   }
+}
+
+static bool is_believable(const CpPlayedSpan* passage, size_t count) {
+  double sum = 0;
+  for (size_t i = 0; i < count; ++i) {
+    sum += passage[i].confidence;
+  }
+  return sum >= LEAST_CONFIDENCE * (double)count;
+}
+
+/// The player's rests before a passage: those of its first bar, or the other parts' introduction.
+/// They start on the earliest bar line for which there was time. Returns whether there is one.
+static bool find_lead_in(const CpRepertoire* repertoire, const CpPlayedSpan* passage, size_t count,
+                         double earliest_s, CpPlayedSpan* lead_in) {
+  const CpScore* const score = repertoire->scores[passage->piece];
+  const CpScore* const solo = repertoire->followed ? repertoire->solos[passage->piece] : score;
+  const CpBar* const own_bar = cp_score_bar_at(score, passage->quarter);
+  const size_t entry = cp_score_find_note(solo, passage->quarter);
+  if (cp_score_find_note(solo, own_bar->quarter) != entry) {
+    return false;
+  }
+  const size_t n_opening = CP_FIRST_ABOVE(passage, count, seconds, passage->seconds + OPENING_S);
+  *lead_in = (CpPlayedSpan){.piece = passage->piece,
+                            .end_quarter = passage->quarter,
+                            .end_seconds = passage->seconds,
+                            .stretch = passage[n_opening - 1].stretch,
+                            .is_first = true};
+  for (const CpBar* bar = entry == 0 && solo != score ? score->bars : own_bar;
+       bar <= own_bar && bar->quarter < passage->quarter - CP_SAME_QUARTER; ++bar) {
+    const double length_s = written_s(score, bar->quarter, passage->quarter) * lead_in->stretch;
+    if (passage->seconds - earliest_s >= LEAST_ROOM * length_s) {
+      lead_in->quarter = bar->quarter;
+      lead_in->seconds = fmax(passage->seconds - length_s, earliest_s);
+      return true;
+    }
+  }
+  return false;
+}
+
+static void add_passage(CpTimeline* timeline, const CpPlayedSpan* passage, size_t count) {
+  CpPlayedSpan* next = &timeline->spans[timeline->count];
+  const double earliest_s = timeline->count ? next[-1].end_seconds : 0;
+  const bool has_lead_in = find_lead_in(timeline->repertoire, passage, count, earliest_s, next);
+  next += has_lead_in;
+  memcpy(next, passage, count * sizeof *passage);
+  next->is_first = !has_lead_in;
+  timeline->count += has_lead_in + count;
+}
+
+bool cp_timeline_close(CpTimeline* timeline, double length_s) {
+  settle_ends(timeline, length_s);
+  const CpTimeline heard = *timeline;
+  timeline->spans = calloc(2 * heard.count + 1, sizeof *timeline->spans);
+  timeline->count = 0;
+  for (size_t first = 0, end = 1; timeline->spans && end <= heard.count; ++end) {
+    if (end == heard.count || heard.spans[end].is_first) {
+      if (is_believable(&heard.spans[first], end - first)) {
+        add_passage(timeline, &heard.spans[first], end - first);
+      }
+      first = end;
+    }
+  }
+  free(heard.spans);
+  return timeline->spans;
 }
 
 double cp_timeline_seconds(const CpTimeline* timeline, const CpPlayedSpan* span, double quarter) {

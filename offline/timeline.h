@@ -20,14 +20,15 @@ typedef struct {
 typedef struct {
   const CpRepertoire* repertoire;
   CpPlayedSpan* spans; ///< In order of time; for free()
-  size_t count, room;
+  size_t count;
 } CpTimeline;
 
 /// Takes every estimate in turn. Returns false if memory runs out.
 bool cp_timeline_add(CpTimeline* timeline, const CpEstimate* estimate, double heard_s);
 
-/// Settles where each span ends, given the length of the recording.
-void cp_timeline_close(CpTimeline* timeline, double length_s);
+/// Settles where each span ends, given the length of the recording. Drops the passages that were
+/// mere guesses, and leads into the others from a bar line. Returns false if memory runs out.
+bool cp_timeline_close(CpTimeline* timeline, double length_s);
 
 /// When a position in a span is reached.
 double cp_timeline_seconds(const CpTimeline* timeline, const CpPlayedSpan* span, double quarter);

@@ -31,4 +31,8 @@ static inline void cp_scratch_write(const char* path, const void* bytes, size_t 
   assert_int_equal(fclose(file), 0);
 }
 
+static inline void cp_write_text(const char* path, const char* text) {
+  cp_scratch_write(path, text, strlen(text));
+}
+
 #endif

@@ -16,6 +16,16 @@ const char* cp_read_text(const char* path, char* text, size_t room) {
   return text;
 }
 
+const char* cp_format(const char* format, ...) {
+  static char text[1024];
+  va_list arguments;
+  va_start(arguments, format);
+  const int length = vsnprintf(text, sizeof text, format, arguments);
+  va_end(arguments);
+  assert_in_range(length, 0, sizeof text - 1);
+  return text;
+}
+
 CpRun cp_run(const char* arguments) {
   return cp_run_under("", arguments);
 }

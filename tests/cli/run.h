@@ -10,6 +10,9 @@ typedef struct {
   const char* err;
 } CpRun;
 
+/// The text lasts until the next call.
+__attribute__((format(printf, 1, 2))) const char* cp_format(const char* format, ...);
+
 /// `arguments` are read by a shell, so they may redirect. The text lasts until the next run.
 CpRun cp_run(const char* arguments);
 

@@ -30,9 +30,7 @@ static int set_up(void** state) {
 }
 
 static CpRun succeed(const char* command, const char* options) {
-  char arguments[256];
-  snprintf(arguments, sizeof arguments, "%s tune.mid take.wav %s", command, options);
-  const CpRun run = cp_run(arguments);
+  const CpRun run = cp_run(cp_format("%s tune.mid take.wav %s", command, options));
   assert_int_equal(run.status, 0);
   return run;
 }
@@ -76,7 +74,7 @@ static void prints_the_rows_of_replay_with_no_lag(void** state) {
 
 static void aligns_a_list_as_it_does_one_pair(void** state) {
   (void)state;
-  cp_scratch_write("pairs.csv", "tune.mid,take.wav", strlen("tune.mid,take.wav"));
+  cp_write_text("pairs.csv", "tune.mid,take.wav");
   assert_int_equal(cp_run("align --list pairs.csv --out results").status, 0);
   assert_string_equal(succeed("align", "").out,
                       cp_read_text("results/take.csv", text, sizeof text));
@@ -87,8 +85,64 @@ static void aligns_a_list_as_it_does_one_pair(void** state) {
 static void says_what_it_did_not_do(void** state) {
   (void)state;
   CP_ASSERT_CONTAINS(succeed("align", "--device gpu").err, "leaves the GPU unused");
+}
+
+static void other_music_is_told_and_gets_no_labels(void** state) {
+  (void)state;
   CP_ASSERT_CONTAINS(succeed("align", "--transpose 30 --midi none.mid --picture none.png").err,
-                     "nothing in the recording fits");
+                     "take.wav: nothing in the recording fits");
+  cp_write_take("silence.wav", (const char*[]){"tune.mid", NULL}, 0);
+  CP_ASSERT_CONTAINS(cp_run("replay tune.mid silence.wav --clicks none.wav").err,
+                     "silence.wav: nothing in the recording fits");
+  cp_write_text("pairs.csv", "tune.mid,take.wav\ntune.mid,silence.wav");
+  CP_ASSERT_CONTAINS(cp_run("replay --list pairs.csv --out results").err,
+                     "cpu\ncollaparte: pairs.csv:2: silence.wav: nothing");
+
+  CpScore* tune = NULL; // Its first note starts the follower
+  assert_int_equal(cp_score_load("tune.mid", &tune, NULL), CP_OK);
+  CpSketch sketch = {.bpm = 120};
+  for (size_t i = 0; i < tune->n_notes; ++i) {
+    const CpNote note = tune->notes[i];
+    cp_sketch_note(&sketch, note.quarter, note.duration_quarters,
+                   note.pitch + 18 * (note.quarter > 0));
+  }
+  cp_sketch_write(&sketch, "strange.mid");
+  cp_sketch_clear(&sketch);
+  cp_score_free(tune);
+  CP_ASSERT_CONTAINS(cp_run("replay strange.mid take.wav --beats none.txt").err, "and lost for");
+  assert_in_range(count_lines(cp_read_text("none.txt", text, sizeof text)), 0, 2);
+}
+
+static void an_introduction_is_placed_as_far_as_there_was_time(void** state) {
+  (void)state;
+  CpSketch sketch = {.bpm = 120};
+  cp_sketch_invent(&sketch, 9, 25, false, 5);
+  CpScore* const solo = cp_sketch_load(&sketch);
+  sketch.channel = 1;
+  cp_sketch_enter(&sketch, 0, "C3:4 D3 E3");
+  cp_sketch_write(&sketch, "duet.mid");
+  cp_sketch_clear(&sketch);
+  for (int first_bar = 1; first_bar <= 2; ++first_bar) {
+    CpPerformance take = {.score = solo};
+    cp_perform_rest(&take, 1);
+    cp_perform(&take, 4 * (first_bar - 1), 25, (CpPace){.bpm = 100});
+    const CpSound sound = cp_sound_render(&take, (CpTone){.sample_rate = CP_TAKE_RATE});
+    cp_sound_write(&sound, "solo.wav");
+    free(sound.samples);
+    cp_performance_clear(&take);
+    for (size_t i = 0; i < CP_COUNT(COMMANDS); ++i) {
+      cp_run(cp_format("%s duet.mid solo.wav --follow 1 --onsets o.csv --midi m.mid", COMMANDS[i]));
+      const char* const row = next_line(cp_read_text("o.csv", text, sizeof text));
+      CP_ASSERT_NEAR(cell(row, 0), 1, 0.15);
+      CP_ASSERT_NEAR(cell(row, 2), first_bar, 0);
+      CpScore* played = NULL;
+      assert_int_equal(cp_score_load("m.mid", &played, NULL), CP_OK);
+      assert_int_equal(played->n_notes, solo->n_notes + 4 - (size_t)first_bar);
+      CP_ASSERT_NEAR(cp_score_seconds(played, played->notes[0].quarter), cell(row, 0), 1e-3);
+      cp_score_free(played);
+    }
+  }
+  cp_score_free(solo);
 }
 
 static void writes_onsets_and_labels(void** state) {
@@ -216,7 +270,7 @@ static void refuses_outputs_that_would_lose_something(void** state) {
 
 static void keeps_older_files_if_one_cannot_be_written(void** state) {
   (void)state;
-  cp_scratch_write("old.txt", "old", 3);
+  cp_write_text("old.txt", "old");
   const CpRun run =
       cp_run_under("ulimit -f 256;", "align tune.mid take.wav --bars old.txt --clicks big.wav");
   assert_int_equal(run.status, 1);
@@ -231,6 +285,8 @@ int main(void) {
       cmocka_unit_test(prints_the_rows_of_replay_with_no_lag),
       cmocka_unit_test(aligns_a_list_as_it_does_one_pair),
       cmocka_unit_test(says_what_it_did_not_do),
+      cmocka_unit_test(other_music_is_told_and_gets_no_labels),
+      cmocka_unit_test(an_introduction_is_placed_as_far_as_there_was_time),
       cmocka_unit_test(writes_onsets_and_labels),
       cmocka_unit_test(names_the_piece_as_text),
       cmocka_unit_test(writes_features_and_probabilities),

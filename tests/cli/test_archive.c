@@ -18,10 +18,6 @@ static int set_up(void** state) {
   return 0;
 }
 
-static void write_text(const char* path, const char* text) {
-  cp_scratch_write(path, text, strlen(text));
-}
-
 /// Hidden ones too.
 static int count_files(const char* path) {
   DIR* const folder = opendir(path);
@@ -40,7 +36,8 @@ static void assert_same(const char* csv_path, const char* arguments) {
 
 static void each_result_is_that_of_a_single_replay(void** state) {
   (void)state;
-  write_text("in/list.csv", "score,recording\na.mid,take.wav\nb.mid,x/take.wav\nb.mid,Take.ogg\n");
+  cp_write_text("in/list.csv",
+                "score,recording\na.mid,take.wav\nb.mid,x/take.wav\nb.mid,Take.ogg\n");
   static const char* const calls[] = {
       "replay --list in/list.csv --out all --tempo 100",
       "replay --list in/list.csv --out all/ --tempo 100 --memory 1"};
@@ -61,7 +58,7 @@ static void each_result_is_that_of_a_single_replay(void** state) {
 
 static void a_bad_file_costs_only_itself(void** state) {
   (void)state;
-  write_text("in/bad.txt", "absent.mid Take.ogg\na.mid b.mid\na.mid\na.mid take.wav\n");
+  cp_write_text("in/bad.txt", "absent.mid Take.ogg\na.mid b.mid\na.mid\na.mid take.wav\n");
   const CpRun run = cp_run("replay --list in/bad.txt --out some");
   assert_int_equal(run.status, 1);
   CP_ASSERT_CONTAINS(run.err, "in/bad.txt:1: in/absent.mid: No such file");
@@ -75,8 +72,8 @@ static void a_bad_file_costs_only_itself(void** state) {
 static void a_result_that_cannot_be_finished_leaves_the_old_one(void** state) {
   (void)state;
   assert_int_equal(mkdir("full", S_IRWXU), 0);
-  write_text("full/take.csv", "old");
-  write_text("in/one.txt", "b.mid x/take.wav\n");
+  cp_write_text("full/take.csv", "old");
+  cp_write_text("in/one.txt", "b.mid x/take.wav\n");
   const CpRun run =
       cp_run_under("trap '' XFSZ; ulimit -f 16;", "replay --list in/one.txt --out full");
   assert_int_equal(run.status, 1);
@@ -109,7 +106,7 @@ static void a_signal_leaves_only_whole_results(void** state) {
 
 static void no_input_is_replaced(void** state) {
   (void)state;
-  write_text("in/take.csv", "a.mid,take.wav\n");
+  cp_write_text("in/take.csv", "a.mid,take.wav\n");
   const CpRun run = cp_run("replay --list in/take.csv --out in/x/..");
   assert_int_equal(run.status, 1);
   CP_ASSERT_CONTAINS(run.err, "take.csv: the result would replace an input");
@@ -119,7 +116,7 @@ static void no_input_is_replaced(void** state) {
 
 static void what_would_fail_every_pair_is_said_once(void** state) {
   (void)state;
-  write_text("in/one.txt", "a.mid take.wav\n");
+  cp_write_text("in/one.txt", "a.mid take.wav\n");
   cp_assert_fails("replay --list absent.txt --out none", 1, "absent.txt: No such file");
   cp_assert_fails("replay --list in/one.txt --out in/a.mid", 1, "in/a.mid: not a folder");
   cp_assert_fails("replay --list in/one.txt --out none --device gpu:99", 1, "GPU");

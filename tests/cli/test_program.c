@@ -73,7 +73,7 @@ static void score_shows_a_repeated_mark_once(void** state) {
       "<direction><direction-type><rehearsal>A</rehearsal></direction-type></direction>"
       "<note><pitch><step>C</step><octave>4</octave></pitch><duration>4</duration></note>"
       "<barline><repeat direction='backward'/></barline></measure></part></score-partwise>";
-  cp_scratch_write("twice.xml", text, strlen(text));
+  cp_write_text("twice.xml", text);
   const char* const summary = output_of("score twice.xml");
   CP_ASSERT_CONTAINS(summary, "Bars     1, 1\n");
   assert_string_equal(strstr(summary, "Marker"), "Marker   bar 1, beat 1: A\n");
@@ -100,9 +100,8 @@ static void a_doubtful_choice_of_parts_gets_a_hint(void** state) {
                {"--follow 2 --accompany-to synth:in --count-in", -1},
                {"--follow 1 --accompany-to synth:in", -1}};
   for (size_t i = 0; i < sizeof cases / sizeof *cases; ++i) {
-    char arguments[128];
-    snprintf(arguments, sizeof arguments, "live 'a duet.mid' %s", cases[i].options);
-    const CpRun run = cp_run_under("env JACK_DEFAULT_SERVER=collaparte-absent", arguments);
+    const CpRun run = cp_run_under("env JACK_DEFAULT_SERVER=collaparte-absent",
+                                   cp_format("live 'a duet.mid' %s", cases[i].options));
     CP_ASSERT_CONTAINS(run.err, "no JACK server");
     for (int hint = 0; hint < 3; ++hint) {
       assert_int_equal(strstr(run.err, hints[hint]) != NULL, hint == cases[i].hint);

@@ -69,7 +69,7 @@ static int set_up(void** state) {
            "%d %d 0.15 11.5129 window take.wav bases high low ends starts units anchors 0 none 30\n"
            "1 127.0.0.1 %d\n",
            N_STATES, N_STATES, port);
-  cp_scratch_write("params.dat", text, strlen(text));
+  cp_write_text("params.dat", text);
   return 0;
 }
 
@@ -132,10 +132,9 @@ static void the_command_line_overrides_it(void** state) {
   (void)state;
   int port = 0;
   const int other = cp_open_loopback(&port);
-  char arguments[128];
-  snprintf(arguments, sizeof arguments, "replay params.dat short.wav --realtime --osc 127.0.0.1:%d",
-           port);
-  assert_null(strstr(cp_run(arguments).out, "\n1.0"));
+  assert_null(strstr(
+      cp_run(cp_format("replay params.dat short.wav --realtime --osc 127.0.0.1:%d", port)).out,
+      "\n1.0"));
   CP_ASSERT_CONTAINS(received(other), "/collaparte/position");
   assert_string_equal(received(listener), "");
   close(other);

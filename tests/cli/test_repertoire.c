@@ -13,9 +13,9 @@ static int set_up(void** state) {
   cp_write_tune("set/sub/a.mid", 2);
   cp_write_tune("set/\"Air\", I.MIDI", 3);
   cp_write_tune("set/.git/hidden.mid", 4);
-  cp_scratch_write("set/._a.mid", "junk", 4);
-  cp_scratch_write("set/notes.txt", "junk", 4);
-  cp_scratch_write("set/cut.mid", "MThd", 4);
+  cp_write_text("set/._a.mid", "junk");
+  cp_write_text("set/notes.txt", "junk");
+  cp_write_text("set/cut.mid", "MThd");
   cp_write_take("take.wav", (const char*[]){"set/sub/a.mid", "set/\"Air\", I.MIDI", NULL}, 20);
   return 0;
 }
@@ -64,7 +64,7 @@ static void failures_name_their_cause(void** state) {
   (void)state;
   cp_assert_fails("replay set/a.mid set/cut.mid take.wav", 1, "collaparte: set/cut.mid: ");
   cp_assert_fails("replay bare take.wav", 1, "bare: the folder holds no MIDI files");
-  cp_scratch_write("bare/cut.mid", "MThd", 4);
+  cp_write_text("bare/cut.mid", "MThd");
   cp_assert_fails("replay bare take.wav", 1, "bare: none of its scores can be read");
   cp_assert_fails("replay set take.wav --realtime --osc-style musescore", 2, "a single score");
 }

@@ -67,9 +67,7 @@ static CpPassage record(double from_quarter, double to_quarter, CpTone tone) {
 /// Fills `rows` and returns their count.
 static size_t replay(const char* options) {
   static const char header[] = "seconds,quarter,bar,beat,bpm,confidence,state,clock\n";
-  char arguments[256];
-  snprintf(arguments, sizeof arguments, "replay tune.mid take.wav --device cpu %s", options);
-  const CpRun run = cp_run(arguments);
+  const CpRun run = cp_run(cp_format("replay tune.mid take.wav --device cpu %s", options));
   assert_string_equal(run.err, "collaparte: following on the cpu\n");
   assert_int_equal(run.status, 0);
   assert_memory_equal(run.out, header, strlen(header));
@@ -221,7 +219,7 @@ static void failures_name_their_cause(void** state) {
   record(0, 12, (CpTone){.sample_rate = 24000});
   cp_assert_fails("replay take.wav tune.mid", 1, "take.wav: a recording, not a score");
   cp_assert_fails("align tune.mid take.wav rows.csv", 1, "as their last argument");
-  cp_scratch_write("tune.ini", "tempo = 90", strlen("tempo = 90"));
+  cp_write_text("tune.ini", "tempo = 90");
   cp_assert_fails("live tune.ini", 1, "tune.ini: not a score; a settings file goes after --config");
   cp_assert_fails("replay tune.mid", 2, "AUDIO is missing");
   cp_assert_fails("replay tune.mid take.wav --beta 1", 2, "--beta needs --method remas");

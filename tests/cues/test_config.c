@@ -12,7 +12,7 @@ static CpStatus parse(const char* line, const char* settings) {
   static char text[256];
   static char* words[32];
   (void)mkdir("gig", 0700);
-  cp_scratch_write("gig/a.ini", settings, strlen(settings));
+  cp_write_text("gig/a.ini", settings);
   snprintf(text, sizeof text, "%s --config gig/a.ini", line);
   int count = 0;
   for (char* rest = text; rest;) {
@@ -92,7 +92,7 @@ static void no_path_is_cut(void** state) {
   assert_int_equal(parse("live s", settings), CP_OK);
   assert_int_equal(strlen(options.record_path), 3001);
 
-  cp_scratch_write("gig/Air ; Bach.mid", "", 0);
+  cp_write_text("gig/Air ; Bach.mid", "");
   assert_int_equal(parse("live", "score = Air ; Bach.mid\nscore = Air ; Bach.mid.x"),
                    CP_ERR_FORMAT);
   CP_ASSERT_CONTAINS(error.message, "a.ini:2: there is no 'Air'");

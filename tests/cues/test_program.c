@@ -31,9 +31,7 @@ static int write_duet(void** state) {
 
 /// The rows without their last column, the clock, which behaves otherwise when it accompanies.
 static char* replay(const char* arguments) {
-  char line[256];
-  snprintf(line, sizeof line, "replay %s take.wav --device cpu", arguments);
-  const CpRun run = cp_run(line);
+  const CpRun run = cp_run(cp_format("replay %s take.wav --device cpu", arguments));
   assert_int_equal(run.status, 0);
   char* const rows = calloc(strlen(run.out) + 1, 1);
   char* end = rows;
@@ -70,13 +68,13 @@ static void a_settings_file_sends_its_cues(void** state) {
   int port = 0;
   const int receiver = cp_open_loopback(&port);
   static const char cues[] = "3 osc /c\n1 osc /a\n3 osc /b early 1 bar\n2 note C4\n";
-  cp_scratch_write("show.cues", cues, strlen(cues));
+  cp_write_text("show.cues", cues);
   char settings[256];
   snprintf(settings, sizeof settings,
            "score = solo.mid\naudio = take.wav\ncues = show.cues\nosc = 127.0.0.1:%d\n"
            "osc-style = musescore\n", // Which says little, so that the socket has room
            port);
-  cp_scratch_write("show.ini", settings, strlen(settings));
+  cp_write_text("show.ini", settings);
   assert_int_equal(cp_run("replay --config show.ini --realtime").status, 0);
 
   char heard[64] = "";

@@ -21,10 +21,6 @@ static inline void cp_write_wav(const char* path, uint32_t n_stated, uint32_t n_
   assert_int_equal(truncate(path, (off_t)sizeof header + n_bytes), 0);
 }
 
-static inline void cp_write_text(const char* path, const char* text) {
-  cp_scratch_write(path, text, strlen(text));
-}
-
 /// See tests/score/midi_bytes.h.
 static inline void cp_write_spelled(const char* path, const char* spelling) {
   CpBytes bytes = {0};

@@ -144,10 +144,10 @@ static void files_with_no_audio(void** state) {
   (void)state;
   assert_refused("absent.wav", 0, CP_ERR_IO, "No such file");
   assert_refused(".", 0, CP_ERR_IO, "folder");
-  cp_scratch_write(path, "", 0);
+  cp_write_text(path, "");
   assert_refused(path, 0, CP_ERR_FORMAT, "empty");
   static const char text[] = "These are the programme notes.\n";
-  cp_scratch_write(path, text, strlen(text));
+  cp_write_text(path, text);
   assert_refused(path, 0, CP_ERR_FORMAT, "cannot be read as audio");
   write_sound(WAV, 1, 0);
   assert_refused(path, 0, CP_ERR_FORMAT, "holds no audio");

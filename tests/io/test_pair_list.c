@@ -12,7 +12,7 @@ static void note(const char* message) {
 
 static CpStatus read_list(const char* text) {
   cp_pair_list_clear(&list);
-  cp_scratch_write("list", text, strlen(text));
+  cp_write_text("list", text);
   return cp_pair_list_read("./list", note, &list, &error);
 }
 
@@ -56,7 +56,7 @@ static void names_keep_their_punctuation(void** state) {
 
 static void a_file_with_no_extension_is_not_a_heading(void** state) {
   (void)state;
-  cp_scratch_write("take", "", 0);
+  cp_write_text("take", "");
   assert_int_equal(read_list("tune,take\n"), CP_OK);
   assert_pair(0, "./tune", "./take");
 }

@@ -21,11 +21,11 @@ static void musicxml_that_can_be_read_stands_for_its_piece(void** state) {
   assert_int_equal(mkdir("set", S_IRWXU), 0);
   cp_scratch_write("set/a.mid", midi.data, midi.size);
   cp_scratch_write("set/a.minor.mid", midi.data, midi.size);
-  cp_scratch_write("set/a.xml", xml, strlen(xml));
-  cp_scratch_write("set/b.MusicXML", xml, strlen(xml));
-  cp_scratch_write("set/b.xml", xml, strlen(xml));
+  cp_write_text("set/a.xml", xml);
+  cp_write_text("set/b.MusicXML", xml);
+  cp_write_text("set/b.xml", xml);
   cp_scratch_write("set/c.mid", midi.data, midi.size);
-  cp_scratch_write("set/c.mxl", "junk", 4);
+  cp_write_text("set/c.mxl", "junk");
   free(midi.data);
 
   CpRepertoire repertoire;

@@ -124,7 +124,7 @@ static void an_archive_is_read_by_its_container(void** state) {
 static void nothing_outside_the_file_is_loaded(void** state) {
   (void)state;
   static const char dtd[] = "<!ENTITY word 'loaded'>";
-  cp_scratch_write("own.dtd", dtd, strlen(dtd));
+  cp_write_text("own.dtd", dtd);
   save("<!DOCTYPE score-partwise SYSTEM 'own.dtd'>", "", 0, TITLED("Not &word;"));
   assert_title("Not");
   save("<!DOCTYPE a [<!ENTITY % p SYSTEM 'own.dtd'> %p;]>", "", 0, TITLED("Not &word;"));

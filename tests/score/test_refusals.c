@@ -25,7 +25,7 @@ static void unreadable_files(void** state) {
   (void)state;
   assert_refused("absent.mid", CP_ERR_IO, "No such file");
   assert_refused(".", CP_ERR_IO, "Is a directory");
-  cp_scratch_write(path, "", 0);
+  cp_write_text(path, "");
   assert_refused(path, CP_ERR_FORMAT, "empty");
 }
 
