@@ -55,19 +55,33 @@ static bool is_recording(const char* path) {
   return true;
 }
 
-void cp_advise_on_operands(const CpOptions* options, CpError* error) {
-  for (size_t i = 0; i < options->n_scores; ++i) {
-    const char* const path = options->score_paths[i];
-    const char* const extension = strrchr(path, '.');
-    if (extension && strcasecmp(extension, ".ini") == 0) {
-      cp_explain(error, "%s: not a score; a settings file goes after --config", path);
-      return;
+/// Where a file that is no score belongs, or NULL.
+static const char* find_its_place(const CpOptions* options, const char* path) {
+  static const char* const places[][2] = {
+      {".ini", "not a score; a settings file goes after --config"},
+      {".cues", "not a score; a cue file goes after --cues"},
+      {".csv", "not a score; a list of scores and recordings goes after --list"},
+  };
+  if (is_recording(path)) {
+    return options->list_path ? "a recording, not a score; the score comes first on a line"
+                              : "a recording, not a score; replay and align take it as their last "
+                                "argument, and live after --input";
+  }
+  const char* const extension = strrchr(path, '.');
+  for (size_t i = 0; extension && i < sizeof places / sizeof *places; ++i) {
+    if (strcasecmp(extension, places[i][0]) == 0) {
+      return places[i][1];
     }
-    if (is_recording(path)) {
-      cp_explain(error,
-                 "%s: a recording, not a score; replay and align take it as their last argument, "
-                 "and live after --input",
-                 path);
+  }
+  return NULL;
+}
+
+void cp_advise_on_scores(const CpOptions* options, const char* const* paths, size_t n_paths,
+                         CpError* error) {
+  for (size_t i = 0; i < n_paths; ++i) {
+    const char* const place = find_its_place(options, paths[i]);
+    if (place) {
+      cp_explain(error, "%s: %s", paths[i], place);
       return;
     }
   }

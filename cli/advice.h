@@ -8,8 +8,9 @@
 /// Says on stderr what the choice of parts may have overlooked. A repertoire gets no hints.
 void cp_advise_on_parts(const CpOptions* options, const CpRepertoire* repertoire);
 
-/// Rewrites the error about an unreadable score, if that is a recording or a settings file.
-void cp_advise_on_operands(const CpOptions* options, CpError* error);
+/// Rewrites the error about an unreadable score, if that is another kind of input.
+void cp_advise_on_scores(const CpOptions* options, const char* const* paths, size_t n_paths,
+                         CpError* error);
 
 /// Whether a recording fitted its score so seldom that `advice` has something to say.
 bool cp_advise_on_finding(CpFinding finding, const char* audio_path, CpError* advice);

@@ -87,7 +87,9 @@ static bool is_passed_over(const Reader* reader, const CpOption* option) {
 }
 
 /// A section with a command's name is for that command alone. Any other is only a heading.
-static CpStatus read_setting(Reader* reader, const char* section, const char* key) {
+static CpStatus read_setting(Reader* reader, const char* heading, const char* key) {
+  char word[16] = "";
+  const char* const section = sscanf(heading, "%15s %c", word, &(char){0}) == 1 ? word : "";
   const CpOption* option = NULL;
   CpStatus status = cp_config_find_key(key, &option, reader->error);
   const bool is_for_command = strcasecmp(section, reader->command->name) == 0;

@@ -14,16 +14,16 @@ const CpOption cp_config_audio = {"audio", "FILE", CP_FOR_CONFIG, .type = CP_OPT
 
 CpStatus cp_config_find_key(const char* key, const CpOption** option, CpError* error) {
   CpNearest nearest = cp_nearest_to(key);
-  cp_nearest_consider(&nearest, &cp_config_score);
-  cp_nearest_consider(&nearest, &cp_config_audio);
+  cp_nearest_consider(&nearest, cp_config_score.name, &cp_config_score);
+  cp_nearest_consider(&nearest, cp_config_audio.name, &cp_config_audio);
   for (const CpOption* known = cp_option_table; known->name; ++known) {
     if (known->commands & CP_FOR_CONFIG && known->offset != offsetof(CpOptions, help) &&
         known->offset != offsetof(CpOptions, config_path)) {
-      cp_nearest_consider(&nearest, known);
+      cp_nearest_consider(&nearest, known->name, known);
     }
   }
-  *option = nearest.option;
-  if (!nearest.option) {
+  *option = nearest.item;
+  if (!*option) {
     return CP_FAIL(error, CP_ERR_FORMAT,
                    "there is no setting '%s'; use score, audio, or an option that --help lists",
                    key);
@@ -31,7 +31,7 @@ CpStatus cp_config_find_key(const char* key, const CpOption** option, CpError* e
   return nearest.n_typos == 0
              ? CP_OK
              : CP_FAIL(error, CP_ERR_FORMAT, "there is no setting '%s'; did you mean '%s'?", key,
-                       nearest.option->name);
+                       (*option)->name);
 }
 
 static char* skip_blanks(char* text) {
@@ -77,17 +77,8 @@ static char* find_comment(char* text, const CpOption* option) {
   return NULL;
 }
 
-static char* resolve(const CpTextFile* file, const char* path) {
-  const char* const home = secure_getenv("HOME");
-  char* resolved = NULL;
-  if (home && strncmp(path, "~/", 2) == 0) {
-    return asprintf(&resolved, "%s%s", home, path + 1) < 0 ? NULL : resolved;
-  }
-  return cp_text_file_resolve(file, path);
-}
-
 static bool exists(const CpTextFile* file, const char* path) {
-  char* const resolved = resolve(file, path);
+  char* const resolved = cp_text_file_resolve(file, path);
   const bool is_there = resolved && access(resolved, F_OK) == 0;
   free(resolved);
   return is_there;
@@ -124,6 +115,6 @@ CpStatus cp_config_read_value(const CpTextFile* file, const CpOption* option, ch
   if (!*bare) {
     return CP_FAIL(error, CP_ERR_FORMAT, "%s needs a value", option->name);
   }
-  *value = option->type == CP_OPTION_PATH ? resolve(file, bare) : strdup(bare);
+  *value = option->type == CP_OPTION_PATH ? cp_text_file_resolve(file, bare) : strdup(bare);
   return *value ? CP_OK : CP_OUT_OF_MEMORY(error);
 }

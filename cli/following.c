@@ -14,7 +14,7 @@ CpStatus cp_following_load(const CpOptions* options, const char* const* paths, s
                            CpOnProblem* on_problem, CpRepertoire* repertoire, CpError* error) {
   CpStatus status = cp_repertoire_load(paths, n_paths, on_problem, repertoire, error);
   if (status == CP_ERR_FORMAT) {
-    cp_advise_on_operands(options, error);
+    cp_advise_on_scores(options, paths, n_paths, error);
   }
   if (status == CP_OK) {
     status = cp_soloist_choose(options->follow.items, options->follow.count, repertoire, error);

@@ -2,6 +2,7 @@
 #include "cli/help.h"
 #include "cli/interrupt.h"
 #include "cli/message.h"
+#include "cli/nearest.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,14 +11,29 @@ enum {
   EXIT_WRONG_CALL = 2
 };
 
-/// Handles a first argument that names no command.
-static CpStatus run_alone(const char* word, CpError* error) {
+static CpStatus refuse_command(const char* word, CpError* error) {
+  CpNearest nearest = cp_nearest_to(word);
+  for (const CpCommand* const* command = cp_commands; *command; ++command) {
+    cp_nearest_consider(&nearest, (*command)->name, (*command)->name);
+  }
+  cp_explain(error, "'%s' is not a command", word);
+  if (nearest.item) {
+    cp_explain_more(error, "; did you mean %s?", (const char*)nearest.item);
+  }
+  return CP_ERR_ARGUMENT;
+}
+
+/// Handles a first argument that names no command. `next` may be NULL.
+static CpStatus run_alone(const char* word, const char* next, CpError* error) {
+  const bool is_help = !strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help");
   if (strcmp(word, "--version") == 0) {
     puts("collaparte " CP_VERSION);
-  } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
+  } else if (is_help && next && cp_command_find(next)) {
+    cp_help_command(stdout, cp_command_find(next));
+  } else if (is_help) {
     cp_help_program(stdout);
   } else {
-    return CP_FAIL(error, CP_ERR_ARGUMENT, "'%s' is not a command", word);
+    return refuse_command(word, error);
   }
   return CP_OK;
 }
@@ -45,8 +61,8 @@ int main(int argc, char** argv) {
   }
   CpError error = {""};
   const CpCommand* command = cp_command_find(argv[1]);
-  CpStatus status =
-      command ? run_command(command, argc - 1, argv + 1, &error) : run_alone(argv[1], &error);
+  CpStatus status = command ? run_command(command, argc - 1, argv + 1, &error)
+                            : run_alone(argv[1], argv[2], &error);
   if ((fflush(stdout) != 0 || ferror(stdout)) && status == CP_OK) {
     status = CP_FAIL(&error, CP_ERR_IO, "cannot write the output: %m");
   }

@@ -36,10 +36,10 @@ CpNearest cp_nearest_to(const char* word) {
   return nearest;
 }
 
-void cp_nearest_consider(CpNearest* nearest, const CpOption* option) {
-  const size_t n_typos = count_typos(nearest->word, option->name);
+void cp_nearest_consider(CpNearest* nearest, const char* name, const void* item) {
+  const size_t n_typos = count_typos(nearest->word, name);
   if (n_typos < nearest->n_typos) {
-    nearest->option = option;
+    nearest->item = item;
     nearest->n_typos = n_typos;
   }
 }

@@ -1,16 +1,16 @@
-// The option that a mistyped word was meant to be.
+// The option or command that a mistyped word was meant to be.
 #ifndef COLLAPARTE_CLI_NEAREST_H
 #define COLLAPARTE_CLI_NEAREST_H
 
-#include "cli/option_table.h"
+#include <stddef.h>
 
 enum {
-  CP_NEAREST_BYTES = 32 ///< No option's name is as long
+  CP_NEAREST_BYTES = 32 ///< No name is as long
 };
 
 typedef struct {
   char word[CP_NEAREST_BYTES + 1];
-  const CpOption* option; ///< The nearest so far, or NULL while none is near
+  const void* item; ///< The nearest so far, or NULL while none is near
   size_t n_typos;
 } CpNearest;
 
@@ -18,6 +18,6 @@ typedef struct {
 /// as good as -.
 CpNearest cp_nearest_to(const char* word);
 
-void cp_nearest_consider(CpNearest* nearest, const CpOption* option);
+void cp_nearest_consider(CpNearest* nearest, const char* name, const void* item);
 
 #endif

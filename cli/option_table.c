@@ -27,7 +27,7 @@ const CpOption cp_option_table[] = {
      .help = "Its tempo counts quarters or beats (default: quarters)",
      .choices = {"quarters", "beats"}},
     {"cues", "FILE", FOLLOWERS, FIELD(PATH, cues_path),
-     .help = "Send the OSC and MIDI messages of this cue file"},
+     .help = "Send the messages of this cue file"},
     {"cues-to", "PORT", CP_FOR_LIVE, FIELD(LIST, cues_to),
      .help = "Send MIDI cues to this JACK MIDI port (repeatable)"},
     {"control", "[ADDRESS:]PORT", CP_FOR_LIVE, FIELD(TEXT, control),

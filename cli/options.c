@@ -46,13 +46,14 @@ static CpStatus refuse_unknown(const CpCommand* command, const CpOption* const* 
   CpNearest nearest = cp_nearest_to(word);
   for (; *table; ++table) {
     if ((*table)->help) {
-      cp_nearest_consider(&nearest, *table);
+      cp_nearest_consider(&nearest, (*table)->name, (*table)->name);
     }
   }
-  return nearest.option
-             ? CP_FAIL(error, CP_ERR_ARGUMENT, "%s has no option '%s'; did you mean --%s?",
-                       command->name, word, nearest.option->name)
-             : CP_FAIL(error, CP_ERR_ARGUMENT, "%s has no option '%s'", command->name, word);
+  cp_explain(error, "%s has no option '%s'", command->name, word);
+  if (nearest.item) {
+    cp_explain_more(error, "; did you mean --%s?", (const char*)nearest.item);
+  }
+  return CP_ERR_ARGUMENT;
 }
 
 /// Explains why getopt_long() returned `code` for `word`.

@@ -51,9 +51,9 @@ typedef struct {
 
   const char* exports[CP_EXPORT_KINDS]; ///< replay and align: more files to write, or NULL
 
-  const char* list_path; ///< replay: the pairs to follow, or NULL
-  const char* out_path;  ///< replay: the folder for their results
-  int memory_mib;        ///< replay: their budget
+  const char* list_path; ///< replay and align: the pairs to follow, or NULL
+  const char* out_path;  ///< The folder for their results
+  int memory_mib;        ///< Their budget
 
   int count_in_bars; ///< 0 if not given
 

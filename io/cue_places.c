@@ -23,6 +23,26 @@ typedef struct {
   double first, end;
 } Beats;
 
+/// The first mark whose text has a key.
+typedef struct {
+  const CpMarker* mark;
+  char key[];
+} Name;
+
+static int compare_names(const void* a, const void* b) {
+  return strcmp(((const Name*)a)->key, ((const Name*)b)->key);
+}
+
+static Name* new_name(const CpMarker* mark) {
+  const CpNameKey key = cp_name_key(mark->text);
+  Name* const name = malloc(sizeof *name + strlen(key.text) + 1);
+  if (name) {
+    name->mark = mark;
+    memcpy(name->key, key.text, strlen(key.text) + 1);
+  }
+  return name;
+}
+
 static int compare_numbers(const void* a, const void* b) {
   const int left = ((const CpBar*)a)->number;
   const int right = ((const CpBar*)b)->number;
@@ -31,10 +51,6 @@ static int compare_numbers(const void* a, const void* b) {
 
 static int compare_texts(const void* a, const void* b) {
   return strcmp(((const CpMarker*)a)->text, ((const CpMarker*)b)->text);
-}
-
-static int compare_names(const void* a, const void* b) {
-  return cp_compare_names(((const CpMarker*)a)->text, ((const CpMarker*)b)->text);
 }
 
 /// Puts an item in the place of its equal, which goes to `later`. Fails if memory runs out.
@@ -52,6 +68,15 @@ static const void* find_first(const void* key, void* const* tree, comparison_fn_
   return first ? *first : NULL;
 }
 
+static bool add_name(CpCuePlaces* places, const CpMarker* mark) {
+  Name* const name = new_name(mark);
+  Name** const first = name ? (Name**)tsearch(name, &places->names, compare_names) : NULL;
+  if (!first || *first != name) {
+    free(name);
+  }
+  return first;
+}
+
 static bool make_index(CpCuePlaces* places) {
   const CpScore* const score = places->score;
   const void** const later = (const void**)calloc(score->n_bars + score->n_markers, sizeof *later);
@@ -61,9 +86,11 @@ static bool make_index(CpCuePlaces* places) {
     is_made = put_first(&score->bars[i], &places->numbers, compare_numbers, &later[i]);
   }
   for (size_t i = score->n_markers; is_made && i-- > 0;) {
-    const CpMarker* const mark = &score->markers[i];
-    is_made = put_first(mark, &places->texts, compare_texts, &later[score->n_bars + i]) &&
-              put_first(mark, &places->names, compare_names, &(const void*){NULL});
+    is_made =
+        put_first(&score->markers[i], &places->texts, compare_texts, &later[score->n_bars + i]);
+  }
+  for (size_t i = 0; is_made && i < score->n_markers; ++i) {
+    is_made = add_name(places, &score->markers[i]);
   }
   return is_made;
 }
@@ -71,7 +98,7 @@ static bool make_index(CpCuePlaces* places) {
 void cp_cue_places_clear(CpCuePlaces* places) {
   cp_tree_forget(places->numbers);
   cp_tree_forget(places->texts);
-  cp_tree_forget(places->names);
+  tdestroy(places->names, free);
   free((void*)places->later);
   *places = (CpCuePlaces){0};
 }
@@ -119,15 +146,24 @@ static CpStatus find_bars(Search* search) {
   return status;
 }
 
-/// The exact text comes before one in another case, as in cp_score_find_marker().
+/// The exact text comes before one that is alike, as in cp_score_find_marker().
+static const CpMarker* find_first_mark(const CpCuePlaces* places, const char* text) {
+  const CpMarker wanted = {.text = text};
+  const CpMarker* const exact = find_first(&wanted, &places->texts, compare_texts);
+  Name* const name = exact ? NULL : new_name(&wanted);
+  const Name* const alike = name ? find_first(name, &places->names, compare_names) : NULL;
+  free(name);
+  return alike ? alike->mark : exact;
+}
+
 static CpStatus find_marks(Search* search) {
   const CpCuePlaces* const places = search->places;
   const CpScore* const score = places->score;
-  const CpMarker key = {.text = search->line->mark};
-  const CpMarker* mark = find_first(&key, &places->texts, compare_texts);
-  mark = mark ? mark : find_first(&key, &places->names, compare_names);
+  const CpMarker* mark = find_first_mark(places, search->line->mark);
   if (!mark) {
-    return cp_score_find_marker(score, key.text, &(double){0}, search->error);
+    const CpStatus status =
+        cp_score_find_marker(score, search->line->mark, &(double){0}, search->error);
+    return status == CP_OK ? CP_OUT_OF_MEMORY(search->error) : status;
   }
   const void* const* const later = places->later + score->n_bars;
   CpStatus status = CP_OK;

@@ -5,6 +5,7 @@
 #include "io/pair_line.h"
 #include "io/text_file.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -21,9 +22,14 @@ static bool is_file(const char* path) {
   return path && stat(path, &entry) == 0 && S_ISREG(entry.st_mode);
 }
 
+/// A dot in "No." or a date starts no extension.
+static bool has_path(const char* line) {
+  return strchr(line, '/') || fnmatch("*.[[:alpha:]]*", line, 0) == 0;
+}
+
 /// Titles and column names come before the first pair, and name no recording.
 static bool is_heading(const Reader* reader, const char* line, const char* audio_cell) {
-  if (reader->list->count > 0 || strpbrk(line, "./")) {
+  if (reader->list->count > 0 || has_path(line)) {
     return false;
   }
   char* const path = cp_text_file_resolve(&reader->file, audio_cell);

@@ -72,7 +72,11 @@ char* cp_text_file_next(CpTextFile* file) {
 }
 
 char* cp_text_file_resolve(const CpTextFile* file, const char* path) {
+  const char* const home = secure_getenv("HOME");
   char* resolved = NULL;
+  if (home && strncmp(path, "~/", 2) == 0) {
+    return asprintf(&resolved, "%s%s", home, path + 1) < 0 ? NULL : resolved;
+  }
   const int folder_bytes = *path == '/' ? 0 : file->folder_bytes;
   return asprintf(&resolved, "%.*s%s", folder_bytes, file->path, path) < 0 ? NULL : resolved;
 }

@@ -23,7 +23,8 @@ void cp_text_file_clear(CpTextFile* file);
 /// does.
 char* cp_text_file_next(CpTextFile* file);
 
-/// Where a path that the file names leads. Returns a copy to be freed, or NULL if memory ran out.
+/// Where a path that the file names leads, from its folder or from ~/. Returns a copy to be freed,
+/// or NULL if memory ran out.
 char* cp_text_file_resolve(const CpTextFile* file, const char* path);
 
 /// Puts the file's name and the current line before the message of a failure. A wrong argument

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +10,8 @@
 #include <unistd.h>
 
 enum {
-  MAX_LISTED = 16
+  MAX_LISTED = 16,
+  MAX_NAME_BYTES = NAME_MAX - 10, // Leaves room for the marks of a draft
 };
 
 /// The drafts that a signal removes.
@@ -54,7 +56,8 @@ CpStatus cp_whole_file_open(const char* path, CpWholeFile* file, CpError* error)
   const char* const name = basename(path);
   unsigned mark = 0; // Unlike mkstemp(), fopen() gives the permissions that the user expects
   if (getrandom(&mark, sizeof mark, 0) < 0 ||
-      asprintf(&file->draft_path, "%.*s.%s.%08x", (int)(name - path), path, name, mark) < 0) {
+      asprintf(&file->draft_path, "%.*s.%.*s.%08x", (int)(name - path), path, MAX_NAME_BYTES, name,
+               mark) < 0) {
     return CP_FAIL(error, CP_ERR_IO, "%s: %m", path);
   }
   replace_in_list(NULL, file->draft_path);

@@ -6,8 +6,7 @@
 #include <sys/stat.h>
 
 enum {
-  MAX_STEM_BYTES =
-      200 // Leaves room within NAME_MAX for the line, the extension and a draft's marks
+  MAX_STEM_BYTES = 200 // Leaves room within NAME_MAX for the line and the extension
 };
 
 typedef struct {

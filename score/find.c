@@ -40,6 +40,10 @@ static CpStatus refuse(const char* kind, const char* name, const List* list, CpE
   return CP_ERR_ARGUMENT;
 }
 
+static bool matches(const char* own, const char* name, const CpNameKey* key) {
+  return key ? strcmp(cp_name_key(own).text, key->text) == 0 : strcmp(own, name) == 0;
+}
+
 CpStatus cp_score_find_part(const CpScore* score, const char* name, int* part, CpError* error) {
   char* end = NULL;
   const long number = strtol(name, &end, 10);
@@ -47,11 +51,11 @@ CpStatus cp_score_find_part(const CpScore* score, const char* name, int* part, C
     *part = (int)number - 1;
     return CP_OK;
   }
-  for (int has_accents = 1; has_accents >= 0; --has_accents) {
+  const CpNameKey key = cp_name_key(name);
+  for (int is_exact = 1; is_exact >= 0; --is_exact) {
     for (size_t i = 0; i < score->n_parts; ++i) {
       const char* own = score->parts[i].name;
-      if (*own && (has_accents ? cp_compare_names(own, name) == 0
-                               : cp_text_is_like_unaccented(own, name))) {
+      if (*own && matches(own, name, is_exact ? NULL : &key)) {
         *part = (int)i;
         return CP_OK;
       }
@@ -79,10 +83,11 @@ static CpStatus refuse_marker(const CpScore* score, const char* text, CpError* e
 
 CpStatus cp_score_find_marker(const CpScore* score, const char* text, double* quarter,
                               CpError* error) {
+  const CpNameKey key = cp_name_key(text);
   for (int is_exact = 1; is_exact >= 0; --is_exact) {
     for (size_t i = 0; i < score->n_markers; ++i) {
       const CpMarker* marker = &score->markers[i];
-      if ((is_exact ? strcmp : cp_compare_names)(marker->text, text) == 0) {
+      if (matches(marker->text, text, is_exact ? NULL : &key)) {
         *quarter = marker->quarter;
         return CP_OK;
       }

@@ -44,8 +44,9 @@ static const char* take_word(Words* words, const char* meaning) {
   ++words->item;
   for (; !words->status && words->at < words->end && !isspace(*words->at); ++words->at) {
     if (iscntrl(*words->at) || length == sizeof words->word - 1) {
-      words->status = CP_FAIL(words->error, CP_ERR_FORMAT,
-                              "item %d, %s, is too long or is not text", words->item, meaning);
+      words->status =
+          CP_FAIL(words->error, CP_ERR_FORMAT, "ReMAS's item %d, %s, is too long or is not text",
+                  words->item, meaning);
     } else {
       words->word[length++] = (char)*words->at;
     }
@@ -73,7 +74,7 @@ static double take_real(Words* words, const char* meaning, double least, double 
   const double value = cp_text_to_number(word, &end);
   if (!words->status && (*end || !(value >= least && value <= most))) {
     words->status = CP_FAIL(words->error, CP_ERR_FORMAT,
-                            "item %d, %s, is \"%.40s\", not a number from %.10g to %.10g",
+                            "ReMAS's item %d, %s, is \"%.40s\", not a number from %.10g to %.10g",
                             words->item, meaning, word, least, most);
   }
   return words->status ? 0 : value;
@@ -82,8 +83,9 @@ static double take_real(Words* words, const char* meaning, double least, double 
 static int take_whole(Words* words, const char* meaning, int least, int most) {
   const double value = take_real(words, meaning, least, most);
   if (value != floor(value)) {
-    words->status = CP_FAIL(words->error, CP_ERR_FORMAT, "item %d, %s, is %g, not a whole number",
-                            words->item, meaning, value);
+    words->status =
+        CP_FAIL(words->error, CP_ERR_FORMAT, "ReMAS's item %d, %s, is %g, not a whole number",
+                words->item, meaning, value);
   }
   return (int)value;
 }

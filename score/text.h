@@ -2,7 +2,6 @@
 #ifndef COLLAPARTE_SCORE_TEXT_H
 #define COLLAPARTE_SCORE_TEXT_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -22,8 +21,5 @@ char* cp_text_new(CpRawText raw);
 
 /// strtod(), whatever the locale.
 double cp_text_to_number(const char* text, char** end);
-
-/// Whether two UTF-8 texts differ at most in case and accents. This is slow.
-bool cp_text_is_like_unaccented(const char* a, const char* b);
 
 #endif

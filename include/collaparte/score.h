@@ -149,6 +149,10 @@ typedef struct {
   double beat; ///< In the meter's lower number, from 1
 } CpPlace;
 
+typedef struct {
+  char text[2 * CP_MAX_TEXT_BYTES];
+} CpNameKey;
+
 /// Reads MusicXML, a MIDI file or a ReMAS parameter file. Music with no pitched notes is refused.
 CP_API CpStatus cp_score_load(const char* path, CpScore** score, CpError* error);
 CP_API void cp_score_free(CpScore* score);
@@ -160,20 +164,20 @@ CP_API CpStatus cp_score_select(const CpScore* score, const int* parts, size_t n
 
 // If one of the next three finds nothing, its error lists what there is.
 
-/// Finds the index of a part by its number, from 1, or else of the first with a name, in any case;
-/// if none has it, then with any accents.
+/// Finds the index of a part by its number, from 1, or else of the first with a name, or else of
+/// the first whose name is alike.
 CP_API CpStatus cp_score_find_part(const CpScore* score, const char* name, int* part,
                                    CpError* error);
-/// Finds the first marker with a text; if none has it exactly, then in any case.
+/// Finds the first marker with a text, or else the first whose text is alike.
 CP_API CpStatus cp_score_find_marker(const CpScore* score, const char* text, double* quarter,
                                      CpError* error);
 /// Finds where the first bar with a printed number starts.
 CP_API CpStatus cp_score_find_bar(const CpScore* score, int number, double* quarter,
                                   CpError* error);
 
-/// Orders UTF-8 texts as strcmp() does, but takes those that differ only in case for equal, as the
-/// calls above do, whatever the locale.
-CP_API int cp_compare_names(const char* a, const char* b);
+/// A UTF-8 text in small letters and without its accents, whatever the locale. Two names are
+/// *alike* if their keys are equal.
+CP_API CpNameKey cp_name_key(const char* name);
 
 // The look-ups below are real-time safe, and extend the first and last bar and tempo outwards.
 

@@ -170,6 +170,12 @@ static void writes_onsets_and_labels(void** state) {
   cp_score_free(score);
 }
 
+static void an_output_may_have_the_longest_name(void** state) {
+  (void)state;
+  assert_int_equal(cp_run(cp_format("align tune.mid take.wav --bars %0251d.txt", 1)).status, 0);
+  assert_int_equal(access(cp_format("%0251d.txt", 1), F_OK), 0);
+}
+
 static void names_the_piece_as_text(void** state) {
   (void)state;
   assert_int_equal(cp_run("align set take.wav --onsets o.csv --bars b.txt").status, 0);
@@ -288,6 +294,7 @@ int main(void) {
       cmocka_unit_test(other_music_is_told_and_gets_no_labels),
       cmocka_unit_test(an_introduction_is_placed_as_far_as_there_was_time),
       cmocka_unit_test(writes_onsets_and_labels),
+      cmocka_unit_test(an_output_may_have_the_longest_name),
       cmocka_unit_test(names_the_piece_as_text),
       cmocka_unit_test(writes_features_and_probabilities),
       cmocka_unit_test(adds_a_click_on_each_beat_and_nowhere_else),

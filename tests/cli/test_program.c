@@ -36,12 +36,14 @@ static void help_and_version(void** state) {
   CP_ASSERT_CONTAINS(help, "Examples:\n  collaparte replay");
   assert_null(strstr(help, "--connect"));
   CP_ASSERT_CONTAINS(output_of("live -h"), "--connect PORT");
+  CP_ASSERT_CONTAINS(output_of("help live"), "--connect PORT");
 }
 
 static void a_wrong_call_exits_with_2(void** state) {
   (void)state;
   cp_assert_fails("", 2, "Usage:");
   cp_assert_fails("conduct", 2, "'conduct' is not a command");
+  cp_assert_fails("repaly", 2, "did you mean replay?");
   cp_assert_fails("score", 2, "See `collaparte score --help`");
 }
 

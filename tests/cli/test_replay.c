@@ -221,6 +221,9 @@ static void failures_name_their_cause(void** state) {
   cp_assert_fails("align tune.mid take.wav rows.csv", 1, "as their last argument");
   cp_write_text("tune.ini", "tempo = 90");
   cp_assert_fails("live tune.ini", 1, "tune.ini: not a score; a settings file goes after --config");
+  cp_write_text("pairs.csv", "take.wav,tune.mid");
+  cp_assert_fails("replay pairs.csv", 1, "goes after --list");
+  CP_ASSERT_CONTAINS(cp_run("replay --list pairs.csv --out .").err, "the score comes first");
   cp_assert_fails("replay tune.mid", 2, "AUDIO is missing");
   cp_assert_fails("replay tune.mid take.wav --beta 1", 2, "--beta needs --method remas");
   cp_assert_fails("replay tune.mid tune.mid", 1, "tune.mid: cannot be read as audio; convert it");

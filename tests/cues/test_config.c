@@ -23,7 +23,7 @@ static CpStatus parse(const char* line, const char* settings) {
 }
 
 static const char CONCERT[] = "\uFEFF; The sonata\r\n"
-                              "[Sonata]\r\n"
+                              "[Replay of the sonata]\r\n"
                               "score\u00A0=\u00A0sonata.mid\r\n"
                               "audio: /takes/1.wav\r\n"
                               "  Tempo=96 ; slower than written\r\n"
@@ -34,7 +34,7 @@ static const char CONCERT[] = "\uFEFF; The sonata\r\n"
                               "osc = [::1]:9000\r\n"
                               "channel = 2\r\n"
                               "cues = show.cues\r\n"
-                              "[replay]\r\n"
+                              "[ Replay ]\r\n"
                               "tempo = 80";
 
 static void a_concert_is_one_option(void** state) {

@@ -92,6 +92,7 @@ static void lines_mean_what_they_say(void** state) {
       {"A osc /a pass 1", "1 /a;"},
       {"\"12\" osc /a", "9 /a;"},
       {"“TRÈS LENT” osc /a", "9 /a;"},
+      {"'Tre\u0300s lent' osc /a", "9 /a;"},
       {"2 osc /a", "9 /a;"},
       {"2:6 osc /a", "11.5 /a;"},
       {"End osc /a", "12 /a;"},

@@ -30,8 +30,10 @@ static void every_spelling_gives_the_same_pairs(void** state) {
       "  a.mid    a.wav  \n\n# c.mid c.wav\nb.mid /b.wav\n",
       "\xEF\xBB\xBF\"a.mid\",\"a.wav\"\r\n\"b.mid\" , \"/b.wav\"\r\n",
       "Take,Audio file,Notes,Score\n1,a.wav,,a.mid\n2,/b.wav,\"slow; good\",b.mid\n",
+      "Takes of 3.4.2026\nNo.,Score,Recording\n1,a.mid,a.wav\n2,b.mid,~/b.wav\n",
       "sep=;\r\nSpring takes;;\r\n;;\r\nScore;Recording;\r\n;a.mid;a.wav;\r\nb.mid;/b.wav;\r\n",
   };
+  assert_int_equal(setenv("HOME", "", 1), 0);
   for (size_t i = 0; i < CP_COUNT(texts); ++i) {
     assert_int_equal(read_list(texts[i]), CP_OK);
     assert_int_equal(list.count, 2);

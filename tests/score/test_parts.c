@@ -55,6 +55,18 @@ static void parts_and_markers_are_found_or_listed(void** state) {
   cp_score_free(score);
 }
 
+static void names_are_alike_in_any_case_and_with_any_accents(void** state) {
+  (void)state;
+  static const char* const alike[][2] = {
+      {"Très lent", "TRES LENT"}, {"Große", "grosse"}, {"Флейта", "ФЛЕЙТА"}, {"Ωδή 笛", "ΩΔΉ 笛"}};
+  for (size_t i = 0; i < CP_COUNT(alike); ++i) {
+    const CpNameKey keys[] = {cp_name_key(alike[i][0]), cp_name_key(alike[i][1])};
+    assert_string_equal(keys[0].text, keys[1].text);
+  }
+  const CpNameKey keys[] = {cp_name_key("笛"), cp_name_key("琴")};
+  assert_string_not_equal(keys[0].text, keys[1].text);
+}
+
 static void a_selection_keeps_all_but_the_other_parts_music(void** state) {
   (void)state;
   CpScore* score = cp_spelled_score(TRIO);
@@ -75,6 +87,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(parts_have_channels_messages_and_drums),
       cmocka_unit_test(parts_and_markers_are_found_or_listed),
+      cmocka_unit_test(names_are_alike_in_any_case_and_with_any_accents),
       cmocka_unit_test(a_selection_keeps_all_but_the_other_parts_music),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
