@@ -5,10 +5,10 @@
 
 #include <unistd.h>
 
-static const char clear_line[] = "\r\033[K";
-static const char full_bar[] = "##############################";
-static const double draw_interval_s = 0.1;
-static const double short_work_s = 0.5;
+static const char CLEAR_LINE[] = "\r\033[K";
+static const char FULL_BAR[] = "##############################";
+static const double DRAW_INTERVAL_S = 0.1;
+static const double SHORT_WORK_S = 0.5; // For less, a bar would only flicker
 
 /// Clears the line, if it is time to draw it again.
 static bool begin_line(CpProgress* progress) {
@@ -16,16 +16,16 @@ static bool begin_line(CpProgress* progress) {
   if (!progress->is_shown || now_s < progress->next_draw_s) {
     return false;
   }
-  progress->next_draw_s = now_s + draw_interval_s;
+  progress->next_draw_s = now_s + DRAW_INTERVAL_S;
   progress->is_drawn = true;
-  fputs(clear_line, stderr);
+  fputs(CLEAR_LINE, stderr);
   return true;
 }
 
 static void draw_bar(double share) {
-  const int width = sizeof full_bar - 1;
+  const int width = sizeof FULL_BAR - 1;
   share = fmin(share, 1);
-  fprintf(stderr, " [%-*.*s] %.0f%%", width, (int)(share * width), full_bar, 100 * share);
+  fprintf(stderr, " [%-*.*s] %.0f%%", width, (int)(share * width), FULL_BAR, 100 * share);
 }
 
 void cp_progress_advance(CpProgress* progress, double step_s) {
@@ -49,13 +49,13 @@ static void show_share(void* progress, double share) {
 
 CpOnProgress cp_progress_start(CpProgress* progress) {
   *progress =
-      (CpProgress){.is_shown = isatty(STDERR_FILENO), .next_draw_s = cp_now_s() + short_work_s};
+      (CpProgress){.is_shown = isatty(STDERR_FILENO), .next_draw_s = cp_now_s() + SHORT_WORK_S};
   return (CpOnProgress){show_share, progress};
 }
 
 void cp_progress_clear(CpProgress* progress) {
   if (progress->is_drawn) {
-    fputs(clear_line, stderr);
+    fputs(CLEAR_LINE, stderr);
   }
   progress->is_drawn = false;
   progress->next_draw_s = 0;

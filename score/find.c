@@ -1,8 +1,7 @@
 // Parts, markers and bars by the names that a user gives them.
 #include "base/error.h"
-#include "score/text.h"
-
 #include "collaparte/score.h"
+#include "score/text.h"
 
 #include <stdlib.h>
 

@@ -146,7 +146,8 @@ CpStatus cp_sheet_interpret(CpSheet* sheet, CpError* error) {
       part->velocity = (uint8_t)item->value;
     } else if (item->kind == CP_ITEM_ACCENT) {
       part->accent = item;
-    } else if (item->kind >= CP_ITEM_TEMPO_RATIO && item->kind <= CP_ITEM_TEMPO) {
+    } else if (item->kind == CP_ITEM_TEMPO_RATIO || item->kind == CP_ITEM_METRONOME ||
+               item->kind == CP_ITEM_TEMPO) {
       complete_tempo(&tempo, item);
     }
   }

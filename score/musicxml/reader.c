@@ -3,7 +3,6 @@
 #include "base/grow.h"
 #include "score/text.h"
 
-#include <ctype.h>
 #include <math.h>
 
 void cp_reader_fail(CpReader* reader, const CpXml* element, CpStatus status, const char* format,
@@ -44,7 +43,8 @@ double cp_reader_number(CpReader* reader, const CpXml* parent, const char* name,
 CpPasses cp_passes_or(const char* text, CpPasses otherwise) {
   CpPasses passes = 0;
   for (char* at = (char*)text; *at;) {
-    const long pass = isdigit((uint8_t)*at) ? strtol(at, &at, 10) : (++at, 0);
+    at += strcspn(at, "0123456789");
+    const long pass = strtol(at, &at, 10);
     passes |= pass >= 1 && pass <= CHAR_BIT * (long)sizeof passes ? 1U << (pass - 1) : 0;
   }
   return passes ? passes : otherwise;

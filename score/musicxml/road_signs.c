@@ -8,6 +8,7 @@ enum {
   NO_SIGN = -1,
 };
 
+/// A hash, which is never 0.
 static uint32_t label_of(const char* name) {
   uint32_t hash = 0;
   for (; *name; ++name) {

@@ -77,7 +77,6 @@ static int choose_ending(Walk* walk, int first) {
   if (end == CP_NO_SPAN || !(has_later_pass || spans[end].jump)) {
     visits->ending_pass = 0;
   }
-
   const bool is_way_out = last > first && !spans[spans[last].ending_end - 1].closes_ending;
   return chosen != CP_NO_SPAN ? chosen : is_way_out ? last : spans[first].endings_end;
 }

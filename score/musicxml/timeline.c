@@ -80,7 +80,8 @@ CpStatus cp_perform_timeline(const CpSheet* sheet, const CpRoute* route, CpDraft
   double* first_bpms = calloc(sheet->n_measures + 1, sizeof *first_bpms);
   CpStatus status = first_bpms ? add_bars(sheet, route, draft, error) : CP_OUT_OF_MEMORY(error);
   for (size_t i = 0; i < route->n_steps && status == CP_OK; ++i) {
-    // Going back restores the tempo at which that measure was first reached.
+    // Going back restores the tempo at which that measure was first reached. For the first measure
+    // that is not known yet, which -1 stands for.
     const CpStep* step = &route->steps[i];
     double* first_bpm = &first_bpms[step->span->measure];
     if (*first_bpm == 0) {

@@ -16,6 +16,14 @@ const char* cp_read_text(const char* path, char* text, size_t room) {
   return text;
 }
 
+size_t cp_count_lines(const char* text) {
+  size_t count = 0;
+  for (; *text; ++text) {
+    count += *text == '\n';
+  }
+  return count;
+}
+
 const char* cp_format(const char* format, ...) {
   static char text[1024];
   va_list arguments;

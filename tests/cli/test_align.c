@@ -35,14 +35,6 @@ static CpRun succeed(const char* command, const char* options) {
   return run;
 }
 
-static size_t count_lines(const char* lines) {
-  size_t count = 0;
-  for (; *lines; ++lines) {
-    count += *lines == '\n';
-  }
-  return count;
-}
-
 static const char* next_line(const char* line) {
   return strchr(line, '\n') + 1;
 }
@@ -63,7 +55,7 @@ static void assert_no_files(const char* pattern) {
 static void prints_the_rows_of_replay_with_no_lag(void** state) {
   (void)state;
   const char* const rows = succeed("align", "").out;
-  assert_int_equal(count_lines(rows), 1 + HOPS);
+  assert_int_equal(cp_count_lines(rows), 1 + HOPS);
   CP_ASSERT_CONTAINS(rows, "seconds,quarter,bar,beat,bpm,confidence,state,clock\n0.0100,,,,");
   for (const char* row = strstr(rows, "\n0.5100,") + 1; *row; row = next_line(row)) {
     CP_ASSERT_NEAR(cell(row, 1), 2 * (cell(row, 0) - 0.5), 0.03);
@@ -110,7 +102,7 @@ static void other_music_is_told_and_gets_no_labels(void** state) {
   cp_sketch_clear(&sketch);
   cp_score_free(tune);
   CP_ASSERT_CONTAINS(cp_run("replay strange.mid take.wav --beats none.txt").err, "and lost for");
-  assert_in_range(count_lines(cp_read_text("none.txt", text, sizeof text)), 0, 2);
+  assert_in_range(cp_count_lines(cp_read_text("none.txt", text, sizeof text)), 0, 2);
 }
 
 static void an_introduction_is_placed_as_far_as_there_was_time(void** state) {
@@ -152,7 +144,7 @@ static void writes_onsets_and_labels(void** state) {
   for (size_t i = 0; i < CP_COUNT(COMMANDS); ++i) {
     succeed(COMMANDS[i], "--onsets notes.CSV --bars bars.txt --beats 'the beats.txt'");
     const char* row = next_line(cp_read_text("notes.CSV", text, sizeof text));
-    assert_int_equal(count_lines(row), cp_score_find_note(score, QUARTERS));
+    assert_int_equal(cp_count_lines(row), cp_score_find_note(score, QUARTERS));
     assert_int_equal(strstr(row, ",attack\n") != NULL, i == 0);
     for (const CpNote* note = score->notes; *row; row = next_line(row), ++note) {
       CP_ASSERT_NEAR(cell(row, 0), 0.5 + note->quarter / 2, 0.025);
@@ -165,7 +157,7 @@ static void writes_onsets_and_labels(void** state) {
       CP_ASSERT_NEAR(cell(row, 0), 0.5 + beat / 2.0, 0.025);
       assert_memory_equal(next_line(row) - strlen(label), label, strlen(label));
     }
-    assert_int_equal(count_lines(cp_read_text("bars.txt", text, sizeof text)), QUARTERS / 4);
+    assert_int_equal(cp_count_lines(cp_read_text("bars.txt", text, sizeof text)), QUARTERS / 4);
   }
   cp_score_free(score);
 }

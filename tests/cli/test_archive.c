@@ -96,10 +96,7 @@ static void a_signal_leaves_only_whole_results(void** state) {
       "kill $! $!; wait $!'",
       "replay --list in/many.txt --out cut --device cpu");
   assert_int_equal(run.status, 128 + SIGTERM);
-  int n_listed = -1;
-  for (const char* at = run.out; *at; ++at) {
-    n_listed += *at == '\n';
-  }
+  const size_t n_listed = cp_count_lines(run.out) - 1;
   assert_in_range(n_listed, 0, 1999);
   assert_int_equal(count_files("cut"), n_listed);
 }

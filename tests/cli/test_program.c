@@ -101,7 +101,7 @@ static void a_doubtful_choice_of_parts_gets_a_hint(void** state) {
                {"--follow 2 --accompany-to synth:in", 2},
                {"--follow 2 --accompany-to synth:in --count-in", -1},
                {"--follow 1 --accompany-to synth:in", -1}};
-  for (size_t i = 0; i < sizeof cases / sizeof *cases; ++i) {
+  for (size_t i = 0; i < CP_COUNT(cases); ++i) {
     const CpRun run = cp_run_under("env JACK_DEFAULT_SERVER=collaparte-absent",
                                    cp_format("live 'a duet.mid' %s", cases[i].options));
     CP_ASSERT_CONTAINS(run.err, "no JACK server");

@@ -5,7 +5,6 @@
 
 #include <sys/stat.h>
 
-#define TEN(text) text text text text text text text text text text
 #define AGAIN(times) "<barline><repeat direction='backward' times='" #times "'/></barline>"
 
 enum {

@@ -4,6 +4,7 @@
 
 #include "collaparte/score.h"
 
+#define TEN(text) text text text text text text text text text text
 #define TAG(name, content) "<" #name ">" content "</" #name ">"
 #define PITCH(letter, number) TAG(pitch, TAG(step, #letter) TAG(octave, #number))
 #define ALTERED(letter, semitones, number)                                                         \

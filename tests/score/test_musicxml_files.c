@@ -159,7 +159,6 @@ static void faults_are_named(void** state) {
 
 static void files_past_a_limit_are_refused(void** state) {
   (void)state;
-#define TEN(text) text text text text text text text text text text
 #define ENTITY(name, part) "<!ENTITY " #name " '" TEN(TEN("&" #part ";")) "'>"
 #define IN_BAR "<score-partwise><part><measure>"
 #define AGAIN "<barline><repeat direction='backward' times='99999999999'/></barline>"
