@@ -14,7 +14,8 @@ typedef struct {
   CpLattice shared;
   CpFlow* outflows;
   uint64_t* alive; ///< A bit for each row
-  int n_words;
+  int n_words, n_alive;
+  float narrowing; ///< As in CpHop
 } CpCpuLattice;
 
 /// The events must outlive the lattice. Returns NULL if memory runs out.

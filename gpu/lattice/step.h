@@ -23,6 +23,7 @@ typedef struct {
   float jump_mass;     ///< 0 if no jump is tried
   float jump_evidence; ///< The most that cp_match_attack() could give for CP_JUMP_CLASS
 
+  float narrowing; ///< A factor on the beams, for a back end that has too many rows
   float far_share; ///< What is left of the chance of a far jump, in a long run
   float quiet_hops, halt_hops;
   int place, expected, home;
@@ -47,6 +48,7 @@ CP_FORMULA CpBelief cp_belief_waiting(int event, CpStretch usual, CpTuning tunin
 CP_FORMULA CpHop cp_hop_begin(const CpBelief* belief, const float energies[CP_EVIDENCE_COLUMNS]) {
   CpHop hop;
   hop.scale = belief->scale;
+  hop.narrowing = 1;
   hop.place = belief->place;
   hop.expected = belief->expected;
   hop.home = belief->home;
@@ -142,7 +144,8 @@ CP_FORMULA CpFlow cp_row_entry(const CpLattice* lattice, const CpHop* hop, const
 
 /// A row is dropped, or never started, while neither its last mass nor what enters is in the beam.
 CP_FORMULA bool cp_row_is_alive(const CpHop* hop, float mass, CpFlow entry, CpJump jump) {
-  return mass * hop->scale + entry.mass > CP_BEAM || jump.mass > CP_JUMP_BEAM;
+  return mass * hop->scale + entry.mass > CP_BEAM * hop->narrowing ||
+         jump.mass > CP_JUMP_BEAM * hop->narrowing;
 }
 
 /// Orders a row's cells by mass, with no ties. The cell's index is the key modulo CP_ROW_CELLS.

@@ -1,4 +1,5 @@
 // A rehearsal: the player starts anywhere, goes back and skips, in a score that may repeat itself.
+#include "follow/insight.h"
 #include "tests/follow/trial.h"
 
 static const double FIND_S = 2; // A bar, or about five notes
@@ -100,6 +101,34 @@ static void takes_a_few_stray_notes_in_a_long_run_for_a_slip(void** state) {
   cp_assert_follows(trial, 2, FIND_S);
 }
 
+static void count_rows(void* trial, const CpHeard* heard, const CpCpuLattice* lattice,
+                       const CpBelief* belief) {
+  (void)heard;
+  (void)belief;
+  ((CpTrial*)trial)->value += lattice->n_alive;
+}
+
+static void keeps_to_part_of_a_huge_score_that_fits_everywhere(void** state) {
+  enum {
+    N_NOTES = 80000,
+    END = N_NOTES / 2,
+  };
+  CpTrial* const trial = *state;
+  for (int i = 0; i < N_NOTES; ++i) {
+    cp_sketch_note(&trial->sketch, i / 2.0, 0.5, 48 + i * 4 % 7);
+  }
+  cp_sketch_invent(&trial->sketch, END, END + 64, true, 1);
+  cp_trial_load(trial);
+  const CpPassage anywhere = cp_trial_play(trial, 1.5, 8);
+  cp_trial_play(trial, END + 4, END + 16);
+  cp_trial_hear_until(trial, anywhere.end_s - 2);
+  assert_int_equal(cp_insight_watch(trial->follower, (CpWatcher){count_rows, trial}, NULL), CP_OK);
+  cp_trial_hear_until(trial, anywhere.end_s);
+  assert_in_range((unsigned)(trial->value / (2 * CP_HOPS_PER_S)), 1, N_NOTES / 3);
+  cp_trial_hear(trial);
+  cp_assert_follows(trial, 1, FIND_S);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       CP_TRIAL_WITH(finds_a_start_at_quarter, 20),
@@ -119,6 +148,7 @@ int main(void) {
       CP_TRIAL(stays_in_a_twin_across_a_halt),
       CP_TRIAL_WITH(goes_back_to_the_nearer_twin_after_a_break_of, 2),
       CP_TRIAL(changes_twin_once_the_music_tells_them_apart),
+      CP_TRIAL(keeps_to_part_of_a_huge_score_that_fits_everywhere),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
