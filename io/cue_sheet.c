@@ -125,7 +125,7 @@ static CpStatus read_line(Reader* reader, const char* line, CpError* error) {
 }
 
 static CpStatus read_file(const char* path, Reader* reader, CpError* error) {
-  reader->places = calloc(reader->repertoire->count, sizeof *reader->places);
+  reader->places = calloc(reader->repertoire->count + 1, sizeof *reader->places);
   if (!reader->places) {
     return CP_OUT_OF_MEMORY(error);
   }
