@@ -8,10 +8,15 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION sound)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 
-set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_NAME collaparte)
-set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_RECOMMENDS "jackd | pipewire-jack")
-set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_SUGGESTS collaparte-cuda)
-set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/triggers)
+# With only one component, CPack reads none of the components' own variables.
+set(main CPACK_DEBIAN)
+if(COLLAPARTE_CUDA)
+  set(main CPACK_DEBIAN_UNSPECIFIED)
+endif()
+set(${main}_PACKAGE_NAME collaparte)
+set(${main}_PACKAGE_RECOMMENDS "jackd | pipewire-jack")
+set(${main}_PACKAGE_SUGGESTS collaparte-cuda)
+set(${main}_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_LIST_DIR}/triggers)
 set(CPACK_PACKAGE_DESCRIPTION
     "It listens to a musician, knows where they are in the score and how fast they
 play, and makes sequencers follow by MIDI clock and OSC. This package has the

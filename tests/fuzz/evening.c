@@ -177,9 +177,8 @@ void cp_fuzz_conduct(const CpScore* score, const CpCueSheet* cues, const CpJourn
   Stage stage = {0};
   const CpConductorOptions options = {RATE, CP_DEFAULT_SMOOTHNESS};
   CP_EXPECT(cp_conductor_new(solo, &options, &stage.conductor, NULL) == CP_OK);
-  CP_EXPECT(cp_accompanist_new(&(CpAccompaniment){score, followed}, 1,
-                               &(CpAccompanistOptions){RATE, 0}, &stage.accompanist,
-                               NULL) == CP_OK);
+  CP_EXPECT(cp_accompanist_new(&(CpAccompaniment){score, followed}, 1, &(CpAccompanistOptions){0},
+                               &stage.accompanist, NULL) == CP_OK);
   CP_EXPECT(cp_prompter_new(&score, 1, cues->cues, cues->count, RATE, &stage.prompter, NULL) ==
             CP_OK);
   if (selection) {
