@@ -57,6 +57,10 @@ void cp_assert_fails(const char* arguments, int status, const char* cause) {
   assert_string_equal(run.out, "");
 }
 
+void cp_assert_runs(const char* arguments, const char* message) {
+  cp_assert_fails(arguments, 0, message);
+}
+
 int cp_open_loopback(int* port) {
   const int listener = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
   struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};

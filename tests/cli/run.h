@@ -19,6 +19,9 @@ CpRun cp_run(const char* arguments);
 /// The same, with a command such as `timeout 1` before the program.
 CpRun cp_run_under(const char* wrapper, const char* arguments);
 
+/// Asserts success, a `message` on stderr, and nothing on stdout.
+void cp_assert_runs(const char* arguments, const char* message);
+
 /// Asserts an exit status, a message on stderr that holds `cause`, and nothing on stdout.
 void cp_assert_fails(const char* arguments, int status, const char* cause);
 

@@ -8,7 +8,11 @@ static void read_values(CpArrayFile* file, size_t n_bytes) {
   const size_t count = cp_shape_count(&cp_array_file_info(file)->shape);
   CP_EXPECT(count > 0 && count <= n_bytes);
   const float* singles = NULL;
-  CP_EXPECT(cp_array_file_load(file, CP_FLOAT32, (const void**)&singles, NULL) == CP_OK);
+  const CpStatus status = cp_array_file_load(file, CP_FLOAT32, (const void**)&singles, NULL);
+  if (status == CP_ERR_LIMIT) { // A value is beyond float32
+    return;
+  }
+  CP_EXPECT(status == CP_OK);
   for (size_t i = count - 1;; i /= 2) {
     double value = 0;
     CP_EXPECT(cp_array_file_read(file, i, 1, CP_FLOAT64, &value, NULL) == CP_OK);
