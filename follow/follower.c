@@ -119,6 +119,15 @@ void cp_follower_locate_piece(CpFollower* follower, size_t piece, double quarter
   follower->locate(follower, piece, quarter, bpm);
 }
 
+void cp_follower_take_up(CpFollower* follower, const CpEstimate* estimate) {
+  if (estimate->state == CP_WAITING) {
+    follower->locate(follower, estimate->piece, estimate->quarter, 0);
+  } else {
+    follower->locate(follower, estimate->piece, estimate->onset_quarter, estimate->bpm);
+    follower->take_up(follower, estimate);
+  }
+}
+
 void cp_follower_discount(CpFollower* follower, const CpMidiMessage* message) {
   if (follower->discount) {
     follower->discount(follower, message);
@@ -127,6 +136,12 @@ void cp_follower_discount(CpFollower* follower, const CpMidiMessage* message) {
 
 void cp_follower_skip(CpFollower* follower, uint64_t frames) {
   follower->skip(follower, frames);
+}
+
+void cp_follower_miss(CpFollower* follower, double seconds) {
+  if (follower->miss && seconds > 0) {
+    follower->miss(follower, seconds);
+  }
 }
 
 const char* cp_state_name(CpState state) {

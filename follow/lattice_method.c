@@ -16,6 +16,9 @@ static const float WRITTEN_VARIANCE = 0.25F;
 static const float UNWRITTEN_VARIANCE = 0.4F;
 static const float MAX_STRETCH = 2; // A hint counts for no more than 7 times the written tempo
 
+// An estimate does not say how long the player has gone on, so they are taken to be performing.
+static const float TAKEN_UP_RUN_HOPS = 60 * CP_HOPS_PER_S;
+
 enum {
   MAX_BLIND_HOPS = CP_MAX_BLIND_S * CP_HOPS_PER_S
 };
@@ -96,6 +99,45 @@ static void locate(CpFollower* follower, size_t index, double quarter, double bp
   self->tracker->restart(self->tracker, &self->belief);
 }
 
+/// Starts again with the player at the belief's place, unless they are `lost`.
+static void plant(Follower* self, float lost) {
+  self->belief.lost = lost;
+  self->belief.scale = 1;
+  self->belief.is_planted = true;
+  self->tracker->restart(self->tracker, &self->belief);
+}
+
+static void take_up(CpFollower* follower, const CpEstimate* estimate) {
+  Follower* const self = (Follower*)follower;
+  CpBelief* const belief = &self->belief;
+  const float age_hops = (float)(estimate->onset_age_s * CP_HOPS_PER_S);
+  const bool is_lost = estimate->state == CP_SEARCHING;
+  belief->started = true;
+  belief->settled_hops = TAKEN_UP_RUN_HOPS;
+  belief->age_hops = belief->quiet_hops = cp_max(age_hops - 1, 0);
+  belief->confidence = cp_clamp((float)estimate->confidence, 0, 1);
+  belief->doubt = is_lost ? 0 : -CP_DOUBT_LEAST;
+  self->state = estimate->state;
+  self->skipped_frames = 0;
+  plant(self, is_lost ? 1 - belief->confidence : 0);
+}
+
+static void miss(CpFollower* follower, double seconds) {
+  Follower* const self = (Follower*)follower;
+  CpBelief* const belief = &self->belief;
+  if (!belief->started) {
+    return;
+  }
+  const CpPiece* const piece = cp_events_piece(&self->events, belief->place);
+  const double written_s = cp_score_seconds(piece->score, self->events.quarters[belief->place]) +
+                           seconds * exp(-(double)belief->usual.mean);
+  belief->ahead = cp_events_find(&self->events, piece, cp_score_quarter(piece->score, written_s));
+  belief->ahead_hops = CP_GAP_HOPS;
+  belief->halt_hops = CP_HALT_HOPS;
+  belief->settled_hops = 0;
+  plant(self, CP_GAP_LOST);
+}
+
 static void discount(CpFollower* follower, const CpMidiMessage* message) {
   cp_leak_add(&((Follower*)follower)->leak, message);
 }
@@ -142,7 +184,9 @@ CpStatus cp_lattice_method_new(const CpScore* const* scores, size_t n_scores,
   self->base = (CpFollower){.frames = frames,
                             .hear_batch = hear_batch,
                             .locate = locate,
+                            .take_up = take_up,
                             .skip = skip,
+                            .miss = miss,
                             .discount = discount,
                             .free = free_follower,
                             .batch_hops = CP_BATCH_HOPS,

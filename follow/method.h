@@ -27,6 +27,9 @@ struct CpFollower {
   size_t batch_hops;
   CpDevice device;
   void (*discount)(CpFollower* follower, const CpMidiMessage* message); ///< May be NULL
+  void (*miss)(CpFollower* follower, double seconds);                   ///< May be NULL
+  /// Called just after `locate` to the onset and tempo of an estimate that is not CP_WAITING.
+  void (*take_up)(CpFollower* follower, const CpEstimate* estimate);
 };
 
 #endif

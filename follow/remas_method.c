@@ -2,11 +2,13 @@
 
 #include "base/error.h"
 #include "follow/intake.h"
+#include "follow/remas_chords.h"
 #include "follow/remas_harmonic.h"
 #include "follow/remas_reading.h"
 #include "follow/remas_start.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 static const double LEAST_BETA = -2, MOST_BETA = 100; // Beyond these, powers overflow a float
 static const double SAME_BETA = 1e-3; // This near 0 or 1, the general formula is mostly rounding
@@ -93,6 +95,19 @@ static void locate(CpFollower* follower, size_t piece, double quarter, double bp
   self->started = false;
 }
 
+static void take_up(CpFollower* follower, const CpEstimate* estimate) {
+  Follower* const self = (Follower*)follower;
+  CpRemasReading* const reading = &self->reading;
+  const int frame = cp_remas_frame_at(reading->score, estimate->quarter);
+  reading->state = estimate->state;
+  reading->onset_hop =
+      reading->hop - lround((estimate->onset_age_s - reading->delay_s) / CP_REMAS_HOP_S);
+  self->started = true;
+  self->skipped_hops = 0;
+  self->warper->restart(self->warper, MIN(frame, cp_remas_frames(reading->model) - 1),
+                        self->start.window);
+}
+
 static void skip(CpFollower* follower, uint64_t n_frames) {
   Follower* const self = (Follower*)follower;
   self->frame += n_frames;
@@ -159,7 +174,8 @@ CpStatus cp_remas_method_new(const CpScore* score, const CpFollowerOptions* opti
                             skip,
                             free_follower,
                             CP_WARPER_BATCH_HOPS,
-                            .device = self->warper->device};
+                            .device = self->warper->device,
+                            .take_up = take_up};
   locate(&self->base, 0, options->from_quarter, options->bpm);
   *follower = &self->base;
   return CP_OK;

@@ -78,6 +78,13 @@ static const float CP_NEAR_LONG_EVENTS = 30.F; // The reach in the likelier dire
 static const float CP_NEAR_SHORT_EVENTS = 6.F;
 static const float CP_HALT_HOPS = 150.F; // How long a halt is remembered
 
+// In a gap in the input the player has waited, gone back or played on. A greater share ahead finds
+// one who played on sooner, but takes more twins there for one who went back.
+static const float CP_GAP_LOST = 0.5F; // The chance that they are not where they were
+static const float CP_GAP_AHEAD_SHARE = 0.5F;
+static const float CP_GAP_SPREAD = 0.25F; // Of the events that they would have played
+static const float CP_GAP_HOPS = 800.F;   // How long a gap is remembered
+
 // Who has played on for long is performing, and hardly jumps far without a halt. Past this length
 // the chance falls with the cube, to a floor. Lower takes fewer slips for jumps.
 static const float CP_LONG_RUN_HOPS = 1800.F;

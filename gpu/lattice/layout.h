@@ -79,13 +79,16 @@ typedef struct {
   int place;          ///< The event that is reported
   int expected;       ///< The event at which a lost player most likely comes back
   int home;           ///< The last place in a passage that they stayed in
+  int ahead;          ///< Where they are if they played on through a gap in the input
   CpWayPast shortcut; ///< The last that `place` has come near
   bool started;       ///< Whether `place` has been heard
+  bool is_planted;    ///< The rows are empty, and all that is not lost enters at `place`
   float age_hops, due_hops, stretch; ///< Of `place`
   CpStretch usual;                   ///< The player's stretch over the last several seconds
   float settled_hops;                ///< Since `place` last leapt
   float quiet_hops;                  ///< Since the last attack of any pitch
   float halt_hops;                   ///< Counts down from the last halt
+  float ahead_hops;                  ///< Counts down from the last gap
   float doubt;                       ///< Log odds that this is other music
   float confidence;
   CpTuning tuning;

@@ -127,6 +127,8 @@ CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpH
   belief->scale = 1 / (tally.mass + hop->lost);
   belief->quiet_hops = hop->quiet_hops;
   belief->halt_hops = hop->halt_hops;
+  belief->ahead_hops = hop->ahead_hops;
+  belief->is_planted = false;
   belief->age_hops += 1;
   if (hop->quiet_hops < CP_FRESH_HOPS) {
     const float earned = hop->lost_evidence - cp_log(belief->scale);

@@ -20,13 +20,14 @@ typedef struct {
   float away_evidence;  ///< For rows outside the reported passage
   float lost;           ///< After this hop
   float resume_mass;
-  float jump_mass;     ///< 0 if no jump is tried
-  float jump_evidence; ///< The most that cp_match_attack() could give for CP_JUMP_CLASS
+  float entry_age_hops; ///< Of a cell that enters on time, as of the hop before
+  float jump_mass;      ///< 0 if no jump is tried
+  float jump_evidence;  ///< The most that cp_match_attack() could give for CP_JUMP_CLASS
 
   float narrowing; ///< A factor on the beams, for a back end that has too many rows
   float far_share; ///< What is left of the chance of a far jump, in a long run
-  float quiet_hops, halt_hops;
-  int place, expected, home;
+  float quiet_hops, halt_hops, ahead_hops;
+  int place, expected, home, ahead;
   CpWayPast shortcut;
   CpStretch usual;
 } CpHop;
@@ -50,8 +51,10 @@ CP_FORMULA CpHop cp_hop_begin(const CpBelief* belief, const float energies[CP_EV
   hop.scale = belief->scale;
   hop.narrowing = 1;
   hop.place = belief->place;
-  hop.expected = belief->expected;
+  hop.expected = belief->is_planted ? belief->place : belief->expected;
   hop.home = belief->home;
+  hop.ahead = belief->ahead;
+  hop.ahead_hops = cp_max(belief->ahead_hops - 1, 0);
   hop.shortcut = belief->shortcut;
   hop.usual = belief->usual;
   hop.jump_evidence = sqrtf(energies[CP_JUMP_CLASS]);
@@ -80,7 +83,8 @@ CP_FORMULA CpHop cp_hop_begin(const CpBelief* belief, const float energies[CP_EV
   const float halt = cp_clamp(overdue_hops / CP_STRAY_QUIET_HOPS, 0, 1);
   hop.lost = lost + (1 - lost) * (CP_STRAY_CHANCE + CP_STRAY_QUIET_CHANCE * halt * halt * halt);
   hop.halt_hops = belief->started && halt > 0.5F ? CP_HALT_HOPS : cp_max(belief->halt_hops - 1, 0);
-  hop.resume_mass = lost * CP_RESUME_CHANCE;
+  hop.resume_mass = belief->is_planted ? 1 - lost : lost * CP_RESUME_CHANCE;
+  hop.entry_age_hops = belief->is_planted ? belief->age_hops : -1;
   hop.jump_mass = is_struck && lost > CP_JUMP_LEAST_LOST ? lost * CP_JUMP_CHANCE : 0;
   const float run = cp_max(belief->settled_hops / CP_LONG_RUN_HOPS, 1);
   hop.far_share = hop.halt_hops > 0 ? 1 : cp_max(1 / (run * run * run), CP_LONG_RUN_FLOOR);
@@ -91,15 +95,27 @@ CP_FORMULA bool cp_is_same_passage(int event, int other) {
   return event - other <= CP_PASSAGE_EVENTS && other - event <= CP_PASSAGE_EVENTS;
 }
 
+/// Falls away from an event over about `reach` events. Its sum over one side is half of that.
+CP_FORMULA float cp_nearness(int event, int other, float reach) {
+  const float nearness = reach / (reach + fabsf((float)(event - other)));
+  return nearness * nearness * nearness;
+}
+
 /// The chance that a jump lands on an event, whatever is heard.
 CP_FORMULA float cp_landing_chance(const CpHop* hop, const CpEvent* event, int index) {
   const bool halted = hop->halt_hops > 0;
   const float reach = halted == (index < hop->home) ? CP_NEAR_LONG_EVENTS : CP_NEAR_SHORT_EVENTS;
-  const float nearness = reach / (reach + fabsf((float)(index - hop->home)));
   const float near =
-      2 * nearness * nearness * nearness / (CP_NEAR_LONG_EVENTS + CP_NEAR_SHORT_EVENTS);
+      2 * cp_nearness(index, hop->home, reach) / (CP_NEAR_LONG_EVENTS + CP_NEAR_SHORT_EVENTS);
   const float share = halted ? CP_NEAR_HALT_SHARE : CP_NEAR_SLIP_SHARE;
-  return share * near * event->entry_weight + (1 - share) * hop->far_share * event->entry_chance;
+  const float chance =
+      share * near * event->entry_weight + (1 - share) * hop->far_share * event->entry_chance;
+  if (hop->ahead_hops == 0) {
+    return chance;
+  }
+  const float spread =
+      CP_NEAR_SHORT_EVENTS + CP_GAP_SPREAD * fabsf((float)(hop->ahead - hop->home));
+  return chance + CP_GAP_AHEAD_SHARE * cp_nearness(index, hop->ahead, spread) / spread;
 }
 
 /// A lost player who has just come in at an event, as of the hop before.
@@ -181,9 +197,11 @@ CP_FORMULA void cp_cell_store(CpRow* row, int i, CpCell cell) {
 /// Like the row's other cells, it is as of the hop before.
 CP_FORMULA CpCell cp_cell_enter(const CpHop* hop, CpFlow entry, CpJump jump) {
   const bool on_time = entry.mass > jump.mass + CP_NEGLIGIBLE;
+  const float survival = hop->entry_age_hops < 0 ? 1 : 0; // Or an old cell would leave at once
   const CpCell cell = {cp_max(entry.mass, jump.mass) / hop->scale,
-                       on_time ? -1 : cp_ear_class_start(CP_JUMP_CLASS) - 1,
-                       on_time ? cp_flow_stretch(entry) : hop->usual, 1, on_time ? 0 : jump.earned};
+                       on_time ? hop->entry_age_hops : cp_ear_class_start(CP_JUMP_CLASS) - 1,
+                       on_time ? cp_flow_stretch(entry) : hop->usual, survival,
+                       on_time ? 0 : jump.earned};
   return cell;
 }
 

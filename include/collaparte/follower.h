@@ -105,6 +105,9 @@ CP_API void cp_follower_locate(CpFollower* follower, double quarter, double bpm)
 CP_API void cp_follower_locate_piece(CpFollower* follower, size_t piece, double quarter,
                                      double bpm);
 
+/// Goes on from another follower's estimate of the same scores, without waiting for a note.
+CP_API void cp_follower_take_up(CpFollower* follower, const CpEstimate* estimate);
+
 /// Tells the follower of a message that went to a synth which the microphone may hear, so that it
 /// does not take those notes for the player's. Messages come in order, each before the hop that
 /// holds its frame. CP_METHOD_REMAS makes no use of them.
@@ -112,6 +115,10 @@ CP_API void cp_follower_discount(CpFollower* follower, const CpMidiMessage* mess
 
 /// Tells the follower that `frames` of input were lost just before the next hop.
 CP_API void cp_follower_skip(CpFollower* follower, uint64_t frames);
+
+/// Tells the follower of a gap before the next hop, which takes no frames, and in which the player
+/// may have waited or played on. CP_METHOD_REMAS makes no use of it.
+CP_API void cp_follower_miss(CpFollower* follower, double seconds);
 
 /// "waiting", "following" and so on.
 CP_API const char* cp_state_name(CpState state);

@@ -111,6 +111,41 @@ static void finds_the_player_after_being_located_at(void** state) {
   cp_assert_follows(trial, 0, 3);
 }
 
+/// The first of the twins is where a follower that had lost the player would look.
+static void takes_up_an_estimate_by_method(void** state) {
+  CpTrial* const trial = *state;
+  trial->options = (CpFollowerOptions){
+      .from_quarter = 16, .method = (CpMethod)trial->value, .beta = CP_DEFAULT_BETA};
+  trial->pace = (CpPace){.bpm = 80};
+  cp_trial_compose_form(trial, "AA");
+  const CpPassage passage = cp_trial_play(trial, 16, 32);
+  const double handed_s = cp_passage_seconds(&passage, 24.2);
+  cp_trial_hear_until(trial, handed_s);
+  const CpEstimate last = *cp_trial_at(trial, INFINITY);
+  free(cp_trial_rewind(trial));
+  cp_trial_hear_until(trial, 0);
+  cp_follower_skip(trial->follower, trial->frame = last.frame);
+  cp_follower_take_up(trial->follower, &last);
+  cp_trial_hear(trial);
+  cp_assert_state(trial, handed_s, passage.end_s - 1, CP_FOLLOWING);
+  CP_ASSERT_NEAR(trial->estimates[0].quarter, last.quarter, 0.1);
+  CP_ASSERT_NEAR(trial->estimates[0].bpm, last.bpm, 4);
+  assert_true(cp_trial_is_near(trial, cp_trial_at(trial, handed_s + 3), 0.3));
+}
+
+/// The gap comes in C. Only its length tells which A is played after it.
+static void finds_who_in_a_gap_of_16_seconds_moved_by(void** state) {
+  CpTrial* const trial = *state;
+  trial->options.from_quarter = 56;
+  cp_trial_compose_form(trial, "ABABCDAB");
+  const CpPassage before = cp_trial_play(trial, 56, 68);
+  cp_trial_play(trial, 68 + trial->value, 84 + trial->value);
+  cp_trial_hear_until(trial, before.end_s);
+  cp_follower_miss(trial->follower, 16);
+  cp_trial_hear(trial);
+  cp_assert_follows(trial, 1, trial->value == 0 ? 0 : 2);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       CP_TRIAL(refuses_options_out_of_range),
@@ -126,6 +161,11 @@ int main(void) {
       CP_TRIAL(starts_from_the_given_place),
       CP_TRIAL_WITH(waits_where_it_is_located, 0),
       CP_TRIAL_WITH(waits_where_it_is_located, 16),
+      CP_TRIAL_WITH(takes_up_an_estimate_by_method, CP_METHOD_LATTICE),
+      CP_TRIAL_WITH(takes_up_an_estimate_by_method, CP_METHOD_REMAS),
+      CP_TRIAL_WITH(finds_who_in_a_gap_of_16_seconds_moved_by, 0),
+      CP_TRIAL_WITH(finds_who_in_a_gap_of_16_seconds_moved_by, 32),
+      CP_TRIAL_WITH(finds_who_in_a_gap_of_16_seconds_moved_by, -12),
       CP_TRIAL(keeps_the_tempo_when_located_without_one),
       CP_TRIAL_WITH(finds_the_player_after_being_located_at, -8),
       CP_TRIAL_WITH(finds_the_player_after_being_located_at, 1e9),
