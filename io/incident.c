@@ -5,6 +5,8 @@
 void cp_incident_tell_follower(const CpIncident* incident, CpFollower* follower) {
   if (incident->kind == CP_INCIDENT_LOST) {
     cp_follower_skip(follower, incident->n_lost);
+  } else if (incident->kind == CP_INCIDENT_GAP) {
+    cp_follower_miss(follower, incident->gap_s);
   } else if (incident->kind == CP_INCIDENT_LOCATE) {
     cp_follower_locate_piece(follower, incident->piece, incident->quarter, 0);
   } else if (incident->kind == CP_INCIDENT_SENT) {
@@ -36,6 +38,7 @@ void cp_incident_tell_conductor(const CpIncident* incident, CpConductor* conduct
     cp_conductor_finish(conductor);
     break;
   case CP_INCIDENT_LOST:
+  case CP_INCIDENT_GAP:
   case CP_INCIDENT_SENT:
     break;
   }

@@ -8,6 +8,7 @@
 
 typedef enum {
   CP_INCIDENT_LOST, ///< The follower never heard `n_lost` frames
+  CP_INCIDENT_GAP,  ///< The show waited for `gap_s`, which take no frames
   CP_INCIDENT_SENT, ///< The accompanist sent `midi`
 
   // Orders, which mean what the conductor's calls of these names do.
@@ -23,6 +24,7 @@ typedef struct {
   uint64_t frame;
   union {
     uint64_t n_lost;
+    double gap_s;
     struct {
       uint8_t midi[CP_MAX_MIDI_BYTES];
       size_t n_midi;

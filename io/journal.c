@@ -19,15 +19,17 @@ static const double MAX_FRAMES = 1e15; // Exact in a double
 static const char BLANKS[] = " \t";
 
 static const char* const WORDS[] = {
-    [CP_INCIDENT_LOST] = "lost",     [CP_INCIDENT_SENT] = "sent", [CP_INCIDENT_LOCATE] = "locate",
-    [CP_INCIDENT_START] = "start",   [CP_INCIDENT_HOLD] = "hold", [CP_INCIDENT_RESUME] = "resume",
-    [CP_INCIDENT_FINISH] = "finish",
+    [CP_INCIDENT_LOST] = "lost",     [CP_INCIDENT_GAP] = "gap",       [CP_INCIDENT_SENT] = "sent",
+    [CP_INCIDENT_LOCATE] = "locate", [CP_INCIDENT_START] = "start",   [CP_INCIDENT_HOLD] = "hold",
+    [CP_INCIDENT_RESUME] = "resume", [CP_INCIDENT_FINISH] = "finish",
 };
 
 void cp_journal_put(FILE* stream, const CpIncident* incident) {
   fprintf(stream, "%ju %s", (uintmax_t)incident->frame, WORDS[incident->kind]);
   if (incident->kind == CP_INCIDENT_LOST) {
     fprintf(stream, " %ju", (uintmax_t)incident->n_lost);
+  } else if (incident->kind == CP_INCIDENT_GAP) {
+    fprintf(stream, " %.17g", incident->gap_s);
   } else if (incident->kind == CP_INCIDENT_LOCATE) {
     fprintf(stream, " %zu %.17g", incident->piece + 1, incident->quarter);
   } else if (incident->kind == CP_INCIDENT_START) {
@@ -58,6 +60,9 @@ static bool take_numbers(CpIncident* incident, const double* numbers, size_t cou
   switch (incident->kind) {
   case CP_INCIDENT_LOST:
     incident->n_lost = (uint64_t)numbers[0];
+    return count == 1;
+  case CP_INCIDENT_GAP:
+    incident->gap_s = numbers[0];
     return count == 1;
   case CP_INCIDENT_SENT:
     incident->n_midi = count;

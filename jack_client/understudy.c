@@ -67,11 +67,6 @@ void cp_understudy_add_hop(CpUnderstudy* understudy, const float* samples, size_
   add(understudy, &(Entry){.n_frames = n_frames, .estimate = *estimate}, samples);
 }
 
-static void wait_at(CpFollower* follower, const CpEstimate* place) {
-  cp_follower_locate_piece(follower, place->piece, place->quarter,
-                           place->state == CP_WAITING ? 0 : place->bpm);
-}
-
 CpStatus cp_understudy_step_in(CpUnderstudy* understudy, CpError* error) {
   CpFollower* const follower = understudy->follower;
   CpEstimate own = understudy->before;
@@ -79,7 +74,7 @@ CpStatus cp_understudy_step_in(CpUnderstudy* understudy, CpError* error) {
     // Hops differ in length by a frame, and its own may come in another order. So it starts one
     // early, and makes up the difference at the end.
     cp_follower_skip(follower, --own.frame);
-    wait_at(follower, &own);
+    cp_follower_take_up(follower, &own);
   }
   float hop[CP_MAX_HOP_FRAMES] = {0};
   CpStatus status = CP_OK;
@@ -93,7 +88,7 @@ CpStatus cp_understudy_step_in(CpUnderstudy* understudy, CpError* error) {
   }
   const CpEstimate* const latest = &understudy->latest;
   if (own.piece != latest->piece || fabs(own.quarter - latest->quarter) > SAME_PLACE_QUARTERS) {
-    wait_at(follower, latest);
+    cp_follower_take_up(follower, latest);
   }
   cp_follower_skip(follower, latest->frame - own.frame);
   return status;

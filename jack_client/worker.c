@@ -1,6 +1,7 @@
 #include "jack_client/worker.h"
 
 #include "base/error.h"
+#include "base/monotonic.h"
 #include "jack_client/timeline.h"
 
 #include <math.h>
@@ -9,6 +10,8 @@
 // How far the worker may fall behind before audio is dropped. More rides out longer stalls, but
 // then takes longer to get back to the present.
 static const double BACKLOG_S = 0.5;
+// After a shorter wait, the follower's own doubt covers where the player may be.
+static const double LEAST_GAP_S = 0.25;
 
 enum {
   MAX_INCIDENTS = 8192,
@@ -54,7 +57,19 @@ static void tell_incidents_before(CpWorker* worker, uint64_t frame) {
   }
 }
 
+/// The show's time stands still while it waits, but the player's does not.
+static void tell_gap(CpWorker* worker, uint64_t frame) {
+  const double behind_s = cp_now_s() - (double)frame / worker->sample_rate;
+  const double gap_s = behind_s - worker->behind_s;
+  if (worker->has_waited && gap_s > LEAST_GAP_S) {
+    tell(worker, &(CpIncident){CP_INCIDENT_GAP, frame, .gap_s = gap_s});
+  }
+  worker->behind_s = behind_s;
+  worker->has_waited = false;
+}
+
 static void hear(CpWorker* worker, const float* hop, size_t n_frames) {
+  tell_gap(worker, worker->capture.hop_frame - n_frames);
   tell_incidents_before(worker, worker->capture.hop_frame);
   CpEstimate estimate;
   if (worker->status == CP_OK &&
@@ -93,6 +108,7 @@ static void work(void* data) {
   const bool is_interrupted = atomic_exchange(&worker->is_interrupted, false);
   catch_up(worker);
   if (is_interrupted) {
+    worker->has_waited = true;
     cp_reporter_interrupt(worker->reporter);
   }
 }
@@ -102,6 +118,8 @@ CpStatus cp_worker_start(CpWorker* worker, CpRelay* relay, int sample_rate, CpRe
   *worker = (CpWorker){.relay = relay,
                        .reporter = reporter,
                        .scribe = scribe,
+                       .sample_rate = sample_rate,
+                       .behind_s = cp_now_s(),
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .progress = {.peak_db = -INFINITY}};
   const double backlog_frames = fmax(BACKLOG_S * sample_rate, 2 * CP_MAX_PERIOD_FRAMES);

@@ -23,6 +23,9 @@ typedef struct {
   CpRing incidents;  ///< From the process callback
   CpRing estimates;  ///< To the process callback
   atomic_bool is_interrupted;
+  double sample_rate;
+  double behind_s; ///< How far the show's time was behind the clock's, at the last hop
+  bool has_waited; ///< Since that hop
   uint64_t n_located;
   CpService service;
 

@@ -60,6 +60,7 @@ static void goes_on_with_its_connections_place_and_take(void** state) {
   for (const CpMessage* at = death; (at = cp_log_next(cp_log, at, "/collaparte/position"));) {
     assert_true(at->numbers[0] >= 3);
   }
+  CP_ASSERT_CONTAINS(cp_take_read("take", "journal"), " gap ");
   assert_true(cp_take_check_replay("take") > 600);
 }
 
