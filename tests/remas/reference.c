@@ -104,7 +104,7 @@ static void find_costs(const CpCase* data, const double* bands, double beta, dou
 }
 
 /// Fills in row `t` of the table, and returns its best cell.
-static int add_row(double* table, int width, int t, const double* costs) {
+static CpReferenceEnd add_row(double* table, int width, int t, const double* costs) {
   double* const row = &table[t * width];
   int best = 0;
   for (int j = 0; j < width; ++j) {
@@ -116,11 +116,15 @@ static int add_row(double* table, int width, int t, const double* costs) {
     }
     best = row[j] < row[best] ? j : best;
   }
-  return best;
+  CpReferenceEnd end = {.frame = best};
+  for (int i = 0, j = best - CP_REFERENCE_REACH; j <= best + CP_REFERENCE_REACH; ++i, ++j) {
+    end.excess[i] = j >= 0 && j < width ? row[j] - row[best] : INFINITY;
+  }
+  return end;
 }
 
 void cp_reference_follow(const CpCase* data, const float* samples, int n_hops, double beta,
-                         int* frames) {
+                         CpReferenceEnd* ends) {
   const int width = data->n_frames;
   double* const table = cp_allocate((size_t)(n_hops + 1) * (size_t)width, sizeof *table);
   double* const costs = cp_allocate((size_t)width, sizeof *costs);
@@ -130,13 +134,13 @@ void cp_reference_follow(const CpCase* data, const float* samples, int n_hops, d
   double silence = 0.75;
   for (int hop = 0, t = 0; hop < n_hops; ++hop) {
     const int first_sample = (hop + 1) * CASE_HOP - CASE_WINDOW;
-    frames[hop] = -1;
+    ends[hop] = (CpReferenceEnd){.frame = -1};
     if (first_sample >= 0) {
       double bands[CASE_BANDS];
       cp_reference_bands(data, samples + first_sample, bands);
       if (t > 0 || starts(data, bands, beta, &silence)) {
         find_costs(data, bands, beta, costs);
-        frames[hop] = add_row(table, width, ++t, costs);
+        ends[hop] = add_row(table, width, ++t, costs);
       }
     }
   }

@@ -6,8 +6,17 @@
 
 void cp_reference_bands(const CpCase* data, const float* samples, double bands[CASE_BANDS]);
 
-/// Finds the score frame at the end of each hop, or -1 before the start.
+enum {
+  CP_REFERENCE_REACH = 4,
+};
+
+typedef struct {
+  int frame;                                 ///< Of the score, or -1 before the start
+  double excess[2 * CP_REFERENCE_REACH + 1]; ///< Of the totals of the frames around it over its own
+} CpReferenceEnd;
+
+/// Finds the path's end after each hop.
 void cp_reference_follow(const CpCase* data, const float* samples, int n_hops, double beta,
-                         int* frames);
+                         CpReferenceEnd* ends);
 
 #endif

@@ -11,6 +11,7 @@ enum {
 };
 
 static const double FRAME_QUARTERS = 2.0 * CASE_HOP / CASE_RATE;
+static const double NEAR_TIE = 1e-5; // Between totals
 
 static CpDevice device = {CP_DEVICE_CPU, 0};
 static size_t n_unused_bases;
@@ -71,30 +72,27 @@ static void assert_on_track(const Trial* trial, int first_hop, int end_hop) {
   }
 }
 
-// Near ties go either way, and more often where a sanitizer makes the sums run one by one.
-#ifdef __SANITIZE_ADDRESS__
-static const int MOST_DIFFERING = HOPS / 25;
-#else
-static const int MOST_DIFFERING = HOPS / 50;
-#endif
-
+/// Rounding decides a near tie, and may then keep the paths a frame apart for a whole state. So a
+/// frame need only be as good as the reference's, though nearly always it is the same.
 static void assert_matches_the_reference(const double* betas, size_t count) {
   for (size_t i = 0; i < count; ++i) {
     Trial trial = begin(STATES, 1, 1.1, CASE_RATE, betas[i]);
-    int expected[HOPS];
+    CpReferenceEnd expected[HOPS];
     cp_reference_follow(trial.data, trial.sound.samples, HOPS, betas[i], expected);
     hear(&trial, 0, HOPS);
     int differing = 0;
     for (int hop = 0; hop < HOPS; ++hop) {
-      assert_int_equal(estimates[hop].state == CP_WAITING, expected[hop] < 0);
-      if (expected[hop] >= 0) {
-        differing += estimates[hop].score_frame != expected[hop];
-        CP_ASSERT_NEAR(estimates[hop].score_frame, expected[hop], 4);
+      assert_int_equal(estimates[hop].state == CP_WAITING, expected[hop].frame < 0);
+      if (expected[hop].frame >= 0) {
+        const int64_t ahead = estimates[hop].score_frame - expected[hop].frame;
+        CP_ASSERT_NEAR(ahead, 0, CP_REFERENCE_REACH);
+        assert_true(expected[hop].excess[CP_REFERENCE_REACH + ahead] < NEAR_TIE);
+        differing += ahead != 0;
         CP_ASSERT_NEAR(estimates[hop].quarter, (double)estimates[hop].score_frame * FRAME_QUARTERS,
                        1e-9);
       }
     }
-    assert_in_range(differing, 0, MOST_DIFFERING);
+    assert_in_range(differing, 0, HOPS / 10);
     assert_on_track(&trial, 50, HOPS);
     finish(&trial);
   }
