@@ -2,14 +2,12 @@
 add_library(cp_internal STATIC)
 target_link_libraries(cp_internal PUBLIC ${library_parts} m)
 
-# Checking each access of the ear's matrix product would make all following ten times slower. Its
+# Checking each access of the ear's matrix product would make all following 15 times slower. Its
 # sizes do not depend on the input, so only the test "ear" has it checked, in a copy of its own.
 set(ear_product ${PROJECT_SOURCE_DIR}/gpu/ear/product_cpu.c)
 if(COLLAPARTE_SANITIZE)
   set_property(SOURCE ${ear_product} TARGET_DIRECTORY cp_gpu APPEND
                PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
-  # In the numerics these checks cost much, and find only what AddressSanitizer does.
-  target_compile_options(cp_gpu PRIVATE -fno-sanitize=null,object-size,pointer-overflow)
 endif()
 
 # cp_add_test_command(NAME COMMAND...): registers a test. Exit status 77 means skipped.

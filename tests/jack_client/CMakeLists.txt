@@ -16,39 +16,22 @@ add_executable(offender offender.c)
 target_link_libraries(offender PRIVATE cp_rig)
 
 # The tests run a copy of the program, since the library looks for the CUDA module beside itself.
-set(copied $<TARGET_FILE:collaparte>)
-add_library(cp_tested INTERFACE)
-if(COLLAPARTE_SANITIZE)
-  # Sanitized, the follower's inner loops are 100 times slower, and a few cannot keep up with real
-  # time. The tests of the follower check those loops, and these tests get them unchecked.
-  set(loops ear/bands_cpu.c ear/ear_cpu.c ear/product_cpu.c fft_cpu.c lattice/lattice_cpu.c)
-  list(JOIN loops | pattern)
-  list(TRANSFORM loops PREPEND ${PROJECT_SOURCE_DIR}/gpu/)
-  add_library(cp_loops OBJECT ${loops})
-  target_compile_options(cp_loops PRIVATE -fno-sanitize=all -O3 -ffast-math -fopenmp-simd)
-  target_link_libraries(cp_tested INTERFACE $<TARGET_OBJECTS:cp_loops>)
-
-  add_library(quick SHARED "$<FILTER:$<TARGET_OBJECTS:cp_gpu>,EXCLUDE,/(${pattern})>")
-  target_link_libraries(quick PRIVATE cp_loops cp_score cp_follow cp_internal)
-  set_target_properties(quick PROPERTIES OUTPUT_NAME collaparte SOVERSION ${PROJECT_VERSION_MAJOR})
-  add_dependencies(cp_tested quick)
-else()
-  list(APPEND copied $<TARGET_SONAME_FILE:libcollaparte>)
-endif()
-add_custom_target(program_copy COMMAND ${CMAKE_COMMAND} -E copy_if_different ${copied} ${tools})
+add_custom_target(
+  program_copy COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:collaparte>
+                       $<TARGET_SONAME_FILE:libcollaparte> ${tools})
 
 add_library(stand_in_gpu MODULE stand_in_gpu.c)
-target_link_libraries(stand_in_gpu PRIVATE cp_tested cp_internal)
+target_link_libraries(stand_in_gpu PRIVATE cp_internal)
 set_target_properties(stand_in_gpu PROPERTIES OUTPUT_NAME collaparte-cuda)
 
 add_library(cp_show STATIC hydrogen.c show.c take.c)
-target_link_libraries(cp_show PUBLIC cp_tested cp_rig cp_run cp_support)
+target_link_libraries(cp_show PUBLIC cp_rig cp_run cp_support)
 target_compile_definitions(cp_show PUBLIC CP_TOOLS="${tools}")
 add_dependencies(cp_show gremlin offender program_copy referee stand_in_gpu)
 
-cp_add_test(queues test_queues.c LIBRARIES cp_tested cp_jack_client cp_io cp_support)
+cp_add_test(queues test_queues.c LIBRARIES cp_jack_client cp_io cp_support)
 
-cp_add_test(soak test_soak.c treadmill.c LIBRARIES cp_tested cp_jack_client cp_io cp_support)
+cp_add_test(soak test_soak.c treadmill.c LIBRARIES cp_jack_client cp_io cp_support)
 target_link_options(test_soak PRIVATE -Wl,--wrap=cp_reporter_add_estimate)
 
 # Each has a server of its own and mostly waits for its clock, so they can run side by side.
