@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 static CpStatus new_accompanist(const CpOptions* options, const CpRepertoire* repertoire,
-                                int sample_rate, CpAccompanist** accompanist, CpError* error) {
+                                CpAccompanist** accompanist, CpError* error) {
   CpAccompaniment* const pieces = calloc(repertoire->count, sizeof *pieces);
   if (!pieces) {
     return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the accompaniment");
@@ -15,8 +15,7 @@ static CpStatus new_accompanist(const CpOptions* options, const CpRepertoire* re
   for (size_t i = 0; i < repertoire->count; ++i) {
     pieces[i] = (CpAccompaniment){repertoire->scores[i], repertoire->followed[i]};
   }
-  const CpAccompanistOptions settings = {.sample_rate = sample_rate,
-                                         .transpose = options->transpose};
+  const CpAccompanistOptions settings = {.transpose = options->transpose};
   const CpStatus status =
       cp_accompanist_new(pieces, repertoire->count, &settings, accompanist, error);
   free(pieces);
@@ -65,7 +64,7 @@ CpStatus cp_cast_make(const CpOptions* options, const CpRepertoire* repertoire,
         cp_following_new_prompter(options, repertoire, cues, sample_rate, &cast->prompter, error);
   }
   if (status == CP_OK && repertoire->followed) {
-    status = new_accompanist(options, repertoire, sample_rate, &cast->accompanist, error);
+    status = new_accompanist(options, repertoire, &cast->accompanist, error);
   }
   CpDevice device = options->device;
   if (status == CP_OK) {

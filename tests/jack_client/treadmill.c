@@ -64,8 +64,7 @@ static CpStatus make_cast(CpError* error) {
       cp_relay_new(follower, NULL, &relay, error) ||
       cp_conductor_new(settings.solo, &(CpConductorOptions){rate, CP_DEFAULT_SMOOTHNESS},
                        &process.conductor, error) ||
-      cp_accompanist_new(&piece, 1, &(CpAccompanistOptions){rate, 0}, &process.accompanist,
-                         error) ||
+      cp_accompanist_new(&piece, 1, &(CpAccompanistOptions){0}, &process.accompanist, error) ||
       cp_prompter_new(&settings.whole, 1, &(CpCue){0}, 0, rate, &process.prompter, error) ||
       cp_osc_new(&(CpOscOptions){.repertoire = &repertoire}, &osc, error);
   return has_failed ? CP_ERR_ARGUMENT : CP_OK;
