@@ -82,6 +82,13 @@ CP_FORMULA CpMoments cp_moments_from_sums(double count, double pivot, double sum
   return moments;
 }
 
+/// Moves such sums to a pivot that is lower by `shift`. About one pivot, they simply add up.
+CP_FORMULA void cp_sums_shift(double count, double shift, double* sum, double* squares) {
+  const double shifted = *sum + count * shift;
+  *squares += (*sum + shifted) * shift;
+  *sum = shifted;
+}
+
 /// The update of Chan, Golub and LeVeque.
 CP_FORMULA CpMoments cp_moments_merge(CpMoments a, CpMoments b) {
   if (a.count == 0 || b.count == 0) {

@@ -4,6 +4,8 @@
 
 #include "gpu/stats/formulas.h"
 
+#include <sys/param.h>
+
 CP_BEGIN_DECLS
 
 typedef struct {
@@ -26,22 +28,14 @@ typedef struct {
   size_t width, height;
 } CpTile;
 
-CP_FORMULA size_t cp_least(size_t a, size_t b) {
-  return a < b ? a : b;
-}
-
-CP_FORMULA size_t cp_pieces(size_t count, size_t piece) {
-  return count / piece + (count % piece != 0);
-}
-
 CP_FORMULA CpTile cp_tile_at(const CpStatsJob* job, size_t index) {
   const CpStatsTiling tiling = job->tiling;
   const size_t column = index % tiling.across * tiling.width;
   const size_t row = index / tiling.across % tiling.down * tiling.height;
   const size_t plane = index / tiling.across / tiling.down;
   const size_t first = (plane * job->height + row) * job->pitch + column;
-  const CpTile tile = {first / job->length, first, cp_least(tiling.width, job->width - column),
-                       cp_least(tiling.height, job->height - row)};
+  const CpTile tile = {first / job->length, first, MIN(tiling.width, job->width - column),
+                       MIN(tiling.height, job->height - row)};
   return tile;
 }
 
@@ -55,7 +49,8 @@ typedef struct CpStatsCuda CpStatsCuda;
 
 /// The CUDA module exports one of these, as `cp_cuda_stats`.
 typedef struct {
-  /// Also gives how many bytes of values it is fair to upload at a time.
+  /// Also gives how many bytes of values it is fair to upload at a time. May leave something to
+  /// close even if it fails.
   CpStatus (*open)(int index, CpStatsCuda** cuda, size_t* room_bytes, CpError* error);
   void (*close)(CpStatsCuda* cuda);
   bool (*is_on_device)(const void* pointer);

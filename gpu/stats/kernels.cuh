@@ -12,6 +12,7 @@ constexpr int LARGE_LOADS = 8;
 // Small batches spend longer merging, which many small blocks hide.
 constexpr int MAX_SMALL_THREADS = 256;
 constexpr int SMALL_LOADS = 4;
+constexpr int CLIPPING_BLOCKS = 3; // That share a multiprocessor
 constexpr int SAMPLES_PER_THREAD = 8;
 
 struct Part {
@@ -129,7 +130,7 @@ static __global__ void __launch_bounds__(THREADS, 1)
       const size_t batch = index / partition.parts_per_batch;
       const size_t first = index % partition.parts_per_batch * partition.part_length;
       const Span<T, LARGE_LOADS> span(job, values, batch, first,
-                                      cp_least(partition.part_length, job.length - first));
+                                      MIN(partition.part_length, job.length - first));
       const CpClip clip = clip_of(batch);
       if (cp_clip_is_over(clip)) {
         continue;
@@ -175,7 +176,7 @@ static __global__ void __launch_bounds__(THREADS, 1)
 
 /// A block takes a whole batch through its rounds, with the tails in shared memory.
 template <typename T, bool CLIPS>
-static __global__ void __launch_bounds__(MAX_SMALL_THREADS, CLIPS ? 3 : 4)
+static __global__ void __launch_bounds__(MAX_SMALL_THREADS, CLIPS ? CLIPPING_BLOCKS : 4)
     measure_small(const CpStatsJob job, const T* values, unsigned tail_room, CpStats* results) {
   extern __shared__ double tail_memory[];
   unsigned n_tails = 0;

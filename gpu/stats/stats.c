@@ -70,8 +70,10 @@ static CpStatsJob describe(const CpStatsOptions* options) {
       .limits = cp_limits_finite(),
       .rule = {options->sigma, options->sigma > 0 ? rounds : 0},
   };
-  job.tiling.across = cp_pieces(job.width, job.tiling.width);
-  job.tiling.down = cp_pieces(height, job.tiling.height);
+  job.tiling.width = MIN(job.tiling.width, job.width);
+  job.tiling.height = MIN(job.tiling.height, height);
+  job.tiling.across = howmany(job.width, job.tiling.width);
+  job.tiling.down = howmany(height, job.tiling.height);
   job.tiling.count = job.n_batches * depth * job.tiling.down * job.tiling.across;
   return job;
 }
@@ -84,7 +86,7 @@ CpStatus cp_stats_new(const CpStatsOptions* options, CpStatsPlan** plan, CpError
   }
   CpStatsPlan* const made = calloc(1, sizeof *made);
   if (!made) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
+    return CP_OUT_OF_MEMORY(error);
   }
   made->job = describe(options);
   made->window_bytes = options->window_bytes;
@@ -96,7 +98,7 @@ CpStatus cp_stats_new(const CpStatsOptions* options, CpStatsPlan** plan, CpError
                           : CP_ERR_DEVICE;
   }
   if (status) {
-    free(made);
+    cp_stats_free(made);
     return status;
   }
   *plan = made;
@@ -104,7 +106,7 @@ CpStatus cp_stats_new(const CpStatsOptions* options, CpStatsPlan** plan, CpError
 }
 
 void cp_stats_free(CpStatsPlan* plan) {
-  if (plan && plan->module) {
+  if (plan && plan->module && plan->cuda) {
     plan->module->close(plan->cuda);
   }
   free(plan);
@@ -137,7 +139,7 @@ static CpStatus upload_in_pieces(const CpStatsPlan* plan, const CpStatsSource* s
     CpMoments kept = cp_moments_none();
     piece.limits = clip.limits;
     for (size_t first = 0; first < job->length; first += piece.length) {
-      piece.length = cp_least(source->window, job->length - first);
+      piece.length = MIN(source->window, job->length - first);
       piece.first_column = first % job->pitch;
       const CpStatus status =
           upload(plan, source, &piece, batch * job->length + first, result, stream, error);
@@ -158,7 +160,7 @@ static CpStatus upload_batches(const CpStatsPlan* plan, const CpStatsSource* sou
   CpStatsJob piece = plan->job;
   CpStatus status = CP_OK;
   for (size_t batch = 0; !status && batch < plan->job.n_batches; batch += piece.n_batches) {
-    piece.n_batches = cp_least(or_else(at_once, 1), plan->job.n_batches - batch);
+    piece.n_batches = MIN(or_else(at_once, 1), plan->job.n_batches - batch);
     status =
         at_once ? upload(plan, source, &piece, batch * piece.length, results + batch, stream, error)
                 : upload_in_pieces(plan, source, batch, results + batch, stream, error);
@@ -186,7 +188,7 @@ static CpStatus run_from_host(const CpStatsPlan* plan, const CpStatsSource* sour
 static size_t window_length(const CpStatsPlan* plan, size_t default_bytes) {
   const size_t length =
       or_else(plan->window_bytes, default_bytes) / cp_element_bytes(plan->job.type);
-  return cp_least(or_else(length, 1), plan->job.n_batches * plan->job.length);
+  return MIN(or_else(length, 1), plan->job.n_batches * plan->job.length);
 }
 
 CpStatus cp_stats_run(CpStatsPlan* plan, const void* values, CpStats* results, CpStats* tiles,
@@ -210,8 +212,8 @@ CpStatus cp_stats_run_reader(CpStatsPlan* plan, CpStatsReader reader, CpStats* r
   if (!reader.call || !results) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "the reader or the results are missing");
   }
-  const size_t window = window_length(
-      plan, plan->module ? cp_least(plan->room_bytes, UPLOAD_READ_BYTES) : READ_BYTES);
+  const size_t window =
+      window_length(plan, plan->module ? MIN(plan->room_bytes, UPLOAD_READ_BYTES) : READ_BYTES);
   const CpStatsSource source = {
       .reader = reader,
       .buffer = calloc(window, cp_element_bytes(plan->job.type)),
@@ -219,7 +221,7 @@ CpStatus cp_stats_run_reader(CpStatsPlan* plan, CpStatsReader reader, CpStats* r
       .on_progress = plan->on_progress,
   };
   if (!source.buffer) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
+    return CP_OUT_OF_MEMORY(error);
   }
   const CpStatus status = run_from_host(plan, &source, results, tiles, NULL, error);
   free(source.buffer);

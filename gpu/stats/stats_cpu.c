@@ -1,12 +1,14 @@
 #include "gpu/stats/stats_cpu.h"
 
 #include "base/error.h"
+#include "gpu/stats/lanes_cpu.h"
 #include "gpu/stats/tally_cpu.h"
 
 #include <stdlib.h>
 
 enum {
   PART_LENGTH = 1 << 16, // Stays in a core's own cache
+  MAX_TINY_LENGTH = 63,  // A longer batch fills enough vectors by itself
 };
 
 typedef struct {
@@ -41,6 +43,12 @@ typedef struct {
 static void clip_batches(void* context, CpPiece batches) {
   const Window* const window = context;
   const CpStatsJob* const job = window->job;
+  if (job->length <= MAX_TINY_LENGTH) {
+    cp_lanes_clip_batches(job, cp_value_at(job, window->values, batches.first * job->length),
+                          batches.end - batches.first,
+                          window->results + window->first + batches.first);
+    return;
+  }
   for (size_t i = batches.first; i < batches.end; ++i) {
     const CpSpan span = {job, cp_value_at(job, window->values, i * job->length), job->length, 0,
                          job->width};
@@ -56,7 +64,7 @@ static CpStatus measure_small(const CpStatsJob* job, const CpStatsSource* source
                               CpError* error) {
   const size_t at_once = source->window / job->length;
   for (size_t first = 0; first < job->n_batches; first += at_once) {
-    const size_t count = cp_least(at_once, job->n_batches - first);
+    const size_t count = MIN(at_once, job->n_batches - first);
     const void* values = NULL;
     const CpStatus status =
         cp_source_fetch(source, job, first * job->length, count * job->length, &values, error);
@@ -153,8 +161,7 @@ static void clip_tails(void* context, CpPiece parts) {
     Part* const part = &partition->parts[i];
     const CpClip clip = clip_of(partition, i);
     if (!cp_clip_is_over(clip) && !must_read(partition, i)) {
-      part->kept =
-          cp_moments_merge(part->core, cp_doubles_measure(part->tails, part->n_tails, clip.limits));
+      part->kept = cp_moments_merge(part->core, cp_tally(part->tails, part->n_tails, clip.limits));
     }
   }
 }
@@ -200,28 +207,25 @@ static CpStatus run_rounds(const Partition* partition, const CpStatsSource* sour
 
 CpStatus cp_stats_cpu(const CpStatsJob* job, const CpStatsSource* source, CpStats* results,
                       CpError* error) {
-  const size_t longest = cp_least(PART_LENGTH, source->window);
+  const size_t longest = MIN(PART_LENGTH, source->window);
   if (job->length <= longest) {
     return measure_small(job, source, results, error);
   }
-  const size_t part_length = cp_pieces(job->length, cp_pieces(job->length, longest));
-  const size_t parts_per_batch = cp_pieces(job->length, part_length);
+  const size_t part_length = howmany(job->length, howmany(job->length, longest));
+  const size_t parts_per_batch = howmany(job->length, part_length);
   const size_t n_parts = parts_per_batch * job->n_batches;
   const Partition partition = {
       .job = job,
       .part_length = part_length,
       .parts_per_batch = parts_per_batch,
       .n_parts = n_parts,
-      .tail_room = cp_least(part_length / CP_TAIL_SHARE, CP_TAIL_BYTES / sizeof(double) / n_parts),
+      .tail_room = MIN(part_length / CP_TAIL_SHARE, CP_TAIL_BYTES / sizeof(double) / n_parts),
       .parts = calloc(n_parts, sizeof(Part)),
       .clips = calloc(job->n_batches, sizeof(CpClip)),
   };
-  CpStatus status = CP_ERR_MEMORY;
-  if (partition.parts && partition.clips) {
-    status = run_rounds(&partition, source, results, error);
-  } else {
-    cp_explain(error, "out of memory");
-  }
+  const CpStatus status = partition.parts && partition.clips
+                              ? run_rounds(&partition, source, results, error)
+                              : CP_OUT_OF_MEMORY(error);
   free(partition.parts);
   free(partition.clips);
   return status;

@@ -1,15 +1,14 @@
 #include "gpu/stats/tally_cpu.h"
 
-#include "gpu/memory.h"
+#include "base/memory.h"
 #include "gpu/stats/source.h"
 
 #include <endian.h>
 #include <limits.h>
 
 enum {
-  BLOCK = 2048,        // Values that are widened at a time, within the first cache
-  MIN_VECTORISED = 48, // Fewer values take less time than summing the lanes of vectors
-  MIN_ROW = 16,        // Narrower rows are too short for vectors, and are copied by columns
+  BLOCK = 2048, // Values that are widened at a time, within the first cache
+  MIN_ROW = 16, // Narrower rows are too short for vectors, and are copied by columns
   SAMPLE_RUNS = 8,
   GROUP = 8, // Values that are searched for tails at once. Most groups have none
 };
@@ -43,7 +42,7 @@ CP_VECTORISED static size_t widen(const CpSpan* span, size_t* next, size_t room,
     if (gap && column == 0 && span->width < MIN_ROW) { // All whole rows, before a part of one
       // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a span has at least one column
       const size_t most_rows = (room - count) / span->width;
-      const size_t n_rows = cp_least((span->length - first + gap) / job->pitch, most_rows);
+      const size_t n_rows = MIN((span->length - first + gap) / job->pitch, most_rows);
       for (size_t i = 0; i < span->width; ++i, count += n_rows) {
         widen_run(span, first + i, job->pitch, n_rows, wide + count);
       }
@@ -53,7 +52,7 @@ CP_VECTORISED static size_t widen(const CpSpan* span, size_t* next, size_t room,
       }
     }
     const size_t rest = gap ? span->width - column : SIZE_MAX; // Of the row
-    const size_t run = cp_least(rest, cp_least(room - count, span->length - first));
+    const size_t run = MIN(rest, MIN(room - count, span->length - first));
     widen_run(span, first, 1, run, wide + count);
     count += run;
     first += run == rest ? run + gap : run;
@@ -62,30 +61,12 @@ CP_VECTORISED static size_t widen(const CpSpan* span, size_t* next, size_t room,
   return count;
 }
 
-CP_FORMULA CpMoments tally_few(const double* values, size_t count, CpLimits limits, double pivot) {
-  double n_kept = 0;
-  double sum = 0;
-  double squares = 0;
-  CpLimits range = {pivot, pivot};
-  for (size_t i = 0; i < count; ++i) {
-    const double x = values[i];
-    if (x >= limits.low && x <= limits.high) {
-      n_kept += 1, sum += x - pivot, squares += (x - pivot) * (x - pivot);
-      range = (CpLimits){x < range.low ? x : range.low, x > range.high ? x : range.high};
-    }
-  }
-  return cp_moments_from_sums(n_kept, pivot, sum, squares, range.low, range.high);
-}
-
-CP_VECTORISED static CpMoments tally(const double* values, size_t count, CpLimits limits) {
+CP_VECTORISED CpMoments cp_tally(const double* values, size_t count, CpLimits limits) {
   size_t first = 0;
   while (first < count && !(values[first] >= limits.low && values[first] <= limits.high)) {
     ++first;
   }
   const double pivot = first < count ? values[first] : 0;
-  if (count < MIN_VECTORISED) {
-    return tally_few(values, count, limits, pivot);
-  }
   double n_kept = 0;
   double sum = 0;
   double squares = 0;
@@ -122,15 +103,11 @@ CP_VECTORISED static size_t gather_tails(double* values, size_t count, CpLimits 
   return n_tails;
 }
 
-CpMoments cp_doubles_measure(const double* values, size_t count, CpLimits limits) {
-  return tally(values, count, limits);
-}
-
 CpMoments cp_span_measure(CpSpan span, CpLimits limits) {
   _Alignas(CP_CACHE_LINE) double wide[BLOCK];
   CpMoments moments = cp_moments_none();
   for (size_t next = 0; next < span.length;) {
-    moments = cp_moments_merge(moments, tally(wide, widen(&span, &next, BLOCK, wide), limits));
+    moments = cp_moments_merge(moments, cp_tally(wide, widen(&span, &next, BLOCK, wide), limits));
   }
   return moments;
 }
@@ -145,7 +122,7 @@ CpLimits cp_span_guess_core(CpSpan span, CpClip batch) {
   const double sigma = span.job->rule.sigma;
   CpClip clip = cp_clip_start_sample(batch);
   while (!cp_clip_is_over(clip)) {
-    clip = cp_clip_advance(clip, tally(sample, count, clip.limits), sigma);
+    clip = cp_clip_advance(clip, cp_tally(sample, count, clip.limits), sigma);
   }
   return cp_guess_core(clip.kept, sigma, batch.limits);
 }
@@ -156,9 +133,9 @@ size_t cp_span_split(CpSpan span, CpLimits core, CpMoments* moments, double* tai
   *moments = cp_moments_none();
   for (size_t next = 0; next < span.length && n_tails <= room;) {
     const size_t count = widen(&span, &next, BLOCK, wide);
-    *moments = cp_moments_merge(*moments, tally(wide, count, core));
+    *moments = cp_moments_merge(*moments, cp_tally(wide, count, core));
     const size_t n_found = gather_tails(wide, count, core);
-    memcpy(tails + n_tails, wide, cp_least(n_found, room - n_tails) * sizeof *tails);
+    memcpy(tails + n_tails, wide, MIN(n_found, room - n_tails) * sizeof *tails);
     n_tails += n_found;
   }
   return n_tails;

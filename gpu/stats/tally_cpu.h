@@ -16,7 +16,7 @@ typedef struct {
 CpMoments cp_span_measure(CpSpan span, CpLimits limits);
 
 /// The same for plain values.
-CpMoments cp_doubles_measure(const double* values, size_t count, CpLimits limits);
+CpMoments cp_tally(const double* values, size_t count, CpLimits limits);
 
 /// Guesses the core from a sample.
 CpLimits cp_span_guess_core(CpSpan span, CpClip batch);

@@ -66,15 +66,13 @@ template <typename T> struct Tally {
   }
 };
 
-/// Gives each `team` of neighbours in a warp its moments. About one pivot they add up with no
-/// division.
+/// Gives each `team` of neighbours in a warp its moments.
 template <typename Count, typename T>
 static __device__ __forceinline__ CpMoments warp_merge(Sums<Count, T> own, int team = CP_WARP) {
   const unsigned holders = __ballot_sync(~0U, own.count > 0) >> (threadIdx.x % CP_WARP & -team);
   const double pivot = __shfl_sync(~0U, own.pivot, __ffs(holders) - 1, team);
-  const double shift = own.pivot - pivot;
-  double sum = own.sum + own.count * shift;
-  double squares = own.squares + (own.sum + sum) * shift;
+  double sum = own.sum, squares = own.squares;
+  cp_sums_shift(own.count, own.pivot - pivot, &sum, &squares);
   T min = own.count > 0 ? own.min : (T)INFINITY;
   T max = own.count > 0 ? own.max : (T)-INFINITY;
   for (int distance = team / 2; distance > 0; distance /= 2) {
@@ -132,7 +130,7 @@ template <typename T, int LOADS> struct Span {
 
   /// Shares the values among the block's threads, which get them as small arrays.
   template <typename Visit> __device__ __forceinline__ void walk(Visit visit) const {
-    const size_t head = cp_least(-(uintptr_t)values % 16 / sizeof(T), length);
+    const size_t head = MIN(-(uintptr_t)values % 16 / sizeof(T), length);
     const size_t n_vectors = (length - head) / LANES<T>;
     const size_t end = head + n_vectors * LANES<T>;
     if (width == pitch) {
@@ -182,7 +180,7 @@ private:
   }
 
   __device__ __forceinline__ void blank_ignored(T (&lanes)[LANES<T>], size_t column) const {
-    if (column + LANES < T >> width) {
+    if (width < column + LANES<T>) {
       for (T& x : lanes) {
         x = column < width ? x : (T)NAN;
         column = column + 1 < pitch ? column + 1 : 0;

@@ -14,7 +14,7 @@ static __device__ __forceinline__ Sums<unsigned, T>
 sum_share(const T* values, size_t width, size_t count, size_t pitch, CpLimits limits, unsigned own,
           unsigned team) {
   constexpr int AT_ONCE = 8;
-  const unsigned narrow = cp_least(width, 2 * MAX_TEAM); // Divides as the width does
+  const unsigned narrow = MIN(width, 2 * MAX_TEAM); // Divides as the width does
   const unsigned column_step = team % narrow;
   const size_t gap = pitch - width;
   const size_t step = team + team / narrow * gap;
@@ -22,7 +22,7 @@ sum_share(const T* values, size_t width, size_t count, size_t pitch, CpLimits li
   values += own + own / narrow * gap;
   Tally<T> tally(limits);
   for (ptrdiff_t left = count - own; left > 0; left -= AT_ONCE * team) {
-    const unsigned near = cp_least(left, AT_ONCE * MAX_TEAM);
+    const unsigned near = MIN(left, AT_ONCE * MAX_TEAM);
     T some[AT_ONCE];
 #pragma unroll
     for (int i = 0; i < AT_ONCE; ++i) {
@@ -47,7 +47,7 @@ static __global__ void __launch_bounds__(MAX_TEAM, 2)
   const unsigned teams = blockDim.x / team;
   const size_t first = (size_t)blockIdx.x * teams;
   const unsigned seat = NARROW ? threadIdx.x % teams * team + threadIdx.x / teams : threadIdx.x;
-  const CpTile tile = cp_tile_at(&job, cp_least(first + seat / team, job.tiling.count - 1));
+  const CpTile tile = cp_tile_at(&job, MIN(first + seat / team, job.tiling.count - 1));
   Sums<unsigned, T> sums =
       sum_share(values + tile.first, tile.width, tile.width * tile.height, job.pitch,
                 cp_limits_kept(results[tile.batch]), seat & (team - 1), team);

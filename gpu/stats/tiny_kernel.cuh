@@ -8,10 +8,13 @@
 #include <limits.h>
 
 constexpr unsigned TINY_THREADS = 64;
-// Vectors for each thread. Where the short hand will do, it leaves registers for more blocks.
+// Vectors for each thread. A shorter hand leaves registers for more blocks on a multiprocessor.
 constexpr int FULL_HAND = 16;
 constexpr int SHORT_HAND = 12;
-template <int VECTORS> constexpr int HAND_BLOCKS = VECTORS == FULL_HAND ? 8 : 10;
+constexpr int LEAST_HAND = 5;
+template <int VECTORS> constexpr int HAND_BLOCKS = 8;
+template <> constexpr int HAND_BLOCKS<SHORT_HAND> = 10;
+template <> constexpr int HAND_BLOCKS<LEAST_HAND> = 16;
 
 /// A thread's share of a batch: every `team`th of the aligned vectors that it reaches into.
 template <typename T, int VECTORS> struct Hand {
@@ -73,7 +76,7 @@ static __global__ void __launch_bounds__(TINY_THREADS, HAND_BLOCKS<VECTORS>)
     measure_tiny(const CpStatsJob job, const T* values, CpStats* results, unsigned team,
                  int n_vectors) {
   const size_t batch = (size_t)blockIdx.x * (TINY_THREADS / team) + threadIdx.x / team;
-  const Hand<T, VECTORS> hand(job, values, cp_least(batch, job.n_batches - 1), team, n_vectors);
+  const Hand<T, VECTORS> hand(job, values, MIN(batch, job.n_batches - 1), team, n_vectors);
   CpClip clip = cp_clip_start(job.limits, job.rule.rounds);
   CpMoments kept;
   do {

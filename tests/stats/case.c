@@ -1,7 +1,6 @@
 #include "tests/stats/case.h"
 
 #include <float.h>
-#include <stdio.h>
 #include <sys/param.h>
 
 static CpDevice device = {CP_DEVICE_CPU, 0};

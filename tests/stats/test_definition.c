@@ -62,6 +62,7 @@ static void many_batches_and_tiles_of_any_size_match_the_definition(void** state
       {.width = 301, .height = 299, .tile_width = 1, .tile_height = 299, .sigma = 3},
       {.width = 5, .height = 9001, .offset = 1, .tile_width = 3, .tile_height = 7000},
       {.width = 301, .height = 299, .tile_width = 300, .tile_height = 200},
+      {.width = 300001, .height = 3, .tile_width = 300000}, // More slices than the last has columns
   };
   for (unsigned i = 0; i < CP_COUNT(cases); ++i) {
     CpRandom random = cp_random(i);
@@ -71,11 +72,31 @@ static void many_batches_and_tiles_of_any_size_match_the_definition(void** state
   }
 }
 
+// On the CPU, these are summed in lanes of each kind, in slices, and in windows that end anywhere.
+static void tiles_of_any_shape_match_the_definition(void** state) {
+  (void)state;
+  static const size_t widths[] = {2, 7, 100, 1031, 200003};
+  static const size_t sides[] = {1, 2, 5, 9, 32, 33, 300, 600, 150000, SIZE_MAX / 2};
+  for (unsigned seed = 0; seed < 120; ++seed) {
+    CpRandom random = cp_random(seed);
+    CpStatsOptions options = {.type = seed % 3 ? CP_FLOAT32 : CP_FLOAT64};
+    options.width = widths[seed % CP_COUNT(widths)];
+    options.height = 1 + pick(&random, 300000 / options.width + 1);
+    options.offset = pick(&random, 2);
+    options.tile_width = sides[pick(&random, CP_COUNT(sides))];
+    options.tile_height = sides[pick(&random, CP_COUNT(sides))];
+    options.window_bytes = pick(&random, 2) * (1000 + pick(&random, 900000));
+    void* const values = make_values(&random, options);
+    cp_case_check(options, values);
+    free(values);
+  }
+}
+
 // On a GPU these fill or just overflow the registers of teams of every size.
 static void tiny_batches_match_the_definition(void** state) {
   (void)state;
   CpRandom random = cp_random(1);
-  for (size_t room = 24; room <= 2048; room = room % 3 ? room / 2 * 3 : room / 3 * 4) {
+  for (size_t room = 12; room <= 2048; room = room % 3 ? room / 2 * 3 : room / 3 * 4) {
     for (size_t length = room - 3; length <= room; ++length) {
       const size_t height = length % 3 ? 1 + (length % 2 == 0) : 3;
       const CpStatsOptions options = {.type = pick(&random, 3) ? CP_FLOAT32 : CP_FLOAT64,
@@ -203,6 +224,7 @@ int main(int argc, char** argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(random_arrays_match_the_definition),
       cmocka_unit_test(many_batches_and_tiles_of_any_size_match_the_definition),
+      cmocka_unit_test(tiles_of_any_shape_match_the_definition),
       cmocka_unit_test(tiny_batches_match_the_definition),
       cmocka_unit_test(clipping_agrees_with_astropy),
       cmocka_unit_test(noise_is_clipped_in_one_pass),

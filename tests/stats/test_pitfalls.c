@@ -137,8 +137,9 @@ static void no_level_or_scale_loses_the_deviation(void** state) {
       values[i] = cases[k][0] + cases[k][1] * values[i];
     }
     for (int sigma = 0; sigma <= 3; sigma += 3) {
-      const CpStats stats = cp_case_check((CpStatsOptions){.width = LARGE, .sigma = sigma}, values);
-      CP_ASSERT_NEAR(stats.sd / cases[k][1], 1, 0.02);
+      const CpStatsOptions options = {
+          .width = 600, .height = LARGE / 600, .sigma = sigma, .tile_width = 9};
+      CP_ASSERT_NEAR(cp_case_check(options, values).sd / cases[k][1], 1, 0.02);
     }
     free(values);
   }

@@ -69,6 +69,15 @@ static void device_arrays_match_the_definition(void** state) {
   }
 }
 
+// More batches than multiprocessors, whose tails take more shared memory than is given unasked.
+static void long_batches_are_clipped_whole(void** state) {
+  (void)state;
+  const CpStatsOptions options = {.width = 150001, .n_batches = 171, .sigma = 3};
+  float* const values = cp_case_noise(cp_case_count(options), 2);
+  check_on_device(options, values);
+  free(values);
+}
+
 static void more_than_2_to_the_32_values_are_reached(void** state) {
   (void)state;
   const size_t count = ((size_t)1 << 32) + 1001;
@@ -97,6 +106,7 @@ int main(int argc, char** argv) {
   cmocka_set_test_filter(argc > 1 ? argv[1] : "*");
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(device_arrays_match_the_definition),
+      cmocka_unit_test(long_batches_are_clipped_whole),
       cmocka_unit_test(more_than_2_to_the_32_values_are_reached),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
