@@ -13,8 +13,10 @@
 enum {
   MAX_DEPTH = 7,
   GATHER_ROUNDS = 8,
+  GATHER_GRAIN = 8,         ///< So many rows of any length fill whole sectors
   MAX_GATHERED_WIDTH = 95,  ///< Longer rows lose less to split sectors than gathering costs
   MAX_FETCHED_WIDTH = 1000, ///< And these, next to nothing
+  MAX_GATHER_THREADS = MAX_GATHERED_WIDTH * GATHER_GRAIN,
 };
 
 /// The details of one step: its top right quarter, and its bottom half.
@@ -26,6 +28,19 @@ struct Band {
 struct Bands {
   Band of[MAX_DEPTH];
 };
+
+/// From Hopper on, a pass starts while the one before it runs, and waits here for its sums.
+static __device__ __forceinline__ void await_last_pass() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+#endif
+}
+
+static __device__ __forceinline__ void admit_next_pass() {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
 
 static Bands bands_in_place(const CpHaarPass& pass) {
   Bands bands = {};
@@ -75,50 +90,57 @@ static Bands bands_aside(const CpHaarPass& pass, float* scratch, float** sums) {
   return bands;
 }
 
-/// Fills the top half. `sums` is its corner, as the later passes left it.
+/// Where a column of the top half lies aside, from some row down to `end`.
+struct Column {
+  const float* value;
+  uint32_t pitch, end;
+};
+
+/// `sums` is the top half's corner, as the later passes leave it.
 template <int DEPTH>
-static __global__ void __launch_bounds__(THREADS)
-    gather(const CpHaarPass pass, const Bands bands, const float* sums, Divisor width) {
-  // Backwards, because the last details are still in the cache.
-  const size_t first = (size_t)(gridDim.x - 1 - blockIdx.x) * GATHER_ROUNDS * THREADS;
-  const uint32_t top = first / pass.width;
-  const uint32_t left = first - (size_t)top * pass.width;
-  float values[GATHER_ROUNDS];
-  bool is_found[GATHER_ROUNDS];
+static __device__ __forceinline__ Column column_at(const CpHaarPass& pass, const Bands& bands,
+                                                   const float* sums, uint32_t x, uint32_t y) {
+  const auto in = [](const float* all, uint32_t pitch, uint32_t left, size_t top, uint32_t end) {
+    return Column{all + top * pitch + left, pitch, end};
+  };
 #pragma unroll
-  for (int round = 0; round < GATHER_ROUNDS; ++round) {
-    const uint32_t index = left + round * THREADS + threadIdx.x;
-    const uint32_t x = index - width.into(index) * pass.width;
-    const uint32_t y = top + width.into(index);
-    const float* from = nullptr;
-    if (x >= cp_haar_side(pass.width, 1)) {
-      from =
-          bands.of[0].right + (size_t)y * bands.of[0].right_pitch + x - cp_haar_side(pass.width, 1);
+  for (int level = 0; level < DEPTH && level < pass.steps; ++level) {
+    const CpHaarStep step = cp_haar_step(&pass, level, false);
+    const Band band = bands.of[level];
+    if (y >= step.half_height) {
+      return in(band.bottom, band.bottom_pitch, x, y - step.half_height, step.height);
     }
-#pragma unroll
-    for (int level = 1; level < DEPTH; ++level) {
-      const CpHaarStep step = cp_haar_step(&pass, level, false);
-      const Band band = bands.of[level];
-      if (from || level >= pass.steps) {
-        break;
-      }
-      if (y >= step.half_height) {
-        from = band.bottom + (size_t)(y - step.half_height) * band.bottom_pitch + x;
-      } else if (x >= step.half_width) {
-        from = band.right + (size_t)y * band.right_pitch + x - step.half_width;
-      }
+    if (x >= step.half_width) {
+      return in(band.right, band.right_pitch, x - step.half_width, y, step.half_height);
     }
-    if (!from) {
-      from = sums + (size_t)y * cp_haar_side(pass.width, pass.steps) + x;
-    }
-    is_found[round] = y < cp_haar_side(pass.height, 1);
-    values[round] = is_found[round] ? __ldcs(from) : 0;
   }
+  await_last_pass();
+  return in(sums, cp_haar_side(pass.width, pass.steps), x, y,
+            cp_haar_side(pass.height, pass.steps));
+}
+
+/// Fills the top half. A block is as wide as the array, so a thread keeps to one column.
+template <int DEPTH>
+static __global__ void __launch_bounds__(MAX_GATHER_THREADS)
+    gather(const CpHaarPass pass, const Bands bands, const float* sums) {
+  // Backwards, because only the first rows wait for the later passes.
+  const uint32_t top = (gridDim.x - 1 - blockIdx.x) * GATHER_ROUNDS * blockDim.y + threadIdx.y;
+  const uint32_t height = cp_haar_side(pass.height, 1);
+  float values[GATHER_ROUNDS];
+  Column column = {};
 #pragma unroll
-  for (int round = 0; round < GATHER_ROUNDS; ++round) {
-    if (is_found[round]) {
-      pass.coefficients[first + round * THREADS + threadIdx.x] = values[round];
+  for (uint32_t round = 0, y = top; round < GATHER_ROUNDS && y < height; ++round, y += blockDim.y) {
+    if (y >= column.end) {
+      column = column_at<DEPTH>(pass, bands, sums, threadIdx.x, y);
     }
+    values[round] = __ldcg(column.value); // The first cache could hold sums from before the wait
+    column.value += blockDim.y * column.pitch;
+  }
+  float* to = pass.coefficients + (size_t)top * pass.pitch + threadIdx.x;
+#pragma unroll
+  for (uint32_t round = 0, y = top; round < GATHER_ROUNDS && y < height; ++round, y += blockDim.y) {
+    *to = values[round];
+    to += blockDim.y * pass.pitch;
   }
 }
 

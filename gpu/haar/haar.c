@@ -25,7 +25,7 @@ static CpHaarPyramid pyramid_of(const CpHaarOptions* options) {
     pyramid.width = pyramid.height;
     pyramid.height = 1;
   }
-  const uint32_t longer = pyramid.width > pyramid.height ? pyramid.width : pyramid.height;
+  const uint32_t longer = MAX(pyramid.width, pyramid.height);
   while (cp_haar_side(longer, pyramid.steps) > 1 &&
          (options->steps < 1 || pyramid.steps < options->steps)) {
     ++pyramid.steps;
@@ -61,7 +61,7 @@ CpStatus cp_haar_new(const CpHaarOptions* options, CpHaar** plan, CpError* error
   }
   CpHaar* const made = calloc(1, sizeof *made);
   if (!made) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
+    return CP_OUT_OF_MEMORY(error);
   }
   made->pyramid = pyramid_of(options);
   const CpStatus status = open_back_end(made, options->device, error);

@@ -11,8 +11,6 @@ enum {
   TILE_CELLS = TILE_WIDTH * TILE_HEIGHT / 4,
   NARROW_TILE_SAMPLES = 8192,   ///< A narrow array's tiles are taller, up to this size
   MAX_CACHED_SAMPLES = 5000000, ///< With its coefficients, in the cores' own caches
-  MIN_UNSHARED_PITCH =
-      1500, ///< Cores write so many lines of shorter rows together that fetching harms
   /// Below this many samples, waking the other cores costs more than it saves.
   MIN_PARALLEL_SAMPLES = 1000000,
   PIECE_SAMPLES = 1 << 15, ///< That a core takes at a time, at least
@@ -37,7 +35,7 @@ typedef struct {
   Cache* cache;
   uint32_t x, y; ///< Of its first sample
   uint32_t width, height;
-  Fetching fetching;
+  Home home;
 } Tile;
 
 /// Where the tile lies after `steps` of its pass.
@@ -52,36 +50,36 @@ CP_FORMULA Plane plane_after(Tile tile, int steps) {
   return (Plane){all.data + (tile.y >> steps) * all.pitch + (tile.x >> steps), all.pitch};
 }
 
-CP_FORMULA size_t at_most(size_t count, size_t limit) {
-  return count < limit ? count : limit;
-}
-
 CP_FORMULA void take_step(Tile tile, int level, bool inverse) {
   const CpHaarStep step = cp_haar_step(tile.pass, level, inverse);
   const Plane fine = plane_after(tile, level);
   const Plane coarse = plane_after(tile, level + 1);
   const size_t pitch = tile.pass->pitch;
-  const size_t height = at_most(step.height - (tile.y >> level), tile.height >> level);
+  const size_t height = MIN(step.height - (tile.y >> level), tile.height >> level);
   const Pitches down = {2 * fine.pitch, coarse.pitch, pitch};
   float* const corner =
       tile.pass->coefficients + (tile.y >> (level + 1)) * pitch + (tile.x >> (level + 1));
   Strip strip = {.top = fine.data,
                  .a = coarse.data,
                  .b = corner + step.half_width,
-                 .width = at_most(step.width - (tile.x >> level), TILE_WIDTH >> level),
+                 .width = MIN(step.width - (tile.x >> level), (uint32_t)TILE_WIDTH >> level),
                  .scale = step.scale};
   const size_t count = height / 2;
   if (count > 0) {
     strip.bottom = strip.top + fine.pitch;
     strip.c = corner + step.half_height * pitch;
     strip.d = strip.c + step.half_width;
-    take_strips(strip, down, count, tile.fetching, inverse);
+    take_strips(strip, down, count, tile.home, inverse);
   }
   if (height % 2) {
     strip.top += count * down.samples, strip.a += count * down.sums, strip.b += count * pitch;
     strip.bottom = inverse ? tile.cache->spare : strip.top;
     strip.c = strip.d = inverse ? (float*)ZEROS : tile.cache->spare;
-    take_strips(strip, (Pitches){0}, 1, FETCH_NOTHING, inverse);
+    if (tile.home == IN_MEMORY) { // A vector has no row below to fetch, only more to the right
+      fetch_run(strip.top + strip.width, level ? 0 : strip.width, inverse);
+      fetch_run(strip.b + strip.width / 2, strip.width / 2, !inverse);
+    }
+    take_strips(strip, (Pitches){0}, 1, AT_HAND, inverse);
   }
 }
 
@@ -100,7 +98,7 @@ typedef struct {
   const CpHaarPass* pass;
   uint32_t width, height; ///< Of a tile
   size_t columns;         ///< Of tiles
-  Fetching fetching;
+  Home home;
   bool inverse;
 } Job;
 
@@ -114,32 +112,22 @@ static void transform_tiles(void* context, CpPiece tiles) {
                        (uint32_t)(i / job->columns * job->height),
                        job->width,
                        job->height,
-                       job->fetching};
+                       job->home};
     transform_tile(tile, job->inverse);
   }
 }
 
-static Fetching choose_fetching(const CpHaarPass* pass, bool inverse) {
-  const size_t n_samples = (size_t)pass->width * pass->height;
-  if (n_samples > MAX_CACHED_SAMPLES) {
-    return FETCH_AHEAD;
-  }
-  const bool is_shared =
-      !inverse && n_samples >= MIN_PARALLEL_SAMPLES && pass->pitch < MIN_UNSHARED_PITCH;
-  return pass->pitch % (2 * LINE_VALUES) && !is_shared ? FETCH_OUTPUT : FETCH_NOTHING;
-}
-
 static void run_pass(const CpHaarPass* pass, bool inverse) {
-  const uint32_t width = (uint32_t)at_most(pass->width, TILE_WIDTH);
+  const uint32_t width = MIN(pass->width, TILE_WIDTH);
   const uint32_t bands = NARROW_TILE_SAMPLES / TILE_HEIGHT / width;
+  const size_t n_samples = (size_t)pass->width * pass->height;
   Job job = {pass,
              width,
-             TILE_HEIGHT * (bands ? bands : 1),
-             (pass->width - 1) / width + 1,
-             choose_fetching(pass, inverse),
+             TILE_HEIGHT * MAX(bands, 1),
+             howmany(pass->width, width),
+             n_samples > MAX_CACHED_SAMPLES ? IN_MEMORY : IN_CACHES,
              inverse};
-  const size_t n_tiles = job.columns * ((pass->height - 1) / job.height + 1);
-  const size_t n_samples = (size_t)pass->width * pass->height;
+  const size_t n_tiles = job.columns * howmany(pass->height, job.height);
   const size_t grain =
       n_samples < MIN_PARALLEL_SAMPLES ? n_tiles : PIECE_SAMPLES / (n_samples / n_tiles);
   cp_share_work(n_tiles, grain, transform_tiles, &job);

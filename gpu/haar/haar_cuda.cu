@@ -47,18 +47,25 @@ static int depth(uint32_t width, uint32_t height) {
   return with_tile(width, height, [](auto tile) { return decltype(tile)::depth; });
 }
 
+/// A kernel that `overlaps` may start before the one ahead of it has ended.
+template <typename Kernel, typename... Arguments>
+static cudaError_t launch_kernel(Kernel kernel, uint32_t n_blocks, dim3 threads, bool overlaps,
+                                 cudaStream_t stream, Arguments... arguments) {
+  cudaLaunchAttribute overlap = {};
+  overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config = {n_blocks, threads, 0, stream, &overlap, overlaps};
+  return cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+
 static cudaError_t launch(const CpHaarPass& pass, const Bands& bands, bool inverse, bool overlaps,
                           cudaStream_t stream) {
   return with_tile(pass.width, pass.height, [&](auto tile) {
     using T = decltype(tile);
-    const uint32_t columns = cover(pass.width, tile.width);
-    const uint32_t rows = cover(pass.height, tile.height);
-    cudaLaunchAttribute overlap = {};
-    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    overlap.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config = {columns * rows, THREADS, 0, stream, &overlap, overlaps};
-    return cudaLaunchKernelEx(&config, inverse ? transform<T, true> : transform<T, false>, pass,
-                              bands, tile, columns);
+    const uint32_t columns = howmany(pass.width, tile.width);
+    return launch_kernel(inverse ? transform<T, true> : transform<T, false>,
+                         columns * howmany(pass.height, tile.height), THREADS, overlaps, stream,
+                         pass, bands, tile, columns);
   });
 }
 
@@ -79,14 +86,16 @@ static cudaError_t queue_and_gather(const CpHaarGpu* gpu, CpHaarPass* passes, in
   const uint32_t pitch = cp_haar_side(first.width, first.steps);
   passes[count - 1].coarse = corner, passes[count - 1].coarse_pitch = pitch;
   CP_CUDA_TRY(launch(passes[0], bands, false, false, stream));
+  // The second pass waits for all of the first, so the gathering may overlap it and the others.
   for (int i = 1; i < count; ++i) {
     passes[i].coefficients = corner, passes[i].pitch = pitch;
-    CP_CUDA_TRY(launch(passes[i], bands_in_place(passes[i]), false, gpu->can_overlap, stream));
+    CP_CUDA_TRY(
+        launch(passes[i], bands_in_place(passes[i]), false, gpu->can_overlap && i > 1, stream));
   }
-  const size_t n_values = (size_t)first.width * cp_haar_side(first.height, 1);
-  gather<ThinTile::depth><<<(n_values - 1) / (GATHER_ROUNDS * THREADS) + 1, THREADS, 0, stream>>>(
-      first, bands, corner, Divisor::of(first.width));
-  return cudaGetLastError();
+  const uint32_t rows = max(THREADS / first.width / GATHER_GRAIN, 1U) * GATHER_GRAIN;
+  return launch_kernel(
+      gather<ThinTile::depth>, howmany(cp_haar_side(first.height, 1), GATHER_ROUNDS * rows),
+      dim3(first.width, rows), gpu->can_overlap && count > 1, stream, first, bands, corner);
 }
 
 static cudaError_t queue_passes(const CpHaarGpu* gpu, const float* in, float* out,
@@ -131,7 +140,7 @@ static cudaError_t prepare(CpHaarGpu* gpu) {
 static CpStatus open_gpu(const CpHaarPyramid* pyramid, int index, CpHaarGpu** gpu, CpError* error) {
   *gpu = (CpHaarGpu*)calloc(1, sizeof **gpu);
   if (!*gpu) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
+    return CP_OUT_OF_MEMORY(error);
   }
   (*gpu)->pyramid = *pyramid;
   (*gpu)->index = index;

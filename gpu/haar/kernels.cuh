@@ -114,19 +114,6 @@ static __device__ __forceinline__ CpHaarCell load_details(const Band& band, cons
           has_right && at.has_bottom ? below[step.half_width] : 0};
 }
 
-/// From Hopper on, a pass starts while the one before it runs, and waits here for its sums.
-static __device__ __forceinline__ void await_last_pass() {
-#if __CUDA_ARCH__ >= 900
-  cudaGridDependencySynchronize();
-#endif
-}
-
-static __device__ __forceinline__ void admit_next_pass() {
-#if __CUDA_ARCH__ >= 900
-  cudaTriggerProgrammaticLaunchCompletion();
-#endif
-}
-
 template <typename T, bool WHOLE, bool PAIRED>
 static __device__ __forceinline__ void split_tile(const CpHaarPass& pass, const Bands& bands,
                                                   const T& tile, uint2 corner) {

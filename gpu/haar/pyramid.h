@@ -9,6 +9,7 @@
 #include "gpu/formula.h"
 
 #include <stddef.h>
+#include <sys/param.h>
 
 enum {
   CP_HAAR_MAX_PASSES = 32

@@ -2,8 +2,8 @@
 #ifndef COLLAPARTE_GPU_HAAR_STRIPS_CPU_H
 #define COLLAPARTE_GPU_HAAR_STRIPS_CPU_H
 
+#include "base/memory.h"
 #include "gpu/haar/pyramid.h"
-#include "gpu/memory.h"
 
 enum {
   MIN_STRIP_WIDTH = 16, ///< Narrower rows are too short for vectors
@@ -94,30 +94,54 @@ CP_FORMULA void take_narrow_strips(Strip s, Pitches down, size_t count, bool inv
   }
 }
 
-CP_FORMULA void fetch(Strip s, bool samples, bool details) {
-  for (size_t i = 0; samples && i < s.width; i += LINE_VALUES) {
-    __builtin_prefetch(s.top + i), __builtin_prefetch(s.bottom + i);
+/// A line that is to be written is also taken from the other cores' caches, many at a time, where
+/// stores would wait for one after the other.
+CP_FORMULA void fetch_line(const float* value, bool to_write) {
+#ifdef __x86_64__ // No level of that architecture lets the compiler choose this instruction
+  if (to_write) {
+    __asm__("prefetchw (%0)" : : "r"(value));
+    return;
   }
-  for (size_t i = 0; details && i < s.width / 2; i += LINE_VALUES) {
-    __builtin_prefetch(s.b + i), __builtin_prefetch(s.c + i), __builtin_prefetch(s.d + i);
+#endif
+  (void)to_write;
+  __builtin_prefetch(value);
+}
+
+CP_FORMULA void fetch_run(const float* values, size_t count, bool to_write) {
+  for (size_t i = 0; i < count; i += LINE_VALUES) {
+    fetch_line(values + i, to_write);
   }
 }
 
-typedef enum {
-  FETCH_NOTHING,
-  FETCH_OUTPUT, ///< Just before it is written: a store across two lines is slow unless both are at
-                ///< hand
-  FETCH_AHEAD,  ///< From memory: a core foresees few of so many streams by itself
-} Fetching;
+CP_FORMULA void fetch_samples(Strip s, bool to_write) {
+  for (size_t i = 0; i < s.width; i += LINE_VALUES) {
+    fetch_line(s.top + i, to_write), fetch_line(s.bottom + i, to_write);
+  }
+}
 
-CP_FORMULA void take_wide_strips(Strip s, Pitches down, size_t count, Fetching fetching,
-                                 bool inverse) {
+CP_FORMULA void fetch_details(Strip s, bool to_write) {
+  for (size_t i = 0; i < s.width / 2; i += LINE_VALUES) {
+    fetch_line(s.b + i, to_write), fetch_line(s.c + i, to_write), fetch_line(s.d + i, to_write);
+  }
+}
+
+/// Where a strip's values are likely to be.
+typedef enum {
+  AT_HAND,
+  IN_CACHES, ///< Of any of the cores
+  IN_MEMORY, ///< From where a core foresees few of so many streams by itself
+} Home;
+
+CP_FORMULA void take_wide_strips(Strip s, Pitches down, size_t count, Home home, bool inverse) {
   const size_t ahead = count > 1 ? AHEAD_VALUES / down.details + 1 : 0;
   for (size_t row = 0; row < count; ++row, s = strip_below(s, down, 1)) {
-    if (fetching == FETCH_AHEAD) {
-      fetch(strip_below(s, down, ahead), true, true);
-    } else if (fetching == FETCH_OUTPUT) {
-      fetch(s, inverse, !inverse);
+    if (home == IN_MEMORY) {
+      fetch_samples(strip_below(s, down, ahead), inverse);
+      fetch_details(strip_below(s, down, ahead), !inverse);
+    } else if (home == IN_CACHES && inverse) {
+      fetch_samples(s, true);
+    } else if (home == IN_CACHES) {
+      fetch_details(s, true);
     }
     if (inverse) {
       merge_strip(s);
@@ -130,11 +154,11 @@ CP_FORMULA void take_wide_strips(Strip s, Pitches down, size_t count, Fetching f
   }
 }
 
-CP_FORMULA void take_strips(Strip s, Pitches down, size_t count, Fetching fetching, bool inverse) {
+CP_FORMULA void take_strips(Strip s, Pitches down, size_t count, Home home, bool inverse) {
   if (s.width < MIN_STRIP_WIDTH) {
     take_narrow_strips(s, down, count, inverse);
   } else {
-    take_wide_strips(s, down, count, fetching, inverse);
+    take_wide_strips(s, down, count, home, inverse);
   }
 }
 

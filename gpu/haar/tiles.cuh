@@ -9,20 +9,14 @@
 
 #include "gpu/haar/pyramid.h"
 
-#include <algorithm>
-
 enum {
   THREADS = 256
 };
 
 #define TILE_FORMULA __host__ __device__ __forceinline__
 
-static constexpr TILE_FORMULA uint32_t cover(uint32_t length, uint32_t piece) {
-  return (length - 1) / piece + 1;
-}
-
 template <typename Tile> static size_t count_tiles(Tile tile, uint32_t width, uint32_t height) {
-  return (size_t)cover(width, tile.width) * cover(height, tile.height);
+  return (size_t)howmany(width, tile.width) * howmany(height, tile.height);
 }
 
 /// Divides an index within a block by one multiplication. Their product must be below 2^31.
@@ -30,7 +24,7 @@ struct Divisor {
   uint32_t reciprocal;
 
   static Divisor of(uint32_t divisor) {
-    return {cover(1U << 31, divisor)};
+    return {howmany(1U << 31, divisor)};
   }
   __device__ __forceinline__ uint32_t into(uint32_t index) const {
     return __umulhi(2 * index, reciprocal);
@@ -56,7 +50,7 @@ template <uint32_t WIDTH, uint32_t HEIGHT, int DEPTH, int BLOCKS> struct FixedTi
     return across(level);
   }
   static constexpr TILE_FORMULA int rounds(int level) {
-    return cover(across(level) * down(level), THREADS);
+    return howmany(across(level) * down(level), THREADS);
   }
   static constexpr TILE_FORMULA int most_sums(int level) {
     return across(level) * down(level);
@@ -75,7 +69,7 @@ template <int CELLS, int DEPTH, int BLOCKS> struct FittedTile {
       : width(longest_beside(GRAIN)), height(GRAIN) {
     const auto consider = [&](uint32_t other_width, uint32_t other_height) {
       const struct { uint32_t width, height; } other = {other_width, other_height};
-      if (other.height > 0 && other.width >= std::min(array_width, MIN_WIDTH) &&
+      if (other.height > 0 && other.width >= MIN(array_width, MIN_WIDTH) &&
           count_tiles(other, array_width, array_height) <
               count_tiles(*this, array_width, array_height)) {
         width = other.width, height = other.height;
@@ -104,7 +98,7 @@ template <int CELLS, int DEPTH, int BLOCKS> struct FittedTile {
     return (across(level) + 1) & ~1U;
   }
   static constexpr TILE_FORMULA int rounds(int level) {
-    return cover(CELLS >> level, THREADS);
+    return howmany(CELLS >> level, THREADS);
   }
   static constexpr TILE_FORMULA int most_sums(int level) {
     return 2 * CELLS >> level;
@@ -121,7 +115,7 @@ private:
   } levels[depth];
 
   static uint32_t cut(uint32_t side, uint32_t pieces) {
-    return pieces == 1 ? side : cover(side, pieces * GRAIN) * GRAIN;
+    return pieces == 1 ? side : howmany(side, pieces * GRAIN) * GRAIN;
   }
   static uint32_t longest_beside(uint32_t side) {
     return CELLS / cp_haar_side(side, 1) * 2 / GRAIN * GRAIN;

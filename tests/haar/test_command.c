@@ -32,25 +32,18 @@ static int set_up(void** state) {
   return (int)cp_array_save("image.npy", &layout, image, NULL);
 }
 
-static void assert_runs(const char* arguments, const char* message) {
-  const CpRun run = cp_run(arguments);
-  CP_ASSERT_CONTAINS(run.err, message);
-  assert_int_equal(run.status, 0);
-  assert_string_equal(run.out, "");
-}
-
 static void takes_one_step_and_says_where(void** state) {
   (void)state;
-  assert_runs("haar cell.txt out.npy", "1 step on 2 x 2 float32 values, on the CPU");
+  cp_assert_runs("haar cell.txt out.npy", "1 step on 2 x 2 float32 values, on the CPU");
   cp_assert_array("out.npy", NULL, TWO_BY_TWO, CELL_COEFFICIENTS);
-  assert_runs("haar image.npy out.npy", "1 step on 129 x 255");
+  cp_assert_runs("haar image.npy out.npy", "1 step on 129 x 255");
 }
 
 static void utf16_text_reads_as_plain_text_does(void** state) {
   (void)state;
   static const uint16_t text[] = u"\uFEFF" CELL;
   cp_scratch_write("wide.txt", text, sizeof text - sizeof *text);
-  assert_runs("haar wide.txt out.npy", "1 step on 2 x 2");
+  cp_assert_runs("haar wide.txt out.npy", "1 step on 2 x 2");
   cp_assert_array("out.npy", NULL, TWO_BY_TWO, CELL_COEFFICIENTS);
 }
 
@@ -60,10 +53,10 @@ static void an_odd_image_comes_back_through_every_exact_format(void** state) {
   for (size_t i = 0; i < CP_COUNT(names); ++i) {
     char line[128];
     snprintf(line, sizeof line, "haar image.npy %s --steps 4", names[i]);
-    assert_runs(line, "4 steps");
+    cp_assert_runs(line, "4 steps");
     snprintf(line, sizeof line, "haar %s back.npy --steps 4 --inverse %s", names[i],
              strstr(names[i], "raw") ? "--shape 129x255" : "");
-    assert_runs(line, "4 inverse steps");
+    cp_assert_runs(line, "4 inverse steps");
     cp_assert_array("back.npy", NULL, (CpShape){2, {HEIGHT, WIDTH}}, image);
   }
 }
@@ -72,20 +65,20 @@ static void a_vector_is_one_row(void** state) {
   (void)state;
   const CpArrayLayout layout = {.shape = {1, {COUNT}}, .type = CP_FLOAT64};
   assert_int_equal(cp_array_save("vector.npy", &layout, image, NULL), CP_OK);
-  assert_runs("haar vector.npy out.npy --steps all", "16 steps on 1 x 32895");
+  cp_assert_runs("haar vector.npy out.npy --steps all", "16 steps on 1 x 32895");
 }
 
 static void takes_the_originals_spellings(void** state) {
   (void)state;
   char text[128];
-  assert_runs("haar -blocksize 256 cell.txt out.data 1", "1 step");
-  assert_runs("haar -inverse -text out.data back.data 1", "1 inverse step");
+  cp_assert_runs("haar -blocksize 256 cell.txt out.data 1", "1 step");
+  cp_assert_runs("haar -inverse -text out.data back.data 1", "1 inverse step");
   CP_ASSERT_CONTAINS(cp_read_text("back.data", text, sizeof text), "2 cols 2 rows\n");
   cp_assert_array("back.data", NULL, TWO_BY_TWO, CELL_VALUES);
-  assert_runs("haar image.npy out.npy 3", "3 steps");
-  assert_runs("haar image.npy out.npy 0", "8 steps");
-  assert_runs("haar image.npy out.npy -1", "8 steps");
-  assert_runs("haar image.npy out.npy 99999999999", "8 steps");
+  cp_assert_runs("haar image.npy out.npy 3", "3 steps");
+  cp_assert_runs("haar image.npy out.npy 0", "8 steps");
+  cp_assert_runs("haar image.npy out.npy -1", "8 steps");
+  cp_assert_runs("haar image.npy out.npy 99999999999", "8 steps");
   const CpRun list = cp_run("haar -gpu list");
   assert_int_equal(list.status, 0);
   CP_ASSERT_CONTAINS(list.out, "cpu\n");

@@ -5,7 +5,6 @@
 #include "tests/support/random.h"
 #include "tests/support/require.h"
 
-#include <stdio.h>
 #include <sys/mman.h>
 
 static CpDevice device = {CP_DEVICE_CPU, 0};
@@ -202,6 +201,8 @@ static void is_right_on_large_narrow_arrays(void** state) {
     return;
   }
   check((Size){1400001, 3}, CP_HAAR_ALL_STEPS, 1);
+  check((Size){2100001, 2}, 9, 1);
+  check((Size){44203, 95}, CP_HAAR_ALL_STEPS, 1);
   check((Size){63003, 67}, 2, 1);
   check((Size){66000, 64}, 5, 1);
 }
