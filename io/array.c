@@ -1,5 +1,8 @@
 #include "io/array.h"
 
+#include "base/error.h"
+#include "base/memory.h"
+
 #include <string.h>
 
 CpShape cp_shape_squeeze(CpShape shape, int min_rank) {
@@ -32,4 +35,15 @@ bool cp_array_format_by_name(const char* path, CpArrayFormat* format) {
     }
   }
   return false;
+}
+
+CpStatus cp_array_allocate(const char* path, size_t count, CpElementType type, void** values,
+                           CpError* error) {
+  const size_t size = cp_element_bytes(type);
+  *values = (double)count > CP_MAX_VALUES ? NULL : cp_aligned_memory(count * size);
+  if (!*values) {
+    return CP_FAIL(error, CP_ERR_MEMORY, "%s: out of memory: the array needs %.1f MiB", path,
+                   (double)count * (double)size / (1 << 20));
+  }
+  return CP_OK;
 }

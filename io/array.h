@@ -6,6 +6,8 @@
 
 #include <stdbool.h>
 
+#define CP_MAX_VALUES 0x1p48 ///< So that no size in bytes can overflow
+
 enum {
   CP_MAX_RANK = 8
 };
@@ -53,5 +55,10 @@ CpShape cp_shape_squeeze(CpShape shape, int min_rank);
 
 /// Finds the format that a path's extension, in any case, stands for.
 bool cp_array_format_by_name(const char* path, CpArrayFormat* format);
+
+/// Room for a large array, in huge pages if possible, for free(). It is not zeroed. A refusal
+/// names `path` and the size needed.
+CpStatus cp_array_allocate(const char* path, size_t count, CpElementType type, void** values,
+                           CpError* error);
 
 #endif

@@ -108,10 +108,10 @@ static CpStatus open_audio(CpArrayFile* file, int channel, CpError* error) {
     return cp_source_check_shape(source, error);
   }
   CpArrayFormat named;
-  if (status == CP_ERR_FORMAT && error && !cp_array_format_by_name(source->path, &named)) {
-    const CpError cause = *error;
-    cp_explain(error, "%s (nor is it .npy, FITS, PNG or Haar; for raw float32, give --shape)",
-               cause.message);
+  if (status == CP_ERR_FORMAT && !cp_array_format_by_name(source->path, &named)) {
+    return CP_REFUSE(source, error, status,
+                     "cannot be read as .npy, FITS, PNG, Haar or audio; convert it to one of these "
+                     "(audio to WAV or FLAC), or for raw float32, give --shape");
   }
   return status;
 }
@@ -200,7 +200,10 @@ CpStatus cp_array_file_read(CpArrayFile* file, size_t first, size_t count, CpEle
   if (file->info.format == CP_ARRAY_AUDIO) {
     return cp_array_audio_read(&file->audio, first, count, type, values, error);
   }
-  cp_stored_read(&file->source.stored, &file->info.shape, first, count, type, values);
+  if (!cp_stored_read(&file->source.stored, &file->info.shape, first, count, type, values)) {
+    return CP_REFUSE(&file->source, error, CP_ERR_LIMIT,
+                     "it holds values beyond 3.4e38, the range of float32; scale them down");
+  }
   return CP_OK;
 }
 

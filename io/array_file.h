@@ -37,9 +37,4 @@ const void* cp_array_file_view(const CpArrayFile* file, CpElementType type);
 CpStatus cp_array_file_load(CpArrayFile* file, CpElementType type, const void** values,
                             CpError* error);
 
-/// Room for a large array, in huge pages if possible, for free(). It is not zeroed. A refusal
-/// names `path` and the size needed.
-CpStatus cp_array_allocate(const char* path, size_t count, CpElementType type, void** values,
-                           CpError* error);
-
 #endif

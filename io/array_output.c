@@ -1,6 +1,5 @@
 #include "io/array_output.h"
 
-#include "io/array_file.h"
 #include "io/fits.h"
 #include "io/haar_file.h"
 #include "io/npy.h"
@@ -92,7 +91,7 @@ static CpStatus find_sides(CpArrayOutput* output, const char* path, CpShape shap
     return CP_FAIL(error, CP_ERR_LIMIT,
                    "%s: the result is %zu x %zu, but the format's sides end at %zu; use .npy or "
                    ".fits",
-                   path, output->width, output->height, limit);
+                   path, output->height, output->width, limit);
   }
   return CP_OK;
 }

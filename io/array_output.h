@@ -4,8 +4,6 @@
 
 #include "io/array.h"
 
-#include <stdbool.h>
-
 typedef struct CpArrayOutput CpArrayOutput;
 
 /// A card of a FITS header.

@@ -1,33 +1,5 @@
 #include "io/array_source.h"
 
-#include "io/array_file.h"
-
-#include <stdlib.h>
-#include <sys/mman.h>
-
-enum {
-  CACHE_LINE = 64,
-  HUGE_PAGE = 2 << 20,
-};
-
-static const double max_values = 0x1p48;
-
-CpStatus cp_array_allocate(const char* path, size_t count, CpElementType type, void** values,
-                           CpError* error) {
-  const size_t n_bytes = count * cp_element_bytes(type);
-  const bool is_large = n_bytes >= HUGE_PAGE;
-  if ((double)count > max_values ||
-      posix_memalign(values, is_large ? HUGE_PAGE : CACHE_LINE, n_bytes) != 0) {
-    *values = NULL;
-    return CP_FAIL(error, CP_ERR_MEMORY, "%s: out of memory: the array needs %.1f MiB", path,
-                   (double)count * (double)cp_element_bytes(type) / (1 << 20));
-  }
-  if (is_large) {
-    madvise(*values, n_bytes, MADV_HUGEPAGE);
-  }
-  return CP_OK;
-}
-
 CpStatus cp_source_check_shape(const CpArraySource* source, CpError* error) {
   double count = 1;
   for (int axis = 0; axis < source->shape.rank; ++axis) {
@@ -36,7 +8,7 @@ CpStatus cp_source_check_shape(const CpArraySource* source, CpError* error) {
   if (count == 0) {
     return CP_REFUSE(source, error, CP_ERR_FORMAT, "the array is empty");
   }
-  if (count > max_values) {
+  if (count > CP_MAX_VALUES) {
     return CP_REFUSE(source, error, CP_ERR_LIMIT, "its shape has %.3g values; the limit is 2^48",
                      count);
   }

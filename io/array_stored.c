@@ -4,6 +4,7 @@
 
 #include <byteswap.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -105,12 +106,27 @@ static void widen(const CpStored* stored, const Run* run, size_t count, double* 
   }
 }
 
-/// Converts at most RUN numbers.
-static void convert(const CpStored* stored, size_t first, size_t stride, size_t count,
+/// Returns whether every finite value stayed finite.
+static bool narrow(const double* wide, size_t count, float* values) {
+  int has_infinity = 0;
+  for (size_t i = 0; i < count; ++i) {
+    values[i] = (float)wide[i];
+    has_infinity |= fabsf(values[i]) == INFINITY;
+  }
+  for (size_t i = 0; has_infinity && i < count; ++i) {
+    if (isinf(values[i]) && isfinite(wide[i])) {
+      return false;
+    }
+  }
+  return true;
+}
+
+/// Converts at most RUN numbers. Returns whether all are within the type's range.
+static bool convert(const CpStored* stored, size_t first, size_t stride, size_t count,
                     CpElementType type, void* values) {
   if (has_type(stored, type)) {
     gather(stored, first, stride, count, values);
-    return;
+    return true;
   }
   static _Thread_local Run run;
   double spare[RUN];
@@ -126,11 +142,7 @@ static void convert(const CpStored* stored, size_t first, size_t stride, size_t 
       wide[i] = wide[i] == rule.blank ? NAN : rule.zero + rule.scale * wide[i];
     }
   }
-  if (type != CP_FLOAT64) {
-    for (size_t i = 0; i < count; ++i) {
-      ((float*)values)[i] = (float)wide[i];
-    }
-  }
+  return type == CP_FLOAT64 || narrow(wide, count, values);
 }
 
 /// Where a row starts in a column-major array.
@@ -149,19 +161,28 @@ typedef struct {
   size_t first, end;
   CpElementType type;
   char* values;
+  atomic_bool overflows;
 } Reading;
 
+/// Converts the reading's values from index `from` up to `to`. The first is stored at `place`.
+static void read_run(Reading* reading, size_t from, size_t to, size_t place, size_t stride) {
+  char* const values = reading->values + (from - reading->first) * cp_element_bytes(reading->type);
+  if (!convert(reading->stored, place, stride, to - from, reading->type, values)) {
+    reading->overflows = true;
+  }
+}
+
 static void read_runs(void* context, CpPiece piece) {
-  const Reading* const reading = context;
-  for (size_t done = piece.first; done < piece.end; done += RUN) {
-    convert(reading->stored, reading->first + done, 1, MIN((size_t)RUN, piece.end - done),
-            reading->type, reading->values + done * cp_element_bytes(reading->type));
+  Reading* const reading = context;
+  const size_t end = reading->first + piece.end;
+  for (size_t from = reading->first + piece.first; from < end; from += RUN) {
+    read_run(reading, from, MIN(from + RUN, end), from, 1);
   }
 }
 
 /// Of a column-major array. They are counted from the reading's first row.
 static void read_tiles(void* context, CpPiece tiles) {
-  const Reading* const reading = context;
+  Reading* const reading = context;
   const CpShape* const shape = reading->shape;
   const size_t width = shape->dims[shape->rank - 1];
   const size_t n_rows = cp_shape_count(shape) / width;
@@ -172,23 +193,22 @@ static void read_tiles(void* context, CpPiece tiles) {
       const size_t from = MAX(row * width + left, reading->first);
       const size_t to = MIN(row * width + MIN(left + TILE, width), reading->end);
       if (from < to) {
-        convert(reading->stored, find_row(shape, row) + (from - row * width) * n_rows, n_rows,
-                to - from, reading->type,
-                reading->values + (from - reading->first) * cp_element_bytes(reading->type));
+        read_run(reading, from, to, find_row(shape, row) + (from - row * width) * n_rows, n_rows);
       }
     }
   }
 }
 
-void cp_stored_read(const CpStored* stored, const CpShape* shape, size_t first, size_t count,
+bool cp_stored_read(const CpStored* stored, const CpShape* shape, size_t first, size_t count,
                     CpElementType type, void* values) {
-  Reading reading = {stored, shape, first, first + count, type, values};
+  Reading reading = {stored, shape, first, first + count, type, values, false};
   if (!stored->is_column_major) {
     cp_share_work(count, PIECE, read_runs, &reading);
-    return;
+    return !reading.overflows;
   }
   const size_t width = shape->dims[shape->rank - 1];
   const size_t n_rows = howmany(reading.end, width) - first / width;
   const size_t n_tiles = howmany(n_rows, TILE) * howmany(width, TILE);
   cp_share_work(n_tiles, n_tiles / (count / PIECE + 1), read_tiles, &reading);
+  return !reading.overflows;
 }

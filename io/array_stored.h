@@ -4,7 +4,6 @@
 
 #include "io/array.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
@@ -40,8 +39,9 @@ CpElementType cp_stored_type(const CpStored* stored);
 /// Whether the bytes are already an array of `type`, row after row.
 bool cp_stored_is_plain(const CpStored* stored, CpElementType type);
 
-/// Converts the `count` values from index `first` on, counted row after row, on all cores.
-void cp_stored_read(const CpStored* stored, const CpShape* shape, size_t first, size_t count,
+/// Converts the `count` values from index `first` on, counted row after row, on all cores. Returns
+/// false if any is too large for `type`, and so became infinite.
+bool cp_stored_read(const CpStored* stored, const CpShape* shape, size_t first, size_t count,
                     CpElementType type, void* values);
 
 #endif

@@ -1,5 +1,6 @@
 #include "io/haar_file.h"
 
+#include "base/encoding.h"
 #include "collaparte/cores.h"
 #include "io/text_file.h"
 
@@ -44,7 +45,7 @@ static size_t parse_first_line(const CpArraySource* source, CpShape* shape) {
   char width[MAX_FIRST_LINE] = "";
   char height[MAX_FIRST_LINE] = "";
   int length = 0;
-  const size_t start = strspn(line, "\xEF\xBB\xBF"); // A byte order mark
+  const size_t start = cp_utf8_mark_bytes(line, sizeof line);
   sscanf(line + start, " %255[0-9] cols %255[0-9] rows%n", width, height, &length);
   *shape = (CpShape){2, {strtoull(height, NULL, 10), strtoull(width, NULL, 10)}};
   return length ? start + (size_t)length : 0;
@@ -165,8 +166,7 @@ static CpStatus parse_text(CpArraySource* source, CpError* error) {
 
 CpStatus cp_haar_text_read(CpArraySource* source, CpError* error) {
   const CpArraySource mapped = *source;
-  if (mapped.n_bytes < 2 ||
-      (memcmp(mapped.bytes, "\xFF\xFE", 2) != 0 && memcmp(mapped.bytes, "\xFE\xFF", 2) != 0)) {
+  if (!cp_has_utf16_mark(mapped.bytes, mapped.n_bytes)) {
     return parse_text(source, error);
   }
   CpTextFile decoded; // From UTF-16

@@ -11,7 +11,7 @@ enum {
   FAST_COMPRESSION = 1,
 };
 
-static const double whole_tolerance = 0.1; // Above what float32 transforms do to 16-bit levels
+static const double WHOLE_TOLERANCE = 0.1; // Above what float32 transforms do to 16-bit levels
 
 /// What must be freed if libpng jumps out, and why it did.
 typedef struct {
@@ -133,7 +133,7 @@ static Levels choose_levels(const float* values, size_t count) {
     if (isfinite(values[i])) {
       min = values[i] < min ? values[i] : min;
       max = values[i] > max ? values[i] : max;
-      is_whole = is_whole && fabsf(values[i] - rintf(values[i])) <= whole_tolerance;
+      is_whole = is_whole && fabsf(values[i] - rintf(values[i])) <= WHOLE_TOLERANCE;
     }
   }
   if (is_whole && rintf(min) >= 0 && rintf(max) > 1 && rintf(max) <= UINT16_MAX) {

@@ -104,6 +104,20 @@ static void unusable_npy_is_refused(void** state) {
   }
 }
 
+static void values_too_large_for_float32_are_refused_and_infinities_kept(void** state) {
+  (void)state;
+  const double values[] = {-INFINITY, 3e38, 1e39};
+  write_npy("'<f8'", "False", "(3,)", values, sizeof values);
+  CpArrayFile* const file = cp_open_array("a.npy", NULL);
+  float found[3];
+  CpError error;
+  assert_int_equal(cp_array_file_read(file, 0, 2, CP_FLOAT32, found, &error), CP_OK);
+  assert_true(found[0] == -INFINITY && found[1] == 3e38F);
+  assert_int_equal(cp_array_file_read(file, 0, 3, CP_FLOAT32, found, &error), CP_ERR_LIMIT);
+  CP_ASSERT_CONTAINS(error.message, "a.npy: it holds values beyond");
+  cp_array_file_free(file);
+}
+
 /// Appends a header, from cards such as "BITPIX=16" with spaces between them, and its data.
 static void add_unit(FILE* file, const char* cards, const void* bytes, size_t size) {
   char name[16];
@@ -280,6 +294,8 @@ static void what_is_no_array_is_named(void** state) {
   assert_int_equal(mkfifo("pipe", 0600), 0);
   cp_scratch_write("sky.fits.gz", BYTES("\x1F\x8B\x08\0"));
   cp_scratch_write("page.fits", BYTES("<html>"));
+  cp_scratch_write("photo.jpg", BYTES("\xFF\xD8\xFF\xE0"));
+  cp_assert_refused("photo.jpg", NULL, "convert it to one of these");
   cp_assert_refused("pipe", NULL, "pipe or device");
   cp_assert_refused(".", NULL, "folder");
   cp_assert_refused("missing.npy", NULL, "No such file");
@@ -292,6 +308,7 @@ int main(void) {
       cmocka_unit_test(npy_of_any_type_and_byte_order),
       cmocka_unit_test(any_run_of_a_column_major_array_comes_row_by_row),
       cmocka_unit_test(unusable_npy_is_refused),
+      cmocka_unit_test(values_too_large_for_float32_are_refused_and_infinities_kept),
       cmocka_unit_test(fits_is_found_scaled_and_carried_over),
       cmocka_unit_test(fits_that_is_unsigned_or_compressed),
       cmocka_unit_test(colour_becomes_luma),
