@@ -8,7 +8,6 @@
 
 #include <float.h>
 #include <limits.h>
-#include <math.h>
 #include <stdlib.h>
 
 /// Whoever names a threshold means to go deep, so then the noise is only a backstop.
@@ -76,7 +75,7 @@ static void report(const CpCleanJob* job) {
   if (info->n_scales < job->options.n_scales) {
     fputs("collaparte: the other scales were left out, as the PSF hardly shows them\n", stderr);
   }
-  if (fabs(info->psf_peak - 1) > 1e-3) {
+  if (cp_clean_job_rescales(job)) {
     fprintf(stderr, "collaparte: the restored image is divided by the PSF's peak, %g\n",
             info->psf_peak);
   }

@@ -44,8 +44,8 @@ static CpStatus open_input(const char* path, const char* shape, Input* input, Cp
 /// For a file that may share the dirty image's --shape, or need none.
 static CpStatus open_companion(const char* path, const char* shape, Input* input, CpError* error) {
   const CpStatus status = open_input(path, shape, input, error);
-  return status == CP_OK || input->file || open_input(path, NULL, input, NULL) != CP_OK ? status
-                                                                                        : CP_OK;
+  const bool is_unopened = status != CP_OK && !input->file;
+  return is_unopened && open_input(path, NULL, input, NULL) == CP_OK ? CP_OK : status;
 }
 
 static CpStatus open_inputs(const CpCleanJob* job, Files* files, CpError* error) {
@@ -84,9 +84,11 @@ static CpStatus prepare_outputs(const CpCleanJob* job, Files* files, CpError* er
   static const char* const NAMES[N_OUTPUTS] = {"model", "residual", "restored"};
   const char* const inputs[] = {job->dirty_path, job->psf_path, job->mask_path};
   const char* const end = extension(job->dirty_path, cp_array_file_info(files->dirty.file)->format);
+  const char* const dash = *basename(job->prefix) ? "-" : ""; // No name starts like an option
   CpStatus status = CP_OK;
   for (int i = 0; i < N_OUTPUTS && status == CP_OK; ++i) {
-    if (snprintf(files->paths[i], PATH_MAX, "%s-%s%s", job->prefix, NAMES[i], end) >= PATH_MAX) {
+    if (snprintf(files->paths[i], PATH_MAX, "%s%s%s%s", job->prefix, dash, NAMES[i], end) >=
+        PATH_MAX) {
       return CP_FAIL(error, CP_ERR_ARGUMENT, "OUT_PREFIX is too long for a path");
     }
     status = cp_array_output_check(files->paths[i], inputs, sizeof inputs / sizeof *inputs, error);
@@ -121,6 +123,10 @@ static CpStatus deconvolve(CpCleanJob* job, const Files* files, CpError* error) 
                        status == CP_ERR_FORMAT ? job->psf_path : job->dirty_path, cause.message);
 }
 
+bool cp_clean_job_rescales(const CpCleanJob* job) {
+  return fabs(job->info.psf_peak - 1) > 1e-3;
+}
+
 /// All three are written before any takes its place.
 static CpStatus save(const CpCleanJob* job, const Files* files, CpError* error) {
   const CpArrayInfo* const info = cp_array_file_info(files->dirty.file);
@@ -133,8 +139,7 @@ static CpStatus save(const CpCleanJob* job, const Files* files, CpError* error) 
         {"BMIN", .number = beam.minor, .comment = "[deg]"},
         {"BPA", .number = beam.angle, .comment = "[deg] north through east"},
         {"BUNIT", .text = i == MODEL ? "JY/PIXEL" : "JY/BEAM"}};
-    // Beside a PSF whose peak is not 1, the dirty image and so the residual are not in Jy/beam.
-    const bool keeps_unit = i == RESIDUAL && fabs(job->info.psf_peak - 1) > 1e-3;
+    const bool keeps_unit = i == RESIDUAL && cp_clean_job_rescales(job);
     const CpArrayLayout layout = {info->shape, CP_FLOAT32, .header = info->header, .keys = keys,
                                   .n_keys = sizeof keys / sizeof *keys - keeps_unit};
     status = cp_array_output_open(files->paths[i], &layout, &outputs[i], error);

@@ -4,6 +4,8 @@
 
 #include "collaparte/clean.h"
 
+#include <stdbool.h>
+
 typedef struct {
   const char* dirty_path;
   const char* psf_path;
@@ -19,5 +21,8 @@ typedef struct {
 
 /// Writes PREFIX-model, -residual and -restored, in the format of the dirty image.
 CpStatus cp_clean_job_run(CpCleanJob* job, CpError* error);
+
+/// Whether the PSF's peak is so far from 1 that the dirty image cannot be in Jy/beam.
+bool cp_clean_job_rescales(const CpCleanJob* job);
 
 #endif

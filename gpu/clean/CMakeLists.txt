@@ -1,5 +1,5 @@
-target_sources(cp_gpu PRIVATE convolve_cpu.c engine_cpu.c layout.c loop_cpu.c options.c plan.c
-                              psf.c run.c shapes.c terms.c)
+target_sources(cp_gpu PRIVATE convolve_cpu.c engine_cpu.c layout.c loop_cpu.c noise.c options.c
+                              plan.c psf.c run.c shapes.c terms.c)
 # Without -ffast-math, because NaN marks where no component may go.
 set_source_files_properties(convolve_cpu.c engine_cpu.c loop_cpu.c psf.c TARGET_DIRECTORY cp_gpu
                             PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")

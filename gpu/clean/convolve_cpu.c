@@ -41,11 +41,6 @@ static ptrdiff_t bins_pitch(CpCleanGrid grid) {
   return grid.width / 2 + CP_CLEAN_STRIP;
 }
 
-/// Padded, so that a strip's columns do not compete for one set of the cache.
-static ptrdiff_t strip_pitch(CpCleanGrid grid) {
-  return grid.height + 8;
-}
-
 CP_VECTORISED static void read_row(CpCleanSource source, int y, int width, float* restrict line) {
   for (int place = 0; place < width; ++place) {
     const int x = cp_clean_source_x(&source, place, width);
@@ -59,7 +54,7 @@ static void gather_strip(fftwf_complex* bins, CpCleanGrid grid, const CpCleanSou
     const bool is_empty = cp_clean_source_y(source, y, grid.height) < 0;
     for (int i = 0; i < CP_CLEAN_STRIP; ++i) {
       static const fftwf_complex zero = {0, 0};
-      memcpy(strip[i * strip_pitch(grid) + y], is_empty ? zero : bins[y * bins_pitch(grid) + i],
+      memcpy(strip[i * cp_strip_pitch(grid) + y], is_empty ? zero : bins[y * bins_pitch(grid) + i],
              sizeof zero);
     }
   }
@@ -85,7 +80,7 @@ static void transform_strips(void* context, CpPiece strips) {
     const int first = (int)index * CP_CLEAN_STRIP;
     gather_strip(job->bins + first, grid, job->source, strip);
     for (int i = 0; i < CP_CLEAN_STRIP && first + i <= grid.width / 2; ++i) {
-      fftwf_execute_dft(job->plans.column, strip + i * strip_pitch(grid),
+      fftwf_execute_dft(job->plans.column, strip + i * cp_strip_pitch(grid),
                         job->spectrum + (ptrdiff_t)(first + i) * grid.height);
     }
   }
@@ -120,20 +115,21 @@ static void transform_strips_back(void* context, CpPiece strips) {
   const Job* const job = context;
   const CpCleanGrid grid = job->grid;
   fftwf_complex* const strip = (fftwf_complex*)own_line(job, strips);
-  fftwf_complex* const product = strip + CP_CLEAN_STRIP * strip_pitch(grid);
+  fftwf_complex* const product = strip + CP_CLEAN_STRIP * cp_strip_pitch(grid);
   for (size_t index = strips.first; index < strips.end; ++index) {
     const int first = (int)index * CP_CLEAN_STRIP;
     for (int i = 0; i < CP_CLEAN_STRIP && first + i <= grid.width / 2; ++i) {
       multiply_spectra(job->factors, (ptrdiff_t)(first + i) * grid.height, grid.height,
                        1 / ((float)grid.width * (float)grid.height), (float*)product);
-      fftwf_execute_dft(job->plans.column_back, product, strip + i * strip_pitch(grid));
+      fftwf_execute_dft(job->plans.column_back, product, strip + i * cp_strip_pitch(grid));
     }
     const CpCleanSink sink = *job->sink;
     fftwf_complex* const bins = job->bins + first;
     for (int y = 0; y < sink.height; ++y) {
       const int place = cp_clean_wrap(sink.grid_y + y, grid.height);
       for (int i = 0; i < CP_CLEAN_STRIP; ++i) {
-        memcpy(bins[y * bins_pitch(grid) + i], strip[i * strip_pitch(grid) + place], sizeof *bins);
+        memcpy(bins[y * bins_pitch(grid) + i], strip[i * cp_strip_pitch(grid) + place],
+               sizeof *bins);
       }
     }
   }

@@ -17,10 +17,8 @@ static inline size_t cp_clean_area(int width, int height) {
   return (size_t)width * (size_t)height;
 }
 
-/// The pixels of the beam, or `other` if that is more.
-static inline size_t cp_clean_largest_upload(const CpCleanDraft* draft, size_t other) {
-  const size_t beam = cp_clean_area(2 * draft->beam_x + 1, 2 * draft->beam_y + 1);
-  return beam > other ? beam : other;
+static inline size_t cp_clean_beam_area(const CpCleanDraft* draft) {
+  return cp_clean_area(2 * draft->beam_x + 1, 2 * draft->beam_y + 1);
 }
 
 CpStatus cp_clean_check(const CpCleanOptions* options, CpError* error);

@@ -25,8 +25,8 @@ static inline size_t cp_clean_spectrum_floats(CpCleanGrid grid) {
 
 /// The pixels that one iteration changes, at most.
 static inline double cp_clean_iteration_work(const CpCleanField* field) {
-  return (double)field->n_scales * cp_least(field->cross_width, field->width) *
-         cp_least(field->cross_height, field->height);
+  return (double)field->n_scales * MIN(field->cross_width, field->width) *
+         MIN(field->cross_height, field->height);
 }
 
 /// Each back end's own state starts with one of these.

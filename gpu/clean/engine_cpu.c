@@ -3,12 +3,11 @@
 #include "base/error.h"
 
 #include <stdatomic.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
-  HUGE_PAGE = 2 << 20,
-  CHUNK = 1 << 18, ///< Floats that a thread copies or fills at a time
+  LINE_PEAKS = CP_CACHE_LINE / sizeof(int32_t), ///< No two cores' rows share a line of them
+  CHUNK = 1 << 18,                              ///< Floats that a thread copies or fills at a time
 };
 
 static CpStatus fetch(int index, void* to, const void* from, size_t bytes, CpError* error) {
@@ -37,37 +36,35 @@ static bool allocate(CpCleanCpu* cpu, size_t bytes) {
   const CpCleanField* const field = &cpu->base.field;
   for (int grid = 0; grid < CP_N_GRIDS; ++grid) {
     const CpCleanGrid size = cpu->base.grids[grid];
-    const size_t floats = (size_t)size.width + 2 * (CP_CLEAN_STRIP + 1) * ((size_t)size.height + 8);
-    cpu->line_floats = floats > cpu->line_floats ? floats : cpu->line_floats;
+    const size_t floats = (size_t)(size.width + 2 * (CP_CLEAN_STRIP + 1) * cp_strip_pitch(size));
+    cpu->line_floats = MAX(cpu->line_floats, floats);
   }
   cpu->n_threads = (int)cp_core_count();
-  cpu->tiles_pitch = (field->pitch / CP_CLEAN_PITCH_STEP + 15) / 16 * 16;
+  cpu->tiles_pitch = roundup(field->pitch / CP_CLEAN_PITCH_STEP, LINE_PEAKS);
   const size_t threads = (size_t)cpu->n_threads;
   const size_t rows = (size_t)field->n_scales * (size_t)field->rows;
   // Linux would promise more than there is, and end the program later.
-  if (bytes / (size_t)sysconf(_SC_PAGESIZE) > (size_t)sysconf(_SC_PHYS_PAGES) ||
-      posix_memalign(&cpu->memory, HUGE_PAGE, bytes)) {
+  if (bytes / (size_t)sysconf(_SC_PAGESIZE) > (size_t)sysconf(_SC_PHYS_PAGES)) {
     return false;
   }
-  (void)madvise(cpu->memory, bytes, MADV_HUGEPAGE);
+  cpu->memory = cp_aligned_memory(bytes);
   cpu->lines = cp_aligned_zeros(threads * cpu->line_floats * sizeof(float));
   cpu->tile_peaks = cp_aligned_zeros(rows * (size_t)cpu->tiles_pitch * sizeof(int32_t));
   cpu->row_peaks = cp_aligned_zeros((rows + threads) * sizeof(int32_t));
   cpu->shares = cp_aligned_zeros(threads * sizeof *cpu->shares);
-  return cpu->lines && cpu->tile_peaks && cpu->row_peaks && cpu->shares;
+  return cpu->memory && cpu->lines && cpu->tile_peaks && cpu->row_peaks && cpu->shares;
 }
 
 static CpStatus open_engine(int index, const CpCleanEngine* sizes, size_t bytes,
                             CpCleanEngine** engine, void** memory, CpError* error) {
   (void)index;
   CpCleanCpu* const cpu = calloc(1, sizeof *cpu);
-  if (cpu) {
-    cpu->base = *sizes;
+  if (!cpu) {
+    return CP_OUT_OF_MEMORY(error);
   }
-  if (!cpu || !allocate(cpu, bytes)) {
-    if (cpu) {
-      close_engine(&cpu->base);
-    }
+  cpu->base = *sizes;
+  if (!allocate(cpu, bytes)) {
+    close_engine(&cpu->base);
     return CP_FAIL(error, CP_ERR_MEMORY, "out of memory: this CLEAN needs %zu MiB", bytes >> 20U);
   }
   fftwf_complex* const bins = cpu->memory; // Plans only note how their arrays are aligned

@@ -2,13 +2,18 @@
 #ifndef COLLAPARTE_GPU_CLEAN_ENGINE_CPU_H
 #define COLLAPARTE_GPU_CLEAN_ENGINE_CPU_H
 
+#include "base/memory.h"
 #include "gpu/clean/engine.h"
 #include "gpu/fft_cpu.h"
-#include "gpu/memory.h"
 
 enum {
   CP_CLEAN_STRIP = 8 ///< Columns transformed together: a cache line of each row
 };
+
+/// Padded, so that a strip's columns do not compete for one set of the cache.
+static inline ptrdiff_t cp_strip_pitch(CpCleanGrid grid) {
+  return grid.height + CP_CLEAN_STRIP;
+}
 
 typedef struct {
   fftwf_plan row, row_back, column, column_back;

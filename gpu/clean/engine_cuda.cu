@@ -71,7 +71,7 @@ static __global__ void write_sink(const CpCleanSink sink, CpCleanGrid grid, cons
 
 /// A thread for each column of four rows.
 static dim3 blocks_for(int width, int height) {
-  return dim3((width + THREADS - 1) / THREADS, (height + 3) / 4);
+  return dim3(howmany(width, THREADS), howmany(height, 4));
 }
 
 static cudaStream_t stream_of(const CpCleanEngine* engine) {
@@ -150,7 +150,7 @@ static CpStatus open_engine(int index, const CpCleanEngine* sizes, size_t bytes,
                             CpCleanEngine** engine, void** memory, CpError* error) {
   Engine* const gpu = (Engine*)calloc(1, sizeof *gpu);
   if (!gpu) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
+    return CP_OUT_OF_MEMORY(error);
   }
   gpu->base = *sizes;
   gpu->index = index;
@@ -215,7 +215,7 @@ static void convolve(CpCleanEngine* engine, CpCleanGridName name, const float* c
     const cufftHandle plan = gpu->transforms[name][1];
     const size_t count = (size_t)(grid.width / 2 + 1) * grid.height;
     float2* const product = (float2*)engine->scratch[1];
-    multiply<<<(count + THREADS - 1) / THREADS, THREADS, 0, stream_of(engine)>>>(
+    multiply<<<howmany(count, THREADS), THREADS, 0, stream_of(engine)>>>(
         (const float2*)spectra[0], (const float2*)spectra[1], (const float2*)spectra[2], count,
         1 / ((float)grid.width * grid.height), product);
     STEP(gpu, cp_cuda_from_cufft(cufftSetStream(plan, stream_of(engine))));

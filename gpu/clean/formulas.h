@@ -5,13 +5,7 @@
 #include "collaparte/clean.h"
 #include "gpu/formula.h"
 
-CP_FORMULA int cp_least(int a, int b) {
-  return a < b ? a : b;
-}
-
-CP_FORMULA int cp_most(int a, int b) {
-  return a > b ? a : b;
-}
+#include <sys/param.h>
 
 // Convolution
 

@@ -12,13 +12,9 @@ enum {
   ALIGNMENT_FLOATS = 64
 };
 
-static int round_up(int size, int step) {
-  return (size + step - 1) / step * step;
-}
-
 /// The next multiple of 16 with no prime factor above 7.
 static int fast_size(int least) {
-  for (int size = round_up(least, 16);; size += 16) {
+  for (int size = roundup(least, 16);; size += 16) {
     int rest = size;
     for (int factor = 2; factor <= 7; ++factor) {
       while (rest % factor == 0) {
@@ -42,21 +38,23 @@ typedef struct {
 static Axis measure_axis(const CpClean* plan, int image, int psf, int origin, int shape_reach) {
   const int patch = plan->options.patch;
   const int spread = 2 * shape_reach; // What two shapes add to either side of the PSF
-  const int whole_before = cp_least(origin + spread, image - 1);
-  const int whole_after = cp_least(psf - 1 - origin + spread, image - 1);
-  const int before = patch ? cp_least(whole_before, patch / 2) : whole_before;
-  const int after = patch ? cp_least(whole_after, (patch - 1) / 2) : whole_after;
-  const int psf_reach = cp_most(origin, psf - 1 - origin);
+  const int whole_before = MIN(origin + spread, image - 1);
+  const int whole_after = MIN(psf - 1 - origin + spread, image - 1);
+  const int before = patch ? MIN(whole_before, patch / 2) : whole_before;
+  const int after = patch ? MIN(whole_after, (patch - 1) / 2) : whole_after;
+  const int psf_reach = MAX(origin, psf - 1 - origin);
   const int beam = (int)fmin(cp_clean_beam_reach(plan->info.beam), image - 1);
-  const int cross_reach = cp_most(before, after);
+  const int wide_reach = MAX(MIN(psf_reach, image - 1), beam);
+  // The cross grid holds all of the PSF with its spread, or else all that can reach a cross term.
+  const int needed_reach = MAX(before, after) + spread;
+  const int cross_reach = psf_reach < needed_reach ? psf_reach + spread : needed_reach;
   return (Axis){
       .cross = before + 1 + after,
       .centre = before,
       .beam = beam,
       .grids = {[CP_GRID_IMAGE] = fast_size(image),
-                [CP_GRID_WIDE] = fast_size(image + cp_most(cp_least(psf_reach, image - 1), beam)),
-                [CP_GRID_CROSS] = fast_size(2 * cp_least(psf_reach, cross_reach + spread) + 1 +
-                                            2 * spread * (psf_reach < cross_reach + spread))},
+                [CP_GRID_WIDE] = fast_size(image + wide_reach),
+                [CP_GRID_CROSS] = fast_size(2 * cross_reach + 1)},
       .is_cut = before < whole_before || after < whole_after,
   };
 }
@@ -67,8 +65,8 @@ CpStatus cp_clean_measure(CpClean* plan, CpCleanDraft* draft, CpError* error) {
   field->n_scales = plan->info.n_scales;
   field->width = (int)plan->options.width;
   field->height = (int)plan->options.height;
-  field->pitch = round_up(field->width, CP_CLEAN_PITCH_STEP);
-  field->rows = round_up(field->height, CP_CLEAN_ROWS_STEP);
+  field->pitch = roundup(field->width, CP_CLEAN_PITCH_STEP);
+  field->rows = roundup(field->height, CP_CLEAN_ROWS_STEP);
   if ((double)field->n_scales * field->pitch * field->rows > INT32_MAX) {
     return CP_FAIL(error, CP_ERR_LIMIT, "%d scales of %d by %d pixels pass the limit of 2^31",
                    field->n_scales, field->width, field->height);
@@ -76,7 +74,7 @@ CpStatus cp_clean_measure(CpClean* plan, CpCleanDraft* draft, CpError* error) {
   int reach = 0;
   for (int s = 0; s < field->n_scales; ++s) {
     field->reaches[s] = cp_clean_shape_reach(plan->info.scales[s]);
-    reach = cp_most(reach, field->reaches[s]);
+    reach = MAX(reach, field->reaches[s]);
   }
   const Axis x = measure_axis(plan, field->width, psf->width, psf->origin_x, reach);
   const Axis y = measure_axis(plan, field->height, psf->height, psf->origin_y, reach);
@@ -99,7 +97,7 @@ typedef struct {
 
 static float* take(Arena* arena, size_t count) {
   float* const part = arena->memory ? arena->memory + arena->used : NULL;
-  arena->used += (count + ALIGNMENT_FLOATS - 1) / ALIGNMENT_FLOATS * ALIGNMENT_FLOATS;
+  arena->used += roundup(count, (size_t)ALIGNMENT_FLOATS);
   return part;
 }
 
@@ -111,7 +109,7 @@ size_t cp_clean_lay_out(CpClean* plan, CpCleanDraft* draft, CpCleanEngine* engin
   size_t largest = 0;
   for (int grid = 0; grid < CP_N_GRIDS; ++grid) {
     spectra[grid] = cp_clean_spectrum_floats(engine->grids[grid]);
-    largest = spectra[grid] > largest ? spectra[grid] : largest;
+    largest = MAX(largest, spectra[grid]);
   }
   field->planes = take(&arena, cp_clean_area(field->pitch, n * field->rows));
   field->cross =
@@ -123,7 +121,7 @@ size_t cp_clean_lay_out(CpClean* plan, CpCleanDraft* draft, CpCleanEngine* engin
   plan->psf_spectrum = take(&arena, spectra[CP_GRID_WIDE]);
   plan->beam_spectrum = take(&arena, spectra[CP_GRID_WIDE]);
   draft->upload = take(
-      &arena, cp_clean_largest_upload(draft, cp_clean_area(draft->psf.width, draft->psf.height)));
+      &arena, MAX(cp_clean_beam_area(draft), cp_clean_area(draft->psf.width, draft->psf.height)));
   for (int i = 0; i < 2; ++i) {
     engine->scratch[i] = take(&arena, largest);
     plan->spectra[i] = take(&arena, largest);

@@ -26,7 +26,7 @@ static int32_t* row_tiles(const CpCleanCpu* cpu, int row) {
 CP_FORMULA int32_t largest(const int32_t* magnitudes, int count) {
   int32_t best = 0;
   for (int i = 0; i < count; ++i) {
-    best = cp_most(best, magnitudes[i]);
+    best = MAX(best, magnitudes[i]);
   }
   return best;
 }
@@ -36,7 +36,8 @@ CP_VECTORISED static void scan_row(const CpCleanCpu* cpu, int row, int left, int
   for (int tile = left / TILE; tile * TILE < right; ++tile) {
     int32_t best = 0;
     for (int x = 0; x < TILE; ++x) {
-      best = cp_most(best, cp_clean_magnitude(pixels[tile * TILE + x]));
+      const int32_t magnitude = cp_clean_magnitude(pixels[tile * TILE + x]);
+      best = MAX(best, magnitude);
     }
     row_tiles(cpu, row)[tile] = best;
   }
@@ -83,7 +84,7 @@ CP_VECTORISED static CpCleanKey best_of(const CpCleanCpu* cpu, const CpCleanShar
 
 /// The first of a share's rows that is not before `row`, as an index into the share.
 static int first_own(const CpCleanShare* share, int row) {
-  return (row - share->first + share->step - 1) / share->step;
+  return howmany(row - share->first, share->step);
 }
 
 CP_VECTORISED static void subtract(const CpCleanCpu* cpu, const CpCleanShare* share,
@@ -91,13 +92,13 @@ CP_VECTORISED static void subtract(const CpCleanCpu* cpu, const CpCleanShare* sh
   const CpCleanField* const field = &cpu->base.field;
   const int corner_x = peak.x - field->cross_x;
   const int corner_y = peak.y - field->cross_y;
-  const int left = cp_most(corner_x, 0);
-  const int right = cp_least(corner_x + field->cross_width, field->width);
-  const int bottom = cp_least(corner_y + field->cross_height, field->height);
+  const int left = MAX(corner_x, 0);
+  const int right = MIN(corner_x + field->cross_width, field->width);
+  const int bottom = MIN(corner_y + field->cross_height, field->height);
   for (int t = 0; t < field->n_scales; ++t) {
     const float amount = peak.value * field->steps[peak.scale][t];
     const int end = first_own(share, t * field->rows + bottom);
-    for (int own = first_own(share, t * field->rows + cp_most(corner_y, 0)); own < end; ++own) {
+    for (int own = first_own(share, t * field->rows + MAX(corner_y, 0)); own < end; ++own) {
       const int row = share->first + own * share->step;
       float* restrict const pixels = row_pixels(field, row) + left;
       const float* restrict const cross =
@@ -149,7 +150,7 @@ static CpCleanKey best_after(CpPieceWork* work, Round* round) {
   cp_share_work((size_t)round->n_shares, 1, work, round);
   CpCleanKey best = 0;
   for (int i = 0; i < round->n_shares; ++i) {
-    best = round->cpu->shares[i].best > best ? round->cpu->shares[i].best : best;
+    best = MAX(best, round->cpu->shares[i].best);
   }
   return best;
 }

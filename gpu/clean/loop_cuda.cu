@@ -253,26 +253,22 @@ static __global__ void add_to_model(const __grid_constant__ CpCleanField field,
   }
 }
 
-static int cover(int length, int step) {
-  return (length + step - 1) / step;
-}
-
 CpCleanTiling cp_clean_tiling(const CpCleanField* field, int n_multiprocessors) {
   CpCleanTiling tiling = {};
   tiling.n_blocks = min(n_multiprocessors, (int)CP_CLEAN_MAX_BLOCKS);
-  tiling.across = cover(field->width, TILE_WIDTH);
-  tiling.down = cover(field->height, TILE_HEIGHT);
-  tiling.span_x = min(cover(field->cross_width - 1, TILE_WIDTH) + 1, tiling.across);
-  tiling.span_y = min(cover(field->cross_height - 1, TILE_HEIGHT) + 1, tiling.down);
-  tiling.strips = cover(tiling.across, tiling.span_x);
-  tiling.strip_keys = cover(tiling.span_x * tiling.down, tiling.n_blocks);
+  tiling.across = howmany(field->width, TILE_WIDTH);
+  tiling.down = howmany(field->height, TILE_HEIGHT);
+  tiling.span_x = min(howmany(field->cross_width - 1, TILE_WIDTH) + 1, tiling.across);
+  tiling.span_y = min(howmany(field->cross_height - 1, TILE_HEIGHT) + 1, tiling.down);
+  tiling.strips = howmany(tiling.across, tiling.span_x);
+  tiling.strip_keys = howmany(tiling.span_x * tiling.down, tiling.n_blocks);
   tiling.n_keys = field->n_scales * tiling.strips * tiling.strip_keys;
   return tiling;
 }
 
 cudaError_t cp_clean_launch_scan(const CpCleanField* field, const CpCleanTiling* tiling,
                                  cudaStream_t stream) {
-  const dim3 blocks(cover(tiling->across, WARPS), tiling->down, field->n_scales);
+  const dim3 blocks(howmany(tiling->across, WARPS), tiling->down, field->n_scales);
   CP_CUDA_TRY(cudaMemsetAsync(tiling->keys, 0,
                               sizeof(CpCleanKey) * tiling->n_blocks * tiling->n_keys, stream));
   scan_tiles<<<blocks, THREADS, 0, stream>>>(*field, *tiling);
@@ -286,7 +282,7 @@ cudaError_t cp_clean_launch_loop(const CpCleanField* field, const CpCleanTiling*
   void* arguments[] = {(void*)field, (void*)tiling, (void*)stretch};
   CP_CUDA_TRY(cudaLaunchCooperativeKernel(loop, tiling->n_blocks, THREADS, arguments, 0, stream));
   if (stretch->limit) {
-    const dim3 blocks(cover(tiling->across, WARPS), tiling->down);
+    const dim3 blocks(howmany(tiling->across, WARPS), tiling->down);
     add_to_model<<<blocks, THREADS, 0, stream>>>(*field, tiling->board);
   }
   return cudaGetLastError();

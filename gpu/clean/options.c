@@ -3,8 +3,11 @@
 #include "gpu/clean/draft.h"
 #include "gpu/clean/shapes.h"
 
+// The scales that are chosen when none are given.
 enum {
-  DEFAULT_SCALES = 4
+  DEFAULT_SCALES = 4,
+  RADII_IN_IMAGE = 8, // At least, across its shorter side: a larger scale leaves a wide border
+  RADII_IN_PATCH = 4, // So that the patch holds a cross term of two such shapes
 };
 
 CpCleanOptions cp_clean_defaults(void) {
@@ -65,8 +68,8 @@ void cp_clean_choose_scales(CpClean* plan) {
     info->n_scales = options->n_scales;
     return;
   }
-  const double room = fmin(fmin((double)options->width, (double)options->height) / 8,
-                           options->patch ? options->patch / 4.0 : INFINITY);
+  const double room = fmin((double)MIN(options->width, options->height) / RADII_IN_IMAGE,
+                           options->patch ? (double)options->patch / RADII_IN_PATCH : INFINITY);
   double radius = fmax(2, round(2 * sqrt(info->beam.major * info->beam.minor)));
   for (info->n_scales = 1;
        info->n_scales < DEFAULT_SCALES && radius <= fmin(room, CP_CLEAN_MAX_RADIUS);) {

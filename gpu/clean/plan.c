@@ -1,5 +1,6 @@
 // Makes a plan from options and a PSF, on the device that suits it.
 #include "base/error.h"
+#include "base/gpu_start.h"
 #include "gpu/clean/draft.h"
 #include "gpu/clean/psf.h"
 #include "gpu/clean/shapes.h"
@@ -7,19 +8,20 @@
 
 #include <stdlib.h>
 
-/// In pixels changed: what a CPU core does while CUDA and cuFFT start, and the cost of a run's
-/// transforms for each pixel of the wide grid.
-#define GPU_START_WORK 4e9
-#define TRANSFORM_WORK 150
+// For choosing a device. Work is counted in pixels that the loop changes.
+#define CPU_WORK_PER_S 6e9
+#define TRANSFORM_WORK 150    // Of a whole run, for each pixel of the wide grid
+#define USUAL_ITERATIONS 2000 // Most runs end before their limit
 
-enum {
-  USUAL_ITERATIONS = 2000
-};
+/// NULL if there is no such GPU.
+static const CpCleanBackEnd* back_end_of(CpDevice device, CpError* error) {
+  return device.kind == CP_DEVICE_GPU ? cp_module_find(device.index, "cp_cuda_clean", error)
+                                      : &cp_cpu_clean;
+}
 
 static CpStatus open_on(CpClean* plan, CpCleanDraft* draft, CpDevice device, CpError* error) {
   plan->info.device = device;
-  plan->back = device.kind == CP_DEVICE_GPU ? cp_module_find(device.index, "cp_cuda_clean", error)
-                                            : &cp_cpu_clean;
+  plan->back = back_end_of(device, error);
   if (!plan->back) {
     return CP_ERR_DEVICE;
   }
@@ -39,19 +41,17 @@ static CpStatus open_engine(CpClean* plan, CpCleanDraft* draft, CpError* error) 
   }
   const double work =
       cp_clean_iteration_work(&draft->sizes.field) *
-          cp_least(plan->options.iterations, USUAL_ITERATIONS) +
+          MIN(plan->options.iterations, USUAL_ITERATIONS) +
       TRANSFORM_WORK * (double)cp_clean_spectrum_floats(draft->sizes.grids[CP_GRID_WIDE]);
-  if (work > GPU_START_WORK && open_on(plan, draft, (CpDevice){CP_DEVICE_GPU, 0}, NULL) == CP_OK) {
+  if (work / CPU_WORK_PER_S > CP_GPU_START_S &&
+      open_on(plan, draft, (CpDevice){CP_DEVICE_GPU, 0}, NULL) == CP_OK) {
     return CP_OK;
   }
   return open_on(plan, draft, (CpDevice){CP_DEVICE_CPU, 0}, error);
 }
 
 static CpStatus fetch_psf(const CpCleanOptions* options, float* pixels, CpError* error) {
-  const CpCleanBackEnd* const back =
-      options->device.kind == CP_DEVICE_GPU
-          ? cp_module_find(options->device.index, "cp_cuda_clean", error)
-          : &cp_cpu_clean;
+  const CpCleanBackEnd* const back = back_end_of(options->device, error);
   return back ? back->fetch(options->device.index, pixels, options->psf,
                             options->psf_width * options->psf_height * sizeof *pixels, error)
               : CP_ERR_DEVICE;

@@ -25,7 +25,7 @@ struct CpClean {
   float* spectra[2];                         ///< For passing use, on any grid
 
   CpCleanPeak peaks[CP_CLEAN_MAX_STRETCH];
-  float samples[CP_CLEAN_NOISE_SAMPLES];
+  float samples[2][CP_CLEAN_NOISE_SAMPLES]; ///< Of the dirty image and of the residual
 };
 
 static inline size_t cp_clean_pixels(const CpClean* plan) {

@@ -8,7 +8,8 @@ CP_VECTORISED static float largest_in_row(const CpCleanSource* psf, int y, int l
   int32_t largest = 0;
   for (int x = left; x < right; ++x) {
     const int32_t bits = cp_bits(row[x]) & INT32_MAX;
-    largest = cp_most(largest, bits < cp_bits(INFINITY) ? bits : 0);
+    const int32_t magnitude = bits < cp_bits(INFINITY) ? bits : 0;
+    largest = MAX(largest, magnitude);
   }
   return cp_from_bits(largest);
 }
@@ -47,8 +48,8 @@ float cp_clean_psf_beyond(const CpCleanSource* psf, int patch) {
   for (int y = 0; y < psf->height; ++y) {
     const int left = abs(y - psf->origin_y) > reach ? psf->width : psf->origin_x - reach;
     largest = cp_max(largest, largest_in_row(psf, y, 0, left));
-    largest = cp_max(largest,
-                     largest_in_row(psf, y, cp_most(left, psf->origin_x + reach + 1), psf->width));
+    largest =
+        cp_max(largest, largest_in_row(psf, y, MAX(left, psf->origin_x + reach + 1), psf->width));
   }
   return largest;
 }

@@ -1,14 +1,12 @@
 // A run is a series of cycles. Each smooths the residual into planes, loops on those, and then
 // makes the residual afresh from the model and the whole PSF.
 #include "base/error.h"
-#include "gpu/clean/plan.h"
+#include "gpu/clean/noise.h"
 
 #include <float.h>
-#include <stdlib.h>
 
 #define ROUNDING 1e-6F     // Of the first peak: what float32 transforms cannot resolve
 #define NOISE_MARGIN 1.1F  // Cleaning lowers the noise a little, and that must not prolong it
-#define MAD_TO_SD 1.4826F  // For a Gaussian
 #define STRETCH_WORK 1.1e9 // Pixels changed in one kernel: under 0.2 s even on a small GPU
 
 /// What is carried from cycle to cycle.
@@ -101,52 +99,13 @@ static void make_residual(const CpClean* plan, CpCleanResult* result) {
   ++result->cycles;
 }
 
-static int compare(const void* a, const void* b) {
-  return (*(const float*)a > *(const float*)b) - (*(const float*)a < *(const float*)b);
-}
-
-static float median(float* values, size_t count) {
-  qsort(values, count, sizeof *values, compare);
-  return count ? values[count / 2] : 0;
-}
-
-static bool share_a_factor(size_t a, size_t b) {
-  while (b) {
-    const size_t rest = a % b;
-    a = b, b = rest;
-  }
-  return a > 1;
-}
-
-/// From the median absolute deviation of pixels all over the residual, which sources hardly move.
-static float measure_noise(CpClean* plan) {
-  size_t stride = cp_clean_pixels(plan) / CP_CLEAN_NOISE_SAMPLES + 1;
-  while (share_a_factor(stride, plan->options.width)) { // Or some columns would never be seen
-    ++stride;
-  }
-  const size_t taken = (cp_clean_pixels(plan) + stride - 1) / stride;
-  float* const samples = plan->samples;
-  plan->back->copy(plan->engine, samples, plan->residual, taken, stride);
-  (void)plan->back->wait(plan->engine, NULL); // The run's last wait reports any failure
-  size_t count = 0;
-  for (size_t i = 0; i < taken; ++i) {
-    samples[count] = samples[i];
-    count += isfinite(samples[i]) != 0;
-  }
-  const float middle = median(samples, count);
-  for (size_t i = 0; i < count; ++i) {
-    samples[i] = fabsf(samples[i] - middle);
-  }
-  return MAD_TO_SD * median(samples, count);
-}
-
 /// Loops in short stretches, between which a display gets its GPU back and progress is told.
 static void loop(CpClean* plan, CpCleanStretch* stretch, CpCleanResult* result) {
   const CpCleanField* const field = &plan->engine->field;
   const int most =
       (int)fmin(1 + STRETCH_WORK / cp_clean_iteration_work(field), CP_CLEAN_MAX_STRETCH);
   do {
-    stretch->limit = cp_least(most, plan->options.iterations - result->iterations);
+    stretch->limit = MIN(most, plan->options.iterations - result->iterations);
     stretch->count = 0;
     plan->back->iterate(plan->engine, stretch, plan->peaks);
     for (int i = 0; i < stretch->count; ++i) {
@@ -185,7 +144,7 @@ static bool run_cycle(CpClean* plan, Run* run) {
   if (peak <= run->threshold) {
     return end_with(run, CP_CLEAN_THRESHOLD);
   }
-  const float noise = options->sigmas > 0 ? (float)options->sigmas * measure_noise(plan) : 0;
+  const float noise = options->sigmas > 0 ? (float)options->sigmas * cp_clean_noise(plan) : 0;
   if (peak <= noise * (run->reached_noise ? NOISE_MARGIN : 1)) {
     return end_with(run, CP_CLEAN_NOISE);
   }

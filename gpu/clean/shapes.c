@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
-#define LOBE_LEVEL 0.35  // The main lobe is the part above this, around the peak
-#define LEAST_LEVEL 1e-3 // Stands in for a neighbour of the peak that has no logarithm
+#define LOBE_LEVEL 0.35      // The main lobe is the part above this, around the peak
+#define LEAST_LEVEL 1e-3     // Stands in for a neighbour of the peak that has no logarithm
+#define LEAST_ROUNDNESS 1e-4 // The squared ratio of the axes, below which a lobe is a ridge
 #define FOUR_LN_2 (4 * M_LN2)
 
 /// Schwab's rational approximation to the prolate spheroidal function, for a squared radius < 1.
@@ -115,7 +116,7 @@ CpCleanBeam cp_clean_beam_fit(const CpCleanSource* psf) {
   solve(&fit, k);
   const double mean = (k[0] + k[2]) / 2;
   const double spread = hypot(k[0] - k[2], k[1]) / 2;
-  if (mean - spread > 1e-4 * mean) {
+  if (mean - spread > LEAST_ROUNDNESS * mean) {
     return (CpCleanBeam){sqrt(FOUR_LN_2 / (mean - spread)), sqrt(FOUR_LN_2 / (mean + spread)),
                          atan2(-k[1], k[2] - k[0]) / 2};
   }

@@ -14,16 +14,14 @@ static CpStatus transform_shapes(CpClean* plan, const CpCleanDraft* draft, doubl
                                  CpError* error) {
   const CpCleanBackEnd* const back = plan->back;
   CpCleanEngine* const engine = plan->engine;
-  float* const drawing =
-      malloc(cp_clean_largest_upload(
-                 draft, cp_clean_area(2 * CP_CLEAN_MAX_RADIUS, 2 * CP_CLEAN_MAX_RADIUS)) *
-             sizeof *drawing);
+  const size_t shape_area = cp_clean_area(2 * CP_CLEAN_MAX_RADIUS, 2 * CP_CLEAN_MAX_RADIUS);
+  float* const drawing = malloc(MAX(cp_clean_beam_area(draft), shape_area) * sizeof *drawing);
   if (!drawing) {
     return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the restoring beam");
   }
   const CpCleanSource beam = cp_clean_centred(draft->upload, draft->beam_x, draft->beam_y);
   cp_clean_beam_draw(plan->info.beam, draft->beam_x, draft->beam_y, drawing);
-  back->copy(engine, draft->upload, drawing, cp_clean_area(beam.width, beam.height), 1);
+  back->copy(engine, draft->upload, drawing, cp_clean_beam_area(draft), 1);
   back->transform(engine, CP_GRID_WIDE, &beam, plan->beam_spectrum);
   CpStatus status = back->wait(engine, error);
   for (int s = 0; s < engine->field.n_scales && status == CP_OK; ++s) {

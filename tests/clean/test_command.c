@@ -46,13 +46,6 @@ static int set_up(void** state) {
   return 0;
 }
 
-static void assert_runs(const char* arguments, const char* message) {
-  const CpRun run = cp_run(arguments);
-  CP_ASSERT_CONTAINS(run.err, message);
-  assert_int_equal(run.status, 0);
-  assert_string_equal(run.out, "");
-}
-
 static float at_source(const char* path) {
   CpArrayFile* const file = cp_open_array(path, strstr(path, ".img") ? "40x48" : NULL);
   float value = NAN;
@@ -63,29 +56,33 @@ static float at_source(const char* path) {
 
 static void writes_three_images_in_the_dirty_format(void** state) {
   (void)state;
-  assert_runs("clean dirty.npy psf.fits a --scales 0 --gain 0.5 --iterations 2",
-              "2 iterations on the CPU reached the limit");
+  cp_assert_runs("clean dirty.npy psf.fits a --scales 0 --gain 0.5 --iterations 2",
+                 "2 iterations on the CPU reached the limit");
   CP_ASSERT_NEAR(at_source("a-model.npy"), 2.25, 1e-5);
   CP_ASSERT_NEAR(at_source("a-residual.npy"), 0.75, 1e-5);
   CP_ASSERT_NEAR(at_source("a-restored.npy"), 3, 1e-4);
+  cp_assert_runs("clean dirty.npy psf.npy ./", "flux 3");
+  CP_ASSERT_NEAR(at_source("restored.npy"), 3, 1e-3);
 }
 
 static void a_picture_s_results_keep_their_values(void** state) {
   (void)state;
-  assert_runs("clean dirty.png psf.npy p --scales 0 --gain 0.25 --iterations 1", "1 iteration");
+  cp_assert_runs("clean dirty.png psf.npy p --scales 0 --gain 0.25 --iterations 1", "1 iteration");
   CP_ASSERT_NEAR(at_source("p-model.npy") / at_source("dirty.png"), 0.25, 1e-6);
 }
 
 static void raw_files_are_read_and_the_threshold_holds(void** state) {
   (void)state;
-  assert_runs("clean dirty.img psf.img b --shape 40x48 --threshold 0.03", "reached the threshold");
+  cp_assert_runs("clean dirty.img psf.img b --shape 40x48 --threshold 0.03",
+                 "reached the threshold");
   CP_ASSERT_NEAR(at_source("b-residual.img"), 0.0285, 0.0015);
 }
 
 static void the_mask_and_the_patch_apply(void** state) {
   (void)state;
-  assert_runs("clean dirty.npy psf.npy c --scales 4 --mask mask.npy", "no room");
-  assert_runs("clean dirty.npy psf.npy c --scales 0,4 --mask mask.npy --patch 9", "0 of scale 4");
+  cp_assert_runs("clean dirty.npy psf.npy c --scales 4 --mask mask.npy", "no room");
+  cp_assert_runs("clean dirty.npy psf.npy c --scales 0,4 --mask mask.npy --patch 9",
+                 "0 of scale 4");
   CP_ASSERT_NEAR(at_source("c-model.npy"), 3, 1e-4);
 }
 
@@ -95,7 +92,7 @@ static bool has_card(const CpFitsHeader* header, const char* start) {
 
 static void fits_keeps_its_coordinates_and_gains_the_beam(void** state) {
   (void)state;
-  assert_runs("clean dirty.fits psf.fits d", "flux 3");
+  cp_assert_runs("clean dirty.fits psf.fits d", "flux 3");
   const char* const paths[] = {"d-model.fits", "d-residual.fits", "d-restored.fits"};
   for (size_t i = 0; i < CP_COUNT(paths); ++i) {
     CpArrayFile* const file = cp_open_array(paths[i], NULL);

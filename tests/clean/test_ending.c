@@ -21,7 +21,9 @@ static void noise_alone_or_nothing_ends_promptly(void** state) {
   assert_true(cp_image_flux_near(c.restored, 0, 0, INFINITY) == 0);
   cp_image_add_noise(c.dirty, 1);
   const CpImage white = c.dirty;
-  const CpImage noises[] = {white, cp_keep(cp_sky_convolve(white, cp_shape_image(4)))};
+  const CpImage padded = cp_keep(cp_image(256, 256));
+  memcpy(padded.pixels, white.pixels, cp_image_count(white) / 3 * sizeof(float));
+  const CpImage noises[] = {white, padded, cp_keep(cp_sky_convolve(white, cp_shape_image(4)))};
   for (size_t i = 0; i < CP_COUNT(noises); ++i) {
     c.dirty = noises[i];
     cp_case_clean(&c);

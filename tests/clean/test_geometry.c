@@ -87,8 +87,8 @@ static void the_first_of_equal_magnitudes_wins_though_negative(void** state) {
 
 static void a_long_image_is_cleaned_over_several_stretches(void** state) {
   (void)state;
-  const CpImage sky =
-      cp_keep(cp_image(30000, 9)); // At nine scales, more tiles than shared memory holds
+  // At nine scales, a GPU has more tiles than its shared memory holds.
+  const CpImage sky = cp_keep(cp_image(30000, 9));
   for (int x = 5; x < sky.width; x += 100) {
     *cp_pixel(sky, x, 4) = 1;
   }
