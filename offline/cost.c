@@ -1,5 +1,6 @@
 #include "offline/cost.h"
 
+#include "base/gpu_start.h"
 #include "offline/replay.h"
 
 #include <math.h>
@@ -9,8 +10,6 @@ static const double CPU_S = 3.5e-3;
 static const double CPU_S_PER_NOTE = 1e-7; // Searching the scores
 static const double GPU_THREAD_S = 0.8e-3; // In each thread that feeds it
 static const double GPU_SHARED_S = 0.1e-3; // When it has all the threads that it can use
-// Starting CUDA takes 0.4 s, and a near thing is not worth a gigabyte of its libraries.
-static const double GPU_START_S = 0.65;
 
 // Upper bounds for both methods.
 enum {
@@ -53,5 +52,5 @@ CpDeviceKind cp_workload_device(const CpWorkload* workload, size_t n_cores) {
   const double thread_audio_s =
       fmax(workload->longest_audio_s, workload->audio_s / (double)n_cores);
   const double gpu_s = fmax(thread_audio_s * GPU_THREAD_S, workload->audio_s * GPU_SHARED_S);
-  return GPU_START_S + gpu_s < cpu_s ? CP_DEVICE_GPU : CP_DEVICE_CPU;
+  return CP_GPU_START_S + gpu_s < cpu_s ? CP_DEVICE_GPU : CP_DEVICE_CPU;
 }

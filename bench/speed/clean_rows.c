@@ -9,6 +9,7 @@ enum {
   N_RUNS = 5,
   N_SOURCES = 400,
   N_CHECKED = 8,
+  CHECKED_GAP = 37, // Pixels, so that those checked are not all neighbours
 };
 
 typedef struct {
@@ -76,7 +77,8 @@ static bool adds_up(const CpBench* bench, const Trial* trial, CpImage dirty, CpI
   cp_device_copy(bench, model.pixels, trial->images.model, count * sizeof(float));
   int checked = 0;
   bool is_right = true;
-  for (size_t i = 0; i < count && checked < N_CHECKED; i += model.pixels[i] != 0 ? 37 : 1) {
+  for (size_t i = 0; i < count && checked < N_CHECKED;
+       i += model.pixels[i] != 0 ? CHECKED_GAP : 1) {
     if (model.pixels[i] != 0) {
       float residual = 0;
       cp_device_copy(bench, &residual, trial->images.residual + i, sizeof residual);
@@ -101,11 +103,11 @@ static bool agrees_with_cpu(const CpCleanOptions* options, CpImage dirty, double
 static bool measure(const CpBench* bench, const char* name, int width, int height, int patch) {
   const CpImage psf = cp_sky_psf(width, height, 1);
   const CpImage dirty = make_dirty(width, height, psf);
-  const CpCleanOptions options = {(size_t)width,
-                                  (size_t)height,
-                                  psf.pixels,
-                                  (size_t)width,
-                                  (size_t)height,
+  const CpCleanOptions options = {.width = (size_t)width,
+                                  .height = (size_t)height,
+                                  .psf = psf.pixels,
+                                  .psf_width = (size_t)width,
+                                  .psf_height = (size_t)height,
                                   .scales = {0, 2, 4, 8, 16},
                                   .n_scales = 5,
                                   .bias = 0.6,

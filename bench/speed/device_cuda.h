@@ -14,4 +14,9 @@ void cp_card_time(CpWork* work, void* context, size_t n_runs, double* times_ms);
 
 CP_END_DECLS
 
+#ifdef __CUDACC__
+/// Ends the program on an error.
+void cp_card_require(cudaError_t result);
+#endif
+
 #endif

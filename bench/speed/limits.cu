@@ -1,10 +1,6 @@
 // What the card can do at best, against which the other rows are read.
+#include "bench/speed/device_cuda.h"
 #include "bench/speed/measure.h"
-#include "bench/speed/rows.h"
-
-#include <cuda_runtime.h>
-#include <err.h>
-#include <stdlib.h>
 
 enum {
   THREADS = 512,
@@ -12,12 +8,6 @@ enum {
   TRANSFERS = 11,
   ROUND_TRIPS = 2001,
 };
-
-static void require(cudaError_t result) {
-  if (result != cudaSuccess) {
-    errx(EXIT_FAILURE, "cannot measure the card's limits: %s", cudaGetErrorString(result));
-  }
-}
 
 static __device__ size_t first_index() {
   return (size_t)blockIdx.x * blockDim.x + threadIdx.x;
@@ -47,54 +37,46 @@ static __global__ void read_all(const uint4* __restrict__ words, size_t count, u
 static __global__ void do_nothing() {
 }
 
-// The median rate of a transfer, timed on the device.
-template <typename Transfer> static double gb_per_s(size_t bytes, Transfer transfer) {
-  cudaEvent_t start, end;
-  require(cudaEventCreate(&start));
-  require(cudaEventCreate(&end));
-  double rates[TRANSFERS];
-  for (double& rate : rates) {
-    require(transfer()); // Keeps the card busy while the timed one is queued
-    require(cudaEventRecord(start));
-    require(transfer());
-    require(cudaEventRecord(end));
-    require(cudaEventSynchronize(end));
-    float ms = 0;
-    require(cudaEventElapsedTime(&ms, start, end));
-    rate = 1e-6 * (double)bytes / ms;
-  }
-  require(cudaEventDestroy(start));
-  require(cudaEventDestroy(end));
-  return cp_quantile(rates, TRANSFERS, 0.5);
+// The median rate of a transfer that is queued on a stream.
+template <typename Transfer>
+static double gb_per_s(const CpBench* bench, size_t bytes, Transfer transfer) {
+  const auto queue = [](void* context, void* stream) {
+    cp_card_require((*(Transfer*)context)((cudaStream_t)stream));
+  };
+  return 1e-6 * (double)bytes / cp_device_time_ms(bench, queue, &transfer, TRANSFERS);
 }
 
-static void print_bandwidths(size_t bytes, int n_processors) {
+static void print_bandwidths(const CpBench* bench, size_t bytes, int n_processors) {
   const size_t count = bytes / sizeof(uint4);
   const size_t host_bytes = bytes / 16;
   const int n_blocks = BLOCKS_PER_PROCESSOR * n_processors;
   uint4* source = nullptr;
   unsigned* target = nullptr;
   void* host = nullptr;
-  require(cudaMalloc(&source, bytes));
-  require(cudaMalloc(&target, bytes));
-  require(cudaMallocHost(&host, host_bytes));
+  cp_card_require(cudaMalloc(&source, bytes));
+  cp_card_require(cudaMalloc(&target, bytes));
+  cp_card_require(cudaMallocHost(&host, host_bytes));
   fill<<<n_blocks, THREADS>>>(source, count);
-  require(cudaGetLastError());
-  require(cudaMemcpy(host, source, host_bytes, cudaMemcpyDeviceToHost));
+  cp_card_require(cudaGetLastError());
+  cp_card_require(cudaMemcpy(host, source, host_bytes, cudaMemcpyDeviceToHost));
 
-  const auto read = [&] {
-    read_all<<<n_blocks, THREADS>>>(source, count, target);
+  const auto read = [&](cudaStream_t stream) {
+    read_all<<<n_blocks, THREADS, 0, stream>>>(source, count, target);
     return cudaGetLastError();
   };
-  const auto copy = [&] { return cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault); };
-  const auto upload = [&] { return cudaMemcpyAsync(target, host, host_bytes, cudaMemcpyDefault); };
-  cp_print_row(gb_per_s(bytes, read), "limit_read_gb_s");
-  cp_print_row(gb_per_s(2 * bytes, copy), "limit_copy_gb_s"); // Bytes read and bytes written
-  cp_print_row(gb_per_s(host_bytes, upload), "limit_upload_gb_s");
+  const auto copy = [&](cudaStream_t stream) {
+    return cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream);
+  };
+  const auto upload = [&](cudaStream_t stream) {
+    return cudaMemcpyAsync(target, host, host_bytes, cudaMemcpyDefault, stream);
+  };
+  cp_print_row(gb_per_s(bench, bytes, read), "limit_read_gb_s");
+  cp_print_row(gb_per_s(bench, 2 * bytes, copy), "limit_copy_gb_s"); // Bytes read and bytes written
+  cp_print_row(gb_per_s(bench, host_bytes, upload), "limit_upload_gb_s");
 
-  require(cudaFree(source));
-  require(cudaFree(target));
-  require(cudaFreeHost(host));
+  cp_card_require(cudaFree(source));
+  cp_card_require(cudaFree(target));
+  cp_card_require(cudaFreeHost(host));
 }
 
 static void print_round_trip() {
@@ -102,9 +84,9 @@ static void print_round_trip() {
   for (double& time_us : times_us) {
     const double start_s = cp_now_s();
     do_nothing<<<1, 1>>>();
-    require(cudaStreamSynchronize(nullptr));
+    cp_card_require(cudaStreamSynchronize(nullptr));
     time_us = 1e6 * (cp_now_s() - start_s);
-    require(cudaGetLastError());
+    cp_card_require(cudaGetLastError());
   }
   cp_print_row(cp_quantile(times_us, ROUND_TRIPS, 0.5), "limit_round_trip_us");
 }
@@ -114,10 +96,10 @@ bool cp_bench_limits(const CpBench* bench) {
     return true;
   }
   int n_processors = 0;
-  require(cudaSetDevice(bench->device.index));
-  require(
+  cp_card_require(cudaSetDevice(bench->device.index));
+  cp_card_require(
       cudaDeviceGetAttribute(&n_processors, cudaDevAttrMultiProcessorCount, bench->device.index));
-  print_bandwidths(bench->small ? 1 << 20 : 1 << 30, n_processors);
+  print_bandwidths(bench, bench->small ? 1 << 20 : 1 << 30, n_processors);
   print_round_trip();
   return true;
 }

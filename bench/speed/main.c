@@ -29,7 +29,7 @@ static const struct {
     {"replay_hour_ms", cp_bench_replay, "twelve 5-minute recordings at once"},
     {"stats", cp_bench_stats, "statistics, plain and clipped, of large and awkward arrays"},
     {"haar", cp_bench_haar, "the Haar transform of large, small and awkward arrays"},
-    {"clean", cp_bench_clean, "multi-scale CLEAN at 3072 by 3072, and at an awkward size"},
+    {"clean", cp_bench_clean, "multi-scale CLEAN at 3072 by 3072, and at awkward sizes"},
     {"spectrogram", cp_bench_spectrogram, "an hour at 48 kHz, a small graph, and awkward sizes"},
 };
 

@@ -1,27 +1,13 @@
 #include "bench/speed/measure.h"
 
+#include "collaparte/cores.h"
 #include "tests/support/require.h"
 
-#include <errno.h>
 #include <math.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <time.h>
-
-double cp_now_s(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-void cp_sleep_until(double time_s) {
-  const struct timespec time = {(time_t)time_s, (long)(fmod(time_s, 1) * 1e9)};
-  while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, NULL) == EINTR) {
-  }
-}
 
 static int compare_values(const void* first, const void* second) {
   const double a = *(const double*)first;
@@ -58,14 +44,9 @@ static void* work(void* argument) {
   return NULL;
 }
 
-static size_t count_cores(void) {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
-}
-
 void cp_run_jobs(CpJob* job, void* context, size_t n_jobs, size_t n_threads) {
   Queue queue = {job, context, n_jobs, 0};
-  n_threads = n_threads ? n_threads : count_cores();
+  n_threads = n_threads ? n_threads : cp_core_count();
   pthread_t* const threads = cp_allocate(n_threads, sizeof *threads);
   for (size_t i = 0; i < n_threads; ++i) {
     cp_require(pthread_create(&threads[i], NULL, work, &queue) == 0, "cannot start a thread");

@@ -2,15 +2,12 @@
 #ifndef COLLAPARTE_BENCH_SPEED_MEASURE_H
 #define COLLAPARTE_BENCH_SPEED_MEASURE_H
 
+#include "base/monotonic.h"
 #include "collaparte/status.h"
 
 #include <stddef.h>
 
 CP_BEGIN_DECLS
-
-/// The monotonic clock.
-double cp_now_s(void);
-void cp_sleep_until(double time_s);
 
 /// Sorts the values, and gives the least that `share` of them do not exceed.
 double cp_quantile(double* values, size_t count, double share);
