@@ -105,8 +105,12 @@ void cp_osc_send_cue(CpOsc* osc, const CpCueEvent* cue) {
   }
 }
 
+bool cp_osc_steers(const CpOsc* osc) {
+  return osc->style == CP_OSC_MUSESCORE;
+}
+
 void cp_osc_send_phase(CpOsc* osc, const CpPhase* phase, double seconds) {
-  if (osc->style != CP_OSC_MUSESCORE) {
+  if (!cp_osc_steers(osc)) {
     return;
   }
   const CpMuseScoreOrders before = osc->musescore.orders;

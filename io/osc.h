@@ -36,6 +36,9 @@ void cp_osc_send_event(CpOsc* osc, const CpClockEvent* event);
 /// Sends a cue of a CpCueSheet that has fired, in either style. It ignores a MIDI cue.
 void cp_osc_send_cue(CpOsc* osc, const CpCueEvent* cue);
 
+/// Whether it has any use for phases.
+bool cp_osc_steers(const CpOsc* osc);
+
 /// Call about once a hop, with the conductor's phase at a time. It steers MuseScore.
 void cp_osc_send_phase(CpOsc* osc, const CpPhase* phase, double seconds);
 

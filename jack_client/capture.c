@@ -1,5 +1,7 @@
 #include "jack_client/capture.h"
 
+#include <sys/param.h>
+
 enum {
   MIN_PERIOD_FRAMES = 16,
 };
@@ -15,12 +17,13 @@ void cp_capture_clear(CpCapture* capture) {
   cp_ring_clear(&capture->periods);
 }
 
-void cp_capture_write(CpCapture* capture, const CpPeriod* period, const float* samples) {
+bool cp_capture_write(CpCapture* capture, const CpPeriod* period, const float* samples) {
   // The samples go first, so that they are there when the reader sees their period.
   if (cp_ring_space(&capture->periods) > 0 &&
       cp_ring_write(&capture->samples, samples, period->n_frames)) {
     cp_ring_write(&capture->periods, period, 1);
   }
+  return period->frame + period->n_frames >= capture->due_frame;
 }
 
 static bool open_period(CpCapture* capture) {
@@ -37,6 +40,7 @@ const float* cp_capture_read(CpCapture* capture, size_t n_frames, uint64_t* n_lo
   *n_lost = 0;
   while (capture->n_gathered < n_frames) {
     if (unread->n_frames == 0 && !open_period(capture)) {
+      capture->due_frame = capture->hop_frame + n_frames;
       return NULL;
     }
     if (unread->frame != capture->hop_frame + capture->n_gathered) {
@@ -45,9 +49,8 @@ const float* cp_capture_read(CpCapture* capture, size_t n_frames, uint64_t* n_lo
       capture->n_gathered = 0;
       return NULL;
     }
-    const size_t wanted = n_frames - capture->n_gathered;
     const size_t count = cp_ring_read(&capture->samples, capture->hop + capture->n_gathered,
-                                      wanted < unread->n_frames ? wanted : unread->n_frames);
+                                      MIN(n_frames - capture->n_gathered, unread->n_frames));
     capture->n_gathered += count;
     unread->frame += count;
     unread->n_frames -= count;

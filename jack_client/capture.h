@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
   CpRing samples;
   CpRing periods;
+  _Atomic uint64_t due_frame; ///< The end of the hop that the reader waits for
 
   // The reader's.
   CpPeriod unread;    ///< What is left of the period being read
@@ -29,8 +30,9 @@ typedef struct {
 bool cp_capture_init(CpCapture* capture, size_t n_frames);
 void cp_capture_clear(CpCapture* capture);
 
-/// Adds a period, or drops it if there is no room. Real-time safe.
-void cp_capture_write(CpCapture* capture, const CpPeriod* period, const float* samples);
+/// Adds a period, or drops it if there is no room. Returns whether the reader now has work.
+/// Real-time safe.
+bool cp_capture_write(CpCapture* capture, const CpPeriod* period, const float* samples);
 
 /// Gathers the next `n_frames` and returns them, or returns NULL if they have not all come yet.
 /// At a gap it returns NULL at once and sets `n_lost`, which counts the broken hop too.

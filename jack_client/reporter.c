@@ -73,7 +73,7 @@ void cp_reporter_add_cue(CpReporter* reporter, const CpCueEvent* cue) {
 }
 
 void cp_reporter_add_phase(CpReporter* reporter, CpPhase phase, uint64_t frame) {
-  if (frame >= reporter->next_phase_frame) {
+  if (cp_osc_steers(reporter->osc) && frame >= reporter->next_phase_frame) {
     reporter->next_phase_frame = frame + (uint64_t)(reporter->sample_rate / PHASES_PER_S);
     cp_ring_write(&reporter->phases, &(TimedPhase){phase, frame}, 1);
     cp_service_wake(&reporter->service);

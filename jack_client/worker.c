@@ -140,8 +140,9 @@ void cp_worker_stop(CpWorker* worker) {
 }
 
 void cp_worker_add_audio(CpWorker* worker, const CpPeriod* period, const float* samples) {
-  cp_capture_write(&worker->capture, period, samples);
-  cp_service_wake(&worker->service);
+  if (cp_capture_write(&worker->capture, period, samples)) {
+    cp_service_wake(&worker->service);
+  }
 }
 
 void cp_worker_add_order(CpWorker* worker, const CpIncident* order) {

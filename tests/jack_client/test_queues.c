@@ -57,12 +57,12 @@ static void ring_keeps_order_between_threads_as_its_counts_wrap(void** state) {
 }
 
 /// Writes a period of 64 samples, each of which is its own frame number, as the phase is.
-static void write_period(CpCapture* capture, uint64_t frame) {
+static bool write_period(CpCapture* capture, uint64_t frame) {
   float samples[64];
   for (size_t i = 0; i < 64; ++i) {
     samples[i] = (float)(frame + i);
   }
-  cp_capture_write(
+  return cp_capture_write(
       capture, &(CpPeriod){frame, 64, {.rolling = true, .quarter = (double)frame + 64}}, samples);
 }
 
@@ -97,6 +97,20 @@ static void capture_accounts_for_every_frame_when_it_overflows(void** state) {
   expect_no_hop(&capture, 0);
   write_period(&capture, 704);
   expect_hop(&capture, 640);
+  cp_capture_clear(&capture);
+}
+
+static void capture_wakes_its_reader_only_for_a_whole_hop(void** state) {
+  (void)state;
+  CpCapture capture;
+  assert_true(cp_capture_init(&capture, 256));
+  expect_no_hop(&capture, 0);
+  assert_false(write_period(&capture, 0));
+  assert_true(write_period(&capture, 64));
+  expect_hop(&capture, 0);
+  expect_no_hop(&capture, 0);
+  assert_false(write_period(&capture, 128));
+  assert_true(write_period(&capture, 192));
   cp_capture_clear(&capture);
 }
 
@@ -142,6 +156,7 @@ int main(void) {
       cmocka_unit_test(ring_writes_all_or_nothing),
       cmocka_unit_test(ring_keeps_order_between_threads_as_its_counts_wrap),
       cmocka_unit_test(capture_accounts_for_every_frame_when_it_overflows),
+      cmocka_unit_test(capture_wakes_its_reader_only_for_a_whole_hop),
       cmocka_unit_test(worker_tells_the_follower_of_lost_time),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
