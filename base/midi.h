@@ -1,4 +1,4 @@
-// MIDI's channel messages. The kinds that a score keeps are in collaparte/score.h.
+// MIDI's messages. The kinds that a score keeps are in collaparte/score.h.
 #ifndef COLLAPARTE_BASE_MIDI_H
 #define COLLAPARTE_BASE_MIDI_H
 
@@ -11,6 +11,11 @@ enum {
   CP_MIDI_NOTE_OFF = 0x80,
   CP_MIDI_NOTE_ON = 0x90,
   CP_MIDI_PRESSURE = 0xD0, ///< Of a whole channel
+  CP_MIDI_SONG_POSITION = 0xF2,
+  CP_MIDI_TICK = 0xF8,
+  CP_MIDI_START = 0xFA,
+  CP_MIDI_CONTINUE = 0xFB,
+  CP_MIDI_STOP = 0xFC,
 };
 
 static inline int cp_midi_kind(const uint8_t* midi) {

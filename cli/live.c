@@ -136,21 +136,17 @@ static void introduce(const Show* show) {
   const CpOptions* const options = show->options;
   const char* const name = options->client_name;
   if (!show->recording && options->connect.count == 0) {
-    fprintf(stderr, "collaparte: connect a microphone to %s:in, or name one with --connect\n",
-            name);
+    cp_status_line_say("connect a microphone to %s:in, or name one with --connect", name);
   }
   if (show->cast.accompanist && options->accompany_to.count == 0) {
-    fprintf(stderr,
-            "collaparte: connect a synth to %s:accompaniment, or name one with --accompany-to\n",
-            name);
+    cp_status_line_say("connect a synth to %s:accompaniment, or name one with --accompany-to",
+                       name);
   }
   if (show->cues.n_midi && options->cues_to.count == 0) {
-    fprintf(stderr, "collaparte: connect %s:cues, or name a port with --cues-to\n", name);
+    cp_status_line_say("connect %s:cues, or name a port with --cues-to", name);
   }
   if (show->cast.recorder) {
-    CpError news;
-    cp_explain(&news, "recording to %s.wav", cp_recorder_stem(show->cast.recorder));
-    cp_message(news.message);
+    cp_status_line_say("recording to %s.wav", cp_recorder_stem(show->cast.recorder));
   }
 }
 

@@ -10,7 +10,7 @@ static CpStatus new_accompanist(const CpOptions* options, const CpRepertoire* re
                                 CpAccompanist** accompanist, CpError* error) {
   CpAccompaniment* const pieces = calloc(repertoire->count, sizeof *pieces);
   if (!pieces) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the accompaniment");
+    return CP_OUT_OF_MEMORY(error);
   }
   for (size_t i = 0; i < repertoire->count; ++i) {
     pieces[i] = (CpAccompaniment){repertoire->scores[i], repertoire->followed[i]};
@@ -26,7 +26,7 @@ static CpStatus new_recorder(const CpOptions* options, const CpRepertoire* reper
                              int sample_rate, CpDevice device, CpCast* cast, CpError* error) {
   char* const settings = cp_settings_for_replay(options, device);
   if (!settings) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the recorder");
+    return CP_OUT_OF_MEMORY(error);
   }
   const CpStatus status =
       cp_recorder_new(&(CpRecorderOptions){options->record_path, repertoire, sample_rate, settings},

@@ -1,5 +1,6 @@
 #include "cli/live_console.h"
 
+#include "base/monotonic.h"
 #include "cli/keys_terminal.h"
 #include "cli/live_news.h"
 #include "cli/live_signals.h"
@@ -7,12 +8,9 @@
 #include <math.h>
 #include <poll.h>
 #include <signal.h>
-#include <time.h>
 #include <unistd.h>
 
-enum {
-  REFRESH_MS = 100,
-};
+static const double REFRESH_S = 0.1;
 
 // A flood of OSC must not become one of answers. After a burst, so many go out at each refresh.
 static const double BURST_OF_ANSWERS = 20;
@@ -50,7 +48,7 @@ static bool read_keys(CpConsole* self) {
     switch (cp_keys_press(&self->keys, &at, bytes + size, self->director.is_held)) {
     case CP_KEY_COMMAND:
       (void)cp_director_obey(&self->director, self->keys.verb, self->keys.text, &answer);
-      cp_status_line_say(answer.message);
+      cp_status_line_say("%s", answer.message);
       break;
     case CP_KEY_HELP:
       cp_status_line_say(CP_KEYS_REMINDER);
@@ -80,7 +78,7 @@ static void on_osc_command(void* context, const CpOscCommand* command) {
   }
   if (*n_recent + 1 <= BURST_OF_ANSWERS) {
     *n_recent += 1;
-    cp_status_line_say(answer.message);
+    cp_status_line_say("%s", answer.message);
     if (status != CP_OK) {
       cp_osc_control_refuse(self->control, answer.message);
     }
@@ -99,22 +97,16 @@ static void suspend(CpConsole* self) {
   }
 }
 
-static int64_t now_ms(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 bool cp_console_serve(CpConsole* console) {
   console->n_answers = fmax(console->n_answers - ANSWERS_PER_REFRESH, 0);
   console->n_complaints = fmax(console->n_complaints - COMPLAINTS_PER_REFRESH, 0);
-  const int64_t due_ms = now_ms() + REFRESH_MS;
-  for (int64_t left_ms = REFRESH_MS; left_ms > 0; left_ms = due_ms - now_ms()) {
+  const double due_s = cp_now_s() + REFRESH_S;
+  for (double left_s = 0; (left_s = due_s - cp_now_s()) > 0;) {
     struct pollfd sources[] = {
         {console->signals, POLLIN, 0},
         {console->has_keys ? STDIN_FILENO : -1, POLLIN, 0},
         {console->control ? cp_osc_control_descriptor(console->control) : -1, POLLIN, 0}};
-    poll(sources, sizeof sources / sizeof *sources, (int)left_ms);
+    poll(sources, sizeof sources / sizeof *sources, (int)ceil(1000 * left_s));
     if (sources[0].revents) {
       if (cp_signals_take(console->signals) != SIGTSTP) {
         return false;

@@ -56,14 +56,11 @@ static CpStatus find_piece(const CpDirector* self, const char* text, size_t* pie
   if (!*end && *piece < count) {
     return CP_OK;
   }
-  char list[sizeof error->message * 3 / 4] = "";
-  size_t used = 0;
-  for (size_t i = 0; i < count && used < sizeof list; ++i) {
-    used += (size_t)snprintf(list + used, sizeof list - used, "%s%zu %s", i ? ", " : "", i + 1,
-                             name_of(self, i));
+  cp_explain(error, "there is no score '%.100s'; the scores are: ", text);
+  for (size_t i = 0; i < count; ++i) {
+    cp_explain_more(error, "%s%zu %s", i ? ", " : "", i + 1, name_of(self, i));
   }
-  return CP_FAIL(error, CP_ERR_ARGUMENT, "there is no score '%.100s'; the scores are: %s%s", text,
-                 list, used < sizeof list ? "" : "...");
+  return CP_ERR_ARGUMENT;
 }
 
 /// The place where the follower was last told to wait.

@@ -1,14 +1,6 @@
 #include "cli/live_news.h"
 
-#include "base/error.h"
 #include "cli/status_line.h"
-
-#define SAY(...)                                                                                   \
-  do {                                                                                             \
-    CpError news;                                                                                  \
-    cp_explain(&news, __VA_ARGS__);                                                                \
-    cp_status_line_say(news.message);                                                              \
-  } while (false)
 
 static const char* const SERVER_NEWS[] = {
     [CP_SERVER_RUNS] = "JACK is running again",
@@ -20,24 +12,25 @@ static const char* const SERVER_NEWS[] = {
 
 void cp_news_tell(const CpStageReport* before, const CpStageReport* now) {
   if (now->server != before->server) {
-    cp_status_line_say(SERVER_NEWS[now->server]);
+    cp_status_line_say("%s", SERVER_NEWS[now->server]);
   }
   if (before->server_rate && now->server_rate != before->server_rate) {
-    SAY("JACK now runs at %d Hz", now->server_rate);
+    cp_status_line_say("JACK now runs at %d Hz", now->server_rate);
   }
   if (now->lost_port && !before->lost_port) {
-    SAY("%s is not there, and will be connected again when it is", now->lost_port);
+    cp_status_line_say("%s is not there, and will be connected again when it is", now->lost_port);
   } else if (before->has_input && !now->has_input && now->server == CP_SERVER_RUNS) {
-    SAY("nothing is connected to the input");
+    cp_status_line_say("nothing is connected to the input");
   }
   if (now->gpu_fault && !before->gpu_fault) {
-    SAY("the GPU has failed, so the CPU follows from here: %s", now->gpu_fault);
+    cp_status_line_say("the GPU has failed, so the CPU follows from here: %s", now->gpu_fault);
   }
   if (now->recording_fault && !before->recording_fault) {
-    SAY("the recording has ended, but the show goes on: %s", now->recording_fault);
+    cp_status_line_say("the recording has ended, but the show goes on: %s", now->recording_fault);
   }
   if (now->is_deposed && !before->is_deposed) {
-    SAY("another JACK client has made itself the timebase master, so the transport's tempo no "
+    cp_status_line_say(
+        "another JACK client has made itself the timebase master, so the transport's tempo no "
         "longer follows the player");
   }
 }

@@ -2,6 +2,9 @@
 #ifndef COLLAPARTE_CLI_MESSAGE_H
 #define COLLAPARTE_CLI_MESSAGE_H
 
+/// Makes a terminal wipe the line that the cursor is on.
+#define CP_CLEAR_LINE "\r\033[K"
+
 /// Prints "collaparte: " and the text as one line. File names in it cannot command a terminal.
 void cp_message(const char* text);
 

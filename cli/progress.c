@@ -2,10 +2,10 @@
 
 #include "base/monotonic.h"
 #include "cli/duration.h"
+#include "cli/message.h"
 
 #include <unistd.h>
 
-static const char CLEAR_LINE[] = "\r\033[K";
 static const char FULL_BAR[] = "##############################";
 static const double DRAW_INTERVAL_S = 0.1;
 static const double SHORT_WORK_S = 0.5; // For less, a bar would only flicker
@@ -18,7 +18,7 @@ static bool begin_line(CpProgress* progress) {
   }
   progress->next_draw_s = now_s + DRAW_INTERVAL_S;
   progress->is_drawn = true;
-  fputs(CLEAR_LINE, stderr);
+  fputs(CP_CLEAR_LINE, stderr);
   return true;
 }
 
@@ -55,7 +55,7 @@ CpOnProgress cp_progress_start(CpProgress* progress) {
 
 void cp_progress_clear(CpProgress* progress) {
   if (progress->is_drawn) {
-    fputs(CLEAR_LINE, stderr);
+    fputs(CP_CLEAR_LINE, stderr);
   }
   progress->is_drawn = false;
   progress->next_draw_s = 0;

@@ -4,10 +4,10 @@
 #include "cli/message.h"
 
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#define CLEAR_LINE "\r\033[K"
 // A line that wrapped in a narrow window could not be redrawn.
 #define WRAP_OFF "\033[?7l"
 #define WRAP_ON "\033[?7h"
@@ -57,9 +57,9 @@ static void print(const CpStatusLine* line, const CpStageReport* report, const c
   }
   const char* const piece = piece_of(line, &report->progress);
   const bool redraws = on_terminal();
-  fprintf(stderr, "%s%-9s  %-35s  %-9s  dropped %.2f s%s%s%s", redraws ? CLEAR_LINE WRAP_OFF : "",
-          line->state, position, level, dropped_s(line, report), *piece ? "  " : "", piece,
-          redraws ? WRAP_ON : "\n");
+  fprintf(stderr, "%s%-9s  %-35s  %-9s  dropped %.2f s%s%s%s",
+          redraws ? CP_CLEAR_LINE WRAP_OFF : "", line->state, position, level,
+          dropped_s(line, report), *piece ? "  " : "", piece, redraws ? WRAP_ON : "\n");
 }
 
 void cp_status_line_show(CpStatusLine* line, const CpStageReport* report, bool is_held) {
@@ -91,13 +91,18 @@ void cp_status_line_show(CpStatusLine* line, const CpStageReport* report, bool i
 
 void cp_status_line_ask(const char* prompt, const char* typed) {
   if (on_terminal()) {
-    fprintf(stderr, CLEAR_LINE WRAP_OFF "%s%s" WRAP_ON, prompt, typed);
+    fprintf(stderr, CP_CLEAR_LINE WRAP_OFF "%s%s" WRAP_ON, prompt, typed);
   }
 }
 
-void cp_status_line_say(const char* text) {
-  fputs(on_terminal() ? CLEAR_LINE : "", stderr);
-  cp_message(text);
+void cp_status_line_say(const char* format, ...) {
+  CpError news;
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(news.message, sizeof news.message, format, arguments);
+  va_end(arguments);
+  fputs(on_terminal() ? CP_CLEAR_LINE : "", stderr);
+  cp_message(news.message);
 }
 
 void cp_status_line_finish(const CpStatusLine* line, const CpStageReport* report) {
@@ -113,7 +118,7 @@ void cp_status_line_finish(const CpStatusLine* line, const CpStageReport* report
   }
   const char* const piece = piece_of(line, &report->progress);
   fprintf(stderr, "%scollaparte: %s%s%s in %.1f s; ticks %ju, xruns %u, dropped %.2f s\n",
-          on_terminal() ? CLEAR_LINE : "", outcome, *piece ? " of " : "", piece,
+          on_terminal() ? CP_CLEAR_LINE : "", outcome, *piece ? " of " : "", piece,
           (double)estimate->frame / line->sample_rate, (uintmax_t)report->n_ticks, report->n_xruns,
           dropped_s(line, report));
 }

@@ -22,7 +22,7 @@ void cp_status_line_show(CpStatusLine* line, const CpStageReport* report, bool i
 void cp_status_line_ask(const char* prompt, const char* typed);
 
 /// Prints a message above the line.
-void cp_status_line_say(const char* text);
+__attribute__((format(printf, 1, 2))) void cp_status_line_say(const char* format, ...);
 
 /// Replaces the line with a summary of the run.
 void cp_status_line_finish(const CpStatusLine* line, const CpStageReport* report);

@@ -1,5 +1,7 @@
 #include "follow/clock.h"
 
+#include "base/midi.h"
+
 #include <math.h>
 
 enum {
@@ -12,8 +14,11 @@ static const double MIN_BPM = 12;
 static const double MAX_BPM = 1000;
 
 static const uint8_t STATUS_BYTES[] = {
-    [CP_CLOCK_TICK] = 0xF8,     [CP_CLOCK_START] = 0xFA, [CP_CLOCK_POSITION] = 0xF2,
-    [CP_CLOCK_CONTINUE] = 0xFB, [CP_CLOCK_STOP] = 0xFC,
+    [CP_CLOCK_TICK] = CP_MIDI_TICK,
+    [CP_CLOCK_START] = CP_MIDI_START,
+    [CP_CLOCK_POSITION] = CP_MIDI_SONG_POSITION,
+    [CP_CLOCK_CONTINUE] = CP_MIDI_CONTINUE,
+    [CP_CLOCK_STOP] = CP_MIDI_STOP,
 };
 
 double cp_clock_playable(double bpm) {

@@ -11,7 +11,6 @@
 enum {
   MAX_BYTES = 1 << 26, // Days of accompaniment
   MAX_NUMBERS = CP_MAX_MIDI_BYTES,
-  MAX_COUNT_IN_BARS = 100,
   MAX_BPM = 10000,
 };
 
@@ -75,9 +74,9 @@ static bool take_numbers(CpIncident* incident, const double* numbers, size_t cou
     incident->quarter = numbers[1];
     return count == 2;
   case CP_INCIDENT_START:
-    incident->count_in_bars = (int)fmin(numbers[0], MAX_COUNT_IN_BARS);
+    incident->count_in_bars = (int)fmin(numbers[0], CP_MAX_COUNT_IN_BARS);
     incident->bpm = numbers[1];
-    return count == 2 && numbers[0] <= MAX_COUNT_IN_BARS && numbers[1] <= MAX_BPM;
+    return count == 2 && numbers[0] <= CP_MAX_COUNT_IN_BARS && numbers[1] <= MAX_BPM;
   default:
     return count == 0;
   }
@@ -118,8 +117,7 @@ static CpStatus add_line(char* line, const CpRepertoire* repertoire, CpJournal* 
     return CP_FAIL(error, CP_ERR_FORMAT,
                    "the scores have no such place; give those that were played");
   }
-  return cp_journal_add(journal, &incident) ? CP_OK
-                                            : CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
+  return cp_journal_add(journal, &incident) ? CP_OK : CP_OUT_OF_MEMORY(error);
 }
 
 CpStatus cp_journal_load(const char* path, const CpRepertoire* repertoire, CpJournal* journal,

@@ -22,7 +22,7 @@ struct CpOsc {
 CpStatus cp_osc_new(const CpOscOptions* options, CpOsc** osc, CpError* error) {
   CpOsc* const self = malloc(sizeof *self);
   if (!self) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for OSC");
+    return CP_OUT_OF_MEMORY(error);
   }
   *self = (CpOsc){
       .style = options->style,

@@ -2,7 +2,7 @@
 #include "io/osc_control.h"
 
 #include "base/error.h"
-#include "io/osc_sockets.h"
+#include "io/osc_address.h"
 
 #include <lo/lo.h>
 #include <netinet/in.h>
@@ -28,12 +28,26 @@ struct CpOscControl {
   _Alignas(uint32_t) char packet[MAX_PACKET_BYTES];
 };
 
+static CpStatus listen_on(const char* endpoint, int* descriptor, CpError* error) {
+  char whole[2 * CP_OSC_MAX_HOST_BYTES];
+  snprintf(whole, sizeof whole, "%s%s", strchr(endpoint, ':') ? "" : "127.0.0.1:", endpoint);
+  CpOscAddress address;
+  if (!cp_osc_address_parse(whole, &address)) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT,
+                   "the OSC control port '%s' must be a number from 1 to 65535, alone or after an "
+                   "address, such as 9001 or 192.168.1.5:9001",
+                   endpoint);
+  }
+  const char* const fault = cp_osc_address_open(&address, true, descriptor).cause;
+  return fault ? CP_FAIL(error, CP_ERR_IO, "cannot listen for OSC on %s: %s", whole, fault) : CP_OK;
+}
+
 CpStatus cp_osc_control_new(const char* endpoint, CpOscControl** control, CpError* error) {
   CpOscControl* const self = calloc(1, sizeof *self);
   if (!self) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for OSC control");
+    return CP_OUT_OF_MEMORY(error);
   }
-  const CpStatus status = cp_osc_socket_bind(endpoint, &self->descriptor, error);
+  const CpStatus status = listen_on(endpoint, &self->descriptor, error);
   if (status != CP_OK) {
     free(self);
     return status;

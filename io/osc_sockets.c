@@ -8,7 +8,6 @@
 #include <lo/lo.h>
 #include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -29,7 +28,7 @@ static CpStatus add_destination(CpOscSockets* sockets, const char* destination, 
                    destination);
   }
   if (!(sockets->lookups[sockets->count] = cp_osc_lookup_new(&address))) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for OSC");
+    return CP_OUT_OF_MEMORY(error);
   }
   sockets->count += 1;
   return CP_OK;
@@ -67,25 +66,11 @@ static CpStatus await_lookups(const CpOscSockets* sockets, const char* const* de
   return status;
 }
 
-CpStatus cp_osc_socket_bind(const char* endpoint, int* descriptor, CpError* error) {
-  char whole[2 * CP_OSC_MAX_HOST_BYTES];
-  snprintf(whole, sizeof whole, "%s%s", strchr(endpoint, ':') ? "" : "127.0.0.1:", endpoint);
-  CpOscAddress address;
-  if (!cp_osc_address_parse(whole, &address)) {
-    return CP_FAIL(error, CP_ERR_ARGUMENT,
-                   "the OSC control port '%s' must be a number from 1 to 65535, alone or after an "
-                   "address, such as 9001 or 192.168.1.5:9001",
-                   endpoint);
-  }
-  const char* const fault = cp_osc_address_open(&address, true, descriptor).cause;
-  return fault ? CP_FAIL(error, CP_ERR_IO, "cannot listen for OSC on %s: %s", whole, fault) : CP_OK;
-}
-
 CpStatus cp_osc_sockets_new(const char* const* destinations, size_t n_destinations,
                             CpOnProblem* on_late, CpOscSockets** sockets, CpError* error) {
   CpOscSockets* const self = calloc(1, sizeof *self + n_destinations * sizeof(CpOscLookup*));
   if (!self) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for OSC");
+    return CP_OUT_OF_MEMORY(error);
   }
   CpStatus status = CP_OK;
   for (size_t i = 0; status == CP_OK && i < n_destinations; ++i) {

@@ -17,10 +17,6 @@ CpStatus cp_osc_sockets_new(const char* const* destinations, size_t n_destinatio
                             CpOnProblem* on_late, CpOscSockets** sockets, CpError* error);
 void cp_osc_sockets_free(CpOscSockets* sockets);
 
-/// Opens a socket that listens on "[ADDRESS:]PORT" and never blocks. With no address it is bound to
-/// loopback.
-CpStatus cp_osc_socket_bind(const char* endpoint, int* descriptor, CpError* error);
-
 /// Sends one message to every destination. The arguments end with LO_ARGS_END.
 void cp_osc_sockets_send(const CpOscSockets* sockets, const char* path, const char* types, ...);
 

@@ -135,7 +135,7 @@ static CpStatus write_headers(CpRecorder* self, const CpRecorderOptions* options
 CpStatus cp_recorder_new(const CpRecorderOptions* options, CpRecorder** recorder, CpError* error) {
   CpRecorder* const self = calloc(1, sizeof *self);
   if (!self) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the recorder");
+    return CP_OUT_OF_MEMORY(error);
   }
   self->repertoire = options->repertoire;
   self->sample_rate = options->sample_rate;

@@ -68,12 +68,12 @@ CpStatus cp_graph_take_timebase(jack_client_t* client, JackTimebaseCallback publ
   return CP_OK;
 }
 
-static void list_ports(jack_client_t* client, const char* type, unsigned long flags, char* list,
-                       size_t size) {
+static void list_ports(jack_client_t* client, const char* type, unsigned long flags,
+                       CpError* error) {
   const char** const names = jack_get_ports(client, NULL, type, flags);
-  size_t used = 0;
-  for (size_t i = 0; names && names[i] && used < size; ++i) {
-    used += (size_t)snprintf(list + used, size - used, "%s%s", i ? ", " : "", names[i]);
+  cp_explain_more(error, "%s", names && *names ? *names : "none");
+  for (size_t i = 0; names && names[i] && names[i + 1]; ++i) {
+    cp_explain_more(error, ", %s", names[i + 1]);
   }
   jack_free((void*)names);
 }
@@ -86,11 +86,9 @@ CpStatus cp_graph_connect(jack_client_t* client, const jack_port_t* port, const 
   if (failure == 0 || failure == EEXIST) {
     return CP_OK;
   }
-  char choices[sizeof error->message / 2] = "none";
-  list_ports(client, jack_port_type(port), is_input ? JackPortIsOutput : JackPortIsInput, choices,
-             sizeof choices);
-  return CP_FAIL(error, CP_ERR_IO, "cannot connect %s to '%s'; the JACK ports that fit are: %s",
-                 own, other, choices);
+  cp_explain(error, "cannot connect %s to '%s'; the JACK ports that fit are: ", own, other);
+  list_ports(client, jack_port_type(port), is_input ? JackPortIsOutput : JackPortIsInput, error);
+  return CP_ERR_IO;
 }
 
 jack_nframes_t cp_graph_latency_frames(jack_port_t* port, jack_latency_callback_mode_t side) {

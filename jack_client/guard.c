@@ -47,7 +47,7 @@ static void answer(void* data) {
 CpStatus cp_guard_new(CpFollower* follower, CpGuard** guard, CpError* error) {
   CpGuard* const self = calloc(1, sizeof *self);
   if (!self) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the GPU's thread");
+    return CP_OUT_OF_MEMORY(error);
   }
   self->follower = follower;
   sem_init(&self->answers, 0, 0);

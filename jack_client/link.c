@@ -39,7 +39,7 @@ CpStatus cp_link_join(CpLink* link, CpError* error) {
   }
   jack_client_t* const client = link->process->client;
   if (on_rate(jack_get_sample_rate(client), link) != 0) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the resampler");
+    return CP_OUT_OF_MEMORY(error);
   }
   jack_set_sample_rate_callback(client, on_rate, link);
   jack_set_freewheel_callback(client, on_freewheel, link);

@@ -6,12 +6,6 @@
 #include <jack/midiport.h>
 #include <string.h>
 
-enum {
-  START = 0xFA,
-  CONTINUE = 0xFB,
-  STOP = 0xFC,
-};
-
 // Sustain and sostenuto, which would hold notes through the last: All Notes Off.
 static const uint8_t HUSHING_CONTROLLERS[] = {64, 66, 123};
 
@@ -20,12 +14,12 @@ void cp_outlet_add(CpOutlet* outlet, uint64_t frame, const uint8_t* midi, size_t
   memcpy(message.midi, midi, n_midi);
   cp_ring_write(&outlet->queue, &message, 1);
   outlet->channels |= (unsigned)cp_midi_starts_note(message.midi) << cp_midi_channel(midi);
-  outlet->has_started |= *midi == START || *midi == CONTINUE;
+  outlet->has_started |= *midi == CP_MIDI_START || *midi == CP_MIDI_CONTINUE;
 }
 
 void cp_outlet_hush(CpOutlet* outlet, uint64_t frame) {
   if (outlet->has_started) {
-    cp_outlet_add(outlet, frame, (uint8_t[]){STOP}, 1);
+    cp_outlet_add(outlet, frame, (uint8_t[]){CP_MIDI_STOP}, 1);
   }
   for (unsigned channel = 0; channel < CP_MIDI_CHANNELS; ++channel) {
     for (size_t i = 0; (outlet->channels >> channel & 1U) && i < sizeof HUSHING_CONTROLLERS; ++i) {

@@ -86,7 +86,7 @@ CpStatus cp_player_new(CpAudioFile* file, CpPlayer** player, CpError* error) {
   if (!self || !cp_ring_init(&self->ring, sizeof(float),
                              READ_AHEAD_S * (size_t)cp_audio_file_rate(file) + BLOCK_FRAMES)) {
     free(self);
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for playing the recording");
+    return CP_OUT_OF_MEMORY(error);
   }
   self->file = file;
   *player = self;
@@ -104,7 +104,7 @@ void cp_player_free(CpPlayer* player) {
 
 static CpStatus start(CpPlayer* player, CpError* error) {
   if (on_rate(jack_get_sample_rate(player->client), player) != 0) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for playing the recording");
+    return CP_OUT_OF_MEMORY(error);
   }
   player->is_freewheeling = false;
   jack_set_sample_rate_callback(player->client, on_rate, player);

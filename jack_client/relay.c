@@ -20,12 +20,12 @@ CpStatus cp_relay_new(CpFollower* principal, CpFollower* understudy, CpRelay** r
   if (!self) {
     cp_follower_free(principal);
     cp_follower_free(understudy);
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the follower");
+    return CP_OUT_OF_MEMORY(error);
   }
   self->follower = principal;
   CpStatus status = CP_OK;
   if (understudy && !cp_understudy_init(&self->understudy, understudy)) {
-    status = CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the follower");
+    status = CP_OUT_OF_MEMORY(error);
   } else if (understudy) {
     status = cp_guard_new(principal, &self->guard, error);
   }

@@ -39,7 +39,7 @@ CpStatus cp_reporter_start(CpReporter* reporter, CpOsc* osc, int sample_rate, Cp
       !cp_ring_init(&reporter->events, sizeof(CpClockEvent), QUEUE_LENGTH) ||
       !cp_ring_init(&reporter->cues, sizeof(CpCueEvent), MAX_CUES) ||
       !cp_ring_init(&reporter->phases, sizeof(TimedPhase), QUEUE_LENGTH)) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the OSC queues");
+    return CP_OUT_OF_MEMORY(error);
   }
   return cp_service_start(&reporter->service, report, reporter, error);
 }

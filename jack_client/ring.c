@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 bool cp_ring_init(CpRing* ring, size_t item_size, size_t capacity) {
   *ring = (CpRing){.item_size = item_size, .capacity = 1};
@@ -22,10 +23,6 @@ void cp_ring_clear(CpRing* ring) {
   ring->items = NULL;
 }
 
-static size_t smaller(size_t a, size_t b) {
-  return a < b ? a : b;
-}
-
 size_t cp_ring_space(const CpRing* ring) {
   const size_t read = atomic_load_explicit(&ring->read, memory_order_acquire);
   return ring->capacity - (atomic_load_explicit(&ring->written, memory_order_relaxed) - read);
@@ -37,7 +34,7 @@ bool cp_ring_write(CpRing* ring, const void* items, size_t count) {
   }
   const size_t written = atomic_load_explicit(&ring->written, memory_order_relaxed);
   const size_t at = written & (ring->capacity - 1);
-  const size_t head_bytes = smaller(count, ring->capacity - at) * ring->item_size;
+  const size_t head_bytes = MIN(count, ring->capacity - at) * ring->item_size;
   memcpy(ring->items + at * ring->item_size, items, head_bytes);
   memcpy(ring->items, (const char*)items + head_bytes, count * ring->item_size - head_bytes);
   atomic_store_explicit(&ring->written, written + count, memory_order_release);
@@ -46,9 +43,10 @@ bool cp_ring_write(CpRing* ring, const void* items, size_t count) {
 
 size_t cp_ring_read(CpRing* ring, void* items, size_t count) {
   const size_t read = atomic_load_explicit(&ring->read, memory_order_relaxed);
-  count = smaller(count, atomic_load_explicit(&ring->written, memory_order_acquire) - read);
+  const size_t n_waiting = atomic_load_explicit(&ring->written, memory_order_acquire) - read;
+  count = MIN(count, n_waiting);
   const size_t at = read & (ring->capacity - 1);
-  const size_t head_bytes = smaller(count, ring->capacity - at) * ring->item_size;
+  const size_t head_bytes = MIN(count, ring->capacity - at) * ring->item_size;
   memcpy(items, ring->items + at * ring->item_size, head_bytes);
   memcpy((char*)items + head_bytes, ring->items, count * ring->item_size - head_bytes);
   atomic_store_explicit(&ring->read, read + count, memory_order_release);

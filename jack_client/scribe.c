@@ -49,7 +49,7 @@ CpStatus cp_scribe_start(CpScribe* scribe, CpRecorder* recorder, int sample_rate
   }
   if (!cp_ring_init(&scribe->entries, sizeof(Entry), (size_t)BACKLOG_S * ENTRIES_PER_S) ||
       !cp_ring_init(&scribe->samples, sizeof(float), (size_t)BACKLOG_S * (size_t)sample_rate)) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the recorder's queue");
+    return CP_OUT_OF_MEMORY(error);
   }
   return cp_service_start(&scribe->service, write_all, scribe, error);
 }

@@ -26,7 +26,7 @@ struct CpStage {
 CpStatus cp_stage_new(const char* name, CpStage** stage, CpError* error) {
   CpStage* const self = calloc(1, sizeof *self);
   if (!self) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the JACK client");
+    return CP_OUT_OF_MEMORY(error);
   }
   self->link = (CpLink){.name = name, .process = &self->process};
   const CpStatus status = cp_link_join(&self->link, error);
@@ -94,7 +94,7 @@ CpStatus cp_stage_open(CpStage* stage, const CpCast* cast, const CpStageOptions*
   stage->link.is_timebase_master = options->is_timebase_master;
 
   if (!cp_process_init(process)) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the MIDI queues");
+    return CP_OUT_OF_MEMORY(error);
   }
   CpStatus status = start_threads(stage, cast, options->osc, error);
   if (status == CP_OK) {

@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum {
-  KEPT_HOPS = 5 * CP_HOPS_PER_S, // More holds enough notes of slow music, but takes longer to hear
+  KEPT_HOPS = 5 * CP_HOPS_PER_S, // More learns the tuning and tempo better, but takes longer
   MAX_ENTRIES = 4096,
 };
 
@@ -71,8 +71,8 @@ CpStatus cp_understudy_step_in(CpUnderstudy* understudy, CpError* error) {
   CpFollower* const follower = understudy->follower;
   CpEstimate own = understudy->before;
   if (own.frame > 0) {
-    // Hops differ in length by a frame, and its own may come in another order. So it starts one
-    // early, and makes up the difference at the end.
+    // At some rates hops differ in length by a frame, so its own may add up to one more than the
+    // principal's. Frames can only be skipped, so it starts one short and evens up at the end.
     cp_follower_skip(follower, --own.frame);
     cp_follower_take_up(follower, &own);
   }

@@ -27,8 +27,8 @@ static void publish(CpWorker* worker, const CpEstimate* estimate, CpPhase phase)
   progress->estimate = *estimate;
   progress->phase = phase;
   progress->n_located = worker->n_located;
-  progress->peak_db = fmax(worker->looked ? -INFINITY : progress->peak_db, estimate->level_db);
-  worker->looked = false;
+  progress->peak_db = fmax(worker->has_looked ? -INFINITY : progress->peak_db, estimate->level_db);
+  worker->has_looked = false;
   pthread_mutex_unlock(&worker->lock);
 }
 
@@ -127,7 +127,7 @@ CpStatus cp_worker_start(CpWorker* worker, CpRelay* relay, int sample_rate, CpRe
   if (!cp_capture_init(&worker->capture, (size_t)backlog_frames) ||
       !cp_ring_init(&worker->incidents, sizeof(CpIncident), MAX_INCIDENTS) ||
       !cp_ring_init(&worker->estimates, sizeof(CpEstimate), (size_t)(2 * backlog_hops))) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the audio queue");
+    return CP_OUT_OF_MEMORY(error);
   }
   return cp_service_start(&worker->service, work, worker, error);
 }
@@ -169,7 +169,7 @@ bool cp_worker_take_estimate(CpWorker* worker, CpEstimate* estimate) {
 CpStatus cp_worker_look(CpWorker* worker, CpProgress* progress, CpError* error) {
   pthread_mutex_lock(&worker->lock);
   *progress = worker->progress;
-  worker->looked = true;
+  worker->has_looked = true;
   const CpStatus status = worker->status;
   pthread_mutex_unlock(&worker->lock);
   return status ? CP_FAIL(error, status, "%s", worker->error.message) : CP_OK;

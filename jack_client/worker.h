@@ -31,7 +31,7 @@ typedef struct {
 
   pthread_mutex_t lock; ///< Guards what follows. The process callback never takes it
   CpProgress progress;
-  bool looked; ///< At `progress`, since the last hop
+  bool has_looked; ///< At `progress`, since the last hop
   CpStatus status;
   CpError error;
 } CpWorker;

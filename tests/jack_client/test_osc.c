@@ -1,4 +1,5 @@
 // OSC destinations, also those that are away. What is sent to them is checked in test_live.c.
+#include "io/osc_address.h"
 #include "io/osc_sockets.h"
 #include "tests/jack_client/show.h"
 
@@ -88,7 +89,9 @@ static void a_closed_port_costs_nothing_and_is_served_once_it_opens(void** state
   cp_rig_await(&cp_rig, "/collaparte/beat", 2);
 
   int receiver = -1;
-  assert_int_equal(cp_osc_socket_bind(closed, &receiver, NULL), CP_OK);
+  CpOscAddress address;
+  assert_true(cp_osc_address_parse(closed, &address));
+  assert_null(cp_osc_address_open(&address, true, &receiver).cause);
   char packet[64] = "";
   for (time_t since = 0; recv(receiver, packet, sizeof packet - 1, 0) < 0;) {
     cp_rig_idle(&cp_rig, &since, "a message at the port");
