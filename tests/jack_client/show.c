@@ -16,7 +16,7 @@ const CpLog* const cp_log = &cp_rig.listener.log;
 static const char* control_port;
 static char preload[PATH_MAX];
 
-static void prepare(void) {
+void cp_show_prepare(void) {
   if (*preload) {
     char options[1024];
     snprintf(options, sizeof options, "%s:verify_asan_link_order=0", getenv("ASAN_OPTIONS") ?: "");
@@ -39,7 +39,7 @@ __attribute__((destructor)) static void explain_an_early_end(void) {
 void cp_show_open(int sample_rate, int period_frames) {
   cp_scratch_write(SAID, "", 0);
   cp_rig_open(&cp_rig, sample_rate, period_frames);
-  cp_rig.prepare = prepare;
+  cp_rig.prepare = cp_show_prepare;
 }
 
 int cp_show_close(void** state) {

@@ -37,6 +37,9 @@ extern const CpLog* const cp_log;
 void cp_show_open(int sample_rate, int period_frames);
 int cp_show_close(void** state);
 
+/// The rig's `prepare`. A test that sets its own calls this from there.
+void cp_show_prepare(void);
+
 /// Preloads a library of preload/ into the commands of this test.
 void cp_show_preload(const char* name);
 

@@ -29,9 +29,8 @@ static int make_files(void** state) {
   cp_sketch_write(&sketch, "duet.mid");
   cp_sketch_clear(&sketch);
   cp_show_write_take("solo.wav", "solo.mid", ENTRY_QUARTER, N_QUARTERS, (CpPace){.bpm = 110}, 0);
-  static const char cues[] = "2 osc /lights 7\n2:3 note C4 length 4 bars\n3 osc /page 2\n"
-                             "4 osc /page 3\n4:2 program 5\n";
-  cp_scratch_write("solo.cues", cues, strlen(cues));
+  cp_write_text("solo.cues", "2 osc /lights 7\n2:3 note C4 length 4 bars\n3 osc /page 2\n"
+                             "4 osc /page 3\n4:2 program 5\n");
   cp_show_write_take("bar-4.wav", "solo.mid", 9, 12, (CpPace){.bpm = 120}, 0);
   return 0;
 }

@@ -8,14 +8,12 @@
 #define ERROR "/collaparte/error"
 
 static int make_files(void** state) {
-  if (cp_scratch_enter(state)) {
+  if (cp_show_write_waltz(state)) {
     return -1;
   }
-  cp_show_write_score("waltz.mid", 3, CP_WALTZ);
   // Its second bar opens as the waltz does, so only a command can tell them apart at once.
   cp_show_write_score("Étude 2.mid", 4, "F#4:1 C#5 Bb4 Eb4  C3+E4 G4 C5 Bb3");
   cp_show_write_score("unnamed.mid", 4, "C4 D4");
-  cp_show_write_take("waltz.wav", "waltz.mid", 0, 12, (CpPace){.bpm = 120}, 0);
   cp_show_write_take("last-bar.wav", "waltz.mid", 9, 12, (CpPace){.bpm = 120}, 0);
   cp_show_write_take("etude.wav", "Étude 2.mid", 4, 6, (CpPace){.bpm = 120}, 0);
   return 0;

@@ -10,17 +10,14 @@
 
 static int keyboard, terminal;
 static struct termios found;
-static void (*redirect_messages)(void);
 static bool starts_in_background;
 static pid_t job;
 
 static int make_files(void** state) {
-  if (cp_scratch_enter(state)) {
+  if (cp_show_write_waltz(state)) {
     return -1;
   }
-  cp_show_write_score("waltz.mid", 3, CP_WALTZ);
   cp_show_write_score("other.mid", 4, "F#4:1 C#5 Bb4 Eb4 Ab4");
-  cp_show_write_take("waltz.wav", "waltz.mid", 0, 12, (CpPace){.bpm = 120}, 0);
   return 0;
 }
 
@@ -32,7 +29,7 @@ static void bring_to_foreground(int signal) {
 
 /// Stays behind as a shell would, and returns in its job. SIGUSR1 stands for `fg`.
 static void be_a_shell(void) {
-  redirect_messages();
+  cp_show_prepare();
   setsid();
   ioctl(terminal, TIOCSCTTY, 0);
   dup2(terminal, STDIN_FILENO);
@@ -62,7 +59,6 @@ static void launch(bool in_background) {
   assert_int_equal(openpty(&keyboard, &terminal, NULL, NULL, NULL), 0);
   assert_int_equal(tcgetattr(keyboard, &found), 0);
   starts_in_background = in_background;
-  redirect_messages = cp_rig.prepare;
   cp_rig.prepare = be_a_shell;
   cp_rig_launch(&cp_rig, CP_LIVE("waltz.mid", "./other.mid"));
   cp_show_await_saying(in_background ? "waiting " : "q quit");

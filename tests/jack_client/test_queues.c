@@ -1,6 +1,8 @@
-// The ring, the capture queue and the worker, with no server.
-#include "jack_client/worker.h"
+// The ring, the capture queue, the worker and the understudy, with no server.
+#include "jack_client/understudy.h"
+#include "tests/jack_client/crew.h"
 #include "tests/support/sketch.h"
+#include "tests/support/sound.h"
 #include "tests/support/testing.h"
 
 #include <sched.h>
@@ -119,34 +121,62 @@ static void worker_tells_the_follower_of_lost_time(void** state) {
   CpSketch sketch = {0};
   cp_sketch_enter(&sketch, 0, "C4 D4 E4");
   CpScore* const score = cp_sketch_load(&sketch);
-  const CpFollowerOptions options = {.sample_rate = 48000, .device = {.kind = CP_DEVICE_CPU}};
-  CpFollower* follower = NULL;
-  const CpRepertoire repertoire = {.scores = (const CpScore*[]){score}, .count = 1};
-  CpRelay* relay = NULL;
-  CpOsc* osc = NULL;
-  CpReporter reporter;
-  CpScribe scribe = {0};
-  CpWorker worker;
-  assert_int_equal(cp_follower_new(score, &options, &follower, NULL), CP_OK);
-  assert_int_equal(cp_relay_new(follower, NULL, &relay, NULL), CP_OK);
-  assert_int_equal(cp_osc_new(&(CpOscOptions){.repertoire = &repertoire}, &osc, NULL), CP_OK);
-  assert_int_equal(cp_reporter_start(&reporter, osc, options.sample_rate, NULL), CP_OK);
-  assert_int_equal(cp_worker_start(&worker, relay, options.sample_rate, &reporter, &scribe, NULL),
-                   CP_OK);
+  CpCrew crew;
+  cp_crew_start(&crew, score, 48000, NULL);
 
   static const float silence[1000];
-  cp_worker_add_audio(&worker, &(CpPeriod){.frame = 0, .n_frames = 1000}, silence);
-  cp_worker_add_audio(&worker, &(CpPeriod){.frame = 5000, .n_frames = 1000}, silence);
-  cp_worker_stop(&worker);
+  cp_worker_add_audio(&crew.worker, &(CpPeriod){.frame = 0, .n_frames = 1000}, silence);
+  cp_worker_add_audio(&crew.worker, &(CpPeriod){.frame = 5000, .n_frames = 1000}, silence);
+  cp_crew_stop(&crew);
 
   CpProgress progress;
-  assert_int_equal(cp_worker_look(&worker, &progress, NULL), CP_OK);
+  assert_int_equal(cp_worker_look(&crew.worker, &progress, NULL), CP_OK);
   assert_int_equal(progress.lost_frames, 5000 - 2 * 480);
   assert_int_equal(progress.estimate.frame, 5000 + 2 * 480);
 
-  cp_reporter_stop(&reporter);
-  cp_osc_free(osc);
-  cp_relay_free(relay);
+  cp_score_free(score);
+  cp_sketch_clear(&sketch);
+}
+
+/// All that the understudy has kept lies within the third note.
+static void understudy_steps_in_during_a_long_note(void** state) {
+  (void)state;
+  CpSketch sketch = {.bpm = 60};
+  cp_sketch_enter(&sketch, 0, "C4:1 E4 G4:8 F4:1 D4");
+  CpScore* const score = cp_sketch_load(&sketch);
+  CpPerformance take = {.score = score, .random = cp_random(1)};
+  cp_perform_rest(&take, 1);
+  cp_perform(&take, 0, 12, (CpPace){.bpm = 60});
+  const CpSound sound = cp_sound_render(&take, (CpTone){16000, .instrument = CP_SUSTAINED});
+  const CpFollowerOptions options = {sound.sample_rate, .device = {.kind = CP_DEVICE_CPU}};
+  CpFollower* principal = NULL;
+  CpFollower* second = NULL;
+  CpUnderstudy understudy;
+  assert_false(cp_follower_new(score, &options, &principal, NULL) ||
+               cp_follower_new(score, &options, &second, NULL));
+  assert_true(cp_understudy_init(&understudy, second));
+
+  const size_t hop_frames = cp_follower_hop_frames(principal);
+  for (size_t hop = 0; hop < 12 * CP_HOPS_PER_S; ++hop) {
+    const float* const samples = sound.samples + hop * hop_frames;
+    CpEstimate expected;
+    CpEstimate estimate;
+    assert_int_equal(cp_follower_hear(principal, samples, &expected, NULL), CP_OK);
+    if (hop < 9 * CP_HOPS_PER_S) {
+      cp_understudy_add_hop(&understudy, samples, hop_frames, &expected);
+      continue;
+    }
+    assert_false(hop == 9 * CP_HOPS_PER_S && cp_understudy_step_in(&understudy, NULL));
+    assert_int_equal(cp_follower_hear(second, samples, &estimate, NULL), CP_OK);
+    assert_int_equal(estimate.frame, expected.frame);
+    assert_int_equal(estimate.state, CP_FOLLOWING);
+    CP_ASSERT_NEAR(estimate.quarter, expected.quarter, 0.2);
+  }
+  cp_understudy_clear(&understudy);
+  cp_follower_free(principal);
+  cp_follower_free(second);
+  free(sound.samples);
+  cp_performance_clear(&take);
   cp_score_free(score);
   cp_sketch_clear(&sketch);
 }
@@ -158,6 +188,7 @@ int main(void) {
       cmocka_unit_test(capture_accounts_for_every_frame_when_it_overflows),
       cmocka_unit_test(capture_wakes_its_reader_only_for_a_whole_hop),
       cmocka_unit_test(worker_tells_the_follower_of_lost_time),
+      cmocka_unit_test(understudy_steps_in_during_a_long_note),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,6 @@
 // `live --record`, and the replay of what it kept.
-#include "io/recorder.h"
-#include "jack_client/worker.h"
 #include "tests/cli/run.h"
+#include "tests/jack_client/crew.h"
 #include "tests/jack_client/show.h"
 #include "tests/jack_client/take.h"
 
@@ -14,20 +13,16 @@ enum {
   SMALL_DISK_BYTES = 200001, // A little over a second, ending within a sample
 };
 
-static void (*redirect_messages)(void);
-
 static int make_files(void** state) {
-  if (cp_scratch_enter(state)) {
+  if (cp_show_write_waltz(state)) {
     return -1;
   }
   CpSketch sketch = {.bpm = 120, .beats = 3};
   cp_sketch_enter(&sketch, 0, CP_WALTZ);
-  cp_sketch_write(&sketch, "waltz.mid");
   sketch.channel = 1;
   cp_sketch_enter(&sketch, 0, "C3:0.5 G3 E4 G4 C5 G4  F3 A3 C4 F4 A4 F4  G3:3 C3");
   cp_sketch_write(&sketch, "duet ; 1.mid");
   cp_sketch_clear(&sketch);
-  cp_show_write_take("waltz.wav", "waltz.mid", 0, 12, (CpPace){.bpm = 120}, 0);
   cp_show_write_take("bar-3.wav", "waltz.mid", 6, 12, (CpPace){.bpm = 120}, 0);
   return 0;
 }
@@ -83,32 +78,17 @@ static void feed_with_gaps(CpWorker* worker) {
 static void dropped_audio_is_replayed_as_dropped(void** state) {
   (void)state;
   CpRepertoire repertoire;
-  CpFollower* follower = NULL;
-  CpRelay* relay = NULL;
-  CpOsc* osc = NULL;
-  CpReporter reporter;
-  CpScribe scribe;
-  CpWorker worker;
-  const CpFollowerOptions options = {.sample_rate = 32000, .device = {.kind = CP_DEVICE_CPU}};
-  assert_false(cp_repertoire_load((const char*[]){"waltz.mid"}, 1, NULL, &repertoire, NULL) ||
-               cp_follower_new(repertoire.scores[0], &options, &follower, NULL) ||
-               cp_relay_new(follower, NULL, &relay, NULL) ||
-               cp_osc_new(&(CpOscOptions){.repertoire = &repertoire}, &osc, NULL));
+  assert_false(cp_repertoire_load((const char*[]){"waltz.mid"}, 1, NULL, &repertoire, NULL));
   CpRecorder* const recorder = new_recorder("gaps", &repertoire);
-  assert_false(cp_reporter_start(&reporter, osc, options.sample_rate, NULL) ||
-               cp_scribe_start(&scribe, recorder, options.sample_rate, NULL) ||
-               cp_worker_start(&worker, relay, options.sample_rate, &reporter, &scribe, NULL));
-  feed_with_gaps(&worker);
-  cp_worker_stop(&worker);
-  cp_reporter_stop(&reporter);
-  cp_scribe_stop(&scribe);
+  CpCrew crew;
+  cp_crew_start(&crew, repertoire.scores[0], 32000, recorder);
+  feed_with_gaps(&crew.worker);
+  cp_crew_stop(&crew);
   cp_recorder_free(recorder, true);
 
   assert_string_equal(cp_take_read("gaps", "journal"),
                       "44800 lost 700\n99900 lost 20600\n105000 locate 1 7\n");
-  assert_int_equal(cp_take_check_replay("gaps"), (208000 - 700 - 20600) / 320);
-  cp_osc_free(osc);
-  cp_relay_free(relay);
+  assert_int_equal(cp_take_check_replay("gaps"), (224000 - 700 - 20600) / 320);
   cp_repertoire_clear(&repertoire);
 }
 
@@ -125,22 +105,39 @@ static void takes_in_the_same_second_get_their_own_files(void** state) {
 }
 
 static void shrink_the_disk(void) {
-  redirect_messages();
+  cp_show_prepare();
   setrlimit(RLIMIT_FSIZE, &(struct rlimit){SMALL_DISK_BYTES, SMALL_DISK_BYTES});
 }
 
 static void a_full_disk_ends_only_the_recording(void** state) {
   (void)state;
   cp_show_open(RATE, 256);
-  redirect_messages = cp_rig.prepare;
   cp_rig.prepare = shrink_the_disk;
   cp_rig_launch(&cp_rig, CP_LIVE("waltz.mid", "--record", "full"));
   cp_rig_play(&cp_rig, "waltz.wav", 1.5);
   cp_show_await_saying("the recording has ended, but the show goes on");
   cp_rig_await(&cp_rig, "tick", cp_log_count(cp_log, "tick") + 12);
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
+  assert_int_equal(cp_log_count(cp_log, "stop"), 1);
   CP_ASSERT_CONTAINS(cp_show_said(), ".wav: File too large");
   assert_in_range(cp_take_check_replay("full"), 100, 113);
+}
+
+/// Incidents do not wake the scribe, so it stands still as if the disk did.
+static void a_disk_that_falls_behind_ends_the_recording_without_a_wait(void** state) {
+  (void)state;
+  const CpRepertoire repertoire = {.scores = (const CpScore*[]){&(CpScore){0}}, .count = 1};
+  CpRecorder* const recorder = new_recorder("slow", &repertoire);
+  CpScribe scribe;
+  assert_int_equal(cp_scribe_start(&scribe, recorder, 32000, NULL), CP_OK);
+  for (size_t i = 0; i <= scribe.entries.capacity; ++i) {
+    assert_null(cp_scribe_fault(&scribe));
+    cp_scribe_add_incident(&scribe, &(CpIncident){.kind = CP_INCIDENT_HOLD});
+  }
+  assert_string_equal(cp_scribe_fault(&scribe), "the disk is too slow");
+  cp_scribe_stop(&scribe);
+  cp_recorder_free(recorder, true);
+  assert_int_equal(cp_count_lines(cp_take_read("slow", "journal")), scribe.entries.capacity);
 }
 
 static void a_show_that_cannot_begin_says_why_and_leaves_no_take(void** state) {
@@ -158,10 +155,11 @@ static void a_bad_journal_is_refused_by_line(void** state) {
                                       "0 hold\n\n5 locate 1 1e9",
                                       "0 hold\n\n5 sent 144 200 1",
                                       "0 hold\n\n5 lost",
+                                      "0 hold\n\n5 gap -1",
                                       "0 hold\n\nnan hold",
                                       "0 hold\n\n5"};
   for (size_t i = 0; i < CP_COUNT(texts); ++i) {
-    cp_scratch_write("bad.journal", texts[i], strlen(texts[i]));
+    cp_write_text("bad.journal", texts[i]);
     cp_assert_fails("replay waltz.mid waltz.wav --journal bad.journal", 1, "bad.journal:3: ");
   }
 }
@@ -172,6 +170,7 @@ int main(void) {
       cmocka_unit_test(dropped_audio_is_replayed_as_dropped),
       cmocka_unit_test(takes_in_the_same_second_get_their_own_files),
       CP_SHOW_TEST(a_full_disk_ends_only_the_recording),
+      cmocka_unit_test(a_disk_that_falls_behind_ends_the_recording_without_a_wait),
       CP_SHOW_TEST(a_show_that_cannot_begin_says_why_and_leaves_no_take),
       cmocka_unit_test(a_bad_journal_is_refused_by_line),
   };

@@ -6,9 +6,9 @@
 #include <sys/prctl.h>
 
 static void run_offender(const char* callback, const char* foul) {
-  cp_scratch_write("said.txt", "", 0);
+  cp_write_text("said.txt", "");
   cp_rig.command =
-      cp_spawn((const char*[]){CP_TOOLS "/offender", callback, foul, NULL}, cp_rig.prepare);
+      cp_spawn((const char*[]){CP_TOOLS "/offender", callback, foul, NULL}, cp_show_prepare);
   assert_int_equal(cp_rig_end(&cp_rig, 0), 0);
 }
 
@@ -45,8 +45,7 @@ static void command(const char* address, const char* message) {
 
 static void live_keeps_the_rules_with_every_feature_and_fault(void** state) {
   (void)state;
-  static const char cues[] = "1:2 osc /lights 7\n1:3 note C4 length 4 bars\n2 program 5\n";
-  cp_scratch_write("duet.cues", cues, strlen(cues));
+  cp_write_text("duet.cues", "1:2 osc /lights 7\n1:3 note C4 length 4 bars\n2 program 5\n");
   cp_show_write_take("long.wav", "waltz.mid", 0, 12, (CpPace){.bpm = 100}, 20);
   cp_show_open(48000, 512);
   cp_show_preload("referee");

@@ -1,5 +1,6 @@
 // test_soak [HOURS]: one piece that lasts so long, played without a break, faster than real time.
 // It is the same synthetic lap over and over, so its last eighth must come out as its first.
+#include "base/midi.h"
 #include "tests/jack_client/treadmill.h"
 #include "tests/support/sketch.h"
 #include "tests/support/sound.h"
@@ -52,11 +53,11 @@ static double rms(const Errors* errors) {
 }
 
 static void on_midi(uint64_t frame, const uint8_t* midi) {
-  if (*midi == 0xF8) {
+  if (*midi == CP_MIDI_TICK) {
     add_error(tick_frames, frame, (double)n_ticks++ / CP_TICKS_PER_QUARTER);
   }
-  n_starts += *midi == 0xFA || *midi == 0xFB;
-  n_stops += *midi == 0xFC;
+  n_starts += *midi == CP_MIDI_START || *midi == CP_MIDI_CONTINUE;
+  n_stops += *midi == CP_MIDI_STOP;
   n_struck += *midi == 0x91;
   n_released += *midi == 0x81;
 }

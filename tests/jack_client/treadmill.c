@@ -1,17 +1,13 @@
 #include "tests/jack_client/treadmill.h"
 
+#include "tests/jack_client/crew.h"
 #include "tests/support/require.h"
 
 #include <jack/jack.h>
 #include <jack/midiport.h>
 
 static CpTreadmillOptions settings;
-static CpRepertoire repertoire;
-static CpOsc* osc;
-static CpRelay* relay;
-static CpReporter reporter;
-static CpScribe scribe;
-static CpWorker worker;
+static CpCrew crew;
 static CpProcess process;
 
 static const float* input;
@@ -54,36 +50,24 @@ void tap(CpReporter* to, const CpEstimate* estimate) {
   }
 }
 
-static CpStatus make_cast(CpError* error) {
-  const int rate = settings.sample_rate;
-  const CpAccompaniment piece = {settings.whole, (const bool[]){true, false}};
-  CpFollower* follower = NULL;
-  const bool has_failed =
-      cp_follower_new(settings.solo, &(CpFollowerOptions){rate, .device = {CP_DEVICE_CPU, 0}},
-                      &follower, error) ||
-      cp_relay_new(follower, NULL, &relay, error) ||
-      cp_conductor_new(settings.solo, &(CpConductorOptions){rate, CP_DEFAULT_SMOOTHNESS},
-                       &process.conductor, error) ||
-      cp_accompanist_new(&piece, 1, &(CpAccompanistOptions){0}, &process.accompanist, error) ||
-      cp_prompter_new(&settings.whole, 1, &(CpCue){0}, 0, rate, &process.prompter, error) ||
-      cp_osc_new(&(CpOscOptions){.repertoire = &repertoire}, &osc, error);
-  return has_failed ? CP_ERR_ARGUMENT : CP_OK;
-}
-
 void cp_treadmill_start(const CpTreadmillOptions* options) {
   settings = *options;
-  repertoire = (CpRepertoire){.scores = &settings.whole, .count = 1};
   const int rate = settings.sample_rate;
+  const CpAccompaniment piece = {settings.whole, (const bool[]){true, false}};
   CpError error;
-  cp_require(!make_cast(&error) && !cp_reporter_start(&reporter, osc, rate, &error) &&
-                 !cp_worker_start(&worker, relay, rate, &reporter, &scribe, &error),
-             error.message);
+  const bool has_failed =
+      cp_conductor_new(settings.solo, &(CpConductorOptions){rate, CP_DEFAULT_SMOOTHNESS},
+                       &process.conductor, &error) ||
+      cp_accompanist_new(&piece, 1, &(CpAccompanistOptions){0}, &process.accompanist, &error) ||
+      cp_prompter_new(&settings.whole, 1, &(CpCue){0}, 0, rate, &process.prompter, &error);
+  cp_require(!has_failed, error.message);
+  cp_crew_start(&crew, settings.solo, rate, NULL);
   cp_conductor_accompany(process.conductor, &settings.whole);
   cp_require(cp_process_init(&process) &&
                  cp_timeline_set_rate(&process.timeline, (jack_nframes_t)rate),
              "out of memory");
-  process.worker = &worker;
-  process.reporter = &reporter;
+  process.worker = &crew.worker;
+  process.reporter = &crew.reporter;
   process.outlets[CP_OUTLET_CLOCK].port = process.outlets[CP_OUTLET_ACCOMPANIMENT].port =
       (jack_port_t*)&process;
   sem_init(&caught_up, 0, 0);
@@ -101,10 +85,7 @@ void cp_treadmill_cycle(const float* samples, jack_nframes_t n_frames) {
 }
 
 void cp_treadmill_stop(void) {
-  cp_worker_stop(&worker);
-  cp_reporter_stop(&reporter);
-  cp_osc_free(osc);
-  cp_relay_free(relay);
+  cp_crew_stop(&crew);
   cp_prompter_free(process.prompter);
   cp_accompanist_free(process.accompanist);
   cp_conductor_free(process.conductor);
