@@ -135,4 +135,13 @@ static const float CP_TUNING_TRUST = 1.F;         // Less returns an unsupported
 static const float CP_TUNING_UPSET = 0.1F; // Semitones; a change this large halves the weight
 static const float CP_TUNING_LIMIT = 0.7F; // Semitones
 
+// The octave. Less patience finds a player in another sooner, but lets more wrong places fit after
+// a jump. Hops count only while notes are played.
+static const float CP_OCTAVE_PATIENCE_HOPS = 100.F; // Of misfit, before other octaves are tried
+static const float CP_OCTAVE_TRUST_HOPS = 200.F;    // The most that a good fit adds to that
+static const float CP_OCTAVE_FORGETTING = 0.05F;    // In each further hop of misfit,
+static const float CP_OCTAVE_OPEN_SHARE = 0.25F;    // toward this share for each other octave
+static const float CP_OCTAVE_RATE = 0.03F;          // Of learning, for each note and hop
+static const float CP_OCTAVE_FAINT = 0.1F;          // A note with this chance teaches half as much
+
 #endif

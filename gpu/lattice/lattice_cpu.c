@@ -53,19 +53,20 @@ CP_VECTORISED static void weigh_evidence(const CpHeard* heard, const CpTuning* t
     cp_pitch_chances(heard, pitch, own);
     CP_UNROLLED
     for (int column = 0; column < CP_EVIDENCE_COLUMNS; ++column) {
-      chances[column][pitch + 1] = own[column];
+      chances[column][CP_PITCH_PAD + pitch] = own[column];
     }
-    evidence->detuning[pitch] = heard->outputs[CP_EAR_TUNING][pitch];
+    evidence->sounding[CP_PITCH_PAD + pitch] = own[CP_SOUNDING];
+    evidence->detuning[CP_PITCH_PAD + pitch] = heard->outputs[CP_EAR_TUNING][pitch];
   }
   float columns[CP_EVIDENCE_COLUMNS][CP_EAR_PITCHES];
   CP_UNROLLED
   for (int column = 0; column < CP_EVIDENCE_COLUMNS; ++column) {
     float total = 0;
     for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
-      total += chances[column][pitch + 1];
+      total += chances[column][CP_PITCH_PAD + pitch];
     }
     for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
-      const float chance = cp_tuning_lean(tuning, &chances[column][pitch + 1]);
+      const float chance = cp_tuning_lean(tuning, &chances[column][CP_PITCH_PAD + pitch]);
       columns[column][pitch] = cp_pitch_evidence(column, chance, total);
       energies[column] += cp_evidence_energy(columns[column][pitch]);
     }

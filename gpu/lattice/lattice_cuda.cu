@@ -38,22 +38,23 @@ static __device__ void weigh_evidence(const CpHeard* heard, Shared* shared) {
     float own[CP_EVIDENCE_COLUMNS];
     cp_pitch_chances(heard, threadIdx.x, own);
     for (int column = 0; column < CP_EVIDENCE_COLUMNS; ++column) {
-      shared->chances[column][threadIdx.x + 1] = own[column];
+      shared->chances[column][CP_PITCH_PAD + threadIdx.x] = own[column];
     }
-    evidence->detuning[threadIdx.x] = heard->outputs[CP_EAR_TUNING][threadIdx.x];
+    evidence->sounding[CP_PITCH_PAD + threadIdx.x] = own[CP_SOUNDING];
+    evidence->detuning[CP_PITCH_PAD + threadIdx.x] = heard->outputs[CP_EAR_TUNING][threadIdx.x];
   }
   __syncthreads();
   const int column = threadIdx.x / CP_WARP;
   if (heard && column < CP_EVIDENCE_COLUMNS) {
     float total = 0;
     for (int pitch = threadIdx.x % CP_WARP; pitch < CP_EAR_PITCHES; pitch += CP_WARP) {
-      total += shared->chances[column][pitch + 1];
+      total += shared->chances[column][CP_PITCH_PAD + pitch];
     }
     total = cp_warp_sum(total, CP_WARP);
     float energy = 0;
     for (int pitch = threadIdx.x % CP_WARP; pitch < CP_EAR_PITCHES; pitch += CP_WARP) {
       const float chance =
-          cp_tuning_lean(&shared->belief.tuning, &shared->chances[column][pitch + 1]);
+          cp_tuning_lean(&shared->belief.tuning, &shared->chances[column][CP_PITCH_PAD + pitch]);
       evidence->of[pitch][column] = cp_pitch_evidence(column, chance, total);
       energy += cp_evidence_energy(evidence->of[pitch][column]);
     }

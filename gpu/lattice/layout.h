@@ -9,10 +9,12 @@
 #include <stdint.h>
 
 enum {
-  CP_EVENT_NOTES = 8,                     ///< Notes of each kind that an event lists
-  CP_FIGURE_NOTES = 4,                    ///< The same for its ornaments
-  CP_NO_NOTE = CP_EAR_PITCHES,            ///< Fills the rest of a list
-  CP_PADDED_PITCHES = CP_EAR_PITCHES + 2, ///< Pitch p is at p + 1, between silent neighbours
+  CP_EVENT_NOTES = 8,          ///< Notes of each kind that an event lists
+  CP_FIGURE_NOTES = 4,         ///< The same for its ornaments
+  CP_NO_NOTE = CP_EAR_PITCHES, ///< Fills the rest of a list
+  CP_OCTAVE = 12,
+  CP_PITCH_PAD = CP_OCTAVE + 1, ///< Silent pitches on each side of a padded row
+  CP_PADDED_PITCHES = CP_EAR_PITCHES + 2 * CP_PITCH_PAD,
   CP_ROW_CELLS = 16,
   CP_PASSAGE_EVENTS = 12,    ///< On each side of a place, that count as the same passage
   CP_MAX_STEP = 3,           ///< A player who leaves events out moves on by at most this many
@@ -56,8 +58,16 @@ typedef struct {
 /// How strongly a hop speaks for each pitch. Its last row, for CP_NO_NOTE, is zero.
 typedef struct {
   float of[CP_EAR_PITCHES + 1][CP_EVIDENCE_COLUMNS];
-  float detuning[CP_EAR_PITCHES]; ///< Semitones sharp
+  // As the ear has them, in whatever octave the player is
+  float sounding[CP_PADDED_PITCHES]; ///< A chance
+  float detuning[CP_PADDED_PITCHES]; ///< Semitones sharp
 } CpEvidence;
+
+/// The shares of the player's notes that sound an octave from where they are written.
+typedef struct {
+  float below, above;
+  float misfit_hops; ///< Those in which notes did not fit, less those in which they did
+} CpOctave;
 
 /// The estimate of the player's tuning.
 typedef struct {
@@ -65,6 +75,7 @@ typedef struct {
   float weight;    ///< Of the evidence behind it
   float block_sum, block_weight;
   int block_hops;
+  CpOctave octave;
 } CpTuning;
 
 /// A way past a repeat. All zero is none.

@@ -130,27 +130,34 @@ CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpH
   belief->ahead_hops = hop->ahead_hops;
   belief->is_planted = false;
   belief->age_hops += 1;
-  if (hop->quiet_hops < CP_FRESH_HOPS) {
+  const bool is_played = hop->quiet_hops < CP_FRESH_HOPS;
+  if (is_played) {
     const float earned = hop->lost_evidence - cp_log(belief->scale);
     belief->doubt = cp_clamp(belief->doubt + hop->doubt_evidence - earned, -CP_DOUBT_LEAST,
                              belief->started ? CP_DOUBT_MOST : CP_WAITING_DOUBT);
   }
 
   const CpPassage passage = cp_likeliest_passage(belief, lattice, tally);
-  float close = CP_NEGLIGIBLE;
+  float close = 0;
   if (passage.mass > 0) {
     belief->doubt = belief->started ? belief->doubt : cp_min(belief->doubt, -CP_START_DOUBT);
     cp_belief_move(belief, lattice, cp_passage_place(lattice, passage));
-    close += cp_close_mass(belief, lattice, passage) * belief->scale * cp_sigmoid(-belief->doubt);
+    close = cp_close_mass(belief, lattice, passage) * belief->scale;
   }
-  const float rate = close > belief->confidence ? CP_CONFIDENCE_RISE : CP_CONFIDENCE_FALL;
-  belief->confidence += rate * (close - belief->confidence);
+  const float sure = close * cp_sigmoid(-belief->doubt) + CP_NEGLIGIBLE;
+  const float rate = sure > belief->confidence ? CP_CONFIDENCE_RISE : CP_CONFIDENCE_FALL;
+  belief->confidence += rate * (sure - belief->confidence);
 
   if (belief->age_hops < belief->due_hops) {
     cp_learn_usual(&belief->usual, belief->stretch, belief->confidence);
   }
-  cp_tuning_hear(&belief->tuning, &lattice->events[belief->place], evidence, belief->confidence,
-                 belief->doubt > 0 && hop->quiet_hops < CP_FRESH_HOPS);
+  const CpEvent* const event = &lattice->events[belief->place];
+  if (is_played) {
+    cp_octave_learn(&belief->tuning.octave, event, evidence, close);
+    cp_octave_doubt(&belief->tuning.octave, belief->confidence, belief->doubt > 0);
+  }
+  cp_tuning_hear(&belief->tuning, event, evidence, belief->confidence,
+                 is_played && belief->doubt > 0);
 }
 
 #endif

@@ -2,9 +2,7 @@
 #ifndef COLLAPARTE_GPU_LATTICE_TUNING_H
 #define COLLAPARTE_GPU_LATTICE_TUNING_H
 
-#include "gpu/formula.h"
-#include "gpu/lattice/constants.h"
-#include "gpu/lattice/layout.h"
+#include "gpu/lattice/octave.h"
 
 /// A note about halfway between two pitches may be heard as either, so this asks the clearer one.
 CP_FORMULA void cp_tuning_hear_note(CpTuning* tuning, const CpEvidence* evidence, int pitch,
@@ -16,7 +14,8 @@ CP_FORMULA void cp_tuning_hear_note(CpTuning* tuning, const CpEvidence* evidence
       heard = other;
     }
   }
-  const float detuning = (float)(heard - pitch) + evidence->detuning[heard];
+  const float detuning = (float)(heard - pitch) +
+                         evidence->detuning[CP_PITCH_PAD + heard + cp_octave_shift(tuning->octave)];
   const float sounding = evidence->of[heard][CP_SOUNDING] / CP_WEIGHT_SOUNDING;
   const float weight = fabsf(detuning) < CP_TUNING_REACH ? confidence * sounding * sounding : 0;
   tuning->block_weight += weight;
@@ -44,11 +43,18 @@ CP_FORMULA void cp_tuning_hear(CpTuning* tuning, const CpEvent* event, const CpE
   }
 }
 
-/// Adds some of the neighbouring pitches' chances to the one pointed at: until the tuning is known,
-/// a note may be heard as its neighbour.
+/// Until the tuning is known, a note may be heard as its neighbour.
+CP_FORMULA float cp_with_neighbours(const float* chance, float lean) {
+  return chance[0] + lean * (chance[-1] + chance[1]);
+}
+
+/// The chance of a written pitch, given a pointer to it in a padded row of those that were heard.
 CP_FORMULA float cp_tuning_lean(const CpTuning* tuning, const float* chance) {
   const float unknown = CP_TUNING_PRIOR_WEIGHT / (CP_TUNING_PRIOR_WEIGHT + tuning->weight);
-  return chance[0] + CP_TUNING_LEAN * unknown * unknown * (chance[-1] + chance[1]);
+  const float lean = CP_TUNING_LEAN * unknown * unknown;
+  return cp_octave_mix(tuning->octave, cp_with_neighbours(chance - CP_OCTAVE, lean),
+                       cp_with_neighbours(chance, lean),
+                       cp_with_neighbours(chance + CP_OCTAVE, lean));
 }
 
 #endif

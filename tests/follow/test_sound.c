@@ -102,6 +102,29 @@ static void learns_a_tuning_past_halfway_of_cents(void** state) {
   cp_assert_follows(trial, 0, 8);
 }
 
+static void finds_a_player_who_is_off_by_octaves(void** state) {
+  CpTrial* const trial = *state;
+  trial->tone.instrument = CP_SUSTAINED;
+  trial->tone.tuning_hz = 446 * exp2(trial->value);
+  cp_sketch_invent(&trial->sketch, 0, 48, false, 1);
+  cp_trial_load(trial);
+  const CpPassage passage = cp_trial_play(trial, 0, 48);
+  cp_trial_hear(trial);
+  cp_assert_follows(trial, 0, 6);
+  assert_true(cp_trial_at(trial, passage.end_s - 2)->confidence > 0.9);
+}
+
+static void follows_a_tune_that_drops_an_octave_over_its_bass(void** state) {
+  CpTrial* const trial = *state;
+  cp_trial_compose(trial, 64);
+  cp_trial_play(trial, 0, 64);
+  for (size_t i = trial->take.n_notes / 4; i < trial->take.n_notes; ++i) {
+    trial->take.notes[i].pitch -= trial->take.notes[i].pitch >= 60 ? 12 : 0;
+  }
+  cp_trial_hear(trial);
+  cp_assert_follows(trial, 0, 20);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       CP_TRIAL_WITH(follows_in_a_hall_that_rings_for_seconds, 0.8),
@@ -121,6 +144,9 @@ int main(void) {
       CP_TRIAL_WITH(follows_a_line_with_vibrato_out_of_tune_by_cents, 50),
       CP_TRIAL_WITH(learns_a_tuning_past_halfway_of_cents, -60),
       CP_TRIAL_WITH(learns_a_tuning_past_halfway_of_cents, 60),
+      CP_TRIAL_WITH(finds_a_player_who_is_off_by_octaves, -1),
+      CP_TRIAL_WITH(finds_a_player_who_is_off_by_octaves, 1),
+      CP_TRIAL(follows_a_tune_that_drops_an_octave_over_its_bass),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
