@@ -132,7 +132,10 @@ CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpH
   belief->age_hops += 1;
   const bool is_played = hop->quiet_hops < CP_FRESH_HOPS;
   if (is_played) {
-    const float earned = hop->lost_evidence - cp_log(belief->scale);
+    const float sounding =
+        hop->sound_weight * cp_match_sound(&lattice->events[tally.best], evidence);
+    const float earned = hop->lost_evidence - cp_log(belief->scale) +
+                         (belief->started ? CP_DOUBT_SOUNDING_WEIGHT * sounding : 0);
     belief->doubt = cp_clamp(belief->doubt + hop->doubt_evidence - earned, -CP_DOUBT_LEAST,
                              belief->started ? CP_DOUBT_MOST : CP_WAITING_DOUBT);
   }

@@ -1,4 +1,5 @@
 // The follower's confidence means what it says.
+#include "tests/conductor/room.h"
 #include "tests/follow/trial.h"
 
 static const double CONFIDENT = 0.9;
@@ -27,6 +28,17 @@ static void is_high_in_a_clean_performance(void** state) {
   cp_trial_compose(trial, 24);
   cp_trial_run_through(trial);
   CP_ASSERT_NEAR(count_hops(trial, 2, trial->take.passages[0].end_s).right, 1, 0.1);
+}
+
+/// The value is a General MIDI program with soft attacks.
+static void does_not_search_in_a_hall_for_program(void** state) {
+  CpTrial* const trial = *state;
+  cp_sketch_invent(&trial->sketch, 0, 32, false, 2);
+  cp_trial_compose(trial, 32);
+  const CpPassage passage = cp_trial_play(trial, 0, 32);
+  trial->sound = cp_room_render(&trial->take, (int)trial->value, (CpRoom){.is_hall = true});
+  cp_trial_hear(trial);
+  cp_assert_state(trial, passage.start_s + 1, passage.end_s - 1, CP_FOLLOWING);
 }
 
 static void is_calibrated_in_a_rehearsal_with_seed(void** state) {
@@ -74,6 +86,8 @@ static void falls_on_other_music_transposed_by(void** state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       CP_TRIAL(is_high_in_a_clean_performance),
+      CP_TRIAL_WITH(does_not_search_in_a_hall_for_program, 48),
+      CP_TRIAL_WITH(does_not_search_in_a_hall_for_program, 49),
       CP_TRIAL_WITH(is_calibrated_in_a_rehearsal_with_seed, 1),
       CP_TRIAL_WITH(is_calibrated_in_a_rehearsal_with_seed, 2),
       CP_TRIAL_WITH(is_calibrated_in_a_rehearsal_with_seed, 3),
