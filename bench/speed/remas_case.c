@@ -94,9 +94,8 @@ static void make_states(CpCaseData* data, int n_frames, CpRandom* random) {
 
 static void play_chord(CpPerformance* take, Chord chord, double start_s, double end_s) {
   for (; chord; chord &= chord - 1) {
-    take->notes = cp_make_room(take->notes, take->n_notes, sizeof *take->notes);
-    take->notes[take->n_notes++] =
-        (CpPlayedNote){start_s, end_s, LOWEST_PITCH + __builtin_ctzll(chord), 1};
+    CP_ADD(take->notes, take->n_notes,
+           (CpPlayedNote){start_s, end_s, LOWEST_PITCH + __builtin_ctzll(chord), 1});
   }
 }
 

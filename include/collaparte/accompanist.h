@@ -21,7 +21,6 @@ typedef struct {
 } CpAccompaniment;
 
 typedef struct {
-  int sample_rate;
   int transpose; ///< As in CpFollowerOptions. It moves all but the drums, less its whole octaves
 } CpAccompanistOptions;
 

@@ -20,9 +20,9 @@ CpDuet* cp_duet_new(const CpScore* first, const CpScore* second, int sample_rate
                    CP_OK);
   cp_conductor_accompany(duet->conductor, duet->wholes);
   const CpAccompaniment pieces[] = {{first, followed}, {second, followed}};
-  assert_int_equal(cp_accompanist_new(pieces, count, &(CpAccompanistOptions){sample_rate, 0},
-                                      &duet->accompanist, NULL),
-                   CP_OK);
+  assert_int_equal(
+      cp_accompanist_new(pieces, count, &(CpAccompanistOptions){0}, &duet->accompanist, NULL),
+      CP_OK);
   return duet;
 }
 
@@ -40,11 +40,11 @@ static void note_stroke(CpDuet* duet, const CpMidiMessage* message) {
   const CpClockEvent* const tick = &duet->tick;
   const double part =
       ((double)message->frame - tick->exact_frame) / (tick->next_frame - tick->exact_frame);
-  duet->strokes = cp_make_room(duet->strokes, duet->n_strokes, sizeof *duet->strokes);
-  duet->strokes[duet->n_strokes++] =
+  CP_ADD(
+      duet->strokes, duet->n_strokes,
       (CpStroke){(double)message->frame / duet->sample_rate,
                  duet->rolling ? tick->quarter + part * (tick->next_quarter - tick->quarter) : NAN,
-                 message->midi[0] % 16, message->midi[1]};
+                 message->midi[0] % 16, message->midi[1]});
 }
 
 static void receive(CpDuet* duet, uint64_t frame) {

@@ -59,9 +59,7 @@ static CpEstimate* follow(const CpScore* score, const CpSound* sound, const CpPe
 static size_t count_differences(const CpEstimate* expected, CpEstimate* got, size_t n_hops) {
   size_t count = 0;
   for (size_t i = 0; i < n_hops; ++i) {
-    count += got[i].state != expected[i].state ||
-             fabs(got[i].quarter - expected[i].quarter) > 0.002 ||
-             fabs(got[i].confidence - expected[i].confidence) > 0.02;
+    count += cp_estimates_differ(&got[i], &expected[i]);
   }
   free(got);
   return count;

@@ -53,8 +53,7 @@ CpPassage cp_trial_play(CpTrial* trial, double from_quarter, double to_quarter) 
 
 void cp_trial_add_note(CpTrial* trial, double start_s, double length_s, int pitch) {
   CpPerformance* const take = &trial->take;
-  take->notes = cp_make_room(take->notes, take->n_notes, sizeof *take->notes);
-  take->notes[take->n_notes++] = (CpPlayedNote){start_s, start_s + length_s, pitch, 1};
+  CP_ADD(take->notes, take->n_notes, (CpPlayedNote){start_s, start_s + length_s, pitch, 1});
 }
 
 void cp_trial_record(CpTrial* trial) {
@@ -86,10 +85,10 @@ void cp_trial_hear_until(CpTrial* trial, double seconds) {
   while (trial->frame + cp_follower_hop_frames(trial->follower) <= end) {
     const float* const samples = trial->sound.samples + trial->frame;
     trial->frame += cp_follower_hop_frames(trial->follower);
-    trial->estimates = cp_make_room(trial->estimates, trial->n_estimates, sizeof(CpEstimate));
-    CpEstimate* const estimate = &trial->estimates[trial->n_estimates++];
-    assert_int_equal(cp_follower_hear(trial->follower, samples, estimate, &error), CP_OK);
-    assert_sane(trial, estimate);
+    CpEstimate estimate;
+    assert_int_equal(cp_follower_hear(trial->follower, samples, &estimate, &error), CP_OK);
+    CP_ADD(trial->estimates, trial->n_estimates, estimate);
+    assert_sane(trial, &estimate);
   }
 }
 

@@ -6,15 +6,16 @@
 #include "tests/support/sound.h"
 #include "tests/support/testing.h"
 
-#include <stdio.h>
-
 enum {
   RATE = 48000,
   HOP = RATE / CP_HOPS_PER_S,
 };
 
-// A detuned rehearsal: the opening, the ending after a pause, and the opening again.
-static CpSound rehearse(double score_quarters, CpScore** score, CpPerformance* take) {
+static const double SHARP_HZ = 448;
+
+// A rehearsal: the opening, the ending after a pause, and the opening again.
+static CpSound rehearse(double score_quarters, double tuning_hz, CpScore** score,
+                        CpPerformance* take) {
   CpSketch sketch = {.bpm = 120, .beats = 4};
   cp_sketch_invent(&sketch, 0, score_quarters, true, 3);
   *score = cp_sketch_load(&sketch);
@@ -27,7 +28,7 @@ static CpSound rehearse(double score_quarters, CpScore** score, CpPerformance* t
   cp_perform(take, score_quarters - 12, score_quarters, pace);
   cp_perform_rest(take, 0.5);
   cp_perform(take, 0, 8, pace);
-  return cp_sound_render(take, (CpTone){.sample_rate = RATE, .tuning_hz = 448});
+  return cp_sound_render(take, (CpTone){.sample_rate = RATE, .tuning_hz = tuning_hz});
 }
 
 static CpFollower* new_follower(const CpScore* score, CpDeviceKind kind) {
@@ -38,16 +39,11 @@ static CpFollower* new_follower(const CpScore* score, CpDeviceKind kind) {
   return follower;
 }
 
-static bool differ(const CpEstimate* a, const CpEstimate* b) {
-  return a->frame != b->frame || a->state != b->state || fabs(a->quarter - b->quarter) > 0.002 ||
-         fabs(a->confidence - b->confidence) > 0.02;
-}
-
-// Hop by hop, with some audio lost and a call to go back to the start.
-static void assert_back_ends_agree(double score_quarters) {
+// Hop by hop, with a takeover, some audio lost, a gap, and a call to go back to the start.
+static void assert_back_ends_agree(double score_quarters, double tuning_hz) {
   CpScore* score;
   CpPerformance take;
-  const CpSound sound = rehearse(score_quarters, &score, &take);
+  const CpSound sound = rehearse(score_quarters, tuning_hz, &score, &take);
   const size_t n_hops = sound.n_frames / HOP;
   const size_t locate_hop = (size_t)(take.passages[2].start_s * CP_HOPS_PER_S) - 10;
   CpFollower* const followers[] = {new_follower(score, CP_DEVICE_CPU),
@@ -56,6 +52,12 @@ static void assert_back_ends_agree(double score_quarters) {
   CpEstimate now[2] = {{0}};
   for (size_t hop = 0; hop < n_hops; ++hop) {
     for (int i = 0; i < 2; ++i) {
+      if (hop == 200) {
+        cp_follower_take_up(followers[i], &now[i]);
+      }
+      if (hop == 450) {
+        cp_follower_miss(followers[i], 2);
+      }
       if (hop == locate_hop) {
         CP_ASSERT_NEAR(now[i].quarter, score_quarters, 1);
         cp_follower_locate(followers[i], 0, 130);
@@ -67,7 +69,7 @@ static void assert_back_ends_agree(double score_quarters) {
                          CP_OK);
       }
     }
-    differing += differ(&now[0], &now[1]);
+    differing += cp_estimates_differ(&now[0], &now[1]);
   }
   CP_ASSERT_NEAR(now[1].quarter, 8, 0.5);
   assert_in_range(differing, 0, n_hops / 100);
@@ -83,7 +85,7 @@ static void assert_back_ends_agree(double score_quarters) {
 static void assert_batches_agree(double score_quarters) {
   CpScore* score;
   CpPerformance take;
-  const CpSound sound = rehearse(score_quarters, &score, &take);
+  const CpSound sound = rehearse(score_quarters, SHARP_HZ, &score, &take);
   const size_t n_hops = sound.n_frames / HOP;
   CpEstimate* const batched = cp_allocate(n_hops, sizeof *batched);
   CpFollower* const gpu = new_follower(score, CP_DEVICE_GPU);
@@ -97,7 +99,7 @@ static void assert_batches_agree(double score_quarters) {
   for (size_t hop = 0; hop < n_hops; ++hop) {
     CpEstimate single;
     assert_int_equal(cp_follower_hear(cpu, sound.samples + hop * HOP, &single, NULL), CP_OK);
-    differing += differ(&single, &batched[hop]);
+    differing += cp_estimates_differ(&single, &batched[hop]);
   }
   CP_ASSERT_NEAR(batched[n_hops - 1].quarter, 8, 0.5);
   assert_in_range(differing, 0, n_hops / 100);
@@ -122,12 +124,17 @@ static void agree_in_batches_on_a_long_score(void** state) {
 
 static void agree_on_a_score_that_fits_one_block(void** state) {
   (void)state;
-  assert_back_ends_agree(64);
+  assert_back_ends_agree(64, SHARP_HZ);
 }
 
 static void agree_on_a_score_that_takes_many(void** state) {
   (void)state;
-  assert_back_ends_agree(4000);
+  assert_back_ends_agree(4000, SHARP_HZ);
+}
+
+static void agree_on_a_player_an_octave_down(void** state) {
+  (void)state;
+  assert_back_ends_agree(64, SHARP_HZ / 2);
 }
 
 // An argument picks tests by pattern, since compute-sanitizer is slow.
@@ -137,6 +144,7 @@ int main(int argc, char** argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(agree_on_a_score_that_fits_one_block),
       cmocka_unit_test(agree_on_a_score_that_takes_many),
+      cmocka_unit_test(agree_on_a_player_an_octave_down),
       cmocka_unit_test(agree_in_batches_on_a_short_score),
       cmocka_unit_test(agree_in_batches_on_a_long_score),
   };

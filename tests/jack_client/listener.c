@@ -167,8 +167,7 @@ void cp_listener_close(CpListener* listener) {
 }
 
 static void add(CpLog* log, const CpMessage* message) {
-  log->messages = cp_make_room(log->messages, log->n_messages, sizeof *message);
-  log->messages[log->n_messages++] = *message;
+  CP_ADD(log->messages, log->n_messages, *message);
 }
 
 static void add_osc(CpListener* listener, void* packet, size_t size) {

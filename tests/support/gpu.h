@@ -2,9 +2,10 @@
 #ifndef COLLAPARTE_TESTS_SUPPORT_GPU_H
 #define COLLAPARTE_TESTS_SUPPORT_GPU_H
 
-#include "collaparte/device.h"
+#include "collaparte/follower.h"
 
 #include <err.h>
+#include <math.h>
 #include <string.h>
 
 /// Without a GPU, ends the program with the status that ctest reports as skipped.
@@ -24,6 +25,12 @@ static inline CpDevice cp_device_of_test(int argc, char** argv) {
     device.kind = CP_DEVICE_GPU;
   }
   return device;
+}
+
+/// Whether two back ends disagree by more than their rounding explains.
+static inline bool cp_estimates_differ(const CpEstimate* a, const CpEstimate* b) {
+  return a->frame != b->frame || a->state != b->state || fabs(a->quarter - b->quarter) > 0.002 ||
+         fabs(a->confidence - b->confidence) > 0.02;
 }
 
 #endif

@@ -50,13 +50,13 @@ static void play_note(CpPerformance* self, const CpPassage* passage, const CpNot
   const double release =
       fmin(note->quarter + LEGATO * note->duration_quarters, passage->to_quarter);
   const double jitter_s = passage->pace.jitter_s * cp_random_normal(&self->random);
-  self->notes = cp_make_room(self->notes, self->n_notes, sizeof *self->notes);
-  self->notes[self->n_notes++] = (CpPlayedNote){
-      .start_s = fmax(cp_passage_seconds(passage, note->quarter) + jitter_s, 0),
-      .end_s = cp_passage_seconds(passage, release) + jitter_s,
-      .pitch = note->pitch,
-      .loudness = exp(LOUDNESS_SPREAD * cp_random_normal(&self->random)),
-  };
+  CP_ADD(self->notes, self->n_notes,
+         (CpPlayedNote){
+             .start_s = fmax(cp_passage_seconds(passage, note->quarter) + jitter_s, 0),
+             .end_s = cp_passage_seconds(passage, release) + jitter_s,
+             .pitch = note->pitch,
+             .loudness = exp(LOUDNESS_SPREAD * cp_random_normal(&self->random)),
+         });
 }
 
 void cp_perform(CpPerformance* performance, double from_quarter, double to_quarter, CpPace pace) {
@@ -68,9 +68,7 @@ void cp_perform(CpPerformance* performance, double from_quarter, double to_quart
       play_note(performance, &passage, note);
     }
   }
-  performance->passages =
-      cp_make_room(performance->passages, performance->n_passages, sizeof passage);
-  performance->passages[performance->n_passages++] = passage;
+  CP_ADD(performance->passages, performance->n_passages, passage);
   performance->seconds = passage.end_s;
 }
 

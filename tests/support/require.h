@@ -2,6 +2,8 @@
 #ifndef COLLAPARTE_TESTS_SUPPORT_REQUIRE_H
 #define COLLAPARTE_TESTS_SUPPORT_REQUIRE_H
 
+#include "base/grow.h"
+
 #include <err.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -19,14 +21,8 @@ static inline void* cp_allocate(size_t count, size_t size) {
   return items;
 }
 
-/// Makes room for one more item in an array of `count`, which doubles at each power of two.
-static inline void* cp_make_room(void* items, size_t count, size_t size) {
-  if ((count & (count - 1)) != 0) {
-    return items;
-  }
-  void* const larger = reallocarray(items, count ? 2 * count : 1, size);
-  cp_require(larger != NULL, "out of memory");
-  return larger;
-}
+/// Appends an item, which may be a compound literal.
+#define CP_ADD(items, count, ...)                                                                  \
+  cp_require(CP_APPEND(items, count, (__VA_ARGS__), NULL) == CP_OK, "out of memory")
 
 #endif

@@ -25,16 +25,14 @@ void cp_sketch_clear(CpSketch* sketch) {
 }
 
 void cp_sketch_note(CpSketch* sketch, double quarter, double duration_quarters, int pitch) {
-  sketch->notes = cp_make_room(sketch->notes, sketch->n_notes, sizeof *sketch->notes);
-  sketch->notes[sketch->n_notes++] =
-      (CpNote){quarter, duration_quarters, pitch, VELOCITY, .part = sketch->channel};
+  CP_ADD(sketch->notes, sketch->n_notes,
+         (CpNote){quarter, duration_quarters, pitch, VELOCITY, .part = sketch->channel});
 }
 
 void cp_sketch_message(CpSketch* sketch, double quarter, uint8_t kind, uint8_t first,
                        uint8_t second) {
-  sketch->messages = cp_make_room(sketch->messages, sketch->n_messages, sizeof *sketch->messages);
-  sketch->messages[sketch->n_messages++] =
-      (CpPartMessage){quarter, sketch->channel, kind, {first, second}};
+  CP_ADD(sketch->messages, sketch->n_messages,
+         (CpPartMessage){quarter, sketch->channel, kind, {first, second}});
 }
 
 /// Reads a name such as F#4, and moves past it.
