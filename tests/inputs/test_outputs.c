@@ -54,7 +54,7 @@ static void exports(void** state) {
 static void the_data_of_a_parameter_file(void** state) {
   (void)state;
   CpCase* const data = cp_case_new(4);
-  cp_case_write(data, true);
+  cp_case_write(data, ".", true);
   free(data);
   try_aliases("ends.bin", "a.txt", "a.txt", "replay params.dat --bars $out");
   cp_write_text("pairs", "params.dat,take.wav\n");

@@ -1,4 +1,4 @@
-add_library(cp_remas_case STATIC case.c reference.c)
+add_library(cp_remas_case STATIC case.c data_set.c reference.c)
 target_link_libraries(cp_remas_case PUBLIC cp_support PkgConfig::cmocka)
 
 foreach(topic file notes rough_bases)

@@ -1,12 +1,7 @@
 #include "tests/remas/case.h"
 
-#include "tests/remas/reference.h"
-#include "tests/scratch.h"
+#include "tests/harness.h"
 #include "tests/support/require.h"
-
-static double hertz(double pitch) {
-  return 440 * exp2((pitch - 69) / 12);
-}
 
 /// Two notes of three partials. The player's tone is darker than the bases'.
 static double chord(int64_t unit, double seconds, double darkness) {
@@ -14,7 +9,7 @@ static double chord(int64_t unit, double seconds, double darkness) {
   double sum = 0;
   for (int note = 0; note < 2; ++note) {
     for (int partial = 1; partial <= 3; ++partial) {
-      sum += sin(2 * M_PI * hertz((double)pitches[note]) * partial * seconds) /
+      sum += sin(2 * M_PI * cp_case_hertz((double)pitches[note]) * partial * seconds) /
              (1 + darkness * (partial - 1));
     }
   }
@@ -22,32 +17,26 @@ static double chord(int64_t unit, double seconds, double darkness) {
 }
 
 static void make_spectra(CpCase* data) {
-  for (int i = 0; i < CASE_WINDOW; ++i) {
-    data->window[i] = pow(sin(M_PI * i / CASE_WINDOW), 2);
-  }
-  for (int band = 0; band < CASE_BANDS; ++band) {
-    const double low = ceil(hertz(band + 23.5) * CASE_FFT / CASE_RATE);
-    const double high = floor(hertz(band + 24.5) * CASE_FFT / CASE_RATE);
-    data->low[band] = (int64_t)low;
-    data->high[band] = (int64_t)fmin(fmax(low, high), CASE_FFT / 2.0);
-  }
   for (int unit = 0; unit < CASE_BASES; ++unit) {
     float samples[CASE_WINDOW];
     for (int i = 0; i < CASE_WINDOW; ++i) {
       samples[i] = (float)chord(unit, (double)i / CASE_RATE, 1);
     }
-    cp_reference_bands(data, samples, data->bases[unit]);
+    cp_case_bands(data, samples, data->bases[unit]);
     for (int band = 0; band < CASE_BANDS; ++band) {
       data->bases[unit][band] += 0.3;
     }
   }
+  for (int unit = CASE_BASES; unit < CASE_MAX_BASES; ++unit) {
+    memcpy(data->bases[unit], data->bases[unit % CASE_BASES], sizeof *data->bases);
+  }
+  data->n_bases = CASE_BASES;
 }
 
 CpCase* cp_case_new(int n_states) {
-  CpCase* const data = cp_allocate(1, sizeof *data);
+  CpCase* const data = cp_case_blank(CASE_MAX_BASES, n_states);
   make_spectra(data);
   CpRandom random = cp_random(5);
-  data->n_states = n_states;
   for (int i = 1; i < n_states; ++i) {
     const int step = i == 1 ? 0 : cp_random_below(&random, CASE_BASES - 2);
     data->units[i] = 1 + (data->units[i - 1] + step) % (CASE_BASES - 1);
@@ -59,39 +48,8 @@ CpCase* cp_case_new(int n_states) {
   return data;
 }
 
-static void write_reals(const char* path, const void* doubles, size_t count, bool is_single) {
-  float* const singles = cp_allocate(count, sizeof *singles);
-  for (size_t i = 0; i < count; ++i) {
-    singles[i] = (float)((const double*)doubles)[i];
-  }
-  cp_scratch_write(path, is_single ? singles : doubles, count * (is_single ? 4 : 8));
-  free(singles);
-}
-
-void cp_case_write(const CpCase* data, bool is_single) {
-  const size_t column_bytes = (size_t)data->n_states * sizeof(int64_t);
-  write_reals("window.bin", data->window, CASE_WINDOW, is_single);
-  const size_t n_bases = CASE_BASES + data->n_unused_bases;
-  double(*const bases)[CASE_BANDS] = cp_allocate(n_bases, sizeof *bases);
-  for (size_t i = 0; i < n_bases; ++i) {
-    memcpy(bases[i], data->bases[i % CASE_BASES], sizeof *bases);
-  }
-  write_reals("bases.bin", bases, n_bases * CASE_BANDS, is_single);
-  free(bases);
-  cp_scratch_write("low.bin", data->low, sizeof data->low);
-  cp_scratch_write("high.bin", data->high, sizeof data->high);
-  cp_scratch_write("starts.bin", data->starts, column_bytes);
-  cp_scratch_write("ends.bin", data->ends, column_bytes);
-  cp_scratch_write("units.bin", data->units, column_bytes);
-  cp_scratch_write("anchors.bin", data->anchors, column_bytes);
-  char text[256];
-  snprintf(text, sizeof text, "%zu %d 0.15 %g " CASE_PATHS " 0 none 30 0\n", n_bases,
-           data->n_states, CASE_ALPHA);
-  cp_scratch_write("params.dat", text, strlen(text));
-}
-
 CpScore* cp_case_load(const CpCase* data, bool is_single) {
-  cp_case_write(data, is_single);
+  cp_case_write(data, ".", is_single);
   CpScore* score = NULL;
   CpError error;
   if (cp_score_load("params.dat", &score, &error) != CP_OK) {

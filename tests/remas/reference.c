@@ -2,46 +2,8 @@
 
 #include "tests/support/require.h"
 
-#include <complex.h>
 #include <float.h>
-
-/// Radix 2, by decimation in frequency. The bins come out in bit-reversed order.
-static void transform(double complex* values) {
-  for (int half = CASE_FFT / 2; half > 0; half /= 2) {
-    for (int k = 0; k < half; ++k) {
-      const double complex turn = cexp(-M_PI * k / half * (double complex)I);
-      for (int i = k; i < CASE_FFT; i += 2 * half) {
-        const double complex difference = values[i] - values[i + half];
-        values[i] += values[i + half];
-        values[i + half] = difference * turn;
-      }
-    }
-  }
-}
-
-static int64_t reversed(int64_t bin) {
-  int64_t index = 0;
-  for (int bit = 1; bit < CASE_FFT; bit *= 2) {
-    index = 2 * index + ((bin & bit) != 0);
-  }
-  return index;
-}
-
-void cp_reference_bands(const CpCase* data, const float* samples, double bands[CASE_BANDS]) {
-  static double complex values[CASE_FFT];
-  for (int i = 0; i < CASE_FFT; ++i) {
-    values[i] = i < CASE_WINDOW ? samples[i] * data->window[i] : 0;
-  }
-  transform(values);
-  for (int band = 0; band < CASE_BANDS; ++band) {
-    double power = 0;
-    for (int64_t bin = data->low[band]; bin <= data->high[band]; ++bin) {
-      const double complex value = values[reversed(bin)];
-      power += creal(value * conj(value));
-    }
-    bands[band] = sqrt(power);
-  }
-}
+#include <math.h>
 
 static double term(double x, double y, double beta) {
   if (beta == 0) {
@@ -137,7 +99,7 @@ void cp_reference_follow(const CpCase* data, const float* samples, int n_hops, d
     ends[hop] = (CpReferenceEnd){.frame = -1};
     if (first_sample >= 0) {
       double bands[CASE_BANDS];
-      cp_reference_bands(data, samples + first_sample, bands);
+      cp_case_bands(data, samples + first_sample, bands);
       if (t > 0 || starts(data, bands, beta, &silence)) {
         find_costs(data, bands, beta, costs);
         ends[hop] = add_row(table, width, ++t, costs);

@@ -4,8 +4,6 @@
 
 #include "tests/remas/case.h"
 
-void cp_reference_bands(const CpCase* data, const float* samples, double bands[CASE_BANDS]);
-
 enum {
   CP_REFERENCE_REACH = 4,
 };

@@ -14,12 +14,12 @@ enum {
 #define TAIL " 0 hw:2,0 30 "
 
 static void save(const char* text) {
-  cp_scratch_write("params.dat", text, strlen(text));
+  cp_write_text("params.dat", text);
 }
 
 static void write_good_case(void) {
   CpCase* const data = cp_case_new(STATES);
-  cp_case_write(data, false);
+  cp_case_write(data, ".", false);
   free(data);
 }
 
@@ -141,7 +141,7 @@ static void refuses_bad_text(void** state) {
   do {                                                                                             \
     const __typeof__(field) before = (field);                                                      \
     (field) = (value);                                                                             \
-    cp_case_write(data, false);                                                                    \
+    cp_case_write(data, ".", false);                                                               \
     assert_refused(CP_ERR_FORMAT, cause);                                                          \
     (field) = before;                                                                              \
   } while (0)
@@ -161,7 +161,7 @@ static void refuses_bad_data(void** state) {
   ASSERT_REFUSED_WITH(data->ends[9], INT64_MAX, "ends.bin: value 9");
   ASSERT_REFUSED_WITH(data->n_states, 1, "every state is a rest");
   memset(data->bases[2], 0, sizeof data->bases[2]);
-  cp_case_write(data, true);
+  cp_case_write(data, ".", true);
   assert_refused(CP_ERR_FORMAT, "all zero");
   assert_int_equal(unlink("bases.bin"), 0);
   assert_refused(CP_ERR_IO, "bases.bin: No such file");

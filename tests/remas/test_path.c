@@ -14,7 +14,7 @@ static const double FRAME_QUARTERS = 2.0 * CASE_HOP / CASE_RATE;
 static const double NEAR_TIE = 1e-5; // Between totals
 
 static CpDevice device = {CP_DEVICE_CPU, 0};
-static size_t n_unused_bases;
+static int n_bases = CASE_BASES;
 static CpEstimate estimates[HOPS];
 
 typedef struct {
@@ -40,7 +40,7 @@ static CpFollower* new_follower(const CpScore* score, int rate, double beta) {
 static Trial begin(int n_states, int from_state, double speed, int rate, double beta) {
   Trial trial = {.data = cp_case_new(n_states), .speed = speed};
   trial.from_frame = trial.data->starts[from_state];
-  trial.data->n_unused_bases = n_unused_bases;
+  trial.data->n_bases = n_bases;
   trial.score = cp_case_load(trial.data, beta == 1);
   trial.follower = new_follower(trial.score, rate, beta);
   trial.sound = cp_case_play(trial.data, trial.from_frame, speed, HOPS, rate);
@@ -106,9 +106,9 @@ static void matches_the_reference_for_any_beta(void** state) {
 // The CPU then compares most of them roughly.
 static void matches_the_reference_with_many_bases(void** state) {
   (void)state;
-  n_unused_bases = 2101;
+  n_bases = CASE_MAX_BASES;
   assert_matches_the_reference((const double[]){1.5}, 1);
-  n_unused_bases = 0;
+  n_bases = CASE_BASES;
 }
 
 static void hears_many_hops_as_it_hears_one(void** state) {
