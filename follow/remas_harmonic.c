@@ -11,6 +11,10 @@
 // not have, and tells chords apart less well.
 static const float FLOOR = 0.003F;
 
+enum {
+  PARTIALS = 12 // Of a tone, each as much weaker as it is higher
+};
+
 // ReMAS's own choices.
 static const float ALPHA = 11.5129F;
 static const double ANCHOR_COSINE = 0.7;
@@ -19,34 +23,28 @@ enum {
   LOWEST_BAND_PITCH = 24,
 };
 
-enum {
-  PARTIALS = 12
-};
-
 typedef struct {
   float powers[CP_PITCHES][CP_REMAS_BANDS];
   float samples[CP_REMAS_WINDOW];
 } Tones;
 
-static double pitch_cycles(double pitch) { // A sample
+static double cycles_a_sample(double pitch) {
   return 440 * exp2((pitch - 69) / 12) / CP_REMAS_RATE;
 }
 
 /// A periodic Hann window, and semitone bands.
 static void set_analysis(CpRemasAnalysis* analysis) {
-  for (int i = 0; i < CP_REMAS_WINDOW; ++i) {
-    analysis->window[i] = (float)cp_window_weight(CP_WINDOW_HANN, 0, i, CP_REMAS_WINDOW);
-  }
+  cp_window_fill(CP_WINDOW_HANN, 0, CP_REMAS_WINDOW, analysis->window);
   for (int band = 0; band < CP_REMAS_BANDS; ++band) {
-    const double first = ceil(pitch_cycles(LOWEST_BAND_PITCH + band - 0.5) * CP_REMAS_FFT);
-    const double last = floor(pitch_cycles(LOWEST_BAND_PITCH + band + 0.5) * CP_REMAS_FFT);
+    const double first = ceil(cycles_a_sample(LOWEST_BAND_PITCH + band - 0.5) * CP_REMAS_FFT);
+    const double last = floor(cycles_a_sample(LOWEST_BAND_PITCH + band + 0.5) * CP_REMAS_FFT);
     analysis->first_bins[band] = (int)first;
     analysis->last_bins[band] = (int)fmin(fmax(first, last), CP_REMAS_BINS - 1);
   }
 }
 
 static void synthesise(double pitch, float samples[CP_REMAS_WINDOW]) {
-  const double cycles = pitch_cycles(pitch);
+  const double cycles = cycles_a_sample(pitch);
   memset(samples, 0, CP_REMAS_WINDOW * sizeof(float));
   for (int partial = 1; partial <= PARTIALS && partial * cycles < 0.5; ++partial) {
     const double complex turn = cexp(2 * M_PI * partial * cycles * (double complex)I);
@@ -122,7 +120,7 @@ static CpStatus make_bases(const CpChord* chords, double semitones, CpRemasModel
   }
   cp_remas_analyser_free(analyser);
   free(tones);
-  return has_memory ? CP_OK : CP_FAIL(error, CP_ERR_MEMORY, "not enough memory for the bases");
+  return has_memory ? CP_OK : CP_OUT_OF_MEMORY(error);
 }
 
 CpStatus cp_remas_model_notes(const CpScore* score, double semitones, CpRemasModel* model,

@@ -38,6 +38,11 @@ CP_FORMULA float cp_clamp(float x, float low, float high) {
   return cp_min(cp_max(x, low), high);
 }
 
+/// The squared magnitude of a complex number.
+CP_FORMULA float cp_power(float real, float imaginary) {
+  return real * real + imaginary * imaginary;
+}
+
 CP_FORMULA int32_t cp_bits(float x) {
   int32_t bits;
   memcpy(&bits, &x, sizeof bits);

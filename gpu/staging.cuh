@@ -28,7 +28,7 @@ static inline cudaError_t cp_cuda_new_table(const T** table, size_t count, Fill 
   return result;
 }
 
-/// Device memory that stands in for a host array, kept from run to run. It starts as zeros.
+/// Device memory that stands in for a host array, kept from run to run. Zero it at first.
 typedef struct {
   void* memory;
   size_t bytes;

@@ -1,17 +1,12 @@
-// A spectrogram of any size: one kernel tapers a batch of segments, cuFFT transforms them, and
-// another turns their powers into rows.
+// A spectrogram whose frames are too long for shared memory: one kernel tapers a batch of segments,
+// cuFFT transforms them, and another turns their powers into rows.
 #include "gpu/spectrogram/kernels.cuh"
 #include "gpu/spectrogram/trend.cuh"
 #include "gpu/spectrogram/turn.cuh"
 #include "gpu/staging.cuh"
 
 enum {
-  BATCH_SAMPLES = 1 << 22, // Stays in a large GPU's cache
-  LONG_FFT = 1 << 15,      // Past this, that would be too few frames to fill the GPU
-  LONG_BATCH_SAMPLES = 1 << 24,
-  MAX_BATCH_FRAMES = 1 << 16,
-  THREAD_SAMPLES = 16,
-  MAX_THREADS = 1024,
+  BATCH_SAMPLES = 1 << 24, // Enough long frames to fill a large GPU
 };
 
 /// A block for each segment.
@@ -38,26 +33,23 @@ static __global__ void taper(CpFraming framing, const float* __restrict__ sample
 struct ComplexSpectra {
   int length;
   CpFraming framing;
-  const float2* bins;
+  const float2* values;
 
-  __device__ float level(int frame, int bin) const {
-    const float2 value = __ldg(bins + frame * length + bin);
-    const float power = (value.x * value.x + value.y * value.y) *
-                        cp_bin_gain(bin, framing.fft_size, framing.inner_gain);
-    return framing.decibels ? cp_decibels(power) : power;
-  }
   __device__ int bin(int entry) const {
-    return entry;
+    return entry < length ? entry : -1;
+  }
+  __device__ float level(int frame, int entry) const {
+    const float2 value = __ldg(values + frame * length + min(entry, length - 1));
+    return cp_level(&framing, entry, cp_power(value.x, value.y));
+  }
+  __device__ float4 quad(int frame, int entry) const {
+    return {level(frame, entry), level(frame, entry + 1), level(frame, entry + 2),
+            level(frame, entry + 3)};
   }
 };
 
-static int batch_frames_for(int fft_size) {
-  return min((fft_size > LONG_FFT ? LONG_BATCH_SAMPLES : BATCH_SAMPLES) / fft_size,
-             MAX_BATCH_FRAMES);
-}
-
 size_t cp_batch_fft_bytes(int fft_size) {
-  return 3 * sizeof(float) * (fft_size + 1) * batch_frames_for(fft_size); // In, out and work
+  return 3 * sizeof(float) * (fft_size + 1) * (BATCH_SAMPLES / fft_size); // In, out and work
 }
 
 cudaError_t cp_batch_fft_open(CpBatchFft* fft, const CpFraming* framing) {
@@ -67,7 +59,7 @@ cudaError_t cp_batch_fft_open(CpBatchFft* fft, const CpFraming* framing) {
   CP_CUDA_TRY(cp_cuda_new_table(&fft->framing.window, framing->segment, [&](float* table) {
     memcpy(table, framing->window, framing->segment * sizeof(float));
   }));
-  fft->batch_frames = batch_frames_for(fft_size);
+  fft->batch_frames = BATCH_SAMPLES / fft_size;
   const size_t real_bytes = sizeof(float) * fft_size * fft->batch_frames;
   CP_CUDA_TRY(cudaMalloc(&fft->reals, real_bytes));
   CP_CUDA_TRY(cudaMemset(fft->reals, 0, real_bytes));
@@ -89,15 +81,11 @@ void cp_batch_fft_close(const CpBatchFft* fft) {
 
 cudaError_t cp_batch_fft_launch(const CpBatchFft* fft, CpFrames frames, cudaStream_t stream) {
   const CpFraming* const framing = &fft->framing;
-  int n_threads = CP_WARP;
-  while (n_threads < MAX_THREADS && n_threads * THREAD_SAMPLES < framing->segment) {
-    n_threads *= 2;
-  }
   CP_CUDA_TRY(cp_cuda_from_cufft(cufftSetStream(fft->handle, stream)));
   for (size_t first = 0; first < frames.n_frames; first += fft->batch_frames) {
     const int n_frames = min(frames.n_frames - first, (size_t)fft->batch_frames);
-    taper<<<n_frames, n_threads, 0, stream>>>(*framing, frames.samples + first * framing->hop,
-                                              fft->reals);
+    taper<<<n_frames, CP_MAX_THREADS, 0, stream>>>(*framing, frames.samples + first * framing->hop,
+                                                   fft->reals);
     CP_CUDA_TRY(cp_cuda_from_cufft(cufftExecR2C(fft->handle, fft->reals, fft->bins)));
     cp_turn(ComplexSpectra{framing->n_bins, *framing, fft->bins}, n_frames, frames.levels + first,
             frames.n_frames, stream);

@@ -1,80 +1,64 @@
-#include "gpu/spectrogram/chirp_cpu.h"
+// The magnitudes of a DFT as a convolution with a chirp (Bluestein's algorithm), for sizes with a
+// large factor, at which FFTW's transform of reals is several times slower.
+//
+// The table holds the spectrum of the chirp's conjugate, over the length, and then the chirp.
+#include "gpu/spectrogram/formulas.h"
+#include "gpu/spectrogram/transform_cpu.h"
 
-#include "gpu/formula.h"
-
-#include <stdlib.h>
-
-struct CpChirp {
-  int size, length;
-  fftwf_plan fft;
-  fftwf_complex* filter; ///< The spectrum of the chirp's conjugate, over the length
-  fftwf_complex turns[]; ///< e^(-pi i n^2 / size)
-};
-
-int cp_chirp_length(int size) {
-  int rest = size;
-  for (int factor = 2; factor <= CP_MAX_QUICK_FACTOR; ++factor) {
-    while (rest % factor == 0) {
-      rest /= factor;
-    }
-  }
-  const int least = size + size / 2; // Only the lower half of the bins must escape the wrap
-  int length = 4;
+/// A power of two, or three quarters of one.
+static size_t length_of(size_t size) {
+  const size_t least = (size_t)cp_least_chirp_length((int)size);
+  size_t length = 4;
   while (length < least) {
     length *= 2;
   }
-  return rest == 1 ? 0 : length / 4 * 3 >= least ? length / 4 * 3 : length;
+  return length / 4 * 3 >= least ? length / 4 * 3 : length;
 }
 
-CpChirp* cp_chirp_new(int size, fftwf_complex* bins, fftwf_complex* work) {
-  const int length = cp_chirp_length(size);
-  const size_t bytes = (size_t)length * sizeof *work;
-  CpChirp* const chirp = malloc(sizeof *chirp + (size_t)size * sizeof *work + bytes);
-  if (!chirp) {
-    return NULL;
-  }
-  *chirp = (CpChirp){size, length, cp_fft_new_complex(length, work, bins, FFTW_FORWARD),
-                     chirp->turns + size};
-  memset(work, 0, bytes);
-  for (int n = 0; n < size; ++n) {
-    const double angle = M_PI * (double)((int64_t)n * n % (2 * (int64_t)size)) / size;
-    chirp->turns[n][0] = (float)cos(angle);
-    chirp->turns[n][1] = (float)-sin(angle);
-    const fftwf_complex tap = {chirp->turns[n][0] / (float)length,
-                               -chirp->turns[n][1] / (float)length};
-    memcpy(work[(length - n) % length], tap, sizeof tap);
+static size_t table_points(size_t size) {
+  return length_of(size) + size;
+}
+
+static size_t work_points(size_t size) {
+  return 2 * length_of(size);
+}
+
+static void prepare(CpTransform* transform, CpScratch scratch) {
+  CpComplex* const work = scratch.work;
+  const size_t size = transform->size;
+  const size_t length = length_of(size);
+  CpComplex* const chirp = transform->table + length;
+  transform->plans[0] = cp_fft_new_complex((int)length, (fftwf_complex*)work,
+                                           (fftwf_complex*)transform->table, FFTW_FORWARD);
+  memset(work, 0, length * sizeof *work);
+  for (size_t n = 0; n < size; ++n) {
+    chirp[n] = cp_root_of_unity((size_t)cp_chirp_steps((int)n, (int)size), 2 * size);
+    const CpComplex tap = {chirp[n].re / (float)length, -chirp[n].im / (float)length};
+    work[(length - n) % length] = tap;
     if (n <= size / 2) {
-      memcpy(work[n], tap, sizeof tap);
+      work[n] = tap;
     }
   }
-  fftwf_execute(chirp->fft);
-  memcpy(chirp->filter, bins, bytes);
-  return chirp;
+  fftwf_execute(transform->plans[0]);
 }
 
-void cp_chirp_free(CpChirp* chirp) {
-  if (chirp) {
-    cp_fft_free(chirp->fft);
-    free(chirp);
+CP_VECTORISED static const float* convolve(const CpTransform* transform, CpScratch scratch) {
+  const size_t length = length_of(transform->size);
+  const CpComplex* const filter = transform->table;
+  const CpComplex* const chirp = filter + length;
+  const float* const frames = scratch.frames;
+  CpComplex* const work = scratch.work;
+  CpComplex* const bins = work + length;
+  for (size_t n = 0; n < transform->size; ++n) {
+    work[n] = (CpComplex){frames[n] * chirp[n].re, frames[n] * chirp[n].im};
   }
+  memset(work + transform->size, 0, (length - transform->size) * sizeof *work);
+  cp_fft_run(transform->plans[0], work, bins);
+  for (size_t k = 0; k < length; ++k) { // Between conjugates, the same plan is the inverse
+    work[k] = cp_conjugate(cp_product(bins[k], filter[k]));
+  }
+  cp_fft_run(transform->plans[0], work, bins);
+  return (const float*)bins;
 }
 
-CP_VECTORISED static void convolve(const CpChirp* chirp, const float* reals,
-                                   fftwf_complex* restrict bins, fftwf_complex* restrict work) {
-  for (int n = 0; n < chirp->size; ++n) {
-    work[n][0] = reals[n] * chirp->turns[n][0];
-    work[n][1] = reals[n] * chirp->turns[n][1];
-  }
-  memset(work + chirp->size, 0, (size_t)(chirp->length - chirp->size) * sizeof *work);
-  fftwf_execute_dft(chirp->fft, work, bins);
-  for (int k = 0; k < chirp->length; ++k) { // With its parts swapped, the same plan is the inverse
-    work[k][1] = bins[k][0] * chirp->filter[k][0] - bins[k][1] * chirp->filter[k][1];
-    work[k][0] = bins[k][0] * chirp->filter[k][1] + bins[k][1] * chirp->filter[k][0];
-  }
-  fftwf_execute_dft(chirp->fft, work, bins);
-}
-
-void cp_chirp_transform(const CpChirp* chirp, const float* reals, fftwf_complex* bins,
-                        fftwf_complex* work) {
-  convolve(chirp, reals, bins, work);
-}
+const CpTransformWay cp_chirp_way = {1, table_points, work_points, prepare, convolve};

@@ -36,10 +36,23 @@ bool cp_fft_factorise(int size, int radices[CP_FFT_MAX_PASSES]) {
   return size <= MAX_SIZE && factorise(size, 0, radices) < INFINITY;
 }
 
+CpFft cp_fft_plan(const int radices[CP_FFT_MAX_PASSES], int n_parts, int n_slices) {
+  CpFft fft = {1, 0, n_slices, n_parts, {}};
+  while (fft.n_passes < CP_FFT_MAX_PASSES && radices[fft.n_passes]) {
+    fft.size *= radices[fft.n_passes++];
+  }
+  const int n_kept = fft.size / radices[0] * n_parts;
+  for (int i = 0, length = fft.size; i < fft.n_passes; length /= radices[i++]) {
+    fft.passes[i] = {radices[i], length / radices[i], (i ? n_kept : fft.size) / radices[i], NULL,
+                     NULL};
+  }
+  return fft;
+}
+
 /// Bins take their digits from the first pass up, and places theirs from the first pass down.
 static CpFftDft describe_dft(const CpFft* fft, int pass, int slice, int number) {
   const CpFftPass* const passes = fft->passes;
-  const int n_parts = cp_fft_parts(passes[0].radix, fft->n_slices);
+  const int n_parts = fft->n_parts;
   const int column = number % passes[pass].stride;
   const int own_part = number / passes[pass].stride % n_parts;
   const int part = slice * (n_parts - 1) + own_part;
@@ -54,11 +67,19 @@ static CpFftDft describe_dft(const CpFft* fft, int pass, int slice, int number) 
   return dft;
 }
 
+int cp_fft_bin(const CpFft* fft, int number, int k) {
+  const CpFftPass& pass = fft->passes[fft->n_passes - 1];
+  const CpFftDft dft =
+      describe_dft(fft, fft->n_passes - 1, number / pass.n_dfts, number % pass.n_dfts);
+  const int bin = dft.index + k * (fft->size / pass.radix);
+  return 2 * bin <= fft->size ? bin : dft.has_twin ? fft->size - bin : -1;
+}
+
 static cudaError_t make_tables(CpFft* fft, int index) {
   CpFftPass* const pass = &fft->passes[index];
   const int length = pass->radix * pass->stride;
   CP_CUDA_TRY(cp_cuda_new_table(
-      &pass->twiddles, cp_fft_slot(pass->radix, pass->stride, pass->radix), [&](float2* table) {
+      &pass->twiddles, cp_fft_table_length(pass->radix, pass->stride), [&](float2* table) {
         for (int i = 0; i < length; ++i) {
           const int k = i / pass->stride;
           const int column = i % pass->stride;
@@ -73,16 +94,8 @@ static cudaError_t make_tables(CpFft* fft, int index) {
   });
 }
 
-cudaError_t cp_fft_open(CpFft* fft, const int radices[CP_FFT_MAX_PASSES], int n_slices) {
-  fft->n_slices = n_slices;
-  int size = 1;
-  while (fft->n_passes < CP_FFT_MAX_PASSES && radices[fft->n_passes]) {
-    size *= radices[fft->n_passes++];
-  }
-  const int n_kept = size / radices[0] * cp_fft_parts(radices[0], n_slices);
-  for (int i = 0, length = size; i < fft->n_passes; length /= radices[i++]) {
-    fft->passes[i] = {radices[i], length / radices[i], (i ? n_kept : size) / radices[i], NULL,
-                      NULL};
+cudaError_t cp_fft_open(CpFft* fft) {
+  for (int i = 0; i < fft->n_passes; ++i) {
     CP_CUDA_TRY(make_tables(fft, i));
   }
   return cudaSuccess;

@@ -29,12 +29,25 @@ CP_FORMULA float cp_from_middle(int sample, int segment) {
 /// `moment` is the sum of the samples, each times its cp_from_middle(); 0 fits a constant.
 CP_FORMULA CpTrend cp_trend_fit(float sum, float moment, int segment) {
   const float n = (float)segment;
-  const CpTrend trend = {sum / n, segment > 1 ? 12 * moment / (n * (n * n - 1)) : 0};
+  const float rough = sum / n; // A GPU's quick division can be two roundings out
+  const CpTrend trend = {rough + fmaf(-rough, n, sum) / n,
+                         segment > 1 ? 12 * moment / (n * (n * n - 1)) : 0};
   return trend;
 }
 
 CP_FORMULA float cp_trend_at(CpTrend trend, float from_middle) {
   return trend.mean + trend.slope * from_middle;
+}
+
+/// The least length of a convolution with a chirp (Bluestein's algorithm), in which only the lower
+/// half of the bins must escape the wrap.
+CP_FORMULA int cp_least_chirp_length(int fft_size) {
+  return fft_size + fft_size / 2;
+}
+
+/// The chirp at `n`, in steps of a circle of twice the size.
+CP_FORMULA int cp_chirp_steps(int n, int fft_size) {
+  return (int)((int64_t)n * n % (2 * fft_size));
 }
 
 CP_FORMULA float cp_bin_gain(int bin, int fft_size, float inner_gain) {
@@ -45,6 +58,11 @@ CP_FORMULA float cp_bin_gain(int bin, int fft_size, float inner_gain) {
 CP_FORMULA float cp_decibels(float power) {
   const float level = 4.3429448F * cp_log(cp_max(power, FLT_MIN));
   return power <= FLT_MAX ? cp_max(level, CP_SPECTROGRAM_FLOOR_DB) : power;
+}
+
+CP_FORMULA float cp_level(const CpFraming* framing, int bin, float power) {
+  const float scaled = power * cp_bin_gain(bin, framing->fft_size, framing->inner_gain);
+  return framing->decibels ? cp_decibels(scaled) : scaled;
 }
 
 #endif

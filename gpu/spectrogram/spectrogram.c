@@ -57,14 +57,15 @@ static CpStatus check(const CpSpectrogramOptions* options, CpError* error) {
 }
 
 static CpStatus make_window(const CpSpectrogramOptions* options, float* window, CpError* error) {
+  if (options->weights) {
+    memcpy(window, options->weights, (size_t)options->segment * sizeof *window);
+  } else {
+    cp_window_fill(options->window, options->window_parameter, options->segment, window);
+  }
   double sum = 0;
   double squares = 0;
+#pragma omp simd reduction(+ : sum, squares)
   for (int n = 0; n < options->segment; ++n) {
-    window[n] = options->weights ? options->weights[n]
-                : 2 * n > options->segment
-                    ? window[options->segment - n]
-                    : (float)cp_window_weight(options->window, options->window_parameter, n,
-                                              options->segment);
     sum += window[n];
     squares += (double)window[n] * window[n];
   }
@@ -76,7 +77,7 @@ static CpStatus make_window(const CpSpectrogramOptions* options, float* window, 
                    "the window cannot be scaled: its weights come to 0, or are not finite");
   }
   for (int n = 0; n < options->segment; ++n) {
-    window[n] = (float)(window[n] / divisor);
+    window[n] = (float)(window[n] * (1 / divisor));
   }
   return CP_OK;
 }

@@ -3,31 +3,28 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "collaparte/cores.h"
-#include "gpu/fft_cpu.h"
-#include "gpu/spectrogram/abreast_cpu.h"
 #include "gpu/spectrogram/back_end.h"
-#include "gpu/spectrogram/chirp_cpu.h"
+#include "gpu/spectrogram/transform_cpu.h"
+
+#include <sys/param.h>
 
 enum {
   TILE_VALUES = 1 << 17, // Fits a core's cache
   MAX_TILE_FRAMES = 128,
-  LINE_VALUES = CP_CACHE_LINE / sizeof(float),
   MIN_TILE_SAMPLES = 1 << 14, // Less work than this is not worth waking a thread for
-  MAX_ABREAST_SIZE = 1 << 14, // Longer frames would not fit a core's cache together
 };
+
+static const size_t LINE_VALUES = CP_CACHE_LINE / sizeof(float);
 
 typedef struct {
   CpFraming framing;
+  const CpTransformWay* way;
+  CpTransform transform;
   size_t tile_frames;
-  size_t group_frames; ///< That are transformed at once
-  size_t pitch;        ///< Of a tile's spectra. That of a group's reals is twice as much
-  size_t fft_values;   ///< Of the FFT's output, and of its work memory
-  size_t thread_values;
-  float* scratch;
-  float* tiles; ///< One for each thread, at the end of the scratch
-  fftwf_plan fft;
-  CpChirp* chirp;     ///< In its place, at sizes with a large prime factor
-  CpAbreast* abreast; ///< And at other odd sizes
+  size_t pitch;         ///< Of a tile's spectra
+  size_t thread_values; ///< A group of frames, and then the transform's work memory
+  float* scratch;       ///< Those of each thread, then a tile for each, and the transform's table
+  float* tiles;
   CpFrames recorded;
 } State;
 
@@ -37,72 +34,47 @@ typedef struct {
   bool shares_tile; ///< Whether all tiles are taken as one, which holds every frame
 } Job;
 
-/// A thread's part of the scratch.
-typedef struct {
-  float *reals, *bins, *work;
-} Scratch;
-
-static size_t least(size_t a, size_t b) {
-  return a < b ? a : b;
-}
-
-static size_t whole_groups(const State* state, size_t n_frames) {
-  return (n_frames + state->group_frames - 1) / state->group_frames * state->group_frames;
-}
-
-static Scratch scratch_of(const State* state, size_t thread) {
-  float* const reals = state->scratch + thread * state->thread_values;
-  float* const bins = reals + 2 * state->pitch * state->group_frames;
-  return (Scratch){reals, bins, bins + state->fft_values};
-}
-
-static bool plan_fft(State* state) {
-  const int size = state->framing.fft_size;
-  const Scratch scratch = scratch_of(state, 0);
-  if (cp_chirp_length(size)) {
-    state->chirp = cp_chirp_new(size, (fftwf_complex*)scratch.bins, (fftwf_complex*)scratch.work);
-  } else if (state->group_frames > 1) {
-    state->abreast = cp_abreast_new(size);
-  } else {
-    state->fft = cp_fft_new(size, scratch.reals, (fftwf_complex*)scratch.bins);
-  }
-  return state->chirp || state->abreast || state->fft;
+static CpScratch scratch_of(const State* state, size_t core) {
+  float* const frames = state->scratch + core * state->thread_values;
+  return (CpScratch){frames,
+                     (CpComplex*)(frames + state->way->group_frames * state->transform.pitch)};
 }
 
 static CpStatus open_state(const CpFraming* framing, int index, void** opened, CpError* error) {
   (void)index;
   State* const state = *opened = calloc(1, sizeof *state);
   if (!state) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
+    return CP_OUT_OF_MEMORY(error);
   }
+  const size_t size = (size_t)framing->fft_size;
+  const CpTransformWay* const way = state->way = cp_transform_way(size);
   state->framing = *framing;
   // An odd number of cache lines, so that a column is spread over the cache's sets.
-  state->pitch = (((size_t)framing->n_bins + LINE_VALUES - 1) / LINE_VALUES | 1) * LINE_VALUES;
-  const int size = framing->fft_size;
-  const size_t chirp_length = (size_t)cp_chirp_length(size);
-  const bool is_abreast = !chirp_length && size % 2 && size <= MAX_ABREAST_SIZE;
-  state->group_frames = is_abreast ? CP_ABREAST_FRAMES : 1;
-  state->tile_frames = whole_groups(state, least(TILE_VALUES / state->pitch + 1, MAX_TILE_FRAMES));
-  state->fft_values = is_abreast ? cp_abreast_work_values(size) / 2
-                                 : 2 * (chirp_length ? chirp_length : state->pitch);
-  state->thread_values = 2 * (state->group_frames * state->pitch + state->fft_values);
-  const size_t tile_values = state->tile_frames * state->pitch;
-  const size_t bytes = cp_core_count() * (state->thread_values + tile_values) * sizeof(float);
-  state->scratch = aligned_alloc(CP_CACHE_LINE, bytes);
-  if (!state->scratch || !plan_fft(state)) {
+  state->pitch = (howmany((size_t)framing->n_bins, LINE_VALUES) | 1) * LINE_VALUES;
+  state->transform = (CpTransform){.size = size, .pitch = 2 * state->pitch};
+  state->tile_frames =
+      roundup(MIN(TILE_VALUES / state->pitch + 1, MAX_TILE_FRAMES), way->group_frames);
+  state->thread_values =
+      way->group_frames * state->transform.pitch + roundup(2 * way->work_points(size), LINE_VALUES);
+  const size_t n_values =
+      cp_core_count() * (state->thread_values + state->tile_frames * state->pitch);
+  const size_t bytes = n_values * sizeof(float) + way->table_points(size) * sizeof(CpComplex);
+  state->scratch = aligned_alloc(CP_CACHE_LINE, roundup(bytes, (size_t)CP_CACHE_LINE));
+  if (!state->scratch) {
     return CP_FAIL(error, CP_ERR_MEMORY, "out of memory: an FFT of %d needs %.1f MiB",
                    framing->fft_size, (double)bytes / (1 << 20));
   }
   state->tiles = state->scratch + cp_core_count() * state->thread_values;
+  state->transform.table = (CpComplex*)(state->scratch + n_values);
+  way->prepare(&state->transform, scratch_of(state, 0));
   return CP_OK;
 }
 
 static void close_state(void* opened) {
   State* const state = opened;
   if (state) {
-    cp_chirp_free(state->chirp);
-    free(state->abreast);
-    cp_fft_free(state->fft);
+    cp_fft_free(state->transform.plans[0]);
+    cp_fft_free(state->transform.plans[1]);
     free(state->scratch);
     free(state);
   }
@@ -140,7 +112,7 @@ CP_VECTORISED static void taper(const CpFraming* framing, const float* samples,
 CP_VECTORISED static void measure(const CpFraming* framing, const float* bins,
                                   float* restrict levels) {
   for (int k = 0; k < framing->n_bins; ++k) {
-    const float power = bins[2 * k] * bins[2 * k] + bins[2 * k + 1] * bins[2 * k + 1];
+    const float power = cp_power(bins[2 * k], bins[2 * k + 1]);
     levels[k] = power * cp_bin_gain(k, framing->fft_size, framing->inner_gain);
   }
   if (framing->decibels) {
@@ -165,37 +137,23 @@ static void turn_shared_tile(void* context, CpPiece bins) {
        job->frames.n_frames);
 }
 
-/// Returns the group's bins, which lie as far apart as its reals.
-static const float* transform(const State* state, Scratch scratch) {
-  fftwf_complex* const bins = (fftwf_complex*)scratch.bins;
-  if (state->abreast) {
-    cp_abreast_transform(state->abreast, scratch.reals, 2 * state->pitch, scratch.bins);
-    return scratch.reals;
-  }
-  if (state->chirp) {
-    cp_chirp_transform(state->chirp, scratch.reals, bins, (fftwf_complex*)scratch.work);
-  } else {
-    fftwf_execute_dft_r2c(state->fft, scratch.reals, bins);
-  }
-  return scratch.bins;
-}
-
 static void do_tile(void* context, CpPiece piece) {
   const Job* const job = context;
   const State* const state = job->state;
   const CpFraming* const framing = &state->framing;
-  const Scratch scratch = scratch_of(state, piece.core);
+  const size_t group_frames = state->way->group_frames;
+  const CpScratch scratch = scratch_of(state, piece.core);
   const size_t place = job->shares_tile ? piece.first : piece.core * state->tile_frames;
   float* const tile = state->tiles + place * state->pitch;
-  for (size_t first = piece.first; first < piece.end; first += state->group_frames) {
-    for (size_t i = 0; i < state->group_frames; ++i) {
-      const size_t frame = least(first + i, piece.end - 1); // Fills up a last group
+  for (size_t first = piece.first; first < piece.end; first += group_frames) {
+    for (size_t i = 0; i < group_frames; ++i) {
+      const size_t frame = MIN(first + i, piece.end - 1); // Fills up a last group
       taper(framing, job->frames.samples + frame * (size_t)framing->hop,
-            scratch.reals + 2 * i * state->pitch);
+            scratch.frames + i * state->transform.pitch);
     }
-    const float* const bins = transform(state, scratch);
-    for (size_t i = 0; i < state->group_frames; ++i) {
-      measure(framing, bins + 2 * i * state->pitch,
+    const float* const bins = state->way->run(&state->transform, scratch);
+    for (size_t i = 0; i < group_frames; ++i) {
+      measure(framing, bins + i * state->transform.pitch,
               tile + (first + i - piece.first) * state->pitch);
     }
   }
@@ -210,12 +168,12 @@ static CpStatus run(void* opened, CpFrames frames, void* stream, CpError* error)
   (void)error;
   const State* const state = opened;
   // A short signal is spread over the cores in narrower tiles.
-  const size_t share =
-      whole_groups(state, frames.n_frames / cp_core_count() +
-                              MIN_TILE_SAMPLES / (size_t)state->framing.fft_size + 1);
+  const size_t least_share =
+      frames.n_frames / cp_core_count() + MIN_TILE_SAMPLES / state->transform.size + 1;
+  const size_t share = roundup(least_share, state->way->group_frames);
   // If those are narrower than a cache line, the cores would fight over each line of the rows.
-  Job job = {state, frames, share <= least(state->tile_frames, LINE_VALUES)};
-  cp_share_work(frames.n_frames, least(share, state->tile_frames), do_tile, &job);
+  Job job = {state, frames, share <= MIN(state->tile_frames, LINE_VALUES)};
+  cp_share_work(frames.n_frames, MIN(share, state->tile_frames), do_tile, &job);
   if (job.shares_tile) {
     cp_share_work((size_t)state->framing.n_bins, MIN_TILE_SAMPLES / frames.n_frames,
                   turn_shared_tile, &job);

@@ -19,12 +19,12 @@ typedef struct {
 } State;
 
 static cudaError_t prepare(State* state) {
-  const int size = state->framing.fft_size;
   CP_CUDA_TRY(cudaSetDevice(state->index));
   CP_CUDA_TRY(cp_fused_fft_choose(&state->fused, &state->framing, state->index));
   const bool is_fused = state->fused.kernel.function;
-  state->plan_bytes = is_fused ? cp_fused_fft_bytes(&state->fused) : cp_batch_fft_bytes(size);
-  CP_CUDA_TRY(is_fused ? cp_fused_fft_open(&state->fused, state->framing.window)
+  state->plan_bytes =
+      is_fused ? cp_fused_fft_bytes(&state->fused) : cp_batch_fft_bytes(state->framing.fft_size);
+  CP_CUDA_TRY(is_fused ? cp_fused_fft_open(&state->fused)
                        : cp_batch_fft_open(&state->batch, &state->framing));
   return cudaStreamSynchronize(nullptr); // The caller's stream might not wait for the uploads
 }
@@ -32,7 +32,7 @@ static cudaError_t prepare(State* state) {
 static CpStatus open_state(const CpFraming* framing, int index, void** opened, CpError* error) {
   State* const state = (State*)(*opened = calloc(1, sizeof(State)));
   if (!state) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory");
+    return CP_OUT_OF_MEMORY(error);
   }
   state->framing = *framing;
   state->index = index;

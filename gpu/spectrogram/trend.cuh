@@ -6,18 +6,19 @@
 #include "gpu/spectrogram/formulas.h"
 
 /// Sums over each `team` neighbouring threads, a power of two. The whole block must call it.
-static __device__ __forceinline__ float cp_team_sum(float value, int thread, int team) {
+static __device__ __forceinline__ float cp_team_sum(float value, unsigned thread, int team) {
   __shared__ float warp_sums[CP_WARP];
-  value = cp_warp_sum(value, min(team, CP_WARP));
-  if (team > CP_WARP) {
-    if (thread % CP_WARP == 0) {
-      warp_sums[thread / CP_WARP] = value;
-    }
-    __syncthreads();
-    const int n_warps = team / CP_WARP;
-    value = cp_warp_sum(warp_sums[(thread & -team) / CP_WARP + (thread & (n_warps - 1))], n_warps);
-    __syncthreads();
+  if (team <= CP_WARP) {
+    return cp_warp_sum(value, team);
   }
+  value = cp_warp_sum(value, CP_WARP);
+  if (thread % CP_WARP == 0) {
+    warp_sums[thread / CP_WARP] = value;
+  }
+  __syncthreads();
+  const int n_warps = team / CP_WARP;
+  value = cp_warp_sum(warp_sums[(thread & -team) / CP_WARP + (thread & (n_warps - 1))], n_warps);
+  __syncthreads();
   return value;
 }
 
@@ -28,37 +29,43 @@ static __device__ __forceinline__ CpTrend cp_team_fit(const CpFraming& framing, 
   return cp_trend_fit(cp_team_sum(sum, thread, team), moment, framing.segment);
 }
 
+/// Adds up `count` quads, `step` apart, less `first`. Their moments are about `start`.
+template <bool WITH_MOMENT>
+static __device__ __forceinline__ void cp_add_quads(const float4* quad, int count, int step,
+                                                    float first, float start, float* sum,
+                                                    float* moment) {
+#pragma unroll 8
+  for (int i = 0; i < count; ++i, quad += step, start += 4 * step) {
+    const float4 read = __ldg(quad);
+    const float4 rest = {read.x - first, read.y - first, read.z - first, read.w - first};
+    const float part = (rest.x + rest.y) + (rest.z + rest.w);
+    *sum += part;
+    if (WITH_MOMENT) {
+      *moment += part * start + rest.y + 2 * rest.z + 3 * rest.w;
+    }
+  }
+}
+
 /// Reads a segment and fits its trend. A team that has none gives NULL.
 static __device__ __forceinline__ CpTrend cp_team_trend(const CpFraming& framing,
                                                         const float* samples, int thread,
                                                         int team) {
-  constexpr int IN_FLIGHT = 8;
   float sum = 0;
   float moment = 0;
   if (samples) {
     const int member = thread & (team - 1);
     const float first = __ldg(samples);
-    const int n_before = min(-(uintptr_t)samples / sizeof(float) % 4, (size_t)framing.segment);
-    const int n_quads = (framing.segment - n_before) / 4;
-    const float4* const quads = (const float4*)(samples + n_before);
-    for (int i = member; i < n_quads; i += IN_FLIGHT * team) {
-      const float start = cp_from_middle(n_before + 4 * i, framing.segment);
-      float4 read[IN_FLIGHT];
-#pragma unroll
-      for (int j = 0; j < IN_FLIGHT; ++j) {
-        read[j] = __ldg(quads + min(i + j * team, n_quads - 1));
-      }
-#pragma unroll
-      for (int j = 0; j < IN_FLIGHT; ++j) {
-        const float4 rest = {read[j].x - first, read[j].y - first, read[j].z - first,
-                             read[j].w - first};
-        const float part = rest.x + rest.y + rest.z + rest.w;
-        if (i + j * team < n_quads) {
-          sum += part;
-          moment += part * (start + 4 * j * (float)team) + rest.y + 2 * rest.z + 3 * rest.w;
-        }
-      }
+    const int n_before = min((int)(-(uintptr_t)samples / sizeof(float) % 4), framing.segment);
+    const int n_quads = (unsigned)(framing.segment - n_before) / 4;
+    const float4* const quad = (const float4*)(samples + n_before) + member;
+    const int count = (n_quads - member + team - 1) >> (31 - __clz(team));
+    const float start = cp_from_middle(n_before + 4 * member, framing.segment);
+    if (framing.detrend == CP_DETREND_LINEAR) {
+      cp_add_quads<true>(quad, count, team, first, start, &sum, &moment);
+    } else {
+      cp_add_quads<false>(quad, count, team, first, start, &sum, &moment);
     }
+#pragma unroll 1
     for (int i = member; i < framing.segment - 4 * n_quads; i += team) { // The ends
       const int n = i < n_before ? i : i + 4 * n_quads;
       sum += samples[n] - first;

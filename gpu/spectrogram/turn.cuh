@@ -4,6 +4,8 @@
 
 #include "gpu/cuda.cuh"
 
+#include <stdint.h>
+
 enum {
   CP_TURN_FRAMES = 128, // Long runs, so that few sectors are written in part
   CP_TURN_WARPS = 8,
@@ -12,37 +14,52 @@ enum {
 template <typename Spectra>
 static __global__ void cp_turn_tile(Spectra spectra, int n_frames, float* levels,
                                     size_t row_length) {
+  constexpr int QUAD = 4;
+  static_assert(QUAD * CP_TURN_WARPS == CP_WARP, "each warp writes the rows of one quad");
   __shared__ float tile[CP_WARP][CP_TURN_FRAMES + 1];
   const int first_frame = blockIdx.y * CP_TURN_FRAMES;
-  const int entry = min(blockIdx.x * CP_WARP + threadIdx.x, spectra.length - 1);
-  const int own_bin = blockIdx.x * CP_WARP + threadIdx.x == entry ? spectra.bin(entry) : -1;
+  const int first_entry = blockIdx.x * CP_WARP;
+  const int own_frames = min(n_frames - first_frame, CP_TURN_FRAMES);
+  const int warp = threadIdx.x / CP_WARP;
+  const int lane = threadIdx.x % CP_WARP;
+  int bins[QUAD];
 #pragma unroll
-  for (int i = 0; i < CP_TURN_FRAMES; i += CP_TURN_WARPS) {
-    const int frame = min(first_frame + i + threadIdx.y, n_frames - 1);
-    tile[threadIdx.x][i + threadIdx.y] = spectra.level(frame, entry);
+  for (int i = 0; i < QUAD; ++i) {
+    bins[i] = spectra.bin(first_entry + warp * QUAD + i);
+  }
+#pragma unroll
+  for (int i = 0; i < CP_TURN_FRAMES; i += CP_WARP) {
+    const int frame = i + threadIdx.x / CP_TURN_WARPS;
+    const int entry = threadIdx.x % CP_TURN_WARPS * QUAD;
+    const float4 quad = spectra.quad(first_frame + min(frame, own_frames - 1), first_entry + entry);
+    tile[entry][frame] = quad.x;
+    tile[entry + 1][frame] = quad.y;
+    tile[entry + 2][frame] = quad.z;
+    tile[entry + 3][frame] = quad.w;
   }
   __syncthreads();
-  for (int i = threadIdx.y; i < CP_WARP; i += CP_TURN_WARPS) {
-    const int bin = __shfl_sync(~0U, own_bin, i);
-    const unsigned count = bin < 0 ? 0 : min(n_frames - first_frame, CP_TURN_FRAMES);
-    float* const run = levels + max(bin, 0) * row_length + first_frame;
-    int frame = threadIdx.x - (uintptr_t)run / sizeof(float) % CP_WARP; // A store fills a line
+#pragma unroll
+  for (int i = 0; i < QUAD; ++i) {
+    const unsigned count = bins[i] < 0 ? 0 : own_frames;
+    float* const run = levels + max(bins[i], 0) * row_length + first_frame;
+    int frame = lane - (uintptr_t)run / sizeof(float) % CP_WARP; // A store fills a line
 #pragma unroll
     for (int line = 0; line <= CP_TURN_FRAMES / CP_WARP; ++line, frame += CP_WARP) {
       if ((unsigned)frame < count) {
-        run[frame] = tile[i][frame];
+        __stcs(run + frame, tile[warp * QUAD + i][frame]); // First to leave the cache
       }
     }
   }
 }
 
-/// Spectra have a `length` of entries, each with a `level(frame, entry)` and a `bin(entry)` or -1.
+/// Spectra have a `length` of entries, each with a `bin(entry)` or -1, and give the levels of four
+/// as `quad(frame, entry)`. They are asked for entries up to a multiple of 32.
 template <typename Spectra>
 static void cp_turn(Spectra spectra, int n_frames, float* levels, size_t row_length,
                     cudaStream_t stream) {
   const dim3 tiles((spectra.length - 1) / CP_WARP + 1, (n_frames - 1) / CP_TURN_FRAMES + 1);
-  cp_turn_tile<<<tiles, dim3(CP_WARP, CP_TURN_WARPS), 0, stream>>>(spectra, n_frames, levels,
-                                                                   row_length);
+  cp_turn_tile<<<tiles, CP_WARP * CP_TURN_WARPS, 0, stream>>>(spectra, n_frames, levels,
+                                                              row_length);
 }
 
 #endif

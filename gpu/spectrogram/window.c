@@ -21,10 +21,16 @@ static const double COSINE_TERMS[][MAX_TERMS] = {
     [CP_WINDOW_FLAT_TOP] = {0.21557895, 0.41663158, 0.277263158, 0.083578947, 0.006947368},
 };
 
-static double cosine_sum(const double* terms, double from_middle) {
+/// `cosine` is that of the first harmonic, from which the others follow.
+static double cosine_sum(const double* terms, double cosine) {
   double sum = terms[0];
+  double lower = 1;
+  double harmonic = cosine;
   for (int k = 1; k < MAX_TERMS && terms[k] > 0; ++k) {
-    sum += terms[k] * cos(M_PI * k * from_middle);
+    sum += terms[k] * harmonic;
+    const double higher = 2 * cosine * harmonic - lower;
+    lower = harmonic;
+    harmonic = higher;
   }
   return sum;
 }
@@ -59,8 +65,9 @@ CpStatus cp_window_check(CpWindow window, double parameter, CpError* error) {
   return CP_OK;
 }
 
-double cp_window_weight(CpWindow window, double parameter, int sample, int length) {
-  const double from_middle = length > 1 ? fabs(2.0 * sample / length - 1) : 0; // 1 at the ends
+/// `from_middle` is 1 at the ends, and `cosine` that of pi times as much.
+static double weight(CpWindow window, double parameter, int length, double from_middle,
+                     double cosine) {
   const double from_end = 1 - from_middle;
   switch (window) {
   case CP_WINDOW_TUKEY:
@@ -72,6 +79,23 @@ double cp_window_weight(CpWindow window, double parameter, int sample, int lengt
   case CP_WINDOW_GAUSSIAN:
     return exp(-0.5 * pow(0.5 * length * from_middle / parameter, 2));
   default:
-    return cosine_sum(COSINE_TERMS[window], from_middle);
+    return cosine_sum(COSINE_TERMS[window], cosine);
+  }
+}
+
+// For a long window on a short signal, a call of cos() for each weight would take a third of the
+// time, so a point is turned around the circle instead.
+void cp_window_fill(CpWindow window, double parameter, int length, float* weights) {
+  const double step = 2.0 / length;
+  const double step_x = cos(M_PI * step);
+  const double step_y = sin(M_PI * step);
+  double x = -1;
+  double y = 0;
+  for (int n = 0; n <= length / 2; ++n) {
+    weights[n] = length > 1 ? (float)weight(window, parameter, length, fabs(1 - n * step), x) : 1;
+    weights[n ? length - n : 0] = weights[n];
+    const double next_x = x * step_x - y * step_y;
+    y = x * step_y + y * step_x;
+    x = next_x;
   }
 }

@@ -6,7 +6,7 @@
 
 CpStatus cp_window_check(CpWindow window, double parameter, CpError* error);
 
-/// The weight of a sample in a window that has passed the check.
-double cp_window_weight(CpWindow window, double parameter, int sample, int length);
+/// Writes the `length` weights of a window that has passed the check.
+void cp_window_fill(CpWindow window, double parameter, int length, float* weights);
 
 #endif

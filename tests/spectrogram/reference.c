@@ -41,7 +41,8 @@ float* cp_test_levels(CpSpectrogram* plan, const float* samples, size_t n_sample
 }
 
 /// Detrends a segment and applies the window. Returns the scale of its powers.
-static double taper(const CpSpectrogramOptions* options, const float* samples, double* tapered) {
+static double taper(const CpSpectrogramOptions* options, const float* window, const float* samples,
+                    double* tapered) {
   const double middle = (options->segment - 1) / 2.0;
   double mean = 0;
   double moment = 0;
@@ -55,8 +56,7 @@ static double taper(const CpSpectrogramOptions* options, const float* samples, d
   double sum = 0;
   double squares = 0;
   for (int n = 0; n < options->segment; ++n) {
-    const double weight =
-        cp_window_weight(options->window, options->window_parameter, n, options->segment);
+    const double weight = window[n];
     tapered[n] = weight * (samples[n] - mean - slope * (n - middle));
     sum += weight;
     squares += weight * weight;
@@ -87,10 +87,12 @@ void cp_assert_spectrogram(const CpSpectrogram* plan, const float* samples, size
   const size_t n_bins = cp_spectrogram_bins(plan);
   const size_t n_frames = cp_spectrogram_frames(plan, n_samples);
   double* const tapered = cp_allocate((size_t)options->segment, sizeof *tapered);
+  float* const window = cp_allocate((size_t)options->segment, sizeof *window);
+  cp_window_fill(options->window, options->window_parameter, options->segment, window);
   for (size_t j = 0; j < n_frames && j < MAX_CHECKED; ++j) {
     const size_t frame = spread(j, n_frames);
     const size_t start = frame * (size_t)(options->segment - options->overlap);
-    const double scale = taper(options, samples + start, tapered);
+    const double scale = taper(options, window, samples + start, tapered);
     for (size_t k = 0; k < n_bins && k < MAX_CHECKED; ++k) {
       const size_t bin = spread(k, n_bins);
       const double found = sqrt(levels[bin * n_frames + frame] / scale);
@@ -103,5 +105,6 @@ void cp_assert_spectrogram(const CpSpectrogram* plan, const float* samples, size
       }
     }
   }
+  free(window);
   free(tapered);
 }

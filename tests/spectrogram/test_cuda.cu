@@ -72,12 +72,22 @@ static void check_against_cufft(int size, int n_frames) {
   cp_spectrogram_free(plan);
 }
 
+static bool has_large_factor(int size) {
+  for (int factor = 2; factor <= 19; ++factor) {
+    while (size % factor == 0) {
+      size /= factor;
+    }
+  }
+  return size > 1;
+}
+
 static void the_kernel_agrees_with_cufft(void**) {
   for (int size = 32; size <= 65536; size *= 2) {
     check_against_cufft(size, 3);
     check_against_cufft(size, (1 << 22) / size + 5); // Enough for wide tiles
   }
-  for (const int size : {400, 441, 480, 1000, 2000, 4410, 4800, 8000, 9600, 44100, 48000}) {
+  for (const int size :
+       {400, 441, 480, 1000, 2000, 2003, 4099, 4410, 4800, 8000, 9600, 19001, 44100, 48000}) {
     check_against_cufft(size, (1 << 22) / size + 5);
   }
 }
@@ -89,9 +99,22 @@ static void every_radix_agrees_with_cufft(void**) {
   }
 }
 
+// Each size is the longest with a large factor that fits the convolution.
+static void every_chirp_agrees_with_cufft(void**) {
+  for (const int stride : {16, 32, 64, 128, 256}) {
+    for (int radix = stride == 16 ? 3 : 11; radix <= 21; ++radix) {
+      int size = (2 * radix * stride + 1) / 3;
+      while (!has_large_factor(size)) {
+        --size;
+      }
+      check_against_cufft(size, 9);
+    }
+  }
+}
+
 // With a hop of 1, a sliding DFT gives every frame of a bin cheaply.
 static void a_long_run_leaves_no_gap(void**) {
-  for (const int size : {32, 256, 2000, 2048, 4096, 16384}) {
+  for (const int size : {32, 256, 307, 2000, 2048, 4096, 4099, 16384}) {
     CpSpectrogramOptions options = on_gpu(size);
     options.overlap = size - 1;
     options.window = CP_WINDOW_BOXCAR;
@@ -149,7 +172,7 @@ static void a_captured_run_is_one_kernel(void**) {
 }
 
 static void a_replay_sees_new_samples(void**) {
-  for (const int segment : {256, 300, 307, 2048, 4800, 8192, 9600, 65536}) {
+  for (const int segment : {256, 300, 307, 2048, 4099, 4800, 8192, 9600, 20011, 65536}) {
     CpSpectrogramOptions options = on_gpu(segment);
     options.detrend = CP_DETREND_LINEAR;
     CpSpectrogram* const plan = cp_test_plan(&options);
@@ -172,9 +195,28 @@ static void a_replay_sees_new_samples(void**) {
   }
 }
 
+// Long frames are made on several streams, which the graph has to join.
+static void a_replay_waits_for_all_its_batches(void**) {
+  CpSpectrogramOptions options = on_gpu(16384);
+  options.overlap = options.segment - 1;
+  CpSpectrogram* const plan = cp_test_plan(&options);
+  const size_t n_frames = 700;
+  const size_t n_samples = options.overlap + n_frames;
+  float* const samples = new_shared<float>(n_samples);
+  float* const levels = new_shared<float>(cp_spectrogram_bins(plan) * n_frames);
+  fill(samples, n_samples, 1);
+  assert_int_equal(cp_spectrogram_record(plan, samples, n_samples, levels, NULL), CP_OK);
+  assert_int_equal(cp_spectrogram_replay(plan, NULL, NULL), CP_OK);
+  assert_int_equal(cudaStreamSynchronize(NULL), cudaSuccess);
+  cp_assert_spectrogram(plan, samples, n_samples, levels);
+  cudaFree(levels);
+  cudaFree(samples);
+  cp_spectrogram_free(plan);
+}
+
 // github.com/pytorch/pytorch/issues/119420
 static void a_full_gpu_is_said_to_be_full(void**) {
-  for (const int segment : {3001, 32768}) { // By cuFFT, and in batches by the in-kernel FFT
+  for (const int segment : {30011, 32768}) { // By cuFFT, and in batches by the in-kernel FFT
     const CpSpectrogramOptions options = on_gpu(segment);
     cp_spectrogram_free(cp_test_plan(&options)); // Loads the kernels
     CpBallast ballast = cp_fill_card(8 << 20);
@@ -194,9 +236,11 @@ int main(int argc, char** argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_kernel_agrees_with_cufft),
       cmocka_unit_test(every_radix_agrees_with_cufft),
+      cmocka_unit_test(every_chirp_agrees_with_cufft),
       cmocka_unit_test(a_long_run_leaves_no_gap),
       cmocka_unit_test(a_captured_run_is_one_kernel),
       cmocka_unit_test(a_replay_sees_new_samples),
+      cmocka_unit_test(a_replay_waits_for_all_its_batches),
       cmocka_unit_test(a_full_gpu_is_said_to_be_full),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

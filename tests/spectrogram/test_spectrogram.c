@@ -1,4 +1,5 @@
 // The library call, on the device that the argument names: cpu or gpu.
+#include "gpu/spectrogram/window.h"
 #include "tests/harness.h"
 #include "tests/spectrogram/reference.h"
 #include "tests/support/gpu.h"
@@ -32,7 +33,8 @@ static void every_power_of_two_follows_the_definition(void** state) {
 
 static void awkward_sizes_follow_the_definition(void** state) {
   (void)state;
-  static const int sizes[] = {6, 9, 23, 441, 480, 1009, 1023, 1125, 2000, 4410, 8000, 9600};
+  static const int sizes[] = {6,    9,    23,   441,  480,  1009,  1023, 1125,
+                              2000, 4099, 4410, 8000, 9600, 17920, 20011};
   CpSpectrogramOptions options = defaults;
   for (size_t i = 0; i < CP_COUNT(sizes); ++i) {
     for (options.detrend = 0; options.detrend <= CP_DETREND_NONE; ++options.detrend) {
@@ -126,7 +128,9 @@ static void an_offset_costs_no_precision(void** state) {
 
 static void decibels_have_a_floor_and_a_nan_stays_in_its_frame(void** state) {
   (void)state;
-  for (size_t segment = 61; segment <= 64; ++segment) {
+  static const size_t segments[] = {61, 62, 63, 64, 16384};
+  for (size_t i = 0; i < CP_COUNT(segments); ++i) {
+    const size_t segment = segments[i];
     float* const samples = cp_test_signal(3 * segment, 1);
     samples[segment] = NAN;
     memset(samples + 2 * segment, 0, segment * sizeof *samples);
@@ -164,6 +168,17 @@ static void own_weights_serve_as_the_window(void** state) {
   CP_ASSERT_NEAR(levels[1], 7 * 7, 1e-4);
   free(levels);
   cp_spectrogram_free(plan);
+}
+
+// The window is made by many small steps around a circle.
+static void the_longest_window_is_as_precise_as_a_float(void** state) {
+  (void)state;
+  static float weights[CP_SPECTROGRAM_MAX_FFT];
+  cp_window_fill(CP_WINDOW_BLACKMAN, 0, CP_SPECTROGRAM_MAX_FFT, weights);
+  for (int n = 0; n < CP_SPECTROGRAM_MAX_FFT; n += 1001) {
+    const double angle = 2 * M_PI * n / CP_SPECTROGRAM_MAX_FFT;
+    CP_ASSERT_NEAR(weights[n], 0.42 - 0.5 * cos(angle) + 0.08 * cos(2 * angle), 4e-8);
+  }
 }
 
 static void wrong_options_are_refused_by_name(void** state) {
@@ -205,6 +220,7 @@ int main(int argc, char** argv) {
       cmocka_unit_test(an_offset_costs_no_precision),
       cmocka_unit_test(decibels_have_a_floor_and_a_nan_stays_in_its_frame),
       cmocka_unit_test(own_weights_serve_as_the_window),
+      cmocka_unit_test(the_longest_window_is_as_precise_as_a_float),
       cmocka_unit_test(wrong_options_are_refused_by_name),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
