@@ -86,5 +86,5 @@ CpStatus cp_remas_find_chords(const CpScore* score, CpRemasModel* model, CpChord
     return CP_FAIL(error, CP_ERR_LIMIT, "the score has more than the remas method's %d chords",
                    CP_REMAS_MAX_BASES);
   }
-  return has_memory ? CP_OK : CP_FAIL(error, CP_ERR_MEMORY, "not enough memory for the states");
+  return has_memory ? CP_OK : CP_OUT_OF_MEMORY(error);
 }

@@ -152,7 +152,7 @@ static CpStatus set_up(Follower* self, const CpScore* score, const CpFollowerOpt
   const CpRemasModel* const model = score->remas ? score->remas->model : &self->own_model;
   if (!cp_remas_start_init(&self->start, model, beta) ||
       !cp_remas_reading_init(&self->reading, score, model, beta, self->intake.delay_s)) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "not enough memory for the follower");
+    return CP_OUT_OF_MEMORY(error);
   }
   return cp_warper_new(model, beta, options->device, &self->warper, error);
 }
@@ -161,7 +161,7 @@ CpStatus cp_remas_method_new(const CpScore* score, const CpFollowerOptions* opti
                              CpFollower** follower, CpError* error) {
   Follower* const self = calloc(1, sizeof *self);
   if (!self) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "not enough memory for the follower");
+    return CP_OUT_OF_MEMORY(error);
   }
   const CpStatus status = set_up(self, score, options, error);
   if (status != CP_OK) {

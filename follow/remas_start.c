@@ -1,7 +1,8 @@
 #include "follow/remas_start.h"
 
+// ReMAS's own chances, in a Markov chain of silence and the chord.
 static const double FIRST_SILENCE = 0.75;
-static const double STAY = 0.8, SWITCH = 1 - 0.8;
+static const double STAY = 0.8, SWITCH = 0.2;
 
 bool cp_remas_start_init(CpRemasStart* start, const CpRemasModel* model, float beta) {
   *start = (CpRemasStart){.analyser = cp_remas_analyser_new(&model->analysis),

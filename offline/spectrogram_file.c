@@ -14,7 +14,7 @@ enum {
   PIECE_VALUES = 1 << 23,
   MAX_PIECE_VALUES = 1 << 26,
   LONG_RUN_FRAMES = 1024,
-  BLOCK = 4096,
+  BLOCK = 4096, // Doubles that are converted at once, on the stack
 };
 
 /// Outside these, the powers of a signal would vanish or overflow in float32.

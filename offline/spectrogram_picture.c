@@ -1,7 +1,6 @@
 #include "offline/spectrogram_picture.h"
 
 #include "base/error.h"
-#include "collaparte/cores.h"
 #include "io/plugin.h"
 #include "io/printable.h"
 #include "io/whole_file.h"
@@ -201,10 +200,9 @@ CpStatus cp_picture_save(const CpSignal* signal, const CpPictureOptions* options
                    .n_frames = n_frames,
                    .bin_hz = cp_spectrogram_frequency_hz(signal->plan, 1),
                    .cells = cells};
-  CpStatus status = cells && title ? CP_OK : CP_ERR_MEMORY;
-  if (status != CP_OK) {
-    cp_explain(error, "%s: out of memory", path);
-  } else if ((status = cp_signal_stream(signal, add_piece, &canvas, error)) == CP_OK) {
+  CpStatus status = cells && title ? cp_signal_stream(signal, add_piece, &canvas, error)
+                                   : CP_OUT_OF_MEMORY(error);
+  if (status == CP_OK) {
     canvas.plot.colour =
         level_axis(&canvas.plot, settled->scaling, options, ceilf(finish_cells(&canvas)));
     status = draw(plotter, &canvas.plot, path, error);

@@ -101,27 +101,8 @@ CP_VECTORISED static void multiply(const CpRoughBases* self, const float* x, flo
   }
 }
 
-CP_FORMULA void diverge_by(float* products, int count, float self_product, float beta) {
-  for (int i = 0; i < count; ++i) {
-    // Taking the lift off can leave a tiny product below zero.
-    const float product = beta == 1 ? products[i] : cp_max(products[i], FLT_MIN);
-    products[i] = cp_remas_divergence(product, self_product, beta);
-  }
-}
-
-// Each form needs a loop of its own to be vectorised.
-CP_VECTORISED static void diverge(float* products, int count, float self_product, float beta) {
-  if (beta == 0) {
-    diverge_by(products, count, 0, 0);
-  } else if (beta == 1) {
-    diverge_by(products, count, self_product, 1);
-  } else {
-    diverge_by(products, count, 0, beta);
-  }
-}
-
 void cp_rough_bases_compare(const CpRoughBases* bases, const CpRemasSpectrum* spectrum,
                             float* divergences) {
   multiply(bases, spectrum->x, divergences);
-  diverge(divergences, bases->count, spectrum->self_product, spectrum->beta);
+  cp_remas_diverge(spectrum, bases->count, divergences);
 }

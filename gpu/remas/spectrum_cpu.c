@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "gpu/fft_cpu.h"
 
+#include <float.h>
+
 struct CpRemasAnalyser {
   float windowed[CP_REMAS_FFT];
   fftwf_complex bins[CP_REMAS_BINS];
@@ -79,33 +81,43 @@ void cp_remas_weigh(const float basis[CP_REMAS_BANDS], float beta, float weights
   }
 }
 
-CP_FORMULA void diverge(float* products, int count, float self_product, float beta) {
+CP_FORMULA void diverge_by(float* products, int count, float self_product, float beta) {
   for (int i = 0; i < count; ++i) {
-    products[i] = cp_remas_divergence(products[i], self_product, beta);
+    // A rough product that is tiny can fall below zero.
+    const float product = beta == 1 ? products[i] : cp_max(products[i], FLT_MIN);
+    products[i] = cp_remas_divergence(product, self_product, beta);
   }
 }
 
-CP_VECTORISED static void compare(CpRemasSpectrum spectrum, const float* weights, int count,
-                                  float* restrict divergences) {
+// Each form needs a loop of its own to be vectorised.
+CP_VECTORISED static void diverge(float* products, int count, float self_product, float beta) {
+  if (beta == 0) {
+    diverge_by(products, count, 0, 0);
+  } else if (beta == 1) {
+    diverge_by(products, count, self_product, 1);
+  } else {
+    diverge_by(products, count, 0, beta);
+  }
+}
+
+void cp_remas_diverge(const CpRemasSpectrum* spectrum, int count, float* products) {
+  diverge(products, count, spectrum->self_product, spectrum->beta);
+}
+
+CP_VECTORISED static void multiply(CpRemasSpectrum spectrum, const float* weights, int count,
+                                   float* restrict products) {
   for (int basis = 0; basis < count; ++basis, weights += CP_REMAS_STRIDE) {
     float product = 0;
     CP_UNROLLED
     for (int i = 0; i < CP_REMAS_WIDTH; ++i) {
       product += weights[i] * spectrum.x[i];
     }
-    divergences[basis] = product;
-  }
-  // Each form needs a loop of its own to be vectorised.
-  if (spectrum.beta == 0) {
-    diverge(divergences, count, 0, 0);
-  } else if (spectrum.beta == 1) {
-    diverge(divergences, count, spectrum.self_product, 1);
-  } else {
-    diverge(divergences, count, 0, spectrum.beta);
+    products[basis] = product;
   }
 }
 
 void cp_remas_compare(const CpRemasSpectrum* spectrum, const float* weights, int count,
                       float* divergences) {
-  compare(*spectrum, weights, count, divergences);
+  multiply(*spectrum, weights, count, divergences);
+  cp_remas_diverge(spectrum, count, divergences);
 }

@@ -28,6 +28,9 @@ void cp_remas_scale(const float bands[CP_REMAS_BANDS], float beta, CpRemasSpectr
 /// Turns a basis into the weights that a spectrum is multiplied by.
 void cp_remas_weigh(const float basis[CP_REMAS_BANDS], float beta, float weights[CP_REMAS_BANDS]);
 
+/// Turns a spectrum's products with weights into divergences.
+void cp_remas_diverge(const CpRemasSpectrum* spectrum, int count, float* products);
+
 /// Finds a spectrum's divergence from each of `count` bases, given CP_REMAS_WEIGHTS(count) weights.
 void cp_remas_compare(const CpRemasSpectrum* spectrum, const float* weights, int count,
                       float* divergences);

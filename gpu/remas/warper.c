@@ -41,21 +41,28 @@ static CpStatus new_on_gpu(const CpWarperPlan* plan, int index, CpWarper** warpe
   return module ? module->warper_new(plan, index, warper, error) : CP_ERR_DEVICE;
 }
 
+static CpStatus fail_for_memory(const CpWarperPlan* plan, CpError* error) {
+  return CP_FAIL(error, CP_ERR_MEMORY, "not enough memory to follow a score of %d frames",
+                 plan->n_frames);
+}
+
+static CpStatus new_on(CpWarperPlan* plan, CpDevice device, CpWarper** warper, CpError* error) {
+  if (device.kind == CP_DEVICE_GPU) {
+    return new_on_gpu(plan, device.index, warper, error);
+  }
+  if (device.kind == CP_DEVICE_AUTO && plan->n_frames >= GPU_IS_FASTER_FRAMES &&
+      new_on_gpu(plan, 0, warper, NULL) == CP_OK) {
+    return CP_OK;
+  }
+  *warper = cp_cpu_warper_new(plan);
+  return *warper ? CP_OK : fail_for_memory(plan, error);
+}
+
 CpStatus cp_warper_new(const CpRemasModel* model, float beta, CpDevice device, CpWarper** warper,
                        CpError* error) {
   CpWarperPlan plan;
-  const bool is_planned = make_plan(model, beta, &plan);
-  CpStatus status = CP_OK;
-  if (is_planned && device.kind == CP_DEVICE_GPU) {
-    status = new_on_gpu(&plan, device.index, warper, error);
-  } else if (!is_planned || device.kind == CP_DEVICE_CPU || plan.n_frames < GPU_IS_FASTER_FRAMES ||
-             new_on_gpu(&plan, 0, warper, NULL) != CP_OK) {
-    *warper = is_planned ? cp_cpu_warper_new(&plan) : NULL;
-    if (!*warper) {
-      status = CP_FAIL(error, CP_ERR_MEMORY, "not enough memory to follow a score of %d frames",
-                       plan.n_frames);
-    }
-  }
+  const CpStatus status = make_plan(model, beta, &plan) ? new_on(&plan, device, warper, error)
+                                                        : fail_for_memory(&plan, error);
   cp_warper_plan_clear(&plan);
   return status;
 }

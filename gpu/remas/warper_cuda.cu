@@ -174,7 +174,7 @@ CpStatus cp_cuda_warper_new(const CpWarperPlan* plan, int index, CpWarper** warp
                             CpError* error) {
   CudaWarper* const self = (CudaWarper*)calloc(1, sizeof *self);
   if (!self) {
-    return CP_FAIL(error, CP_ERR_MEMORY, "not enough memory for the follower");
+    return CP_OUT_OF_MEMORY(error);
   }
   self->base = {restart, submit, collect, free_warper, {CP_DEVICE_GPU, index}};
   self->alpha = plan->alpha;
