@@ -105,6 +105,13 @@ static const float CP_JUMP_BEAM = 1e-8F;          // The same for a jump
 static const float CP_JUMP_LEAST_LOST = 1e-6F;    // No jump is tried while `lost` is less
 static const float CP_JUMP_LEAST_EVIDENCE = 1.2F; // Nor to a place that fits worse
 
+// In hours of music that repeats itself nearly every row fits, so the beams narrow while more than
+// this many are alive. Fewer is faster, and slower to find a player there.
+static const float CP_ROOMY_ROWS = 20000.F; // One core takes about a fifth of a hop for these
+static const float CP_ROOMY_SHARE = 0.05F;  // Of the events, if that is more
+static const float CP_NARROWING = 2.F;      // The most in a hop
+static const float CP_WIDENING = 0.95F;
+
 // The report. Lower odds move it sooner, and more often wrongly.
 static const float CP_AHEAD_SHARE = 0.36F; // Of the mass, that must have reached an event
 static const float CP_LEAVE_ODDS = 1.5F;   // For another passage over this one
@@ -146,6 +153,7 @@ static const float CP_OCTAVE_TRUST_HOPS = 200.F;    // The most that a good fit 
 static const float CP_OCTAVE_FORGETTING = 0.05F;    // In each further hop of misfit,
 static const float CP_OCTAVE_OPEN_SHARE = 0.25F;    // toward this share for each other octave
 static const float CP_OCTAVE_RATE = 0.03F;          // Of learning, for each note and hop
+static const float CP_OCTAVE_LEAST_SHARE = 0.001F;  // Below this, an octave is ruled out
 static const float CP_OCTAVE_FAINT = 0.1F;          // A note with this chance teaches half as much
 
 #endif

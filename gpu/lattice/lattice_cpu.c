@@ -3,12 +3,6 @@
 #include "base/memory.h"
 #include "gpu/lattice/report.h"
 
-// One core takes about a fifth of a hop for this many rows. While more are alive, as in hours of
-// music that repeats itself, the beams narrow. Fewer is faster, and slower to find a player there.
-static const float ROOMY_ROWS = 20000;
-static const float NARROWING = 2; // The most in a hop
-static const float WIDENING = 0.95F;
-
 CpCpuLattice* cp_cpu_lattice_new(const CpEvent* events, int n_events) {
   CpCpuLattice* const lattice = cp_aligned_zeros(sizeof *lattice);
   if (!lattice) {
@@ -158,7 +152,6 @@ static uint64_t reached_rows(const CpCpuLattice* lattice, const CpHop* hop, int 
 // Goes from the last row to the first, so that each reads outflows before they are replaced.
 CP_VECTORISED static CpTally step_rows(CpCpuLattice* lattice, const CpHop* hop) {
   CpTally tally = {0};
-  lattice->n_alive = 0;
   uint64_t exist = UINT64_MAX >> (lattice->n_words * CP_WORD_BITS - lattice->shared.n_events);
   for (int word = lattice->n_words - 1; word >= 0; --word, exist = UINT64_MAX) {
     const uint64_t reached = reached_rows(lattice, hop, word);
@@ -168,13 +161,12 @@ CP_VECTORISED static CpTally step_rows(CpCpuLattice* lattice, const CpHop* hop) 
       const int index = word * CP_WORD_BITS + bit;
       const float mass = step_row(lattice, hop, index, reached >> bit & 1);
       if (mass > 0) {
-        tally = cp_tally_add(tally, (CpTally){mass, mass, index});
+        tally = cp_tally_add(tally, cp_tally_row(index, mass));
         alive |= UINT64_C(1) << bit;
       }
       left ^= UINT64_C(1) << bit;
     }
     lattice->alive[word] = alive;
-    lattice->n_alive += __builtin_popcountll(alive);
   }
   return tally;
 }
@@ -186,9 +178,6 @@ void cp_cpu_lattice_step(CpCpuLattice* lattice, const CpHeard* heard, CpBelief* 
   } else {
     memset(&lattice->evidence, 0, sizeof lattice->evidence);
   }
-  CpHop hop = cp_hop_begin(belief, energies);
-  const float crowding = (float)lattice->n_alive / ROOMY_ROWS;
-  lattice->narrowing = cp_max(lattice->narrowing * cp_clamp(crowding, WIDENING, NARROWING), 1);
-  hop.narrowing = lattice->narrowing;
+  const CpHop hop = cp_hop_begin(belief, energies);
   cp_hop_end(belief, &lattice->shared, &hop, &lattice->evidence, step_rows(lattice, &hop));
 }

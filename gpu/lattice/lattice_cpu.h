@@ -14,8 +14,7 @@ typedef struct {
   CpLattice shared;
   CpFlow* outflows;
   uint64_t* alive; ///< A bit for each row
-  int n_words, n_alive;
-  float narrowing; ///< As in CpHop
+  int n_words;
 } CpCpuLattice;
 
 /// The events must outlive the lattice. Returns NULL if memory runs out.

@@ -138,7 +138,7 @@ static __device__ CpTally step_span(const Step* step, int first, int end, Shared
   for (; mine; mine &= mine - 1) {
     const int index = first + (__ffs(mine) - 1) * THREADS + threadIdx.x;
     const float mass = step->lattice.row_masses[index];
-    tally = cp_tally_add(tally, {mass, mass, index});
+    tally = cp_tally_add(tally, cp_tally_row(index, mass));
   }
   return tally;
 }

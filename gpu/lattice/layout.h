@@ -87,6 +87,7 @@ typedef struct {
 typedef struct {
   float lost;         ///< The probability that the player is at no event: not started, or astray
   float scale;        ///< Brings `lost` and the rows to a sum of 1
+  float narrowing;    ///< A factor on the beams, above 1 while too many rows are alive
   int place;          ///< The event that is reported
   int expected;       ///< The event at which a lost player most likely comes back
   int home;           ///< The last place in a passage that they stayed in

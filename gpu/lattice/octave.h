@@ -29,7 +29,10 @@ CP_FORMULA float cp_octave_mix(CpOctave octave, float below, float own, float ab
 /// Moves each share toward its part in explaining the notes of an event.
 CP_FORMULA void cp_octave_learn(CpOctave* octave, const CpEvent* event, const CpEvidence* evidence,
                                 float weight) {
-  for (int i = 0; i < CP_EVENT_NOTES && event->struck[i] != CP_NO_NOTE; ++i) {
+  octave->below = octave->below < CP_OCTAVE_LEAST_SHARE ? 0 : octave->below;
+  octave->above = octave->above < CP_OCTAVE_LEAST_SHARE ? 0 : octave->above;
+  const bool is_open = cp_octave_at_pitch(*octave) < 1;
+  for (int i = 0; is_open && i < CP_EVENT_NOTES && event->struck[i] != CP_NO_NOTE; ++i) {
     const float* const sounding = &evidence->sounding[CP_PITCH_PAD + event->struck[i]];
     const float mean = octave->below * sounding[-CP_OCTAVE] + octave->above * sounding[CP_OCTAVE] +
                        cp_octave_at_pitch(*octave) * sounding[0];

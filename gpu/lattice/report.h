@@ -9,16 +9,21 @@ enum {
   CP_CLOSE_HOPS = 30, ///< Confidence is the probability of being this close
 };
 
-/// The sum of the rows' masses, and the heaviest row.
+/// The sum of the rows' masses, the heaviest row, and how many are alive.
 typedef struct {
   float mass, best_mass;
-  int best;
+  int best, n_alive;
 } CpTally;
+
+CP_FORMULA CpTally cp_tally_row(int index, float mass) {
+  const CpTally tally = {mass, mass, index, mass > 0};
+  return tally;
+}
 
 CP_FORMULA CpTally cp_tally_add(CpTally a, CpTally b) {
   const bool second = b.best_mass > a.best_mass || (b.best_mass == a.best_mass && b.best < a.best);
   const CpTally sum = {a.mass + b.mass, second ? b.best_mass : a.best_mass,
-                       second ? b.best : a.best};
+                       second ? b.best : a.best, a.n_alive + b.n_alive};
   return sum;
 }
 
@@ -121,10 +126,16 @@ CP_FORMULA void cp_learn_usual(CpStretch* usual, float stretch, float confidence
   usual->variance += rate * (CP_USUAL_VARIANCE - usual->variance);
 }
 
+CP_FORMULA float cp_narrow(float narrowing, int n_alive, int n_events) {
+  const float crowding = (float)n_alive / cp_max(CP_ROOMY_ROWS, CP_ROOMY_SHARE * (float)n_events);
+  return cp_max(narrowing * cp_clamp(crowding, CP_WIDENING, CP_NARROWING), 1);
+}
+
 CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpHop* hop,
                            const CpEvidence* evidence, CpTally tally) {
   belief->lost = hop->lost;
   belief->scale = 1 / (tally.mass + hop->lost);
+  belief->narrowing = cp_narrow(belief->narrowing, tally.n_alive, lattice->n_events);
   belief->quiet_hops = hop->quiet_hops;
   belief->halt_hops = hop->halt_hops;
   belief->ahead_hops = hop->ahead_hops;

@@ -24,7 +24,7 @@ typedef struct {
   float jump_mass;      ///< 0 if no jump is tried
   float jump_evidence;  ///< The most that cp_match_attack() could give for CP_JUMP_CLASS
 
-  float narrowing; ///< A factor on the beams, for a back end that has too many rows
+  float narrowing; ///< As in CpBelief
   float far_share; ///< What is left of the chance of a far jump, in a long run
   float quiet_hops, halt_hops, ahead_hops;
   int place, expected, home, ahead;
@@ -36,7 +36,7 @@ typedef struct {
 CP_FORMULA CpBelief cp_belief_waiting(int event, CpStretch usual, CpTuning tuning) {
   CpBelief belief;
   memset(&belief, 0, sizeof belief);
-  belief.lost = belief.scale = 1;
+  belief.lost = belief.scale = belief.narrowing = 1;
   belief.place = belief.expected = belief.home = event;
   belief.stretch = usual.mean;
   belief.usual = usual;
@@ -49,7 +49,7 @@ CP_FORMULA CpBelief cp_belief_waiting(int event, CpStretch usual, CpTuning tunin
 CP_FORMULA CpHop cp_hop_begin(const CpBelief* belief, const float energies[CP_EVIDENCE_COLUMNS]) {
   CpHop hop;
   hop.scale = belief->scale;
-  hop.narrowing = 1;
+  hop.narrowing = belief->narrowing;
   hop.place = belief->place;
   hop.expected = belief->is_planted ? belief->place : belief->expected;
   hop.home = belief->home;

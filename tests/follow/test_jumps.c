@@ -105,7 +105,9 @@ static void count_rows(void* trial, const CpHeard* heard, const CpCpuLattice* la
                        const CpBelief* belief) {
   (void)heard;
   (void)belief;
-  ((CpTrial*)trial)->value += lattice->n_alive;
+  for (int word = 0; word < lattice->n_words; ++word) {
+    ((CpTrial*)trial)->value += __builtin_popcountll(lattice->alive[word]);
+  }
 }
 
 static void keeps_to_part_of_a_huge_score_that_fits_everywhere(void** state) {
