@@ -15,7 +15,8 @@
 #define CP_UNROLLED _Pragma("GCC unroll 16")
 #endif
 
-/// Compiles a CPU function for several instruction sets. The loader picks the best one.
+/// Compiles a CPU function for several instruction sets. The loader picks the best one. The
+/// function must be static, or GCC exports it from the library.
 #if !defined(__x86_64__) || defined(__SANITIZE_THREAD__) // Which is not ready when the loader picks
 #define CP_VECTORISED
 #elif __GNUC__ >= 12

@@ -154,8 +154,8 @@ CP_FORMULA void add_blocks(Lanes* lanes, const CpStatsJob* job, Walk row, size_t
   }
 }
 
-CP_VECTORISED void cp_lanes_measure_tiles(const CpStatsJob* job, const void* values, CpBox box,
-                                          CpLimits limits, CpMoments* tiles) {
+CP_VECTORISED static void measure_tiles(const CpStatsJob* job, const void* values, CpBox box,
+                                        CpLimits limits, CpMoments* tiles) {
   const size_t step = job->tiling.width;
   const size_t height = box.bottom - box.top;
   // Flat tiles get a lane each, as far as they are whole.
@@ -173,8 +173,13 @@ CP_VECTORISED void cp_lanes_measure_tiles(const CpStatsJob* job, const void* val
   }
 }
 
-CP_VECTORISED void cp_lanes_clip_batches(const CpStatsJob* job, const void* values, size_t count,
-                                         CpStats* results) {
+void cp_lanes_measure_tiles(const CpStatsJob* job, const void* values, CpBox box, CpLimits limits,
+                            CpMoments* tiles) {
+  measure_tiles(job, values, box, limits, tiles);
+}
+
+CP_VECTORISED static void clip_batches(const CpStatsJob* job, const void* values, size_t count,
+                                       CpStats* results) {
   const bool is_dense = job->width == job->pitch;
   Lanes lanes;
   for (size_t first = 0; first < count; first += BATCH_LANES) {
@@ -203,4 +208,9 @@ CP_VECTORISED void cp_lanes_clip_batches(const CpStatsJob* job, const void* valu
       }
     }
   }
+}
+
+void cp_lanes_clip_batches(const CpStatsJob* job, const void* values, size_t count,
+                           CpStats* results) {
+  clip_batches(job, values, count, results);
 }

@@ -61,7 +61,7 @@ CP_VECTORISED static size_t widen(const CpSpan* span, size_t* next, size_t room,
   return count;
 }
 
-CP_VECTORISED CpMoments cp_tally(const double* values, size_t count, CpLimits limits) {
+CP_VECTORISED static CpMoments tally_all(const double* values, size_t count, CpLimits limits) {
   size_t first = 0;
   while (first < count && !(values[first] >= limits.low && values[first] <= limits.high)) {
     ++first;
@@ -83,6 +83,10 @@ CP_VECTORISED CpMoments cp_tally(const double* values, size_t count, CpLimits li
     max = x > max ? x : max;
   }
   return cp_moments_from_sums(n_kept, pivot, sum, squares, min, max);
+}
+
+CpMoments cp_tally(const double* values, size_t count, CpLimits limits) {
+  return tally_all(values, count, limits);
 }
 
 /// Moves the values that lie beyond the core to the front. Returns their number.
