@@ -13,6 +13,7 @@ enum {
   CP_HOP_THREADS = 1024,
   CP_FOLD = 128,
   CP_FOLD_GROUPS = CP_HOP_THREADS / CP_FOLD,
+  CP_FOLD_WARPS = CP_FOLD / CP_WARP,
   CP_THREAD_SAMPLES = (CP_REMAS_WINDOW + CP_HOP_THREADS - 1) / CP_HOP_THREADS,
 };
 
@@ -37,6 +38,18 @@ static __device__ float2 cp_phasor(int steps, int circle) {
   return phasor;
 }
 
+/// The DFT of a value in each lane. The lanes get its bins in bit-reversed order. cp_thread_dft()
+/// would leave most lanes idle, and cost 1 to 2 us a hop.
+static __device__ float2 cp_warp_dft(float2 value) {
+  for (int half = CP_WARP / 2; half > 0; half /= 2) {
+    const float2 other = {__shfl_xor_sync(~0U, value.x, half), __shfl_xor_sync(~0U, value.y, half)};
+    const float2 phasor = cp_phasor(threadIdx.x % half, 2 * half);
+    value = threadIdx.x & half ? cp_times({other.x - value.x, other.y - value.y}, phasor)
+                               : float2{other.x + value.x, other.y + value.y};
+  }
+  return value;
+}
+
 /// This thread's part of one folded value.
 static __device__ float2 cp_fold(const CpHop& hop, int remainder) {
   const int n_old = CP_REMAS_WINDOW - CP_REMAS_HOP;
@@ -57,28 +70,22 @@ static __device__ float2 cp_fold(const CpHop& hop, int remainder) {
   return cp_times(sum, cp_phasor(remainder * threadIdx.x, CP_REMAS_FFT));
 }
 
-/// Finds the powers of the folded values' DFT, in two passes. It is the work of one warp.
-static __device__ void cp_transform(const float2* folded, float* powers) {
-  constexpr int ROWS = 8;
-  constexpr int COLUMNS = CP_FOLD / ROWS;
-  __shared__ float2 rows[ROWS][COLUMNS + 1]; // Each starts in another bank
-  const int lane = threadIdx.x;
-  float2 bins[COLUMNS];
-  if (lane < COLUMNS) {
-    cp_thread_dft<ROWS, COLUMNS>(folded + lane, bins);
-#pragma unroll
-    for (int k = 0; k < ROWS; ++k) {
-      rows[k][lane] = cp_times(bins[k], cp_phasor(k * lane, CP_FOLD));
+/// Each of four warps finds the powers of every fourth bin of the folded values' DFT.
+static __device__ void cp_transform(const float2 parts[CP_FOLD_GROUPS][CP_FOLD], float* powers) {
+  const int warp = threadIdx.x / CP_WARP;
+  const int lane = threadIdx.x % CP_WARP;
+  float2 sum = {0, 0};
+  for (int quarter = 0; quarter < CP_FOLD_WARPS; ++quarter) {
+    const int index = quarter * CP_WARP + lane;
+    float2 value = {0, 0};
+    for (int group = 0; group < CP_FOLD_GROUPS; ++group) {
+      value = {value.x + parts[group][index].x, value.y + parts[group][index].y};
     }
+    value = cp_times(value, cp_phasor(warp * index, CP_FOLD));
+    sum = {sum.x + value.x, sum.y + value.y};
   }
-  __syncwarp();
-  if (lane < ROWS) {
-    cp_thread_dft<COLUMNS>(rows[lane], bins);
-#pragma unroll
-    for (int k = 0; k < COLUMNS; ++k) {
-      powers[k * ROWS + lane] = cp_power(bins[k].x, bins[k].y);
-    }
-  }
+  const float2 bin = cp_warp_dft(sum);
+  powers[(__brev(lane) >> 27) * CP_FOLD_WARPS + warp] = bin.x * bin.x + bin.y * bin.y;
 }
 
 /// Sums the powers of those bins from `first` to `last` that leave the remainder.
@@ -101,15 +108,7 @@ static __device__ void cp_cuda_analyse(const CpHop& hop, double* band_powers) {
     parts[threadIdx.x / CP_FOLD][threadIdx.x % CP_FOLD] = cp_fold(hop, remainder);
     __syncthreads();
     if (threadIdx.x < CP_FOLD) {
-      float2 sum = {0, 0};
-      for (const auto& group : parts) {
-        sum = {sum.x + group[threadIdx.x].x, sum.y + group[threadIdx.x].y};
-      }
-      parts[0][threadIdx.x] = sum;
-    }
-    __syncthreads();
-    if (threadIdx.x < CP_WARP) {
-      cp_transform(parts[0], powers);
+      cp_transform(parts, powers);
     }
     __syncthreads();
     if (threadIdx.x < CP_REMAS_BANDS) {
