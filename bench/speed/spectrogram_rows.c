@@ -35,8 +35,8 @@ static const Case CASES[] = {
 };
 
 /// The hour's work at other sizes. A hop of a quarter keeps the bytes the same.
-static const int SIZES[] = {400,  441,  480,  1000, 1024,  1200,  2000,  2003,  2400, 4096,
-                            4410, 4800, 8192, 9600, 10007, 16384, 32768, 44100, 65536};
+static const int SIZES[] = {400,  441,  480,  1000, 1024,  1200,  2000,  2003,  2400,  4096, 4410,
+                            4800, 5000, 8192, 9600, 10007, 12000, 16384, 32768, 44100, 65536};
 
 typedef struct {
   CpSpectrogram* plan;

@@ -153,14 +153,16 @@ static constexpr CpTileKernel kernel_of() {
           {FIRST, MIDDLE > 1 ? MIDDLE : LAST, MIDDLE > 1 ? LAST : 0}};
 }
 
-/// Powers of two have kernels of their own, with larger radices and no strides to work out. So has
-/// a tenth of a second at 48 kHz.
+/// Powers of two have kernels of their own, with larger radices and no strides to work out. So have
+/// a tenth and a fifth of a second at 48 kHz, and a tenth and a whole one at 44.1 kHz.
 static const CpTileKernel OWN_KERNELS[] = {
     kernel_of<CP_MAX_THREADS, 16, 1, 16>(),   kernel_of<CP_MAX_THREADS, 32, 1, 16>(),
     kernel_of<WIDE_THREADS, 32, 1, 32>(),     kernel_of<WIDE_THREADS, 64, 1, 32>(),
     kernel_of<CP_MAX_THREADS, 32, 16, 8>(),   kernel_of<CP_MAX_THREADS, 32, 16, 16>(),
     kernel_of<WIDE_THREADS, 32, 16, 32>(),    kernel_of<WIDE_THREADS, 32, 32, 32>(),
     kernel_of<WIDE_THREADS, 64, 32, 32, 2>(), kernel_of<CP_MAX_THREADS, 32, 15, 10>(),
+    kernel_of<CP_MAX_THREADS, 32, 20, 15>(),  kernel_of<CP_MAX_THREADS, 21, 21, 10>(),
+    kernel_of<WIDE_THREADS, 42, 35, 30>(),
 };
 
 bool cp_smooth_kernel(int size, CpTileKernel* kernel) {
