@@ -30,6 +30,12 @@ static inline size_t cp_midi_size(const uint8_t* midi) {
   return cp_midi_kind(midi) == CP_MESSAGE_PROGRAM || cp_midi_kind(midi) == CP_MIDI_PRESSURE ? 2 : 3;
 }
 
+/// Whether a controller selects or sets a numbered parameter, and so means nothing alone. These are
+/// data entry, coarse and fine, and those from data increment to the parameter's number.
+static inline bool cp_midi_is_of_parameter(int controller) {
+  return controller == 6 || controller == 38 || (controller >= 96 && controller <= 101);
+}
+
 /// A note-on of velocity 0 ends a note.
 static inline bool cp_midi_starts_note(const uint8_t* midi) {
   return cp_midi_kind(midi) == CP_MIDI_NOTE_ON && midi[2] > 0;

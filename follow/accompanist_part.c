@@ -45,9 +45,7 @@ static int setting_of(int kind, int controller) {
   if (kind != CP_MESSAGE_CONTROLLER) {
     return PROGRAM + (kind - CP_MESSAGE_PROGRAM) / 16;
   }
-  const bool is_parameter =
-      controller == 6 || controller == 38 || (controller >= 96 && controller <= 101);
-  return is_parameter ? PARAMETERS : controller;
+  return cp_midi_is_of_parameter(controller) ? PARAMETERS : controller;
 }
 
 static void add(CpPlayedPart* part, double quarter, double until_quarter, uint32_t order,

@@ -17,14 +17,6 @@ enum {
   SLOWEST_US = 0xFFFFFF, // All that the format holds
 };
 
-// The controllers that set parameters
-enum {
-  DATA_ENTRY = 6,
-  DATA_ENTRY_FINE = 38,
-  DATA_INCREMENT = 96,
-  PARAMETER_NUMBER = 101,
-};
-
 static const double SLOW_QUARTER_S = 3;  // Some sequencers go no slower than 20 quarters a minute
 static const double LONG_PAUSE_S = 0.75; // What even that tempo leaves over, before a take ends
 static const double LEAST_GAP_S = 0.25;  // A shorter wait gets no bar of its own
@@ -123,9 +115,7 @@ static size_t setting_of(const CpPartMessage* message) {
   if (message->kind != CP_MESSAGE_CONTROLLER) {
     return 1 + N_CONTROLLERS + (message->kind >> 4U);
   }
-  const bool is_of_parameter = controller == DATA_ENTRY || controller == DATA_ENTRY_FINE ||
-                               (controller >= DATA_INCREMENT && controller <= PARAMETER_NUMBER);
-  return is_of_parameter ? 0 : 1 + controller;
+  return cp_midi_is_of_parameter((int)controller) ? 0 : 1 + controller;
 }
 
 // A take starts with the last value that each setting had before it.
