@@ -74,9 +74,8 @@ CP_FORMULA CpHop cp_hop_begin(const CpBelief* belief, const float energies[CP_EV
   const bool is_drone = !belief->started && hop.quiet_hops > CP_FRESH_HOPS;
   hop.lost_evidence =
       CP_LOST_ATTACK_SHARE * attack + (is_drone ? 1 : CP_LOST_SOUNDING_SHARE) * sound;
-  hop.doubt_evidence = belief->started
-                           ? CP_DOUBT_ATTACK_SHARE * attack + CP_DOUBT_SOUNDING_SHARE * sound
-                           : CP_WAITING_ATTACK_SHARE * attack + CP_WAITING_SOUNDING_SHARE * sound;
+  hop.doubt_evidence = CP_DOUBT_ATTACK_SHARE * attack +
+                       (belief->started ? CP_DOUBT_SOUNDING_SHARE : CP_DOUBT_WAITING_SHARE) * sound;
   hop.away_evidence = belief->confidence > CP_HOME_CONFIDENCE ? -CP_HOME_ADVANTAGE : 0;
 
   const float lost = belief->lost * belief->scale;
