@@ -151,7 +151,7 @@ static const float CP_OCTAVE_PATIENCE_HOPS = 100.F; // Of misfit, before other o
 static const float CP_OCTAVE_TRUST_HOPS = 200.F;    // The most that a good fit adds to that
 static const float CP_OCTAVE_FORGETTING = 0.05F;    // In each further hop of misfit,
 static const float CP_OCTAVE_OPEN_SHARE = 0.25F;    // toward this share for each other octave
-static const float CP_OCTAVE_RATE = 0.03F;          // Of learning, for each note and hop
+static const float CP_OCTAVE_RATE = 0.1F;           // Of learning, for each note and hop
 static const float CP_OCTAVE_LEAST_SHARE = 0.001F;  // Below this, an octave is ruled out
 static const float CP_OCTAVE_FAINT = 0.1F;          // A note with this chance teaches half as much
 

@@ -11,6 +11,20 @@ CP_FORMULA float cp_octave_at_pitch(CpOctave octave) {
   return 1 - octave.below - octave.above;
 }
 
+CP_FORMULA bool cp_octave_is_open(CpOctave octave) {
+  return cp_octave_at_pitch(octave) < 1;
+}
+
+/// Whether an event could fit only by what other octaves lend it.
+CP_FORMULA bool cp_octave_lends_all(CpOctave octave, const CpEvent* event,
+                                    const CpEvidence* evidence) {
+  bool lends_all = cp_octave_is_open(octave);
+  for (int i = 0; lends_all && i < CP_EVENT_NOTES && event->struck[i] != CP_NO_NOTE; ++i) {
+    lends_all = evidence->sounding[CP_PITCH_PAD + event->struck[i]] < CP_OCTAVE_FAINT;
+  }
+  return lends_all;
+}
+
 /// The semitones from a written note to where it is most likely heard.
 CP_FORMULA int cp_octave_shift(CpOctave octave) {
   if (cp_octave_at_pitch(octave) >= cp_max(octave.below, octave.above)) {
@@ -31,7 +45,7 @@ CP_FORMULA void cp_octave_learn(CpOctave* octave, const CpEvent* event, const Cp
                                 float weight) {
   octave->below = octave->below < CP_OCTAVE_LEAST_SHARE ? 0 : octave->below;
   octave->above = octave->above < CP_OCTAVE_LEAST_SHARE ? 0 : octave->above;
-  const bool is_open = cp_octave_at_pitch(*octave) < 1;
+  const bool is_open = cp_octave_is_open(*octave);
   for (int i = 0; is_open && i < CP_EVENT_NOTES && event->struck[i] != CP_NO_NOTE; ++i) {
     const float* const sounding = &evidence->sounding[CP_PITCH_PAD + event->struck[i]];
     const float mean = octave->below * sounding[-CP_OCTAVE] + octave->above * sounding[CP_OCTAVE] +

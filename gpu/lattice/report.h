@@ -102,8 +102,8 @@ CP_FORMULA float cp_close_mass(const CpBelief* belief, const CpLattice* lattice,
 
 /// The passage that the player is in. Its mass is 0 if none is likely enough to report.
 CP_FORMULA CpPassage cp_likeliest_passage(const CpBelief* belief, const CpLattice* lattice,
-                                          CpTally tally) {
-  // A start at an unexpected place has to be more than a note or two that happen to fit.
+                                          const CpEvidence* evidence, CpTally tally) {
+  // A start at an unexpected place or octave has to be more than a note or two that happen to fit.
   const bool is_free = belief->started || belief->doubt < 0;
   CpPassage passage = cp_passage(lattice, belief->place, is_free ? CP_PASSAGE_EVENTS : 1);
   if (is_free && !cp_is_same_passage(tally.best, belief->place)) {
@@ -113,7 +113,9 @@ CP_FORMULA CpPassage cp_likeliest_passage(const CpBelief* belief, const CpLattic
     }
   }
   const float odds = belief->started ? CP_MOVE_ODDS : CP_START_ODDS;
-  if (passage.mass <= cp_max(odds * belief->lost, CP_MOVE_SHARE * tally.mass)) {
+  if (passage.mass <= cp_max(odds * belief->lost, CP_MOVE_SHARE * tally.mass) ||
+      (!is_free &&
+       cp_octave_lends_all(belief->tuning.octave, &lattice->events[belief->place], evidence))) {
     passage.mass = 0;
   }
   return passage;
@@ -151,26 +153,25 @@ CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpH
                              belief->started ? CP_DOUBT_MOST : CP_WAITING_DOUBT);
   }
 
-  const CpPassage passage = cp_likeliest_passage(belief, lattice, tally);
-  float close = 0;
+  const CpPassage passage = cp_likeliest_passage(belief, lattice, evidence, tally);
+  float close = CP_NEGLIGIBLE;
   if (passage.mass > 0) {
     belief->doubt = belief->started ? belief->doubt : cp_min(belief->doubt, -CP_START_DOUBT);
     cp_belief_move(belief, lattice, cp_passage_place(lattice, passage));
-    close = cp_close_mass(belief, lattice, passage) * belief->scale;
+    close += cp_close_mass(belief, lattice, passage) * belief->scale * cp_sigmoid(-belief->doubt);
   }
-  const float sure = close * cp_sigmoid(-belief->doubt) + CP_NEGLIGIBLE;
-  const float rate = sure > belief->confidence ? CP_CONFIDENCE_RISE : CP_CONFIDENCE_FALL;
-  belief->confidence += rate * (sure - belief->confidence);
+  const float rate = close > belief->confidence ? CP_CONFIDENCE_RISE : CP_CONFIDENCE_FALL;
+  belief->confidence += rate * (close - belief->confidence);
 
   if (belief->age_hops < belief->due_hops) {
     cp_learn_usual(&belief->usual, belief->stretch, belief->confidence);
   }
-  const CpEvent* const event = &lattice->events[belief->place];
   if (is_played) {
-    cp_octave_learn(&belief->tuning.octave, event, evidence, close);
+    cp_octave_learn(&belief->tuning.octave, &lattice->events[tally.best], evidence,
+                    tally.best_mass * belief->scale);
     cp_octave_doubt(&belief->tuning.octave, belief->confidence, belief->doubt > 0);
   }
-  cp_tuning_hear(&belief->tuning, event, evidence, belief->confidence,
+  cp_tuning_hear(&belief->tuning, &lattice->events[belief->place], evidence, belief->confidence,
                  is_played && belief->doubt > 0);
 }
 

@@ -116,13 +116,13 @@ static void finds_a_player_who_is_off_by_octaves(void** state) {
 
 static void follows_a_tune_that_drops_an_octave_over_its_bass(void** state) {
   CpTrial* const trial = *state;
-  cp_trial_compose(trial, 64);
-  cp_trial_play(trial, 0, 64);
-  for (size_t i = trial->take.n_notes / 4; i < trial->take.n_notes; ++i) {
+  cp_trial_compose(trial, 80);
+  cp_trial_play(trial, 0, 80);
+  for (size_t i = trial->take.n_notes / 5; i < trial->take.n_notes; ++i) {
     trial->take.notes[i].pitch -= trial->take.notes[i].pitch >= 60 ? 12 : 0;
   }
   cp_trial_hear(trial);
-  cp_assert_follows(trial, 0, 20);
+  cp_assert_follows(trial, 0, 28); // The drop is at 8 s
 }
 
 int main(void) {

@@ -83,6 +83,18 @@ static void waits_through_open_fifths(void** state) {
   cp_assert_enters(trial);
 }
 
+// By then other octaves are tried, and the first note is an F sharp too.
+static void waits_through_a_long_warm_up_and_the_first_note_s_octave(void** state) {
+  CpTrial* const trial = *state;
+  enter_after_tuning(trial, 14);
+  for (int i = 0; i < 12; ++i) {
+    cp_trial_add_note(trial, 1 + i, 0.8, i % 2 ? 58 : 63);
+  }
+  cp_trial_add_note(trial, 13.5, 0.8, 90);
+  cp_trial_hear(trial);
+  cp_assert_enters(trial);
+}
+
 static void enters_at_once_after_opening_rests(void** state) {
   CpTrial* const trial = *state;
   cp_sketch_invent(&trial->sketch, 32, 44, true, 1);
@@ -171,6 +183,7 @@ int main(void) {
       CP_TRIAL(waits_through_coughs),
       CP_TRIAL(waits_through_a_long_a),
       CP_TRIAL(waits_through_open_fifths),
+      CP_TRIAL(waits_through_a_long_warm_up_and_the_first_note_s_octave),
       CP_TRIAL(enters_at_once_after_opening_rests),
       CP_TRIAL(waits_at_a_struck_fermata),
       CP_TRIAL(waits_at_a_sustained_fermata),
