@@ -205,6 +205,17 @@ static CpStatus perform(Show* show, CpError* error) {
   return status;
 }
 
+/// A slow disk gets all the time that it needs, but one that hangs must not trap the user.
+static void close_stage(const Show* show) {
+  cp_signals_set_deadline(SERVER_PATIENCE_S);
+  cp_stage_leave(show->stage);
+  cp_player_free(show->player);
+  cp_signals_set_deadline(0);
+  cp_signals_let_through(show->signals, true);
+  cp_stage_free(show->stage);
+  cp_signals_let_through(show->signals, false);
+}
+
 /// A thread that is stuck in the GPU's driver may yet read the scores, and CUDA's exit handlers
 /// would wait for it.
 static _Noreturn void leave_at_once(CpStatus status, const CpError* error) {
@@ -231,11 +242,7 @@ CpStatus cp_live_command(const CpOptions* options, CpError* error) {
     introduce(&show);
     status = perform(&show, error);
   }
-  cp_signals_set_deadline(SERVER_PATIENCE_S);
-  cp_stage_leave(show.stage);
-  cp_player_free(show.player);
-  cp_signals_set_deadline(0);
-  cp_stage_free(show.stage);
+  close_stage(&show);
   const bool has_lost_gpu = show.cast.relay && cp_relay_fault(show.cast.relay);
   cp_cast_clear(&show.cast, begins);
 

@@ -28,7 +28,7 @@ CpStatus cp_signals_hold(int* descriptor, CpError* error) {
     sigdelset(&signals, SIGHUP);
   }
   pthread_sigmask(SIG_BLOCK, &signals, NULL);
-  *descriptor = signalfd(-1, &signals, SFD_CLOEXEC);
+  *descriptor = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
   return *descriptor < 0 ? CP_FAIL(error, CP_ERR_IO, "cannot watch for signals: %m") : CP_OK;
 }
 
@@ -44,6 +44,16 @@ void cp_signals_suspend(void) {
   raise(SIGTSTP);
   pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
   pthread_sigmask(SIG_BLOCK, &stop, NULL);
+}
+
+void cp_signals_let_through(int descriptor, bool is_on) {
+  for (struct signalfd_siginfo old; read(descriptor, &old, sizeof old) > 0;) {
+  }
+  sigset_t endings;
+  sigemptyset(&endings);
+  sigaddset(&endings, SIGINT);
+  sigaddset(&endings, SIGTERM);
+  pthread_sigmask(is_on ? SIG_UNBLOCK : SIG_BLOCK, &endings, NULL);
 }
 
 static void give_up(int signal) {

@@ -5,6 +5,8 @@
 
 #include "collaparte/status.h"
 
+#include <stdbool.h>
+
 /// Opens the descriptor. Call it before any thread starts, since threads inherit the choice.
 CpStatus cp_signals_hold(int* descriptor, CpError* error);
 
@@ -16,5 +18,8 @@ void cp_signals_suspend(void);
 
 /// Ends the program, blaming the JACK server, unless it is called again with 0 within that time.
 void cp_signals_set_deadline(unsigned seconds);
+
+/// While this is on, a new SIGINT or SIGTERM ends the program at once, as it would any other.
+void cp_signals_let_through(int descriptor, bool is_on);
 
 #endif

@@ -18,7 +18,7 @@ bool cp_timeline_set_rate(CpTimeline* timeline, jack_nframes_t server_rate) {
 static uint64_t missed_frames(const CpTimeline* self, jack_nframes_t time,
                               jack_nframes_t n_frames) {
   if (n_frames != self->last_n_frames) {
-    return 0; // jack2 counts the last cycle before a change of period at the new length
+    return 0; // After a break; or a new period, at which jack2 counts the last cycle too
   }
   const uint64_t server_rate = self->server_rate;
   const jack_nframes_t leap = time - self->last_time - n_frames;

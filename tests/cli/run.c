@@ -2,7 +2,6 @@
 
 #include "tests/harness.h"
 
-#include <arpa/inet.h>
 #include <stdio.h>
 #include <sys/wait.h>
 
@@ -59,14 +58,4 @@ void cp_assert_fails(const char* arguments, int status, const char* cause) {
 
 void cp_assert_runs(const char* arguments, const char* message) {
   cp_assert_fails(arguments, 0, message);
-}
-
-int cp_open_loopback(int* port) {
-  const int listener = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-  struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-  socklen_t size = sizeof address;
-  assert_int_equal(bind(listener, (struct sockaddr*)&address, size), 0);
-  assert_int_equal(getsockname(listener, (struct sockaddr*)&address, &size), 0);
-  *port = ntohs(address.sin_port);
-  return listener;
 }

@@ -30,7 +30,4 @@ const char* cp_read_text(const char* path, char* text, size_t room);
 
 size_t cp_count_lines(const char* text);
 
-/// Returns a UDP socket on 127.0.0.1 that never blocks, for the program to send to.
-int cp_open_loopback(int* port);
-
 #endif

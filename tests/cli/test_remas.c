@@ -2,6 +2,7 @@
 #include "tests/cli/run.h"
 #include "tests/cli/takes.h"
 #include "tests/scratch.h"
+#include "tests/support/loopback.h"
 
 #include <arpa/inet.h>
 

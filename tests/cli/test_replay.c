@@ -2,6 +2,7 @@
 #include "base/monotonic.h"
 #include "tests/cli/run.h"
 #include "tests/scratch.h"
+#include "tests/support/loopback.h"
 #include "tests/support/sketch.h"
 #include "tests/support/sound.h"
 

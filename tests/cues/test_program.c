@@ -1,6 +1,7 @@
 // --follow, --from, --cues and --config, through the program.
 #include "tests/cli/run.h"
 #include "tests/scratch.h"
+#include "tests/support/loopback.h"
 #include "tests/support/sketch.h"
 #include "tests/support/sound.h"
 

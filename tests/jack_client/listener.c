@@ -1,8 +1,7 @@
 #include "tests/jack_client/listener.h"
 
-#include "tests/support/require.h"
+#include "tests/support/loopback.h"
 
-#include <arpa/inet.h>
 #include <jack/midiport.h>
 #include <lo/lo.h>
 #include <math.h>
@@ -114,13 +113,9 @@ jack_client_t* cp_join_apart(const char* name) {
 }
 
 int cp_listen_on_loopback(char endpoint[32]) {
-  struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  socklen_t size = sizeof address;
-  const int descriptor = socket(AF_INET, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-  cp_require(descriptor >= 0 && !bind(descriptor, (struct sockaddr*)&address, size) &&
-                 !getsockname(descriptor, (struct sockaddr*)&address, &size),
-             "cannot listen on loopback");
-  (void)snprintf(endpoint, 32, "127.0.0.1:%d", ntohs(address.sin_port));
+  int port = 0;
+  const int descriptor = cp_open_loopback(&port);
+  (void)snprintf(endpoint, 32, "127.0.0.1:%d", port);
   return descriptor;
 }
 

@@ -44,6 +44,7 @@ void cp_show_open(int sample_rate, int period_frames) {
 
 int cp_show_close(void** state) {
   (void)state;
+  unlink("stalled-follower"); // Or the command would wait for it
   cp_rig_close(&cp_rig);
   *preload = '\0';
   // Whatever the test made of the exit status.

@@ -77,6 +77,8 @@ static void sits_out_freewheeling(void** state) {
   cp_show_check_clock_reached_the_end();
   assert_true(cp_log_count(cp_log, "stop") >= 3); // Hardware was cut off from the first
   CP_ASSERT_CONTAINS(cp_show_summary(), "dropped 0.0");
+  const double heard_s = strtod(strstr(cp_show_summary(), " in ") + strlen(" in "), NULL);
+  assert_true(heard_s > 6 && heard_s < 30); // The show's time stood still
 }
 
 static void stops_without_its_input_and_goes_on_with_it(void** state) {

@@ -46,6 +46,23 @@ static void a_follower_that_lags_does_not_make_the_clock_stutter(void** state) {
   cp_show_check_that_no_note_hangs();
 }
 
+static void a_second_signal_ends_it_while_a_thread_is_stuck(void** state) {
+  (void)state;
+  cp_show_open(RATE, 256);
+  cp_show_preload("gremlin");
+  cp_rig_launch(&cp_rig, CP_DUET());
+  cp_rig_play(&cp_rig, "waltz.wav", 1);
+  cp_rig_await(&cp_rig, "start", 1);
+  cp_show_trouble("stalled-follower", true);
+  cp_rig_rest(&cp_rig, 0.2);
+  for (time_t since = 0; cp_rig.command; cp_rig_idle(&cp_rig, &since, "the command's exit")) {
+    kill(cp_rig.command, SIGTERM);
+  }
+  assert_int_equal(cp_rig_end(&cp_rig, 0), 128 + SIGTERM);
+  assert_int_equal(cp_log_count(cp_log, "stop"), 1);
+  cp_show_check_that_no_note_hangs();
+}
+
 /// Plays so many seconds of the waltz, or with 0 all.
 static void perform_on_gpu(const char* fate, const char* hop, const char* folder, double seconds) {
   cp_show_open(RATE, 256);
@@ -97,6 +114,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       CP_SHOW_TEST(the_clock_coasts_then_stops_and_rejoins),
       CP_SHOW_TEST(a_follower_that_lags_does_not_make_the_clock_stutter),
+      CP_SHOW_TEST(a_second_signal_ends_it_while_a_thread_is_stuck),
       CP_SHOW_TEST(a_gpu_that_works_is_replayed_row_for_row),
       CP_SHOW_TEST(the_cpu_takes_over_from_a_gpu_that_fails),
       CP_SHOW_TEST(the_cpu_takes_over_from_a_gpu_that_hangs),
