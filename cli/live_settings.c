@@ -2,21 +2,32 @@
 
 #include "collaparte/follower.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
+
+/// A settings file has no escapes, so a text goes between quotes of a kind that it lacks.
+static void put_text(FILE* stream, const char* key, const char* text) {
+  static const char* const quotes[][2] = {{"\"", "\""}, {"'", "'"}, {"\u201C", "\u201D"}};
+  const int kind = !strchr(text, '"') ? 0 : !strchr(text, '\'') ? 1 : 2;
+  fprintf(stream, "%s = %s%s%s\n", key, quotes[kind][0], text, quotes[kind][1]);
+}
 
 /// The file is read from another folder, so the paths are made absolute.
 static void put_scores(FILE* stream, const CpOptions* options) {
-  char* const folder = getcwd(NULL, 0);
+  char folder[PATH_MAX];
+  const bool has_folder = getcwd(folder, sizeof folder) != NULL;
   for (size_t i = 0; i < options->n_scores; ++i) {
     const char* const path = options->score_paths[i];
-    const bool is_relative = folder && *path != '/';
-    fprintf(stream, "score = \"%s%s%s\"\n", is_relative ? folder : "", is_relative ? "/" : "",
-            path);
+    char whole[2 * PATH_MAX];
+    const bool is_relative = has_folder && *path != '/';
+    (void)snprintf(whole, sizeof whole, "%s%s%s", is_relative ? folder : "", is_relative ? "/" : "",
+                   path);
+    put_text(stream, "score", whole);
   }
-  free(folder);
 }
 
 static void put_number(FILE* stream, const char* key, double value, bool is_given) {
@@ -35,10 +46,10 @@ char* cp_settings_for_replay(const CpOptions* options, CpDevice device) {
   fputs("# To follow this take again: collaparte replay --config FILE\n", stream);
   put_scores(stream, options);
   for (size_t i = 0; i < options->follow.count; ++i) {
-    fprintf(stream, "follow = \"%s\"\n", options->follow.items[i]);
+    put_text(stream, "follow", options->follow.items[i]);
   }
   if (options->from) {
-    fprintf(stream, "from = \"%s\"\n", options->from);
+    put_text(stream, "from", options->from);
   }
   put_number(stream, "tempo", options->bpm, options->bpm != 0);
   put_number(stream, "tuning", options->tuning_hz, options->tuning_hz != 0);

@@ -13,6 +13,9 @@ enum {
   SMALL_DISK_BYTES = 200001, // A little over a second, ending within a sample
 };
 
+// Parts of it look like a comment, and like the end of a quoted value.
+static const char DUET[] = "l'duet ; \"one\" #1.mid";
+
 static int make_files(void** state) {
   if (cp_show_write_waltz(state)) {
     return -1;
@@ -21,7 +24,7 @@ static int make_files(void** state) {
   cp_sketch_enter(&sketch, 0, CP_WALTZ);
   sketch.channel = 1;
   cp_sketch_enter(&sketch, 0, "C3:0.5 G3 E4 G4 C5 G4  F3 A3 C4 F4 A4 F4  G3:3 C3");
-  cp_sketch_write(&sketch, "duet ; 1.mid");
+  cp_sketch_write(&sketch, DUET);
   cp_sketch_clear(&sketch);
   cp_show_write_take("bar-3.wav", "waltz.mid", 6, 12, (CpPace){.bpm = 120}, 0);
   return 0;
@@ -30,9 +33,8 @@ static int make_files(void** state) {
 static void a_killed_rehearsal_is_replayed_row_for_row(void** state) {
   (void)state;
   cp_show_open(RATE, 256);
-  cp_rig_launch(&cp_rig,
-                CP_LIVE("duet ; 1.mid", "--follow", "1", "--tuning", "443.5", "--tempo", "110",
-                        "--record", "new/folder/", "--control", cp_show_control_port()));
+  cp_rig_launch(&cp_rig, CP_LIVE(DUET, "--follow", "1", "--tuning", "443.5", "--tempo", "110",
+                                 "--record", "new/folder/", "--control", cp_show_control_port()));
   cp_rig_play(&cp_rig, "waltz.wav", 1.8);
   cp_show_send("/collaparte/goto", "i", 3, LO_ARGS_END);
   cp_rig_play(&cp_rig, "bar-3.wav", 1.8);
