@@ -62,6 +62,7 @@ static void tell_gap(CpWorker* worker, uint64_t frame) {
   const double behind_s = cp_now_s() - (double)frame / worker->sample_rate;
   const double gap_s = behind_s - worker->behind_s;
   if (worker->has_waited && gap_s > LEAST_GAP_S) {
+    tell_incidents_before(worker, frame);
     tell(worker, &(CpIncident){CP_INCIDENT_GAP, frame, .gap_s = gap_s});
   }
   worker->behind_s = behind_s;
