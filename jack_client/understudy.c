@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum {
-  KEPT_HOPS = 5 * CP_HOPS_PER_S, // More learns the tuning and tempo better, but takes longer
+  KEPT_HOPS = 2 * CP_HOPS_PER_S, // More learns the tuning and tempo better, but takes longer
   MAX_ENTRIES = 4096,
 };
 

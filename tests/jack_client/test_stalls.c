@@ -105,7 +105,7 @@ static void the_cpu_takes_over_from_a_gpu_that_fails(void** state) {
 
 static void the_cpu_takes_over_from_a_gpu_that_hangs(void** state) {
   (void)state;
-  perform_on_gpu("GPU_HANGS_AT", "250", "hangs", 0);
+  perform_on_gpu("GPU_HANGS_AT", "150", "hangs", 0);
   CP_ASSERT_CONTAINS(cp_show_said(), "the CPU follows from here: it gave no answer");
   check_takeover();
 }
