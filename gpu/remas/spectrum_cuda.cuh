@@ -39,7 +39,7 @@ static __device__ float2 cp_phasor(int steps, int circle) {
 }
 
 /// The DFT of a value in each lane. The lanes get its bins in bit-reversed order. cp_thread_dft()
-/// would leave most lanes idle, and cost 1 to 2 us a hop.
+/// would leave most lanes idle, and cost about 1 us a hop.
 static __device__ float2 cp_warp_dft(float2 value) {
   for (int half = CP_WARP / 2; half > 0; half /= 2) {
     const float2 other = {__shfl_xor_sync(~0U, value.x, half), __shfl_xor_sync(~0U, value.y, half)};
