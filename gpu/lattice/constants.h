@@ -124,11 +124,14 @@ static const float CP_MOVE_SHARE = 0.001F; // And its least share of all the row
 // shares of the best evidence. More is quicker to notice that, but shy in a poor room.
 static const float CP_DOUBT_ATTACK_SHARE = 0.06F;
 static const float CP_DOUBT_SOUNDING_SHARE = 1.F;
+static const float CP_DOUBT_WAITING_SHARE = 0.8F; // In its place, before the start
+// Other music fits one passage after another for a moment, so a new one has more to prove.
+static const float CP_DOUBT_NEW_SHARE = 0.45F;
+static const float CP_DOUBT_NEW_HOPS = 700.F;
 // Where attacks are soft, as a choir's are, it is what sounds that tells the music. So once it has
 // started, that counts this much again. Before, it would make a tuning note a start.
 static const float CP_DOUBT_SOUNDING_WEIGHT = 1.F;
-static const float CP_DOUBT_WAITING_SHARE = 0.8F; // Of what sounds, before the start
-static const float CP_DOUBT_LEAST = 5.5F;         // Below zero
+static const float CP_DOUBT_LEAST = 5.5F; // Below zero
 static const float CP_DOUBT_MOST = 7.F;
 static const float CP_WAITING_DOUBT = 3.F; // The most before the start
 static const float CP_START_DOUBT = 2.F;   // Below zero, after a start at the expected place

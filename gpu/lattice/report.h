@@ -156,7 +156,10 @@ CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpH
   const CpPassage passage = cp_likeliest_passage(belief, lattice, evidence, tally);
   float close = CP_NEGLIGIBLE;
   if (passage.mass > 0) {
-    belief->doubt = belief->started ? belief->doubt : cp_min(belief->doubt, -CP_START_DOUBT);
+    if (!belief->started) {
+      belief->doubt = cp_min(belief->doubt, -CP_START_DOUBT);
+      belief->settled_hops = CP_DOUBT_NEW_HOPS; // The expected passage is no news
+    }
     cp_belief_move(belief, lattice, cp_passage_place(lattice, passage));
     close += cp_close_mass(belief, lattice, passage) * belief->scale * cp_sigmoid(-belief->doubt);
   }

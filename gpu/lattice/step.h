@@ -45,6 +45,12 @@ CP_FORMULA CpBelief cp_belief_waiting(int event, CpStretch usual, CpTuning tunin
   return belief;
 }
 
+CP_FORMULA float cp_doubt_sounding_share(const CpBelief* belief) {
+  const float newness = cp_max(1 - belief->settled_hops / CP_DOUBT_NEW_HOPS, 0);
+  return belief->started ? CP_DOUBT_SOUNDING_SHARE + CP_DOUBT_NEW_SHARE * newness
+                         : CP_DOUBT_WAITING_SHARE;
+}
+
 /// `energies` holds each column's sum of cp_evidence_energy().
 CP_FORMULA CpHop cp_hop_begin(const CpBelief* belief, const float energies[CP_EVIDENCE_COLUMNS]) {
   CpHop hop;
@@ -74,8 +80,7 @@ CP_FORMULA CpHop cp_hop_begin(const CpBelief* belief, const float energies[CP_EV
   const bool is_drone = !belief->started && hop.quiet_hops > CP_FRESH_HOPS;
   hop.lost_evidence =
       CP_LOST_ATTACK_SHARE * attack + (is_drone ? 1 : CP_LOST_SOUNDING_SHARE) * sound;
-  hop.doubt_evidence = CP_DOUBT_ATTACK_SHARE * attack +
-                       (belief->started ? CP_DOUBT_SOUNDING_SHARE : CP_DOUBT_WAITING_SHARE) * sound;
+  hop.doubt_evidence = CP_DOUBT_ATTACK_SHARE * attack + cp_doubt_sounding_share(belief) * sound;
   hop.away_evidence = belief->confidence > CP_HOME_CONFIDENCE ? -CP_HOME_ADVANTAGE : 0;
 
   const float lost = belief->lost * belief->scale;

@@ -61,26 +61,39 @@ static void is_calibrated_in_a_rehearsal_with_seed(void** state) {
   CP_ASSERT_NEAR(shares.right / shares.confident, 1, 1 - CONFIDENT);
 }
 
-/// The other music is in the same key and style, unless it is transposed.
+/// Adds another made-up piece at 120, in the same key and style.
+static void play_other_music(CpTrial* trial, double n_quarters, int transpose) {
+  CpSketch other = {0};
+  cp_sketch_invent(&other, 0, n_quarters, true, 2);
+  for (size_t i = 0; i < other.n_notes; ++i) {
+    const CpNote note = other.notes[i];
+    cp_trial_add_note(trial, trial->take.seconds + note.quarter / 2, 0.45 * note.duration_quarters,
+                      note.pitch + transpose);
+  }
+  cp_sketch_clear(&other);
+  cp_perform_rest(&trial->take, n_quarters / 2);
+}
+
 static void falls_on_other_music_transposed_by(void** state) {
   CpTrial* const trial = *state;
   cp_trial_compose(trial, 32);
   const CpPassage before = cp_trial_play(trial, 0, 12);
-  CpSketch other = {0};
-  cp_sketch_invent(&other, 0, 20, true, 2);
-  for (size_t i = 0; i < other.n_notes; ++i) {
-    const CpNote note = other.notes[i];
-    cp_trial_add_note(trial, before.end_s + note.quarter / 2, 0.45 * note.duration_quarters,
-                      note.pitch + (int)trial->value);
-  }
-  cp_sketch_clear(&other);
-  cp_perform_rest(&trial->take, 10);
+  play_other_music(trial, 20, (int)trial->value);
   const CpPassage after = cp_trial_play(trial, 12, 28);
   cp_trial_hear(trial);
   CP_ASSERT_NEAR(count_hops(trial, before.end_s + 2, after.start_s).confident, 0, 0.1);
   assert_int_equal(cp_trial_at(trial, after.start_s - 0.1)->state, CP_SEARCHING);
   cp_assert_follows(trial, 1, 2);
   CP_ASSERT_NEAR(count_hops(trial, after.start_s + 3, after.end_s).right, 1, 0.1);
+}
+
+// Some place in so long a score fits any few notes of the same style.
+static void stays_low_on_other_music_in_a_long_score(void** state) {
+  CpTrial* const trial = *state;
+  cp_trial_compose(trial, 2000);
+  play_other_music(trial, 64, 0);
+  cp_trial_hear(trial);
+  CP_ASSERT_NEAR(count_hops(trial, 1, 33).confident, 0, 0.03);
 }
 
 int main(void) {
@@ -93,6 +106,7 @@ int main(void) {
       CP_TRIAL_WITH(is_calibrated_in_a_rehearsal_with_seed, 3),
       CP_TRIAL_WITH(falls_on_other_music_transposed_by, 0),
       CP_TRIAL_WITH(falls_on_other_music_transposed_by, 1),
+      CP_TRIAL(stays_low_on_other_music_in_a_long_score),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
