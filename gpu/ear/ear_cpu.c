@@ -1,18 +1,18 @@
 #include "gpu/ear/ear_cpu.h"
 
+#include <sys/param.h>
+
 #include "base/memory.h"
 #include "gpu/ear/bands_cpu.h"
 #include "gpu/ear/formulas.h"
 #include "gpu/ear/product_cpu.h"
 #include "gpu/ear/weights.h"
 
-#define ROUND_UP(count, step) (((count) + (step)-1) / (step) * (step))
-
 // Activations are [channel][pitch], so that a vector spans pitches and a weight is one number.
 enum {
-  PITCHES = ROUND_UP(CP_EAR_PITCHES, CP_PRODUCT_COLUMNS),
-  SEMITONES = ROUND_UP(CP_EAR_SEMITONES, CP_PRODUCT_COLUMNS),
-  OUTPUTS = ROUND_UP(CP_EAR_TUNING + 1, CP_PRODUCT_ROWS),
+  PITCHES = roundup(CP_EAR_PITCHES, CP_PRODUCT_COLUMNS),
+  SEMITONES = roundup(CP_EAR_SEMITONES, CP_PRODUCT_COLUMNS),
+  OUTPUTS = roundup(CP_EAR_TUNING + 1, CP_PRODUCT_ROWS),
   MARGIN = 32, // Silent semitones on each side, for partials that fall outside the bands
   CUE_INPUTS = CP_EAR_TAPS * CP_EAR_FEATURES,
   NOTE_INPUTS = CP_EAR_PARTIALS * CP_EAR_CUES,
