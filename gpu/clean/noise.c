@@ -42,7 +42,8 @@ static bool is_noisy(const float* dirty, size_t count) {
   size_t n_below = 0;
   size_t n_above = 0;
   for (size_t i = 0; i < count; ++i) {
-    n_below += dirty[i]<0, n_above += dirty[i]> 0;
+    n_below += dirty[i] < 0;
+    n_above += dirty[i] > 0;
   }
   return MIN(n_below, n_above) > count / SIGN_SHARE;
 }
