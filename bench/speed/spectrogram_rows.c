@@ -26,6 +26,7 @@ typedef struct {
 static const Case CASES[] = {
     {"hour_ms", HOUR, 2048, 1536, 0, CP_WINDOW_HANN, CP_DETREND_NONE, 1},
     {"small_us", 100000, 256, 32, 0, CP_WINDOW_BOXCAR, CP_DETREND_NONE, 1000},
+    {"aligned_ms", HOUR - 512, 2048, 1536, 0, CP_WINDOW_HANN, CP_DETREND_NONE, 1},
     {"odd_hop_ms", HOUR - 1, 2048, 1537, 0, CP_WINDOW_HANN, CP_DETREND_NONE, 1},
     {"padded_ms", HOUR, 2001, 1489, 2048, CP_WINDOW_HANN, CP_DETREND_NONE, 1},
     {"defaults_ms", HOUR, 256, 32, 0, CP_WINDOW_TUKEY, CP_DETREND_CONSTANT, 1},
@@ -35,8 +36,9 @@ static const Case CASES[] = {
 };
 
 /// The hour's work at other sizes. A hop of a quarter keeps the bytes the same.
-static const int SIZES[] = {400,  441,  480,  1000, 1024,  1200,  2000,  2003,  2400,  4096, 4410,
-                            4800, 5000, 8192, 9600, 10007, 12000, 16384, 32768, 44100, 65536};
+static const int SIZES[] = {400,   441,   480,    1000,  1023, 1024, 1200,  2000,  2400,   4096,
+                            4410,  4800,  5000,   7000,  8192, 9600, 12000, 16384, 22050,  32768,
+                            44100, 65536, 131072, 88200, 257,  2003, 10007, 30011, 100003, 176400};
 
 typedef struct {
   CpSpectrogram* plan;

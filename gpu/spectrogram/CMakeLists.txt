@@ -6,6 +6,6 @@ set_source_files_properties(${vector_sources} TARGET_DIRECTORY cp_gpu
                             PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 
 if(COLLAPARTE_CUDA)
-  target_sources(collaparte-cuda PRIVATE batch_cuda.cu chirp_cuda.cu detour.cu fft.cu fused_cuda.cu
+  target_sources(collaparte-cuda PRIVATE batch_cuda.cu detour.cu fft.cu fused_cuda.cu rough_cuda.cu
                                          smooth_cuda.cu spectrogram_cuda.cu)
 endif()

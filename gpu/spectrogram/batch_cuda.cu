@@ -2,11 +2,12 @@
 // cuFFT transforms them, and another turns their powers into rows.
 #include "gpu/spectrogram/kernels.cuh"
 #include "gpu/spectrogram/trend.cuh"
-#include "gpu/spectrogram/turn.cuh"
 #include "gpu/staging.cuh"
 
 enum {
   BATCH_SAMPLES = 1 << 24, // Enough long frames to fill a large GPU
+  TURN_FRAMES = 128,       // Long runs, so that few sectors are written in part
+  TURN_WARPS = 8,
 };
 
 /// A block for each segment.
@@ -30,23 +31,30 @@ static __global__ void taper(CpFraming framing, const float* __restrict__ sample
   }
 }
 
-struct ComplexSpectra {
-  int length;
-  CpFraming framing;
-  const float2* values;
-
-  __device__ int bin(int entry) const {
-    return entry < length ? entry : -1;
+/// A block for each 32 bins of TURN_FRAMES frames, with a warp for each y.
+static __global__ void turn(CpFraming framing, const float2* __restrict__ spectra, int n_frames,
+                            float* __restrict__ levels, size_t row_length) {
+  __shared__ float tile[CP_WARP][TURN_FRAMES + 1];
+  const int first_frame = blockIdx.y * TURN_FRAMES;
+  const int first_bin = blockIdx.x * CP_WARP;
+  const int own_frames = min(n_frames - first_frame, TURN_FRAMES);
+  const int bin = min(first_bin + threadIdx.x, framing.n_bins - 1);
+#pragma unroll 8
+  for (int frame = threadIdx.y; frame < own_frames; frame += TURN_WARPS) {
+    const float2 value = spectra[(first_frame + frame) * framing.n_bins + bin];
+    tile[threadIdx.x][frame] = cp_level(&framing, bin, cp_power(value.x, value.y));
   }
-  __device__ float level(int frame, int entry) const {
-    const float2 value = __ldg(values + frame * length + min(entry, length - 1));
-    return cp_level(&framing, entry, cp_power(value.x, value.y));
+  __syncthreads();
+  for (int row = threadIdx.y; row < min(framing.n_bins - first_bin, CP_WARP); row += TURN_WARPS) {
+    float* const run = levels + (first_bin + row) * row_length + first_frame;
+    const int before = (uintptr_t)run / sizeof(float) % CP_LINE; // A store fills a line
+    for (int frame = threadIdx.x - before; frame < own_frames; frame += CP_WARP) {
+      if (frame >= 0) {
+        __stcs(run + frame, tile[row][frame]); // First to leave the cache
+      }
+    }
   }
-  __device__ float4 quad(int frame, int entry) const {
-    return {level(frame, entry), level(frame, entry + 1), level(frame, entry + 2),
-            level(frame, entry + 3)};
-  }
-};
+}
 
 size_t cp_batch_fft_bytes(int fft_size) {
   return 3 * sizeof(float) * (fft_size + 1) * (BATCH_SAMPLES / fft_size); // In, out and work
@@ -87,8 +95,9 @@ cudaError_t cp_batch_fft_launch(const CpBatchFft* fft, CpFrames frames, cudaStre
     taper<<<n_frames, CP_MAX_THREADS, 0, stream>>>(*framing, frames.samples + first * framing->hop,
                                                    fft->reals);
     CP_CUDA_TRY(cp_cuda_from_cufft(cufftExecR2C(fft->handle, fft->reals, fft->bins)));
-    cp_turn(ComplexSpectra{framing->n_bins, *framing, fft->bins}, n_frames, frames.levels + first,
-            frames.n_frames, stream);
+    const dim3 tiles(howmany(framing->n_bins, CP_WARP), howmany(n_frames, TURN_FRAMES));
+    turn<<<tiles, dim3(CP_WARP, TURN_WARPS), 0, stream>>>(*framing, fft->bins, n_frames,
+                                                          frames.levels + first, frames.n_frames);
   }
   return cudaGetLastError();
 }

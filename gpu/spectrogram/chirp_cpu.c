@@ -2,12 +2,11 @@
 // large factor, at which FFTW's transform of reals is several times slower.
 //
 // The table holds the spectrum of the chirp's conjugate, over the length, and then the chirp.
-#include "gpu/spectrogram/formulas.h"
 #include "gpu/spectrogram/transform_cpu.h"
 
-/// A power of two, or three quarters of one.
+/// A power of two, or three quarters of one. Only the lower half of the bins must escape the wrap.
 static size_t length_of(size_t size) {
-  const size_t least = (size_t)cp_least_chirp_length((int)size);
+  const size_t least = size + size / 2;
   size_t length = 4;
   while (length < least) {
     length *= 2;
@@ -32,7 +31,7 @@ static void prepare(CpTransform* transform, CpScratch scratch) {
                                            (fftwf_complex*)transform->table, FFTW_FORWARD);
   memset(work, 0, length * sizeof *work);
   for (size_t n = 0; n < size; ++n) {
-    chirp[n] = cp_root_of_unity((size_t)cp_chirp_steps((int)n, (int)size), 2 * size);
+    chirp[n] = cp_root_of_unity(n * n % (2 * size), 2 * size);
     const CpComplex tap = {chirp[n].re / (float)length, -chirp[n].im / (float)length};
     work[(length - n) % length] = tap;
     if (n <= size / 2) {

@@ -1,82 +1,71 @@
 #include "gpu/spectrogram/detour.cuh"
 
-#include "gpu/spectrogram/turn.cuh"
 #include "gpu/staging.cuh"
 
 #include <sys/param.h>
 
 enum {
-  BATCH_LEVELS = 1 << 20, // At least. Fewer are not worth two launches
-  MIN_LANES = 2, // Even if they overflow the cache, one's turn hides the other's last blocks
+  // For each processor. With less, blocks wait for each other; more pushes the ring out of the
+  // cache.
+  LAG_BYTES = 55000,
 };
 
-struct ListedSpectra {
-  int length;
-  const int* bins;
-  const float* levels;
-
-  __device__ int bin(int entry) const {
-    return entry < length ? __ldg(bins + entry) : -1;
-  }
-  __device__ float4 quad(int frame, int entry) const {
-    return __ldg((const float4*)(levels + frame * length + min(entry, length - 4)));
-  }
-};
-
-cudaError_t cp_detour_plan(CpDetour* detour, int length, int index) {
-  int cache_bytes = 0;
-  CP_CUDA_TRY(cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, index));
-  detour->length = length;
-  detour->index = index;
-  detour->batch_frames = roundup(BATCH_LEVELS / length, CP_TURN_FRAMES);
-  const int batch_bytes = detour->batch_frames * length * sizeof(float);
-  detour->n_lanes = min(max(cache_bytes / 2 / batch_bytes, MIN_LANES), CP_MAX_LANES);
-  detour->bytes = detour->n_lanes * batch_bytes;
-  return cudaSuccess;
+static int slot_bytes(const CpDetour* detour) {
+  return detour->n_panels * CP_PANEL * sizeof(float);
 }
 
-cudaError_t cp_detour_open(CpDetour* detour, const std::function<void(int* bins)>& list_bins) {
-  for (int i = 1; i < detour->n_lanes; ++i) {
-    CP_CUDA_TRY(cp_cuda_queue_open(&detour->lanes[i], detour->index));
-  }
-  CP_CUDA_TRY(cp_cuda_new_table(&detour->bins, detour->length, list_bins));
-  return cudaMalloc(&detour->spectra, detour->bytes);
+/// The blocks that a block waits for have both made the batch that it turns, and turned the one
+/// that it overwrites.
+static int count_slots(const CpDetour* detour) {
+  return 2 * detour->lag + 1;
+}
+
+static size_t counter_bytes(const CpDetour* detour) {
+  return count_slots(detour) * CP_LINE * sizeof(unsigned);
+}
+
+CpDetour cp_detour_plan(int n_lists, int list_length, int n_processors) {
+  const int pack = cp_pack_length(list_length);
+  CpDetour detour = {n_lists, list_length, roundup(n_lists * pack, CP_LINE), 0, 0, NULL,
+                     NULL,    NULL};
+  detour.n_panels = list_length / pack * detour.run / CP_LINE;
+  detour.lag = max((int)lround((double)LAG_BYTES * n_processors / slot_bytes(&detour)), 1);
+  return detour;
+}
+
+size_t cp_detour_bytes(const CpDetour* detour) {
+  return count_slots(detour) * slot_bytes(detour);
+}
+
+int cp_detour_shared_bytes(const CpDetour* detour, int batch_blocks) {
+  return howmany(detour->n_panels, batch_blocks) * CP_TURN_PANEL * sizeof(float);
+}
+
+cudaError_t cp_detour_open(CpDetour* detour, const int* bins) {
+  const int pack = cp_pack_length(detour->list_length);
+  const int length = detour->n_panels * CP_LINE;
+  CP_CUDA_TRY(cp_cuda_new_table(&detour->bins, length, [&](int* table) {
+    for (int i = 0; i < length; ++i) {
+      const int list = i % detour->run / pack;
+      const int k = i / detour->run * pack + i % pack;
+      table[i] = list < detour->n_lists ? bins[list * detour->list_length + k] : -1;
+    }
+  }));
+  CP_CUDA_TRY(cudaMalloc(&detour->n_passed, counter_bytes(detour)));
+  return cudaMalloc(&detour->ring, cp_detour_bytes(detour));
 }
 
 void cp_detour_close(const CpDetour* detour) {
-  cudaFree(detour->spectra);
+  cudaFree(detour->ring);
+  cudaFree(detour->n_passed);
   cudaFree((void*)detour->bins);
-  for (const CpCudaQueue& lane : detour->lanes) {
-    cp_cuda_queue_close(&lane);
-  }
 }
 
-static cudaError_t wait_for(cudaStream_t waiting, cudaStream_t awaited, cudaEvent_t event) {
-  CP_CUDA_TRY(cudaEventRecord(event, awaited));
-  return cudaStreamWaitEvent(waiting, event);
-}
-
-cudaError_t cp_detour_take(const CpDetour* detour, size_t n_frames, float* levels,
-                           cudaStream_t stream, const CpMakeSpectra& make) {
-  const size_t batch_frames = detour->batch_frames;
-  const size_t n_batches = howmany(n_frames, batch_frames);
-  const int n_lanes = min(n_batches, (size_t)detour->n_lanes);
-  const CpCudaQueue* const lanes = detour->lanes;
-  for (int i = 1; i < n_lanes; ++i) {
-    CP_CUDA_TRY(wait_for(lanes[i].stream, stream, lanes[i].done));
-  }
-  for (size_t batch = 0; batch < n_batches; ++batch) {
-    const int lane = batch % n_lanes;
-    const cudaStream_t own = lane ? lanes[lane].stream : stream;
-    const size_t first = batch * batch_frames;
-    const size_t count = min(batch_frames, n_frames - first);
-    float* const spectra = detour->spectra + lane * batch_frames * detour->length;
-    make(first, count, spectra, own);
-    cp_turn(ListedSpectra{detour->length, detour->bins, spectra}, count, levels + first, n_frames,
-            own);
-  }
-  for (int i = 1; i < n_lanes; ++i) {
-    CP_CUDA_TRY(wait_for(stream, lanes[i].stream, lanes[i].done));
-  }
-  return cudaSuccess;
+cudaError_t cp_detour_start(CpDetour* detour, size_t n_frames, int batch_blocks,
+                            cudaStream_t stream, dim3* grid) {
+  const size_t n_batches = howmany(n_frames + CP_SECTOR - 1, CP_BATCH_FRAMES);
+  detour->lag = min((size_t)detour->lag, n_batches);
+  const int n_slots = count_slots(detour);
+  *grid = dim3(batch_blocks, n_slots, howmany(n_batches + detour->lag, n_slots));
+  return cudaMemsetAsync(detour->n_passed, 0, counter_bytes(detour), stream);
 }

@@ -2,28 +2,28 @@
 #include "gpu/spectrogram/fft.cuh"
 #include "gpu/staging.cuh"
 
-enum {
-  MAX_SIZE = 1 << 16, // No shared memory holds more, and the search stays short
-};
-
-/// A pass costs about the same at any radix, plus a share for each DFT.
-static float cost_of(int radix) {
-  return 1 + 2.F / radix;
+/// Fitted to timings of 37 sizes. A pass costs about the same at any radix, plus a share for each
+/// DFT. The largest first radices spill registers.
+static float cost_of(int radix, bool is_first) {
+  return is_first ? 3.F / radix + max(radix - CP_FFT_MAX_RADIX, 0) / 80.F : 1 + 1.F / radix;
 }
 
-/// Finds the cheapest radices for the passes from `pass` on. Returns their cost, or infinity.
+/// Finds the cheapest radices for the passes from `pass` on, rising after the first. Returns their
+/// cost, or infinity.
 static float factorise(int length, int pass, int* radices) {
   if (length == 1 || pass == CP_FFT_MAX_PASSES) {
     return length == 1 && pass > 1 ? 0 : INFINITY;
   }
   float least = INFINITY;
-  for (int radix = 2; radix <= CP_FFT_MAX_RADIX; ++radix) {
+  for (int radix = pass > 1 ? radices[pass - 1] : 2; radix <= CP_FFT_MAX_FIRST; ++radix) {
+    if (length % radix || !cp_fft_has_radix(radix, pass == 0)) {
+      continue;
+    }
     int tried[CP_FFT_MAX_PASSES] = {};
     tried[pass] = radix;
-    const float share = pass ? 1 : (radix / 2 + 1.F) / radix; // Of the parts, which is kept
-    const float cost = length % radix
-                           ? INFINITY
-                           : share * (cost_of(radix) + factorise(length / radix, pass + 1, tried));
+    const float share = pass ? 1 : (float)cp_fft_parts(radix, 1) / radix; // Of the parts
+    const float cost =
+        cost_of(radix, pass == 0) + share * factorise(length / radix, pass + 1, tried);
     if (cost < least) {
       least = cost;
       memcpy(radices + pass, tried + pass, (CP_FFT_MAX_PASSES - pass) * sizeof(int));
@@ -33,15 +33,19 @@ static float factorise(int length, int pass, int* radices) {
 }
 
 bool cp_fft_factorise(int size, int radices[CP_FFT_MAX_PASSES]) {
-  return size <= MAX_SIZE && factorise(size, 0, radices) < INFINITY;
+  return factorise(size, 0, radices) < INFINITY;
 }
 
-CpFft cp_fft_plan(const int radices[CP_FFT_MAX_PASSES], int n_parts, int n_slices) {
-  CpFft fft = {1, 0, n_slices, n_parts, {}};
+float cp_fft_factorise_part(int length, int radices[CP_FFT_MAX_PASSES]) {
+  return factorise(length, 1, radices);
+}
+
+CpFft cp_fft_plan(const int radices[CP_FFT_MAX_PASSES], int n_slices) {
+  CpFft fft = {1, 0, n_slices, cp_fft_parts(radices[0], n_slices), {}};
   while (fft.n_passes < CP_FFT_MAX_PASSES && radices[fft.n_passes]) {
     fft.size *= radices[fft.n_passes++];
   }
-  const int n_kept = fft.size / radices[0] * n_parts;
+  const int n_kept = fft.size / radices[0] * fft.n_parts;
   for (int i = 0, length = fft.size; i < fft.n_passes; length /= radices[i++]) {
     fft.passes[i] = {radices[i], length / radices[i], (i ? n_kept : fft.size) / radices[i], NULL,
                      NULL};
@@ -67,12 +71,34 @@ static CpFftDft describe_dft(const CpFft* fft, int pass, int slice, int number) 
   return dft;
 }
 
-int cp_fft_bin(const CpFft* fft, int number, int k) {
-  const CpFftPass& pass = fft->passes[fft->n_passes - 1];
-  const CpFftDft dft =
-      describe_dft(fft, fft->n_passes - 1, number / pass.n_dfts, number % pass.n_dfts);
-  const int bin = dft.index + k * (fft->size / pass.radix);
-  return 2 * bin <= fft->size ? bin : dft.has_twin ? fft->size - bin : -1;
+static std::vector<CpFftDft> list_dfts(const CpFft* fft, int pass) {
+  std::vector<CpFftDft> dfts;
+  for (int slice = 0; slice < fft->n_slices; ++slice) {
+    for (int number = 0; number < fft->passes[pass].n_dfts; ++number) {
+      dfts.push_back(describe_dft(fft, pass, slice, number));
+    }
+  }
+  return dfts;
+}
+
+std::vector<int> cp_fft_list_bins(const CpFft* fft) {
+  const int radix = fft->passes[fft->n_passes - 1].radix;
+  std::vector<int> bins;
+  for (const CpFftDft dft : list_dfts(fft, fft->n_passes - 1)) {
+    for (int bin = dft.index; bin < fft->size; bin += fft->size / radix) {
+      const int mirror = dft.has_twin ? fft->size - bin : -1;
+      bins.push_back(2 * bin <= fft->size ? bin : mirror);
+    }
+  }
+  return bins;
+}
+
+int cp_fft_place(const CpFft* fft, int n) {
+  int place = 0;
+  for (int pass = 1; pass < fft->n_passes; n /= fft->passes[pass++].radix) {
+    place += n % fft->passes[pass].radix * fft->passes[pass].stride;
+  }
+  return place;
 }
 
 static cudaError_t make_tables(CpFft* fft, int index) {
@@ -80,18 +106,13 @@ static cudaError_t make_tables(CpFft* fft, int index) {
   const int length = pass->radix * pass->stride;
   CP_CUDA_TRY(cp_cuda_new_table(
       &pass->twiddles, cp_fft_table_length(pass->radix, pass->stride), [&](float2* table) {
-        for (int i = 0; i < length; ++i) {
-          const int k = i / pass->stride;
-          const int column = i % pass->stride;
-          table[cp_fft_slot(k, column, pass->radix)] = cp_twiddle(k * column, length);
+        for (int k = 1; k < pass->radix; k *= 2) { // No others are read
+          for (int column = 0; column < pass->stride; ++column) {
+            table[cp_fft_slot(k, column, pass->radix)] = cp_twiddle(k * column, length);
+          }
         }
       }));
-  const int n_dfts = fft->n_slices * pass->n_dfts;
-  return index == 0 ? cudaSuccess : cp_cuda_new_table(&pass->dfts, n_dfts, [&](CpFftDft* table) {
-    for (int i = 0; i < n_dfts; ++i) {
-      table[i] = describe_dft(fft, index, i / pass->n_dfts, i % pass->n_dfts);
-    }
-  });
+  return index == 0 ? cudaSuccess : cp_cuda_copy_table(&pass->dfts, list_dfts(fft, index));
 }
 
 cudaError_t cp_fft_open(CpFft* fft) {

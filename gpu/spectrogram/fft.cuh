@@ -6,7 +6,7 @@
 // out. The last pass hands on the bins from its registers, so they are never put in order.
 //
 // The parts then have nothing to do with each other, so a frame that is too long for one block is
-// cut into slices of parts. Each slice's block repeats the first pass, and the part between two.
+// cut into slices of parts. A cluster of blocks shares its first pass, and each keeps a slice.
 //
 // A block has a frame for each x of its threads. Neighbouring threads thus share their twiddles,
 // use different banks whatever the size, and end up with neighbouring frames of one bin.
@@ -14,12 +14,15 @@
 #define COLLAPARTE_GPU_SPECTROGRAM_FFT_CUH
 
 #include "gpu/dft.cuh"
+#include "gpu/spectrogram/cluster.cuh"
 
 #include <sys/param.h>
+#include <vector>
 
 enum {
   CP_FFT_MAX_PASSES = 6,
-  CP_FFT_MAX_RADIX = 21, ///< Of a kernel that serves every size. More would crowd its registers
+  CP_FFT_MAX_RADIX = 32, ///< Of a kernel that serves every size. More would crowd its registers
+  CP_FFT_MAX_FIRST = 50, ///< The same for the first pass, whose points are real
 };
 
 /// One of a frame's DFTs in a pass after the first.
@@ -41,19 +44,35 @@ typedef struct {
   CpFftPass passes[CP_FFT_MAX_PASSES];
 } CpFft;
 
-/// Finds radices up to CP_FFT_MAX_RADIX, at least two, followed by zeros. There may be none.
+/// Each radix is compiled into the kernels that serve every size, so large ones must earn their
+/// place: by small factors, or by being a prime, which only the first pass takes cheaply.
+CP_FORMULA constexpr bool cp_fft_has_radix(int radix, bool is_first) {
+  int rest = radix;
+  while (rest > 1 && cp_least_factor(rest) <= 7) {
+    rest /= cp_least_factor(rest);
+  }
+  return radix <= (is_first ? CP_FFT_MAX_FIRST : CP_FFT_MAX_RADIX) &&
+         (radix < 20 || rest == 1 || (is_first && cp_least_factor(radix) == radix));
+}
+
+/// Finds the cheapest radices, at least two, followed by zeros. There may be none.
 bool cp_fft_factorise(int size, int radices[CP_FFT_MAX_PASSES]);
 
-/// An FFT of complex points keeps as many parts as its first radix.
-CpFft cp_fft_plan(const int radices[CP_FFT_MAX_PASSES], int n_parts, int n_slices);
+/// The same for the passes after the first. Returns their cost, about 1 a pass, or infinity.
+float cp_fft_factorise_part(int length, int radices[CP_FFT_MAX_PASSES]);
+
+CpFft cp_fft_plan(const int radices[CP_FFT_MAX_PASSES], int n_slices);
 
 /// Makes its tables.
 cudaError_t cp_fft_open(CpFft* fft);
 void cp_fft_close(const CpFft* fft);
 
-/// The bin of the `k`th result of a last DFT, or -1 if it only repeats another result. The DFTs of
-/// all slices are numbered together.
-int cp_fft_bin(const CpFft* fft, int number, int k);
+/// The bins of the last pass's results, DFT after DFT and slice after slice. One that only repeats
+/// another is -1.
+std::vector<int> cp_fft_list_bins(const CpFft* fft);
+
+/// Where a part's `n`th bin lies, if the last pass too is done in place.
+int cp_fft_place(const CpFft* fft, int n);
 
 /// Where a column's entry lies in a table. A warp reads a row at once, and rows are 32 apart.
 CP_FORMULA int cp_fft_slot(int row, int column, int n_rows) {
@@ -69,13 +88,17 @@ CP_FORMULA int cp_fft_part_pitch(int length) {
   return length | 1;
 }
 
-/// How many parts a slice of a real frame has.
+/// How many parts a slice has. The part between two slices is in both.
 CP_FORMULA constexpr int cp_fft_parts(int first_radix, int n_slices) {
   return first_radix / 2 / n_slices + 1;
 }
 
 static __device__ __forceinline__ int cp_thread_in_block() {
   return threadIdx.y * blockDim.x + threadIdx.x;
+}
+
+static __device__ __forceinline__ int cp_block_threads() {
+  return blockDim.x * blockDim.y;
 }
 
 /// Hides where a value came from. The compiler then steps from it, where it would work out each
@@ -97,14 +120,19 @@ template <int RADIX> struct CpRadix {
 };
 
 /// Calls `work` with the radix as a type. One that is KNOWN when compiling needs no choice.
-template <int KNOWN, int LOW = 2, int HIGH = CP_FFT_MAX_RADIX, typename Work>
+template <int KNOWN, bool IS_FIRST = false, int LOW = 2,
+          int HIGH = IS_FIRST ? CP_FFT_MAX_FIRST : CP_FFT_MAX_RADIX, typename Work>
 static __device__ __forceinline__ void cp_with_radix(int radix, Work work) {
-  if constexpr (KNOWN || LOW == HIGH) {
-    work(CpRadix<(KNOWN ? KNOWN : LOW)>());
-  } else if (radix <= (LOW + HIGH) / 2) {
-    cp_with_radix<0, LOW, (LOW + HIGH) / 2>(radix, work);
-  } else {
-    cp_with_radix<0, (LOW + HIGH) / 2 + 1, HIGH>(radix, work);
+  if constexpr (KNOWN) {
+    work(CpRadix<KNOWN>());
+  } else if constexpr (LOW < HIGH) {
+    if (radix <= (LOW + HIGH) / 2) {
+      cp_with_radix<0, IS_FIRST, LOW, (LOW + HIGH) / 2>(radix, work);
+    } else {
+      cp_with_radix<0, IS_FIRST, (LOW + HIGH) / 2 + 1, HIGH>(radix, work);
+    }
+  } else if constexpr (cp_fft_has_radix(LOW, IS_FIRST)) {
+    work(CpRadix<LOW>());
   }
 }
 
@@ -127,30 +155,35 @@ static __device__ __forceinline__ void cp_fft_twiddle(const float2* column, floa
   }
 }
 
-/// `load(frame, first, stride, points)` fetches RADIX points, which are real unless all PARTS are
-/// kept. The frames lie `pitch` apart.
-template <int RADIX, int STRIDE, int PARTS, typename Load>
+/// `load(frame, first, stride, points)` fetches RADIX real points. The frames lie `pitch` apart.
+template <int RADIX, int STRIDE, int SLICES, typename Load>
 static __device__ __forceinline__ void cp_fft_first_pass(const CpFftPass& pass, Load load,
                                                          float2* frames, int pitch) {
-  const unsigned n_dfts = STRIDE ? STRIDE : pass.n_dfts;
-  const int first_part = PARTS <= RADIX / 2 ? blockIdx.y * (PARTS - 1) : 0;
-  constexpr int N_BINS = PARTS < RADIX ? RADIX / 2 + 1 : RADIX;
+  constexpr int PARTS = cp_fft_parts(RADIX, SLICES);
+  const int n_columns = STRIDE ? STRIDE : pass.n_dfts;
+  const int start = blockIdx.x % SLICES * n_columns / SLICES;
+  const unsigned n_dfts = (blockIdx.x % SLICES + 1) * n_columns / SLICES - start;
+  cp_cluster_sync<SLICES>(); // A block has no shared memory until it has started
 #pragma unroll 1
-  for (unsigned i = cp_thread_in_block(); i < blockDim.x * n_dfts; i += blockDim.x * blockDim.y) {
+  for (unsigned i = cp_thread_in_block(); i < blockDim.x * n_dfts; i += cp_block_threads()) {
     const int stride = cp_stride_of<STRIDE>(pass);
-    const int first = i % n_dfts;
+    const int first = start + i % n_dfts;
     float2 points[RADIX], bins[RADIX];
     load(i / n_dfts, first, stride, points);
-    cp_thread_dft<RADIX, 1, (PARTS < RADIX)>(points, bins);
-    cp_fft_twiddle<N_BINS>(cp_opaque(pass.twiddles + cp_fft_slot(0, first, RADIX)), bins);
+    cp_thread_dft<RADIX, 1, true>(points, bins);
+    cp_fft_twiddle<RADIX / 2 + 1>(cp_opaque(pass.twiddles + cp_fft_slot(0, first, RADIX)), bins);
     float2* const own = frames + i / n_dfts * pitch + first;
 #pragma unroll
-    for (int k = 0; k < N_BINS; ++k) {
-      if (k >= first_part && k < first_part + PARTS) {
-        own[(k - first_part) * cp_fft_part_pitch(stride)] = bins[k];
+    for (int k = 0; k <= RADIX / 2; ++k) {
+#pragma unroll
+      for (int slice = 0, part = k; slice < SLICES; ++slice, part -= PARTS - 1) {
+        if (part >= 0 && part < PARTS) {
+          cp_cluster_place<SLICES>(own, slice)[part * cp_fft_part_pitch(stride)] = bins[k];
+        }
       }
     }
   }
+  cp_cluster_sync<SLICES>();
 }
 
 static __device__ __forceinline__ CpFftDft cp_fft_dft(const CpFftPass& pass, int number) {
@@ -159,8 +192,8 @@ static __device__ __forceinline__ CpFftDft cp_fft_dft(const CpFftPass& pass, int
 }
 
 /// Waits for the pass before, does this thread's share of a frame's DFTs, and gives each to
-/// `take(number, dft, bins)`. On the way BACK, the twiddles come before the DFT.
-template <int RADIX, int STRIDE, bool BACK = false, typename Take>
+/// `take(number, dft, bins)`.
+template <int RADIX, int STRIDE, typename Take>
 static __device__ __forceinline__ void cp_fft_pass(const CpFftPass& pass, const float2* frame,
                                                    Take take) {
   CpFftDft dft = cp_fft_dft(pass, threadIdx.y); // Arrives while the block waits
@@ -173,9 +206,6 @@ static __device__ __forceinline__ void cp_fft_pass(const CpFftPass& pass, const 
     for (int n = 0; n < RADIX; ++n) {
       points[n] = frame[dft.place + n * stride];
     }
-    if (BACK) {
-      cp_fft_twiddle<RADIX>(pass.twiddles + dft.index, points);
-    }
     cp_thread_dft<RADIX>(points, bins);
     const CpFftDft next = cp_fft_dft(pass, i + blockDim.y); // Not queued behind the stores
     take(i, dft, bins);
@@ -183,17 +213,24 @@ static __device__ __forceinline__ void cp_fft_pass(const CpFftPass& pass, const 
   }
 }
 
-template <int RADIX, int STRIDE, bool BACK = false>
+/// One that MAY_BE_LAST leaves the bins in their places.
+template <int RADIX, int STRIDE, bool MAY_BE_LAST = false>
 static __device__ __forceinline__ void cp_fft_middle_pass(const CpFftPass& pass, float2* frame) {
-  cp_fft_pass<RADIX, STRIDE, BACK>(pass, frame, [&](int, CpFftDft dft, float2* bins) {
-    const int stride = cp_stride_of<STRIDE>(pass);
-    if (!BACK) {
-      cp_fft_twiddle<RADIX>(pass.twiddles + dft.index, bins);
+  cp_fft_pass<RADIX, STRIDE>(pass, frame, [&](int, CpFftDft dft, float2* bins) {
+    if (MAY_BE_LAST && pass.stride == 1) {
+#pragma unroll
+      for (int k = 0; k < RADIX; ++k) {
+        frame[dft.place + k] = bins[k];
+      }
+      return;
     }
+    cp_fft_twiddle<RADIX>(pass.twiddles + dft.index, bins);
+    const int stride = cp_stride_of<STRIDE>(pass);
+    const int back = STRIDE ? -STRIDE : cp_opaque(-stride); // One instruction a step, and not two
     float2* place = frame + dft.place + RADIX * stride;
 #pragma unroll
     for (int k = RADIX - 1; k >= 0; --k) { // Backwards, so that no address is kept from the reading
-      *(place -= stride) = bins[k];
+      *(place += back) = bins[k];
     }
   });
 }

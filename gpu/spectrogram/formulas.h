@@ -39,17 +39,6 @@ CP_FORMULA float cp_trend_at(CpTrend trend, float from_middle) {
   return trend.mean + trend.slope * from_middle;
 }
 
-/// The least length of a convolution with a chirp (Bluestein's algorithm), in which only the lower
-/// half of the bins must escape the wrap.
-CP_FORMULA int cp_least_chirp_length(int fft_size) {
-  return fft_size + fft_size / 2;
-}
-
-/// The chirp at `n`, in steps of a circle of twice the size.
-CP_FORMULA int cp_chirp_steps(int n, int fft_size) {
-  return (int)((int64_t)n * n % (2 * fft_size));
-}
-
 CP_FORMULA float cp_bin_gain(int bin, int fft_size, float inner_gain) {
   return bin == 0 || 2 * bin == fft_size ? 1 : inner_gain;
 }

@@ -9,46 +9,55 @@
 
 enum {
   CP_MAX_THREADS = 1024,
+  CP_WIDE_THREADS = 640, ///< For large radices, which need more registers
   CP_MAX_TILE_FRAMES = 64,
-  CP_LINE = 32, ///< Floats in a cache line
-  CP_SECTOR = 8,
 };
 
-/// One launch of a kernel in which each block takes a tile of frames.
+/// One launch of a kernel in which each block takes a tile of frames. What every block reads comes
+/// first, since a small job waits for each line of it.
 typedef struct {
   CpFraming framing;
-  CpFft fft;
-  const float2* window; ///< The framing's, as the first pass reads it
-  const float2* filter; ///< The spectrum of a chirp, as the last pass reads it; or NULL
   CpFrames frames;
-  int spectrum_length; ///< 0 for rows of levels. Otherwise each frame's levels lie together
-  int pitch;           ///< Of a tile's frames in shared memory
-  int tiles_ahead;     ///< To the tile whose samples a block prefetches, or 0
+  const float2* window; ///< The framing's, as the first pass reads it
+  int pitch;            ///< Of a tile's frames in shared memory
+  int tiles_ahead;      ///< To the tile whose samples a block prefetches, or 0
   bool prefetches_levels;
+  float per_size;                 ///< The reciprocal of a size with a large factor
+  const struct CpColumn* columns; ///< For such a size, or else NULL
+  CpDetour detour;
+  CpFft fft;
 } CpTileJob;
+
+typedef enum {
+  CP_TILE_OWN,     ///< Compiled for one size
+  CP_TILE_GENERAL, ///< For any size whose factors are small
+  CP_TILE_ROUGH,   ///< For one with a large factor
+} CpTileKind;
 
 typedef struct {
   void (*function)(CpTileJob);
-  /// Makes the window and the filter of a job whose FFT is open.
+  /// Makes the window and the columns of a job.
   cudaError_t (*make_tables)(CpTileJob* job);
-  /// Returns the length of a spectrum, a multiple of CP_SECTOR. Unless `bins` is NULL, it gets the
-  /// bin of each entry, or -1.
-  int (*list_bins)(const CpTileJob* job, int* bins);
-  int own_size; ///< Of the FFT that it was compiled for, or 0 for any
-  int max_threads, n_parts, n_slices;
-  int radices[CP_FFT_MAX_PASSES];
+  /// For the detour: the bin of each level that the last pass makes, or -1.
+  std::vector<int> (*list_bins)(const CpTileJob* job);
+  CpFft fft;
+  int n_lists, list_length;
+  int max_threads;
+  CpTileKind kind;
 } CpTileKernel;
 
-/// Returns false if the size has a large factor.
-bool cp_smooth_kernel(int size, CpTileKernel* kernel);
-CpTileKernel cp_chirp_kernel(int size);
+/// Each has no function if it cannot serve the size. A sliced one takes a cluster for each frame.
+CpTileKernel cp_own_kernel(int size);
+CpTileKernel cp_general_kernel(int size);
+CpTileKernel cp_sliced_kernel(int size);
+CpTileKernel cp_rough_kernel(int size);
+CpTileKernel cp_sliced_rough_kernel(int size);
 
 /// The FFT inside the kernel. Zero it, choose it, and then open it.
 typedef struct {
   CpTileKernel kernel;
   int n_processors, shared_bytes, has_ecc;
   CpTileJob job;
-  CpDetour detour; ///< Taken if too few frames fit in a tile for it to write their rows
 } CpFusedFft;
 
 /// Leaves the kernel without a function if none serves the size on this GPU.

@@ -1,22 +1,5 @@
 // The kernels for sizes whose factors are small: one FFT of each real frame.
 #include "gpu/spectrogram/tile.cuh"
-#include "gpu/staging.cuh"
-
-enum {
-  WIDE_THREADS = 576, // For the largest radices, which need more registers
-};
-
-/// The window's table holds the weights of two rows in each entry.
-template <int RADIX>
-static __device__ __forceinline__ void weigh(const float2* window, int first, const float* reals,
-                                             float2* points) {
-  const float2* const column = cp_opaque(window + cp_fft_slot(0, first, RADIX));
-#pragma unroll
-  for (int n = 0; n < RADIX; ++n) {
-    const float2 pair = __ldg(column + n / 2 * CP_WARP);
-    points[n] = {reals[n] * (n % 2 ? pair.y : pair.x), 0};
-  }
-}
 
 template <int RADIX>
 static __device__ __forceinline__ void measure(const CpFraming& framing, int first_bin,
@@ -28,12 +11,6 @@ static __device__ __forceinline__ void measure(const CpFraming& framing, int fir
                            ? cp_bin_gain(first_bin + k * (size / RADIX), size, framing.inner_gain)
                            : framing.inner_gain;
     levels[k] = gain * cp_power(bins[k].x, bins[k].y);
-  }
-  if (framing.decibels) {
-#pragma unroll
-    for (int k = 0; k < RADIX; ++k) {
-      levels[k] = cp_decibels(levels[k]);
-    }
   }
 }
 
@@ -49,7 +26,7 @@ static __device__ __forceinline__ void store(const float* levels, float* place, 
   }
 }
 
-/// Writes each level where cp_fft_bin() says, in a run upwards and a run of mirrors.
+/// Writes each level where cp_fft_list_bins() says, in a run upwards and a run of mirrors.
 template <int RADIX>
 static __device__ __forceinline__ void write_rows(const CpTileJob& job, size_t frame, CpFftDft dft,
                                                   const float* levels) {
@@ -66,114 +43,122 @@ static __device__ __forceinline__ void write_rows(const CpTileJob& job, size_t f
 }
 
 template <int RADIX>
-static __device__ __forceinline__ void last_pass(const CpTileJob& job, CpFftPass pass, int slice,
-                                                 const float2* points) {
+static __device__ __forceinline__ void last_pass(const CpTileJob& job, CpFrameTile tile,
+                                                 CpFftPass pass, int slice, const float2* points) {
   const int first = slice * pass.n_dfts;
   pass.dfts += first;
-  const size_t frame = cp_own_frame();
   cp_fft_pass<RADIX, 1>(pass, points, [&](int number, CpFftDft dft, const float2* bins) {
     float levels[RADIX];
     measure<RADIX>(job.framing, dft.index, bins, levels);
-    if (job.spectrum_length) {
-      store<RADIX>(levels, job.frames.levels + frame * job.spectrum_length + first + number,
-                   job.spectrum_length / RADIX);
-    } else if (frame < job.frames.n_frames) {
-      write_rows<RADIX>(job, frame, dft, levels);
-    }
+    cp_hand_on<RADIX>(job, tile, first + number, levels,
+                      [&](size_t frame) { write_rows<RADIX>(job, frame, dft, levels); });
   });
 }
 
-/// The radices are those of the job's FFT, with a MIDDLE of 1 for none, or else all 0.
+template <int RADIX, int STRIDE, int TEAM, int SLICES>
+static __device__ __forceinline__ void first_pass(const CpTileJob& job, CpFrameTile tile) {
+  const auto load = [&](int frame, int first, int stride, float2* points) {
+    float reals[RADIX];
+    cp_fetch<RADIX, TEAM>(job, tile, frame, first, stride, reals);
+#pragma unroll
+    for (int n = 0; n < RADIX; ++n) {
+      points[n] = {reals[n], 0};
+    }
+  };
+  cp_fft_first_pass<RADIX, STRIDE, SLICES>(job.fft.passes[0], load, cp_tile_frames(), job.pitch);
+}
+
+/// The radices are those of the job's FFT, with a MIDDLE of 1 for none, or 0 for any.
 template <int THREADS, int FIRST, int MIDDLE, int LAST, int SLICES>
 static __global__ void __launch_bounds__(THREADS) make_tile(const __grid_constant__ CpTileJob job) {
   constexpr int TEAM = MIDDLE * LAST <= CP_WARP ? MIDDLE * LAST : 0;
-  extern __shared__ float2 frames[];
   const CpFftPass* const passes = job.fft.passes;
-  const int last = FIRST ? 1 + (MIDDLE > 1) : job.fft.n_passes - 1;
-  const CpFrameTile tile = cp_tile_open<TEAM>(job);
-  if (last == 1) { // A pass before they are written, or else below
-    cp_prefetch_levels(job);
+  const int last = LAST ? 1 + (MIDDLE > 1) : job.fft.n_passes - 1;
+  const CpFrameTile tile = cp_tile_open<TEAM, SLICES>(job);
+  float2* const own = cp_tile_frames() + threadIdx.x * job.pitch;
+  if (tile.n_frames) {
+    if (last == 1) { // A pass before they are written, or else below
+      cp_prefetch_levels(job);
+    }
+    cp_with_radix<FIRST, true>(passes[0].radix, [&](auto radix) {
+      first_pass<radix, MIDDLE * LAST, TEAM, SLICES>(job, tile);
+    });
+    cp_prefetch_samples(job, tile);
+    if (last > 1) {
+      cp_prefetch_levels(job);
+    }
+    for (int i = 1; i < last; ++i) {
+      cp_with_radix<MIDDLE>(passes[i].radix,
+                            [&](auto radix) { cp_fft_middle_pass<radix, LAST>(passes[i], own); });
+    }
   }
-  cp_with_radix<FIRST>(passes[0].radix, [&](auto radix) {
-    const auto load = [&](int frame, int first, int stride, float2* points) {
-      float reals[radix];
-      cp_fetch<radix, TEAM>(job.framing, tile, frame, first, stride, reals);
-      weigh<radix>(job.window, first, reals, points);
-    };
-    cp_fft_first_pass<radix, MIDDLE * LAST, cp_fft_parts(radix, SLICES)>(passes[0], load, frames,
-                                                                         job.pitch);
-  });
-  cp_prefetch_samples(job);
-  if (last > 1) {
-    cp_prefetch_levels(job);
+  cp_detour_wait(job);
+  if (tile.n_frames) {
+    cp_with_radix<LAST>(passes[last].radix, [&](auto radix) {
+      last_pass<radix>(job, tile, passes[last], blockIdx.x % SLICES, own);
+    });
   }
-  float2* const own = frames + threadIdx.x * job.pitch;
-  for (int i = 1; i < last; ++i) {
-    cp_with_radix<MIDDLE>(passes[i].radix,
-                          [&](auto radix) { cp_fft_middle_pass<radix, LAST>(passes[i], own); });
-  }
-  cp_with_radix<LAST>(passes[last].radix, [&](auto radix) {
-    last_pass<radix>(job, passes[last], SLICES > 1 ? blockIdx.y : 0, own);
-  });
+  cp_detour_turn(job, (float*)cp_tile_frames());
 }
 
 static cudaError_t make_tables(CpTileJob* job) {
-  const CpFftPass& pass = job->fft.passes[0];
-  const auto fill = [&](float2* table) {
-    for (int n = 0; n < job->framing.segment; ++n) {
-      const int row = n / pass.stride;
-      float2& pair = table[cp_fft_slot(row / 2, n % pass.stride, pass.radix)];
-      (row % 2 ? pair.y : pair.x) = job->framing.window[n];
-    }
-  };
-  return cp_cuda_new_table(&job->window, cp_fft_table_length(pass.radix, pass.stride), fill);
+  return cp_make_window(job, job->fft.passes[0].radix,
+                        [&](int n) { return job->framing.window[n]; });
 }
 
-/// A spectrum is in the order of the last pass: a run of every DFT's first level, then of its
-/// second. Each run starts on a sector.
-static int list_bins(const CpTileJob* job, int* bins) {
-  const CpFftPass& last = job->fft.passes[job->fft.n_passes - 1];
-  const int n_dfts = last.n_dfts * job->fft.n_slices;
-  const int run = roundup(n_dfts, CP_SECTOR);
-  for (int i = 0; i < last.radix * run && bins; ++i) {
-    bins[i] = i % run < n_dfts ? cp_fft_bin(&job->fft, i % run, i / run) : -1;
-  }
-  return last.radix * run;
+static std::vector<int> list_bins(const CpTileJob* job) {
+  return cp_fft_list_bins(&job->fft);
 }
+
+typedef struct {
+  void (*function)(CpTileJob);
+  CpTileKind kind;
+  int max_threads, n_slices;
+  int radices[CP_FFT_MAX_PASSES];
+} Build;
 
 template <int THREADS, int FIRST, int MIDDLE, int LAST, int SLICES = 1>
-static constexpr CpTileKernel kernel_of() {
+static constexpr Build build_of() {
   return {make_tile<THREADS, FIRST, MIDDLE, LAST, SLICES>,
-          make_tables,
-          list_bins,
-          FIRST * MIDDLE * LAST,
+          LAST ? CP_TILE_OWN : CP_TILE_GENERAL,
           THREADS,
-          cp_fft_parts(FIRST, SLICES),
           SLICES,
           {FIRST, MIDDLE > 1 ? MIDDLE : LAST, MIDDLE > 1 ? LAST : 0}};
 }
 
-/// Powers of two have kernels of their own, with larger radices and no strides to work out. So have
-/// a tenth and a fifth of a second at 48 kHz, and a tenth and a whole one at 44.1 kHz.
-static const CpTileKernel OWN_KERNELS[] = {
-    kernel_of<CP_MAX_THREADS, 16, 1, 16>(),   kernel_of<CP_MAX_THREADS, 32, 1, 16>(),
-    kernel_of<WIDE_THREADS, 32, 1, 32>(),     kernel_of<WIDE_THREADS, 64, 1, 32>(),
-    kernel_of<CP_MAX_THREADS, 32, 16, 8>(),   kernel_of<CP_MAX_THREADS, 32, 16, 16>(),
-    kernel_of<WIDE_THREADS, 32, 16, 32>(),    kernel_of<WIDE_THREADS, 32, 32, 32>(),
-    kernel_of<WIDE_THREADS, 64, 32, 32, 2>(), kernel_of<CP_MAX_THREADS, 32, 15, 10>(),
-    kernel_of<CP_MAX_THREADS, 32, 20, 15>(),  kernel_of<CP_MAX_THREADS, 21, 21, 10>(),
-    kernel_of<WIDE_THREADS, 42, 35, 30>(),
+/// Powers of two have builds of their own, with larger radices and no strides to work out. Their
+/// threads and radices are the fastest of those timed.
+static const Build OWN_BUILDS[] = {
+    build_of<1024, 16, 1, 16>(), build_of<576, 32, 1, 16>(),     build_of<544, 32, 1, 32>(),
+    build_of<640, 64, 1, 32>(),  build_of<1024, 32, 16, 8>(),    build_of<1024, 32, 16, 16>(),
+    build_of<640, 32, 32, 16>(), build_of<640, 64, 32, 16, 2>(), build_of<512, 64, 32, 32, 4>(),
 };
 
-bool cp_smooth_kernel(int size, CpTileKernel* kernel) {
-  for (const CpTileKernel& own : OWN_KERNELS) {
-    if (own.own_size == size) {
-      *kernel = own;
-      return true;
+static CpTileKernel kernel_of(const Build& build) {
+  const CpFft fft = cp_fft_plan(build.radices, build.n_slices);
+  const CpFftPass& last = fft.passes[fft.n_passes - 1];
+  return {build.function, make_tables,       list_bins, fft, fft.n_slices * last.n_dfts,
+          last.radix,     build.max_threads, build.kind};
+}
+
+CpTileKernel cp_own_kernel(int size) {
+  for (const Build& build : OWN_BUILDS) {
+    if (cp_fft_plan(build.radices, build.n_slices).size == size) {
+      return kernel_of(build);
     }
   }
-  *kernel = kernel_of<CP_MAX_THREADS, 0, 0, 0>();
-  const bool is_smooth = cp_fft_factorise(size, kernel->radices);
-  kernel->n_parts = cp_fft_parts(kernel->radices[0], 1);
-  return is_smooth;
+  return {};
+}
+
+CpTileKernel cp_general_kernel(int size) {
+  Build build = build_of<CP_WIDE_THREADS, 0, 0, 0>();
+  return cp_fft_factorise(size, build.radices) ? kernel_of(build) : CpTileKernel{};
+}
+
+CpTileKernel cp_sliced_kernel(int size) {
+  Build build = build_of<512, 64, 0, 0, 8>();
+  const int first = build.radices[0];
+  const bool fits =
+      size % first == 0 && cp_fft_factorise_part(size / first, build.radices) < INFINITY;
+  return fits ? kernel_of(build) : CpTileKernel{};
 }

@@ -3,27 +3,31 @@
 #define COLLAPARTE_GPU_SPECTROGRAM_TILE_CUH
 
 #include "gpu/prefetch.cuh"
-#include "gpu/spectrogram/kernels.cuh"
 #include "gpu/spectrogram/trend.cuh"
+#include "gpu/spectrogram/turn.cuh"
+#include "gpu/staging.cuh"
 
 /// A block's frames, one for each x of its threads.
 typedef struct {
+  size_t first_frame;
+  /// Fewer in a last tile, which is filled up with its last frame. The last blocks on a detour have
+  /// none.
+  int n_frames;
   const float* samples;
-  int n_frames; ///< Fewer in a last tile, which is filled up with its last frame
   const CpTrend* trends;
 } CpFrameTile;
 
-/// The frame of this thread, in every pass but the first.
-static __device__ __forceinline__ size_t cp_own_frame() {
-  return (size_t)blockIdx.x * blockDim.x + threadIdx.x;
+static __device__ __forceinline__ float2* cp_tile_frames() {
+  extern __shared__ float4 quads[];
+  return (float2*)quads;
 }
 
-static __device__ __forceinline__ void cp_prefetch_samples(const CpTileJob& job) {
-  const size_t first = ((size_t)blockIdx.x + job.tiles_ahead) * blockDim.x;
+static __device__ __forceinline__ void cp_prefetch_samples(const CpTileJob& job, CpFrameTile tile) {
+  const size_t first = tile.first_frame + job.tiles_ahead * blockDim.x;
   const int count = job.tiles_ahead && first + blockDim.x < job.frames.n_frames
                         ? blockDim.x * job.framing.hop
                         : 0;
-  for (int n = cp_thread_in_block() * CP_LINE; n < count; n += blockDim.x * blockDim.y * CP_LINE) {
+  for (int n = cp_thread_in_block() * CP_LINE; n < count; n += cp_block_threads() * CP_LINE) {
     cp_prefetch(job.frames.samples + first * job.framing.hop + n);
   }
 }
@@ -47,12 +51,14 @@ static __device__ __forceinline__ void cp_prefetch_levels(const CpTileJob& job) 
 }
 
 /// Also fits the trends, unless each frame has a TEAM of lanes that will hold all of it.
-template <int TEAM>
+template <int TEAM, int SLICES>
 static __device__ __forceinline__ CpFrameTile cp_tile_open(const CpTileJob& job) {
   __shared__ CpTrend trends[CP_MAX_TILE_FRAMES];
-  const size_t first = (size_t)blockIdx.x * blockDim.x;
-  const CpFrameTile tile = {job.frames.samples + first * job.framing.hop,
-                            (int)min(job.frames.n_frames - first, (size_t)blockDim.x), trends};
+  const unsigned block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+  const size_t first = (size_t)(block / SLICES) * blockDim.x;
+  const size_t n_left = job.frames.n_frames - min(first, job.frames.n_frames);
+  const CpFrameTile tile = {first, (int)min(n_left, (size_t)blockDim.x),
+                            job.frames.samples + first * job.framing.hop, trends};
   if (!TEAM && job.framing.detrend != CP_DETREND_NONE) {
     const int thread = cp_thread_in_block();
     const int shift = 31 - __clz(blockDim.y);
@@ -68,10 +74,23 @@ static __device__ __forceinline__ CpFrameTile cp_tile_open(const CpTileJob& job)
   return tile;
 }
 
-/// Fetches and detrends a frame's samples from `first` on, `stride` apart.
+/// The window's table holds the weights of two of the first pass's rows in each entry.
+template <typename Weight>
+static cudaError_t cp_make_window(CpTileJob* job, int n_rows, Weight weight) {
+  const int stride = job->fft.passes[0].stride;
+  return cp_cuda_new_table(&job->window, cp_fft_table_length(n_rows, stride), [&](float2* table) {
+    for (int n = 0; n < job->framing.segment; ++n) {
+      float2& pair = table[cp_fft_slot(n / stride / 2, n % stride, n_rows)];
+      (n / stride % 2 ? pair.y : pair.x) = weight(n);
+    }
+  });
+}
+
+/// Fetches, detrends and weighs a frame's samples from `first` on, `stride` apart.
 template <int RADIX, int TEAM>
-static __device__ __forceinline__ void cp_fetch(const CpFraming& framing, CpFrameTile tile,
-                                                int frame, int first, int stride, float* reals) {
+static __device__ __forceinline__ void cp_fetch(const CpTileJob& job, CpFrameTile tile, int frame,
+                                                int first, int stride, float* reals) {
+  const CpFraming& framing = job.framing;
   frame = min(frame, tile.n_frames - 1);
   const float* const samples = tile.samples + frame * framing.hop;
   const float* const own = cp_opaque(samples + first);
@@ -107,6 +126,30 @@ static __device__ __forceinline__ void cp_fetch(const CpFraming& framing, CpFram
     for (int n = 1; n < RADIX && framing.detrend == CP_DETREND_LINEAR; ++n) {
       reals[n] -= n * (trend.slope * stride);
     }
+  }
+  const float2* const column = cp_opaque(job.window + cp_fft_slot(0, first, RADIX));
+#pragma unroll
+  for (int n = 0; n < RADIX; ++n) {
+    const float2 pair = __ldg(column + n / 2 * CP_WARP);
+    reals[n] *= n % 2 ? pair.y : pair.x;
+  }
+}
+
+/// Gives a list of powers to the detour, or to `write_rows(frame)`, as levels.
+template <int LENGTH, typename WriteRows>
+static __device__ __forceinline__ void cp_hand_on(const CpTileJob& job, CpFrameTile tile, int list,
+                                                  float* levels, WriteRows write_rows) {
+  if (job.framing.decibels) {
+#pragma unroll
+    for (int k = 0; k < LENGTH; ++k) {
+      levels[k] = cp_decibels(levels[k]);
+    }
+  }
+  const size_t frame = tile.first_frame + threadIdx.x;
+  if (job.detour.n_panels) {
+    cp_detour_put<LENGTH>(job.detour, frame, list, levels);
+  } else if (frame < job.frames.n_frames) {
+    write_rows(frame);
   }
 }
 

@@ -2,6 +2,7 @@
 // An argument picks tests by a pattern.
 #include "tests/spectrogram/reference.h"
 
+#include <algorithm>
 #include <complex>
 #include <cuda_runtime.h>
 #include <cufft.h>
@@ -46,17 +47,19 @@ static void check_against_cufft(int size, int n_frames) {
   const int n_bins = size / 2 + 1;
   float* const samples = new_shared<float>(size * n_frames);
   float* const levels = new_shared<float>(n_bins * n_frames + 1);
-  float2* const bins = new_shared<float2>(n_bins * n_frames);
+  double* const reals = new_shared<double>(size * n_frames);
+  double2* const bins = new_shared<double2>(n_bins * n_frames);
   fill(samples, size * n_frames, size);
+  std::copy_n(samples, size * n_frames, reals);
   assert_int_equal(cp_spectrogram_run(plan, samples, size * n_frames, levels, NULL, NULL), CP_OK);
   cufftHandle fft;
-  assert_int_equal(cufftPlan1d(&fft, size, CUFFT_R2C, n_frames), CUFFT_SUCCESS);
-  assert_int_equal(cufftExecR2C(fft, samples, bins), CUFFT_SUCCESS);
+  assert_int_equal(cufftPlan1d(&fft, size, CUFFT_D2Z, n_frames), CUFFT_SUCCESS);
+  assert_int_equal(cufftExecD2Z(fft, reals, bins), CUFFT_SUCCESS);
   assert_int_equal(cudaDeviceSynchronize(), cudaSuccess);
   double errors = 0;
   double squares = 0;
   for (int i = 0; i < n_bins * n_frames; ++i) {
-    const float expected = hypotf(bins[i].x, bins[i].y);
+    const double expected = hypot(bins[i].x, bins[i].y);
     const float found = sqrtf(levels[i % n_bins * n_frames + i / n_bins]);
     // The signal's mean makes a bin of about twice the size, whose rounding reaches a few others.
     CP_ASSERT_NEAR(found, expected, 1e-6 * expected + 1e-5 * sqrt(size) + 3e-7 * size);
@@ -67,54 +70,42 @@ static void check_against_cufft(int size, int n_frames) {
   assert_true(isnan(levels[n_bins * n_frames]));
   cufftDestroy(fft);
   cudaFree(bins);
+  cudaFree(reals);
   cudaFree(levels);
   cudaFree(samples);
   cp_spectrogram_free(plan);
 }
 
-static bool has_large_factor(int size) {
-  for (int factor = 2; factor <= 19; ++factor) {
-    while (size % factor == 0) {
-      size /= factor;
-    }
-  }
-  return size > 1;
-}
-
 static void the_kernel_agrees_with_cufft(void**) {
-  for (int size = 32; size <= 65536; size *= 2) {
-    check_against_cufft(size, 3);
-    check_against_cufft(size, (1 << 22) / size + 5); // Enough for wide tiles
+  for (int size = 32; size <= 262144; size *= 2) {
+    check_against_cufft(size, 1);
+    check_against_cufft(size, (1 << 22) / size + 5); // Enough for wide tiles, and for the detour
   }
   for (const int size :
-       {400, 441, 480, 1000, 2000, 2003, 4099, 4410, 4800, 8000, 9600, 19001, 44100, 48000}) {
+       {400,  441,   480,   1000,  2000,  2003,  3000,  4099,   4410,  4800,   8000,
+        9600, 10007, 19001, 30011, 44100, 48000, 96000, 120000, 88200, 100003, 120011}) {
     check_against_cufft(size, (1 << 22) / size + 5);
   }
 }
 
-static void every_radix_agrees_with_cufft(void**) {
-  for (int radix = 2; radix <= 21; ++radix) {
-    check_against_cufft(radix * radix, 70);
-    check_against_cufft(radix * radix * radix, 9);
+// These have every way for bins to fall between the points of a longer FFT.
+static void every_short_size_agrees_with_cufft(void**) {
+  for (int size = 2; size <= 200; ++size) {
+    check_against_cufft(size, 9);
   }
 }
 
-// Each size is the longest with a large factor that fits the convolution.
-static void every_chirp_agrees_with_cufft(void**) {
-  for (const int stride : {16, 32, 64, 128, 256}) {
-    for (int radix = stride == 16 ? 3 : 11; radix <= 21; ++radix) {
-      int size = (2 * radix * stride + 1) / 3;
-      while (!has_large_factor(size)) {
-        --size;
-      }
-      check_against_cufft(size, 9);
-    }
+static void every_radix_agrees_with_cufft(void**) {
+  for (int radix = 2; radix <= 50; ++radix) {
+    check_against_cufft(radix * 32, 70);
+    check_against_cufft(radix * radix * min(radix, 25), 40);
+    check_against_cufft(20 * radix * radix - 2, 40); // Most have a large factor
   }
 }
 
 // With a hop of 1, a sliding DFT gives every frame of a bin cheaply.
 static void a_long_run_leaves_no_gap(void**) {
-  for (const int size : {32, 256, 307, 2000, 2048, 4096, 4099, 16384}) {
+  for (const int size : {32, 256, 307, 2000, 2048, 4096, 4099, 5000, 10007, 16384, 32768}) {
     CpSpectrogramOptions options = on_gpu(size);
     options.overlap = size - 1;
     options.window = CP_WINDOW_BOXCAR;
@@ -151,6 +142,43 @@ static void a_long_run_leaves_no_gap(void**) {
   }
 }
 
+// Whole sectors are written only between the ends of the rows, wherever those fall.
+static void the_detour_keeps_within_its_rows(void**) {
+  constexpr size_t GUARD = 16;
+  for (const int size : {4096, 4410, 5625, 10007, 32768}) {
+    CpSpectrogramOptions options = on_gpu(size);
+    options.overlap = size - 3;
+    options.device.kind = CP_DEVICE_CPU;
+    CpSpectrogram* const on_cpu = cp_test_plan(&options);
+    options.device.kind = CP_DEVICE_GPU;
+    CpSpectrogram* const plan = cp_test_plan(&options);
+    for (const size_t n_frames : {184, 185, 186, 191, 192, 193}) {
+      const size_t n_samples = 3 * n_frames + options.overlap;
+      const size_t count = cp_spectrogram_bins(plan) * n_frames;
+      const size_t start = GUARD - n_frames % 7;
+      float* const samples = new_shared<float>(n_samples);
+      float* const memory = new_shared<float>(count + 2 * GUARD);
+      fill(samples, n_samples, size);
+      float* const expected = cp_test_levels(on_cpu, samples, n_samples);
+      assert_int_equal(cp_spectrogram_run(plan, samples, n_samples, memory + start, NULL, NULL),
+                       CP_OK);
+      assert_int_equal(cudaDeviceSynchronize(), cudaSuccess);
+      for (size_t i = 0; i < count + 2 * GUARD; ++i) {
+        if (i - start < count) {
+          CP_ASSERT_NEAR(sqrtf(memory[i]), sqrtf(expected[i - start]), 1e-4);
+        } else {
+          assert_true(isnan(memory[i]));
+        }
+      }
+      free(expected);
+      cudaFree(memory);
+      cudaFree(samples);
+    }
+    cp_spectrogram_free(plan);
+    cp_spectrogram_free(on_cpu);
+  }
+}
+
 // The original's graph also works out both axes on every launch.
 static void a_captured_run_is_one_kernel(void**) {
   const CpSpectrogramOptions options = on_gpu(256);
@@ -172,7 +200,8 @@ static void a_captured_run_is_one_kernel(void**) {
 }
 
 static void a_replay_sees_new_samples(void**) {
-  for (const int segment : {256, 300, 307, 2048, 4099, 4800, 8192, 9600, 20011, 65536}) {
+  for (const int segment :
+       {256, 300, 307, 2048, 4099, 4800, 8192, 9600, 20011, 40009, 65536, 96000, 120011}) {
     CpSpectrogramOptions options = on_gpu(segment);
     options.detrend = CP_DETREND_LINEAR;
     CpSpectrogram* const plan = cp_test_plan(&options);
@@ -195,8 +224,8 @@ static void a_replay_sees_new_samples(void**) {
   }
 }
 
-// Long frames are made on several streams, which the graph has to join.
-static void a_replay_waits_for_all_its_batches(void**) {
+// The detour counts its blocks, and each replay has to start those counts anew.
+static void a_second_replay_waits_for_its_own_batches(void**) {
   CpSpectrogramOptions options = on_gpu(16384);
   options.overlap = options.segment - 1;
   CpSpectrogram* const plan = cp_test_plan(&options);
@@ -204,11 +233,13 @@ static void a_replay_waits_for_all_its_batches(void**) {
   const size_t n_samples = options.overlap + n_frames;
   float* const samples = new_shared<float>(n_samples);
   float* const levels = new_shared<float>(cp_spectrogram_bins(plan) * n_frames);
-  fill(samples, n_samples, 1);
   assert_int_equal(cp_spectrogram_record(plan, samples, n_samples, levels, NULL), CP_OK);
-  assert_int_equal(cp_spectrogram_replay(plan, NULL, NULL), CP_OK);
-  assert_int_equal(cudaStreamSynchronize(NULL), cudaSuccess);
-  cp_assert_spectrogram(plan, samples, n_samples, levels);
+  for (unsigned seed = 0; seed < 2; ++seed) {
+    fill(samples, n_samples, seed);
+    assert_int_equal(cp_spectrogram_replay(plan, NULL, NULL), CP_OK);
+    assert_int_equal(cudaStreamSynchronize(NULL), cudaSuccess);
+    cp_assert_spectrogram(plan, samples, n_samples, levels);
+  }
   cudaFree(levels);
   cudaFree(samples);
   cp_spectrogram_free(plan);
@@ -216,7 +247,7 @@ static void a_replay_waits_for_all_its_batches(void**) {
 
 // github.com/pytorch/pytorch/issues/119420
 static void a_full_gpu_is_said_to_be_full(void**) {
-  for (const int segment : {30011, 32768}) { // By cuFFT, and in batches by the in-kernel FFT
+  for (const int segment : {120011, 32768}) { // By cuFFT, and on the detour
     const CpSpectrogramOptions options = on_gpu(segment);
     cp_spectrogram_free(cp_test_plan(&options)); // Loads the kernels
     CpBallast ballast = cp_fill_card(8 << 20);
@@ -236,11 +267,12 @@ int main(int argc, char** argv) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_kernel_agrees_with_cufft),
       cmocka_unit_test(every_radix_agrees_with_cufft),
-      cmocka_unit_test(every_chirp_agrees_with_cufft),
+      cmocka_unit_test(every_short_size_agrees_with_cufft),
       cmocka_unit_test(a_long_run_leaves_no_gap),
+      cmocka_unit_test(the_detour_keeps_within_its_rows),
       cmocka_unit_test(a_captured_run_is_one_kernel),
       cmocka_unit_test(a_replay_sees_new_samples),
-      cmocka_unit_test(a_replay_waits_for_all_its_batches),
+      cmocka_unit_test(a_second_replay_waits_for_its_own_batches),
       cmocka_unit_test(a_full_gpu_is_said_to_be_full),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
