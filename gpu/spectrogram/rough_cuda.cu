@@ -6,8 +6,8 @@
 // neighbouring points, with a gap between each two, and a thread makes the bins in a column's gaps.
 // The columns and their mirrors cover the whole spectrum, and a bin in a mirror is as large as its
 // own mirror, which lies in the column.
+#include "gpu/spectrogram/fetch.cuh"
 #include "gpu/spectrogram/taps.cuh"
-#include "gpu/spectrogram/tile.cuh"
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // The kernels for sizes whose factors are small: one FFT of each real frame.
-#include "gpu/spectrogram/tile.cuh"
+#include "gpu/spectrogram/fetch.cuh"
 
 template <int RADIX>
 static __device__ __forceinline__ void measure(const CpFraming& framing, int first_bin,

@@ -5,7 +5,6 @@
 #include "gpu/prefetch.cuh"
 #include "gpu/spectrogram/trend.cuh"
 #include "gpu/spectrogram/turn.cuh"
-#include "gpu/staging.cuh"
 
 /// A block's frames, one for each x of its threads.
 typedef struct {
@@ -72,67 +71,6 @@ static __device__ __forceinline__ CpFrameTile cp_tile_open(const CpTileJob& job)
     __syncthreads();
   }
   return tile;
-}
-
-/// The window's table holds the weights of two of the first pass's rows in each entry.
-template <typename Weight>
-static cudaError_t cp_make_window(CpTileJob* job, int n_rows, Weight weight) {
-  const int stride = job->fft.passes[0].stride;
-  return cp_cuda_new_table(&job->window, cp_fft_table_length(n_rows, stride), [&](float2* table) {
-    for (int n = 0; n < job->framing.segment; ++n) {
-      float2& pair = table[cp_fft_slot(n / stride / 2, n % stride, n_rows)];
-      (n / stride % 2 ? pair.y : pair.x) = weight(n);
-    }
-  });
-}
-
-/// Fetches, detrends and weighs a frame's samples from `first` on, `stride` apart.
-template <int RADIX, int TEAM>
-static __device__ __forceinline__ void cp_fetch(const CpTileJob& job, CpFrameTile tile, int frame,
-                                                int first, int stride, float* reals) {
-  const CpFraming& framing = job.framing;
-  frame = min(frame, tile.n_frames - 1);
-  const float* const samples = tile.samples + frame * framing.hop;
-  const float* const own = cp_opaque(samples + first);
-  const float offset = framing.detrend != CP_DETREND_NONE ? __ldg(samples) : 0;
-  if (framing.segment == RADIX * stride) {
-#pragma unroll
-    for (int n = 0; n < RADIX; ++n) {
-      reals[n] = __ldg(own + n * stride);
-    }
-  } else {
-#pragma unroll
-    for (int n = 0; n < RADIX; ++n) {
-      reals[n] = n * stride < framing.segment - first ? __ldg(own + n * stride) : offset;
-    }
-  }
-  if (framing.detrend != CP_DETREND_NONE) { // Leaves rubbish past the end, where the window is 0
-    const float start = cp_from_middle(first, framing.segment);
-    float sum = 0;
-    float moment = 0;
-#pragma unroll
-    for (int n = 0; n < RADIX; ++n) {
-      reals[n] -= offset;
-      sum += reals[n];
-      moment += n * stride * reals[n];
-    }
-    const CpTrend trend =
-        TEAM ? cp_team_fit(framing, sum, moment + start * sum, 0, TEAM) : tile.trends[frame];
-#pragma unroll
-    for (int n = 0; n < RADIX; ++n) {
-      reals[n] -= cp_trend_at(trend, start);
-    }
-#pragma unroll
-    for (int n = 1; n < RADIX && framing.detrend == CP_DETREND_LINEAR; ++n) {
-      reals[n] -= n * (trend.slope * stride);
-    }
-  }
-  const float2* const column = cp_opaque(job.window + cp_fft_slot(0, first, RADIX));
-#pragma unroll
-  for (int n = 0; n < RADIX; ++n) {
-    const float2 pair = __ldg(column + n / 2 * CP_WARP);
-    reals[n] *= n % 2 ? pair.y : pair.x;
-  }
 }
 
 /// Gives a list of powers to the detour, or to `write_rows(frame)`, as levels.
