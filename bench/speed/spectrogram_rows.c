@@ -12,6 +12,7 @@ enum {
   BLOCK = 1000003, // The signal repeats after this prime, so that no two frames are alike
   CHECKED_FRAMES = 50,
   CHECKED_BINS = 9,
+  SMALL_BLOCKS = 3, // With --small: enough for those frames at the longest size
 };
 
 typedef struct {
@@ -127,7 +128,7 @@ bool cp_bench_spectrogram(const CpBench* bench) {
   for (int n = 0; n < BLOCK; ++n) {
     block[n] = (float)(sin(0.3 * n + 500 * cos(1e-4 * n)) + cp_random_normal(&random));
   }
-  const size_t n_blocks = bench->small ? 1 : HOUR / BLOCK + 1;
+  const size_t n_blocks = bench->small ? SMALL_BLOCKS : HOUR / BLOCK + 1;
   float* const samples = cp_device_allocate(bench, n_blocks * BLOCK * sizeof *samples);
   for (size_t i = 0; i < n_blocks; ++i) {
     cp_device_copy(bench, samples + i * BLOCK, block, BLOCK * sizeof *block);
