@@ -6,6 +6,11 @@
 #include <search.h>
 #include <stddef.h>
 
+/// For qsort().
+static inline int cp_compare_floats(const void* a, const void* b) {
+  return (*(const float*)a > *(const float*)b) - (*(const float*)a < *(const float*)b);
+}
+
 /// How many keys are at most `value`. They are in order, and `stride` bytes apart.
 static inline size_t cp_count_up_to(const double* first_key, size_t stride, size_t count,
                                     double value) {

@@ -96,10 +96,6 @@ void cp_portrait_add(CpPortrait* portrait, const CpEstimate* estimate) {
   *slot = portrait->n_hops++ % portrait->point_hops ? merge(*slot, point) : point;
 }
 
-static int compare_floats(const void* a, const void* b) {
-  return (*(const float*)a > *(const float*)b) - (*(const float*)a < *(const float*)b);
-}
-
 static void fit_axes(CpChart* chart, float* tempi) {
   double lowest = NAN;
   double highest = NAN;
@@ -111,7 +107,7 @@ static void fit_axes(CpChart* chart, float* tempi) {
       tempi[count++] = point->values[CP_CURVE_BPM];
     }
   }
-  qsort(tempi, count, sizeof *tempi, compare_floats);
+  qsort(tempi, count, sizeof *tempi, cp_compare_floats);
   const size_t strays = (size_t)(STRAY_SHARE * (double)count);
   const double margin = fmax(0.06 * (highest - lowest), 0.25);
   chart->axes[CP_CURVE_BAR] = (CpAxis){"Bar", isnan(lowest) ? 0 : lowest - margin,

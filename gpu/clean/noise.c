@@ -1,5 +1,7 @@
 #include "gpu/clean/noise.h"
 
+#include "base/search.h"
+
 #include <stdlib.h>
 
 #define MAD_TO_SD 1.4826F // For a Gaussian
@@ -8,12 +10,8 @@ enum {
   SIGN_SHARE = 20, ///< An image is noisy if each sign has one pixel in so many
 };
 
-static int compare(const void* a, const void* b) {
-  return (*(const float*)a > *(const float*)b) - (*(const float*)a < *(const float*)b);
-}
-
 static float median(float* values, size_t count) {
-  qsort(values, count, sizeof *values, compare);
+  qsort(values, count, sizeof *values, cp_compare_floats);
   return count ? values[count / 2] : 0;
 }
 
