@@ -29,8 +29,12 @@ template <int SIZE> struct CpCircle {
   }
 };
 
-CP_FORMULA constexpr int cp_least_factor(int n, int from = 2) {
-  return n % from ? cp_least_factor(n, from + 1) : from;
+CP_FORMULA constexpr int cp_least_factor(int n) {
+  int factor = 2;
+  while (n % factor) {
+    ++factor;
+  }
+  return factor;
 }
 
 /// Makes a + wb and a - wb, where w turns back by `steps`.
