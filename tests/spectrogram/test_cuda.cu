@@ -79,6 +79,7 @@ static void check_against_cufft(int size, int n_frames) {
 static void the_kernel_agrees_with_cufft(void**) {
   for (int size = 32; size <= 262144; size *= 2) {
     check_against_cufft(size, 1);
+    check_against_cufft(size, 3);
     check_against_cufft(size, (1 << 22) / size + 5); // Enough for wide tiles, and for the detour
   }
   for (const int size :
@@ -88,7 +89,7 @@ static void the_kernel_agrees_with_cufft(void**) {
   }
 }
 
-// These have every way for bins to fall between the points of a longer FFT.
+// Some have bins that fall on the ends of the columns which are interpolated.
 static void every_short_size_agrees_with_cufft(void**) {
   for (int size = 2; size <= 200; ++size) {
     check_against_cufft(size, 9);
@@ -96,10 +97,17 @@ static void every_short_size_agrees_with_cufft(void**) {
 }
 
 static void every_radix_agrees_with_cufft(void**) {
+  for (int radix = 2; radix <= 21; ++radix) {
+    check_against_cufft(radix * radix, 70);
+    check_against_cufft(radix * radix * radix, 9);
+  }
   for (int radix = 2; radix <= 50; ++radix) {
     check_against_cufft(radix * 32, 70);
     check_against_cufft(radix * radix * min(radix, 25), 40);
     check_against_cufft(20 * radix * radix - 2, 40); // Most have a large factor
+  }
+  for (const int size : {605, 4046, 6498, 13248, 16767, 18032}) { // The middle radices left over
+    check_against_cufft(size, 40);
   }
 }
 
