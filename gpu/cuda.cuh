@@ -42,6 +42,14 @@ static inline CpStatus cp_cuda_job_status(cudaError_t result, int index, size_t 
                  index, (double)device_bytes / (1 << 20));
 }
 
+/// Whether a kernel was compiled for Hopper or later, and so has what those GPUs add.
+template <typename Kernel> static cudaError_t cp_cuda_is_hopper_code(Kernel kernel, bool* is_so) {
+  cudaFuncAttributes built;
+  CP_CUDA_TRY(cudaFuncGetAttributes(&built, kernel));
+  *is_so = built.ptxVersion >= 90;
+  return cudaSuccess;
+}
+
 /// A stream of its own, and the means to sleep until that is idle. Zero it before opening it.
 typedef struct {
   cudaStream_t stream;

@@ -16,7 +16,6 @@ using LineTile = FixedTile<4096, 1, MAX_DEPTH, 4>;
 enum {
   MAX_SMALL_TILES = 600,
   MIN_GATHERED_SAMPLES = 1 << 22, ///< Fewer stay in the cache until their sectors are whole
-  HOPPER = 90,
 };
 
 /// An array that fills less of its large tiles gets fitted ones.
@@ -130,9 +129,7 @@ static CpStatus status_of(cudaError_t result, const CpHaarGpu* gpu, CpError* err
 
 static cudaError_t prepare(CpHaarGpu* gpu) {
   CP_CUDA_TRY(cudaSetDevice(gpu->index));
-  cudaFuncAttributes built;
-  CP_CUDA_TRY(cudaFuncGetAttributes(&built, transform<LargeTile, false>));
-  gpu->can_overlap = built.ptxVersion >= HOPPER;
+  CP_CUDA_TRY(cp_cuda_is_hopper_code(transform<LargeTile, false>, &gpu->can_overlap));
   CP_CUDA_TRY(cp_cuda_stage_reserve(&gpu->aside, aside_bytes(gpu->pyramid)));
   return cp_cuda_stage_reserve(&gpu->scratch, scratch_bytes(gpu));
 }

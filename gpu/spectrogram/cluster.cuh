@@ -5,11 +5,6 @@
 
 #include <cooperative_groups.h>
 
-static inline bool cp_has_clusters(const void* kernel) {
-  cudaFuncAttributes attributes;
-  return cudaFuncGetAttributes(&attributes, kernel) == cudaSuccess && attributes.ptxVersion >= 90;
-}
-
 template <int BLOCKS> static __device__ __forceinline__ void cp_cluster_sync() {
   if (BLOCKS > 1) {
 #if __CUDA_ARCH__ >= 900

@@ -30,12 +30,6 @@ static int blocks_that_fit(const CpFusedFft* fft, int tile) {
   return (fft->shared_bytes + STATIC_BYTES) / (bytes_of(fft, tile) + 2 * STATIC_BYTES);
 }
 
-static bool can_launch(const CpFusedFft* fft) {
-  const void* const function = (const void*)fft->kernel.function;
-  return function && blocks_that_fit(fft, 1) &&
-         (fft->job.fft.n_slices == 1 || cp_has_clusters(function));
-}
-
 /// A tile much narrower than a sector writes rows more slowly than the detour does. With error
 /// correction it takes two tiles to hide each other's stores, unless arithmetic sets the pace.
 static bool needs_detour(const CpFusedFft* fft) {
@@ -53,7 +47,11 @@ cudaError_t cp_fused_fft_choose(CpFusedFft* fft, const CpFraming* framing, int i
                                 cp_sliced_rough_kernel}) {
     const CpTileKernel& kernel = fft->kernel = kernel_for(framing->fft_size);
     fft->job.fft = kernel.fft;
-    if (can_launch(fft)) {
+    bool can_launch = kernel.function && blocks_that_fit(fft, 1);
+    if (can_launch && kernel.fft.n_slices > 1) { // It needs clusters
+      CP_CUDA_TRY(cp_cuda_is_hopper_code(kernel.function, &can_launch));
+    }
+    if (can_launch) {
       if (needs_detour(fft)) {
         fft->job.detour = cp_detour_plan(kernel.n_lists, kernel.list_length, fft->n_processors);
       }

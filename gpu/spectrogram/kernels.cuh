@@ -22,8 +22,7 @@ typedef struct {
   int pitch;            ///< Of a tile's frames in shared memory
   int tiles_ahead;      ///< To the tile whose samples a block prefetches, or 0
   bool prefetches_levels;
-  float per_size;                 ///< The reciprocal of a size with a large factor
-  const struct CpColumn* columns; ///< For such a size, or else NULL
+  const struct CpColumn* columns; ///< For a size with a large factor, or else NULL
   CpDetour detour;
   CpFft fft;
 } CpTileJob;

@@ -68,12 +68,13 @@ static __device__ __forceinline__ void measure(const CpTileJob& job, CpColumn co
                                                const float2* points, float* levels) {
   const int size = job.framing.fft_size;
   const float step = (float)job.fft.size;
+  const float per_size = __frcp_rn((float)size);
   float distance = column.distance - 0.5F * size; // From a gap's middle. These sums are exact
 #pragma unroll
   for (int gap = 0; gap < GAPS; ++gap, distance -= size) {
     levels[gap] = 0;
     if (column.gaps >> gap & 1) {
-      const float2 value = cp_interpolate(points + gap, distance * job.per_size);
+      const float2 value = cp_interpolate(points + gap, distance * per_size);
       const int bin = column.bin + __popc(column.gaps & ((1 << gap) - 1));
       const float gain = gap == 0 || gap == GAPS - 1 // Only these can hold the spectrum's ends
                              ? cp_bin_gain(bin, size, job.framing.inner_gain)
@@ -174,7 +175,6 @@ static std::vector<CpColumn> list_columns(const CpTileJob* job) {
 
 static cudaError_t make_tables(CpTileJob* job) {
   CP_CUDA_TRY(cp_cuda_copy_table(&job->columns, list_columns(job)));
-  job->per_size = 1.F / job->framing.fft_size;
   const double middle = ROWS / 2 * job->fft.passes[0].stride;
   return cp_make_window(job, ROWS, [&](int n) {
     return job->framing.window[n] / cp_bump_transform((n - middle) / job->fft.size);

@@ -7,6 +7,7 @@
 #define COLLAPARTE_GPU_SPECTROGRAM_TAPS_CUH
 
 #include "gpu/dft.cuh"
+#include "gpu/spectrogram/formulas.h"
 
 enum {
   CP_TAP_PAIRS = 5,
@@ -17,16 +18,9 @@ enum {
 #define CP_BUMP_BETA (0.99 * M_PI * CP_TAP_PAIRS * (2 - CP_FILLED))
 #define CP_BUMP_SCALE 5e-9 ///< Brings the peak to about 1
 
-/// I0(beta * sqrt(1 - (distance / pairs)^2)), by its series.
 CP_FORMULA constexpr double cp_bump(double distance) {
   const double ratio = distance / CP_TAP_PAIRS;
-  double sum = 0;
-  double term = CP_BUMP_SCALE;
-  for (int n = 1; n < 50; ++n) {
-    sum += term;
-    term *= CP_BUMP_BETA * CP_BUMP_BETA * (1 - ratio * ratio) / (4 * n * n);
-  }
-  return sum;
+  return CP_BUMP_SCALE * cp_bessel_i0(CP_BUMP_BETA * CP_BUMP_BETA * (1 - ratio * ratio));
 }
 
 /// At a sample that lies `share` of the FFT's size from sample 0.

@@ -1,8 +1,8 @@
 #include "gpu/spectrogram/window.h"
 
 #include "base/error.h"
+#include "gpu/spectrogram/formulas.h"
 
-#include <float.h>
 #include <math.h>
 
 enum {
@@ -31,17 +31,6 @@ static double cosine_sum(const double* terms, double cosine) {
     const double higher = 2 * cosine * harmonic - lower;
     lower = harmonic;
     harmonic = higher;
-  }
-  return sum;
-}
-
-/// The modified Bessel function of order 0, by its power series.
-static double bessel_i0(double x) {
-  double sum = 1;
-  double term = 1;
-  for (int k = 1; term > DBL_EPSILON * sum; ++k) {
-    term *= x * x / (4.0 * k * k);
-    sum += term;
   }
   return sum;
 }
@@ -75,7 +64,8 @@ static double weight(CpWindow window, double parameter, int length, double from_
   case CP_WINDOW_BARTLETT:
     return from_end;
   case CP_WINDOW_KAISER:
-    return bessel_i0(parameter * sqrt(1 - from_middle * from_middle)) / bessel_i0(parameter);
+    return cp_bessel_i0(parameter * parameter * (1 - from_middle * from_middle)) /
+           cp_bessel_i0(parameter * parameter);
   case CP_WINDOW_GAUSSIAN:
     return exp(-0.5 * pow(0.5 * length * from_middle / parameter, 2));
   default:
