@@ -156,9 +156,11 @@ CpTileKernel cp_general_kernel(int size) {
 }
 
 CpTileKernel cp_sliced_kernel(int size) {
-  Build build = build_of<512, 64, 0, 0, 8>();
-  const int first = build.radices[0];
-  const bool fits =
-      size % first == 0 && cp_fft_factorise_part(size / first, build.radices) < INFINITY;
-  return fits ? kernel_of(build) : CpTileKernel{};
+  for (Build build : {build_of<512, 64, 0, 0, 8>(), build_of<CP_WIDE_THREADS, 40, 0, 0, 4>()}) {
+    const int first = build.radices[0];
+    if (size % first == 0 && cp_fft_factorise_part(size / first, build.radices) < INFINITY) {
+      return kernel_of(build);
+    }
+  }
+  return {};
 }
