@@ -59,8 +59,9 @@ CP_FORMULA CpLimits cp_limits_finite(void) {
 /// Narrows `limits` to so many deviations about the mean. With no values, they stay as they are.
 CP_FORMULA CpLimits cp_limits_narrow(CpLimits limits, CpMoments moments, double sigma) {
   const double reach = sigma * sqrt(moments.scatter / moments.count);
-  const CpLimits narrow = {fmax(moments.mean - reach, limits.low),
-                           fmin(moments.mean + reach, limits.high)};
+  const double low = moments.mean - reach, high = moments.mean + reach;
+  const CpLimits narrow = {low > limits.low ? low : limits.low,
+                           high < limits.high ? high : limits.high};
   return narrow;
 }
 

@@ -6,8 +6,9 @@
 #include "gpu/stats/job.h"
 
 enum {
-  CP_MAX_LANES = 512,     ///< Their sums stay in the first cache
-  CP_MAX_FLAT_WIDTH = 32, ///< Of a tile of few rows; wider ones leave too few lanes
+  CP_MAX_LANE_LENGTH = 100, ///< Of a batch. A longer one fills enough vectors by itself
+  CP_MAX_LANES = 512,       ///< Their sums stay in the first cache
+  CP_MAX_FLAT_WIDTH = 32,   ///< Of a tile of few rows; wider ones leave too few lanes
 };
 
 /// Rows are counted through all planes and batches. The right and the bottom are not included.
@@ -20,7 +21,7 @@ typedef struct {
 void cp_lanes_measure_tiles(const CpStatsJob* job, const void* values, CpBox box, CpLimits limits,
                             CpMoments* tiles);
 
-/// Takes `count` batches through their rounds.
+/// Takes `count` short batches through their rounds.
 void cp_lanes_clip_batches(const CpStatsJob* job, const void* values, size_t count,
                            CpStats* results);
 

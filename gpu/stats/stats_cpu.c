@@ -8,7 +8,6 @@
 
 enum {
   PART_LENGTH = 1 << 16, // Stays in a core's own cache
-  MAX_TINY_LENGTH = 63,  // A longer batch fills enough vectors by itself
 };
 
 typedef struct {
@@ -43,7 +42,7 @@ typedef struct {
 static void clip_batches(void* context, CpPiece batches) {
   const Window* const window = context;
   const CpStatsJob* const job = window->job;
-  if (job->length <= MAX_TINY_LENGTH) {
+  if (job->length <= CP_MAX_LANE_LENGTH) {
     cp_lanes_clip_batches(job, cp_value_at(job, window->values, batches.first * job->length),
                           batches.end - batches.first,
                           window->results + window->first + batches.first);

@@ -56,6 +56,8 @@ static void many_batches_and_tiles_of_any_size_match_the_definition(void** state
       {.width = 1, .n_batches = 301},
       {.width = 3, .height = 3, .n_batches = 301, .sigma = 1.3, .tile_width = 1, .tile_height = 1},
       {.width = 7, .height = 9, .n_batches = 77, .offset = 2, .sigma = 2, .type = CP_FLOAT64},
+      {.width = 10, .height = 10, .n_batches = 37, .sigma = 1.8, .rounds = 2}, // The most in lanes
+      {.width = 101, .n_batches = 37, .sigma = 1.8},
       {.width = 15, .height = 5, .depth = 3, .n_batches = 45, .sigma = 3, .tile_width = 4},
       {.width = 1000, .n_batches = 9, .offset = 1, .sigma = 2.5},
       {.width = 33001, .n_batches = 150, .sigma = 3},
