@@ -2,10 +2,11 @@
 #include "gpu/spectrogram/fft.cuh"
 #include "gpu/staging.cuh"
 
-/// Fitted to timings of 37 sizes. A pass costs about the same at any radix, plus a share for each
-/// DFT. The largest first radices spill registers.
+/// Fitted to timings. A pass costs about the same at any radix, plus a share for each DFT. The
+/// largest first radices spill registers, and large factors take more arithmetic on complex points.
 static float cost_of(int radix, bool is_first) {
-  return is_first ? 3.F / radix + max(radix - CP_FFT_MAX_RADIX, 0) / 80.F : 1 + 1.F / radix;
+  return is_first ? 3.F / radix + max(radix - CP_FFT_MAX_RADIX, 0) / 80.F
+                  : 1 + 1.F / radix + cp_least_factor(radix) / 100.F;
 }
 
 /// Finds the cheapest radices for the passes from `pass` on, rising after the first. Returns their
@@ -15,8 +16,9 @@ static float factorise(int length, int pass, int* radices) {
     return length == 1 && pass > 1 ? 0 : INFINITY;
   }
   float least = INFINITY;
-  for (int radix = pass > 1 ? radices[pass - 1] : 2; radix <= CP_FFT_MAX_FIRST; ++radix) {
-    if (length % radix || !cp_fft_has_radix(radix, pass == 0)) {
+  const int largest = pass ? CP_FFT_MAX_RADIX : CP_FFT_MAX_FIRST;
+  for (int radix = pass > 1 ? radices[pass - 1] : 2; radix <= largest; ++radix) {
+    if (length % radix) {
       continue;
     }
     int tried[CP_FFT_MAX_PASSES] = {};

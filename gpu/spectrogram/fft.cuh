@@ -44,17 +44,6 @@ typedef struct {
   CpFftPass passes[CP_FFT_MAX_PASSES];
 } CpFft;
 
-/// Each radix is compiled into the kernels that serve every size, so large ones must earn their
-/// place: by small factors, or by being a prime, which only the first pass takes cheaply.
-CP_FORMULA constexpr bool cp_fft_has_radix(int radix, bool is_first) {
-  int rest = radix;
-  while (rest > 1 && cp_least_factor(rest) <= 7) {
-    rest /= cp_least_factor(rest);
-  }
-  return radix <= (is_first ? CP_FFT_MAX_FIRST : CP_FFT_MAX_RADIX) &&
-         (radix < 20 || rest == 1 || (is_first && cp_least_factor(radix) == radix));
-}
-
 /// Finds the cheapest radices, at least two, followed by zeros. There may be none.
 bool cp_fft_factorise(int size, int radices[CP_FFT_MAX_PASSES]);
 
@@ -120,18 +109,17 @@ template <int RADIX> struct CpRadix {
 };
 
 /// Calls `work` with the radix as a type. One that is KNOWN when compiling needs no choice.
-template <int KNOWN, bool IS_FIRST = false, int LOW = 2,
-          int HIGH = IS_FIRST ? CP_FFT_MAX_FIRST : CP_FFT_MAX_RADIX, typename Work>
+template <int KNOWN, int HIGH = CP_FFT_MAX_RADIX, int LOW = 2, typename Work>
 static __device__ __forceinline__ void cp_with_radix(int radix, Work work) {
   if constexpr (KNOWN) {
     work(CpRadix<KNOWN>());
   } else if constexpr (LOW < HIGH) {
     if (radix <= (LOW + HIGH) / 2) {
-      cp_with_radix<0, IS_FIRST, LOW, (LOW + HIGH) / 2>(radix, work);
+      cp_with_radix<0, (LOW + HIGH) / 2, LOW>(radix, work);
     } else {
-      cp_with_radix<0, IS_FIRST, (LOW + HIGH) / 2 + 1, HIGH>(radix, work);
+      cp_with_radix<0, HIGH, (LOW + HIGH) / 2 + 1>(radix, work);
     }
-  } else if constexpr (cp_fft_has_radix(LOW, IS_FIRST)) {
+  } else {
     work(CpRadix<LOW>());
   }
 }

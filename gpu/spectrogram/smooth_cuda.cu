@@ -80,7 +80,7 @@ static __global__ void __launch_bounds__(THREADS) make_tile(const __grid_constan
     if (last == 1) { // A pass before they are written, or else below
       cp_prefetch_levels(job);
     }
-    cp_with_radix<FIRST, true>(passes[0].radix, [&](auto radix) {
+    cp_with_radix<FIRST, CP_FFT_MAX_FIRST>(passes[0].radix, [&](auto radix) {
       first_pass<radix, MIDDLE * LAST, TEAM, SLICES>(job, tile);
     });
     cp_prefetch_samples(job, tile);

@@ -83,8 +83,8 @@ static void the_kernel_agrees_with_cufft(void**) {
     check_against_cufft(size, (1 << 22) / size + 5); // Enough for wide tiles, and for the detour
   }
   for (const int size :
-       {400,  441,   480,   1000,  2000,  2003,  3000,  4099,   4410,  4800,   8000,
-        9600, 10007, 19001, 30011, 44100, 48000, 96000, 120000, 88200, 100003, 120011}) {
+       {400,   441,   480,   1000,  2000,  2003,  3000,   4099,  4410,   4800,   8000,  9600,
+        10007, 19001, 30011, 44100, 48000, 96000, 120000, 88200, 176400, 100003, 120011}) {
     check_against_cufft(size, (1 << 22) / size + 5);
   }
 }
@@ -106,7 +106,8 @@ static void every_radix_agrees_with_cufft(void**) {
     check_against_cufft(radix * radix * min(radix, 25), 40);
     check_against_cufft(20 * radix * radix - 2, 40); // Most have a large factor
   }
-  for (const int size : {605, 4046, 6498, 13248, 16767, 18032}) { // The middle radices left over
+  // The middle radices left over
+  for (const int size : {867, 1258, 3332, 6156, 10944, 13851, 14896, 24389, 29791}) {
     check_against_cufft(size, 40);
   }
 }
@@ -209,7 +210,7 @@ static void a_captured_run_is_one_kernel(void**) {
 
 static void a_replay_sees_new_samples(void**) {
   for (const int segment :
-       {256, 300, 307, 2048, 4099, 4800, 8192, 9600, 20011, 40009, 65536, 96000, 120011}) {
+       {256, 300, 307, 2048, 4099, 4800, 8192, 9600, 20011, 40009, 65536, 88200, 96000, 120011}) {
     CpSpectrogramOptions options = on_gpu(segment);
     options.detrend = CP_DETREND_LINEAR;
     CpSpectrogram* const plan = cp_test_plan(&options);
