@@ -33,10 +33,6 @@ CP_FORMULA void cp_fetch_ahead(const char* first, size_t bytes) {
   }
 }
 
-CP_FORMULA double cp_read_value(const void* values, size_t at, CpElementType type) {
-  return type == CP_FLOAT64 ? ((const double*)values)[at] : ((const float*)values)[at];
-}
-
 CP_FORMULA void cp_lane_empty(CpLanes* lanes, size_t i, CpLimits limits) {
   lanes->low[i] = limits.low, lanes->high[i] = limits.high;
   lanes->count[i] = lanes->pivot[i] = lanes->sum[i] = lanes->squares[i] = 0;

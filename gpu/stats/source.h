@@ -16,6 +16,10 @@ static inline const void* cp_value_at(const CpStatsJob* job, const void* values,
   return (const char*)values + index * cp_element_bytes(job->type);
 }
 
+CP_FORMULA double cp_read_value(const void* values, size_t at, CpElementType type) {
+  return type == CP_FLOAT64 ? ((const double*)values)[at] : ((const float*)values)[at];
+}
+
 /// Points `values` at `count` of them, until the next call. Progress is told for each pass.
 static inline CpStatus cp_source_fetch(const CpStatsSource* source, const CpStatsJob* job,
                                        size_t first, size_t count, const void** values,

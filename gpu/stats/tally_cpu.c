@@ -16,14 +16,8 @@ enum {
 /// Copies `count` values that lie `stride` apart.
 CP_FORMULA void widen_run(const CpSpan* span, size_t first, size_t stride, size_t count,
                           double* restrict wide) {
-  if (span->job->type == CP_FLOAT64) {
-    for (size_t i = 0; i < count; ++i) {
-      wide[i] = ((const double*)span->values)[first + i * stride];
-    }
-  } else {
-    for (size_t i = 0; i < count; ++i) {
-      wide[i] = ((const float*)span->values)[first + i * stride];
-    }
+  for (size_t i = 0; i < count; ++i) {
+    wide[i] = cp_read_value(span->values, first + i * stride, span->job->type);
   }
 }
 
