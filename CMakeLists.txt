@@ -32,24 +32,31 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_
 set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/${bin_to_lib}")
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
-# Each has a folder in gpu/ and tests/, and files that start with its name in cli/, offline/ and
-# bench/speed/.
-set(array_tools spectrogram stats haar clean)
-
-# cp_folder_sources(VARIABLE [REGEX]): lists this folder's C files, less those that match.
+# cp_folder_sources(VARIABLE [REGEX]): lists the C files in and below this folder, less those that match.
 function(cp_folder_sources variable)
-  file(GLOB sources CONFIGURE_DEPENDS *.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
   if(ARGN)
     list(FILTER sources EXCLUDE REGEX ${ARGN})
   endif()
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
+# cp_add_subdirectories(): adds each folder in this one that has a CMakeLists.txt.
+function(cp_add_subdirectories)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list ${lists})
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()
+
 # libcollaparte. Each folder makes an OBJECT library, which the tests link too.
+add_subdirectory(base)
 add_subdirectory(score)
 add_subdirectory(gpu)
 add_subdirectory(follow)
-set(library_parts cp_score cp_gpu cp_follow)
+add_subdirectory(conduct)
+set(library_parts cp_base cp_score cp_gpu cp_follow cp_conduct)
 add_library(libcollaparte SHARED)
 add_library(Collaparte::collaparte ALIAS libcollaparte)
 target_link_libraries(libcollaparte PRIVATE ${library_parts} m)
@@ -68,6 +75,7 @@ endif()
 # The program. Each folder makes a STATIC library that sees only libcollaparte's public API.
 if(COLLAPARTE_PROGRAM)
   add_subdirectory(io)
+  add_subdirectory(remote)
   add_subdirectory(jack_client)
   add_subdirectory(offline)
   add_subdirectory(cli)

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 
-#include "cli/live.h"
+#include "cli/live/live.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -9,7 +9,7 @@
   "SCORE is MusicXML, a MIDI file or a ReMAS parameter file. Give a folder or\n"                   \
   "several scores, and the follower works out which is being played.\n"
 
-static const CpCommand live = {
+static const CpSubcommand live = {
     .name = "live",
     .bit = CP_FOR_LIVE,
     .operands = " SCORE",
@@ -28,7 +28,7 @@ static const CpCommand live = {
     .run = cp_live_command,
 };
 
-static const CpCommand replay = {
+static const CpSubcommand replay = {
     .name = "replay",
     .bit = CP_FOR_REPLAY,
     .operands = " SCORE AUDIO",
@@ -46,7 +46,7 @@ static const CpCommand replay = {
     .run = cp_replay_command,
 };
 
-static const CpCommand align = {
+static const CpSubcommand align = {
     .name = "align",
     .bit = CP_FOR_ALIGN,
     .operands = " SCORE AUDIO",
@@ -62,7 +62,7 @@ static const CpCommand align = {
     .run = cp_align_command,
 };
 
-static const CpCommand score = {
+static const CpSubcommand score = {
     .name = "score",
     .bit = CP_FOR_SCORE,
     .operands = " SCORE",
@@ -75,7 +75,7 @@ static const CpCommand score = {
     .run = cp_score_command,
 };
 
-static const CpCommand devices = {
+static const CpSubcommand devices = {
     .name = "devices",
     .bit = CP_FOR_DEVICES,
     .operands = "",
@@ -85,7 +85,7 @@ static const CpCommand devices = {
     .run = cp_devices_command,
 };
 
-const CpCommand* const cp_commands[] = {
+const CpSubcommand* const cp_commands[] = {
     &live,
     &replay,
     &align,
@@ -98,15 +98,15 @@ const CpCommand* const cp_commands[] = {
     NULL,
 };
 
-const CpCommand* cp_command_find(const char* name) {
-  const CpCommand* const* command = cp_commands;
+const CpSubcommand* cp_command_find(const char* name) {
+  const CpSubcommand* const* command = cp_commands;
   while (*command && strcmp((*command)->name, name) != 0) {
     ++command;
   }
   return *command;
 }
 
-void cp_command_options(const CpCommand* command, const CpOption* options[CP_MAX_OPTIONS]) {
+void cp_command_options(const CpSubcommand* command, const CpOption* options[CP_MAX_OPTIONS]) {
   for (const CpOption* option = command->options; option && option->name; ++option) {
     *options++ = option;
   }

@@ -2,8 +2,8 @@
 #ifndef COLLAPARTE_CLI_COMMANDS_H
 #define COLLAPARTE_CLI_COMMANDS_H
 
-#include "cli/option_table.h"
-#include "cli/options.h"
+#include "cli/options/options.h"
+#include "cli/options/table.h"
 
 /// A bit for each command, so that an option can name those that take it.
 typedef enum {
@@ -16,7 +16,7 @@ typedef enum {
   CP_FOR_ALIGN = 1 << 6,
 } CpCommandBit;
 
-struct CpCommand {
+struct CpSubcommand {
   const char* name;
   unsigned bit;         ///< One CpCommandBit, or for an array tool several
   const char* operands; ///< For the help, with a space before each
@@ -33,18 +33,18 @@ struct CpCommand {
 };
 
 /// Ends with NULL.
-extern const CpCommand* const cp_commands[];
+extern const CpSubcommand* const cp_commands[];
 
-extern const CpCommand cp_spectrogram_command;
-extern const CpCommand cp_stats_command;
-extern const CpCommand cp_haar_command;
-extern const CpCommand cp_clean_command;
+extern const CpSubcommand cp_spectrogram_command;
+extern const CpSubcommand cp_stats_command;
+extern const CpSubcommand cp_haar_command;
+extern const CpSubcommand cp_clean_command;
 
 /// Lists a command's own options, then the shared ones that it takes, and then NULL.
-void cp_command_options(const CpCommand* command, const CpOption* options[CP_MAX_OPTIONS]);
+void cp_command_options(const CpSubcommand* command, const CpOption* options[CP_MAX_OPTIONS]);
 
 /// Returns NULL if there is no such command.
-const CpCommand* cp_command_find(const char* name);
+const CpSubcommand* cp_command_find(const char* name);
 
 CpStatus cp_replay_command(const CpOptions* options, CpError* error);
 CpStatus cp_align_command(const CpOptions* options, CpError* error);

@@ -1,8 +1,8 @@
 #include "base/error.h"
-#include "cli/help.h"
-#include "cli/interrupt.h"
-#include "cli/message.h"
-#include "cli/nearest.h"
+#include "cli/options/help.h"
+#include "cli/options/nearest.h"
+#include "cli/terminal/interrupt.h"
+#include "cli/terminal/message.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +13,7 @@ enum {
 
 static CpStatus refuse_command(const char* word, CpError* error) {
   CpNearest nearest = cp_nearest_to(word);
-  for (const CpCommand* const* command = cp_commands; *command; ++command) {
+  for (const CpSubcommand* const* command = cp_commands; *command; ++command) {
     cp_nearest_consider(&nearest, (*command)->name, (*command)->name);
   }
   cp_explain(error, "'%s' is not a command", word);
@@ -38,7 +38,7 @@ static CpStatus run_alone(const char* word, const char* next, CpError* error) {
   return CP_OK;
 }
 
-static CpStatus run_command(const CpCommand* command, int argc, char** argv, CpError* error) {
+static CpStatus run_command(const CpSubcommand* command, int argc, char** argv, CpError* error) {
   CpOptions options;
   const CpStatus status = cp_options_parse(command, argc, argv, &options, error);
   if (status != CP_OK) {
@@ -60,7 +60,7 @@ int main(int argc, char** argv) {
     return EXIT_WRONG_CALL;
   }
   CpError error = {""};
-  const CpCommand* command = cp_command_find(argv[1]);
+  const CpSubcommand* command = cp_command_find(argv[1]);
   CpStatus status = command ? run_command(command, argc - 1, argv + 1, &error)
                             : run_alone(argv[1], argv[2], &error);
   if ((fflush(stdout) != 0 || ferror(stdout)) && status == CP_OK) {

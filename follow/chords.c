@@ -14,12 +14,12 @@ enum {
   PEDAL_DOWN_FROM = 64,
 };
 
-int cp_ear_pitch(int midi_pitch) {
-  int pitch = midi_pitch - CP_EAR_LOWEST_PITCH;
+int cp_net_pitch(int midi_pitch) {
+  int pitch = midi_pitch - CP_NET_LOWEST_PITCH;
   while (pitch < 0) {
     pitch += 12;
   }
-  while (pitch >= CP_EAR_PITCHES) {
+  while (pitch >= CP_NET_PITCHES) {
     pitch -= 12;
   }
   return pitch;
@@ -44,12 +44,12 @@ static void work_pedals(CpChordWalk* walk, double quarter) {
 
 static void allow_figure(CpChordWalk* walk, int midi_pitch, double end_s) {
   double* const figure_end_s =
-      &walk->pitches[cp_ear_pitch(midi_pitch + walk->transpose)].figure_end_s;
+      &walk->pitches[cp_net_pitch(midi_pitch + walk->transpose)].figure_end_s;
   *figure_end_s = fmax(*figure_end_s, end_s);
 }
 
 static void strike(CpChordWalk* walk, const CpNote* note, CpChord* chord) {
-  const int pitch = cp_ear_pitch(note->pitch + walk->transpose);
+  const int pitch = cp_net_pitch(note->pitch + walk->transpose);
   const double end_s = cp_score_seconds(walk->score, note->quarter + note->duration_quarters);
   chord->struck[pitch] = true;
   walk->pitches[pitch].end_s = fmax(walk->pitches[pitch].end_s, end_s);
@@ -96,7 +96,7 @@ bool cp_chord_walk_next(CpChordWalk* walk, CpChord* chord) {
     next_s = next_onset_s(walk);
   }
   work_pedals(walk, chord->quarter);
-  for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
+  for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
     chord->held[pitch] = !chord->struck[pitch] && still_sounds(walk, pitch, settled_s);
     chord->figure[pitch] = walk->pitches[pitch].figure_end_s > settled_s;
   }

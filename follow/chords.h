@@ -3,16 +3,16 @@
 #define COLLAPARTE_FOLLOW_CHORDS_H
 
 #include "base/midi.h"
-#include "gpu/ear/layout.h"
+#include "gpu/pitch_net/layout.h"
 
-/// Notes that start together. Pitches count from CP_EAR_LOWEST_PITCH.
+/// Notes that start together. Pitches count from CP_NET_LOWEST_PITCH.
 typedef struct {
   double quarter;
   double wait_s; ///< Until the next chord at the written tempo, or infinite
   bool has_fermata;
-  bool struck[CP_EAR_PITCHES];
-  bool held[CP_EAR_PITCHES];   ///< Earlier notes that still sound, by the finger or the pedal
-  bool figure[CP_EAR_PITCHES]; ///< May be struck at any moment, in an ornament or a rolled chord
+  bool struck[CP_NET_PITCHES];
+  bool held[CP_NET_PITCHES];   ///< Earlier notes that still sound, by the finger or the pedal
+  bool figure[CP_NET_PITCHES]; ///< May be struck at any moment, in an ornament or a rolled chord
 } CpChord;
 
 /// Set the first two, and leave the rest zero. Times are seconds at the written tempo.
@@ -24,7 +24,7 @@ typedef struct {
   struct {
     double end_s, figure_end_s;
     int channel;
-  } pitches[CP_EAR_PITCHES]; ///< What was last played at each
+  } pitches[CP_NET_PITCHES]; ///< What was last played at each
   struct {
     bool is_down;
     double since_s;
@@ -32,8 +32,8 @@ typedef struct {
   double fermata_end_s;
 } CpChordWalk;
 
-/// Notes outside the ear's range move by octaves, to where their partials are.
-int cp_ear_pitch(int midi_pitch);
+/// Notes outside the pitch network's range move by octaves, to where their partials are.
+int cp_net_pitch(int midi_pitch);
 
 /// Returns false after the last chord.
 bool cp_chord_walk_next(CpChordWalk* walk, CpChord* chord);

@@ -1,8 +1,8 @@
 #include "collaparte/follower.h"
 
 #include "base/error.h"
-#include "follow/lattice_method.h"
-#include "follow/remas_method.h"
+#include "follow/lattice/method.h"
+#include "follow/remas/method.h"
 
 #include <math.h>
 #include <sys/param.h>

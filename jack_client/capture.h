@@ -3,8 +3,8 @@
 #ifndef COLLAPARTE_JACK_CLIENT_CAPTURE_H
 #define COLLAPARTE_JACK_CLIENT_CAPTURE_H
 
+#include "base/ring.h"
 #include "collaparte/conductor.h"
-#include "jack_client/ring.h"
 
 typedef struct {
   uint64_t frame;

@@ -1,7 +1,7 @@
 #include "jack_client/guard.h"
 
 #include "base/error.h"
-#include "jack_client/service.h"
+#include "base/waking_thread.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +17,7 @@ enum {
 /// The thread uses nothing of the caller's, who may have left.
 struct CpGuard {
   CpFollower* follower;
-  CpService service;
+  CpWakingThread service;
   sem_t answers;
 
   enum {
@@ -51,7 +51,7 @@ CpStatus cp_guard_new(CpFollower* follower, CpGuard** guard, CpError* error) {
   }
   self->follower = follower;
   sem_init(&self->answers, 0, 0);
-  const CpStatus status = cp_service_start(&self->service, answer, self, error);
+  const CpStatus status = cp_waking_thread_start(&self->service, answer, self, error);
   if (status != CP_OK) {
     cp_guard_free(self);
     return status;
@@ -62,7 +62,7 @@ CpStatus cp_guard_new(CpFollower* follower, CpGuard** guard, CpError* error) {
 
 void cp_guard_free(CpGuard* guard) {
   if (guard) {
-    cp_service_stop(&guard->service);
+    cp_waking_thread_stop(&guard->service);
     sem_destroy(&guard->answers);
     free(guard);
   }
@@ -70,7 +70,7 @@ void cp_guard_free(CpGuard* guard) {
 
 /// A change to the time of day can stretch or cut only one of the waits.
 static CpStatus ask(CpGuard* guard, CpError* error) {
-  cp_service_wake(&guard->service);
+  cp_waking_thread_wake(&guard->service);
   for (int i = 0; i < N_WAITS; ++i) {
     const long ns_per_s = 1000000000;
     struct timespec now;

@@ -3,8 +3,8 @@
 #ifndef COLLAPARTE_JACK_CLIENT_OUTLET_H
 #define COLLAPARTE_JACK_CLIENT_OUTLET_H
 
+#include "base/ring.h"
 #include "collaparte/accompanist.h"
-#include "jack_client/ring.h"
 #include "jack_client/timeline.h"
 
 typedef struct {

@@ -1,9 +1,9 @@
 #include "jack_client/player.h"
 
 #include "base/error.h"
+#include "base/ring.h"
 #include "jack_client/converter.h"
 #include "jack_client/graph.h"
-#include "jack_client/ring.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,7 +15,7 @@ enum {
   N_SPEAKERS = 2,
 };
 
-struct CpPlayer {
+struct CpFilePlayer {
   CpAudioFile* file;
   jack_client_t* client;
   jack_port_t* port;
@@ -34,7 +34,7 @@ struct CpPlayer {
 };
 
 /// Returns how many frames there were. Real-time safe.
-static size_t fill(CpPlayer* player, float* output, size_t n_frames) {
+static size_t fill(CpFilePlayer* player, float* output, size_t n_frames) {
   size_t n_filled = 0;
   while (n_filled < n_frames) {
     if (player->n_used == player->n_block) {
@@ -55,7 +55,7 @@ static size_t fill(CpPlayer* player, float* output, size_t n_frames) {
 
 /// The process callback. Real-time safe.
 static int play(jack_nframes_t n_frames, void* data) {
-  CpPlayer* const player = data;
+  CpFilePlayer* const player = data;
   float* const output = jack_port_get_buffer(player->port, n_frames);
   memset(output, 0, n_frames * sizeof *output);
   if (!player->primed || player->is_freewheeling) {
@@ -71,18 +71,18 @@ static int play(jack_nframes_t n_frames, void* data) {
 }
 
 static int on_rate(jack_nframes_t rate, void* data) {
-  CpPlayer* const player = data;
+  CpFilePlayer* const player = data;
   const unsigned file_rate = (unsigned)cp_audio_file_rate(player->file);
   return cp_converter_set(&player->converter, file_rate, rate) ? 0 : -1;
 }
 
 static void on_freewheel(int is_starting, void* data) {
-  CpPlayer* const player = data;
+  CpFilePlayer* const player = data;
   player->is_freewheeling = is_starting;
 }
 
-CpStatus cp_player_new(CpAudioFile* file, CpPlayer** player, CpError* error) {
-  CpPlayer* const self = calloc(1, sizeof *self);
+CpStatus cp_file_player_new(CpAudioFile* file, CpFilePlayer** player, CpError* error) {
+  CpFilePlayer* const self = calloc(1, sizeof *self);
   if (!self || !cp_ring_init(&self->ring, sizeof(float),
                              READ_AHEAD_S * (size_t)cp_audio_file_rate(file) + BLOCK_FRAMES)) {
     free(self);
@@ -93,16 +93,16 @@ CpStatus cp_player_new(CpAudioFile* file, CpPlayer** player, CpError* error) {
   return CP_OK;
 }
 
-void cp_player_free(CpPlayer* player) {
+void cp_file_player_free(CpFilePlayer* player) {
   if (player) {
-    cp_player_leave(player);
+    cp_file_player_leave(player);
     cp_converter_clear(&player->converter);
     cp_ring_clear(&player->ring);
     free(player);
   }
 }
 
-static CpStatus start(CpPlayer* player, CpError* error) {
+static CpStatus start(CpFilePlayer* player, CpError* error) {
   if (on_rate(jack_get_sample_rate(player->client), player) != 0) {
     return CP_OUT_OF_MEMORY(error);
   }
@@ -115,30 +115,30 @@ static CpStatus start(CpPlayer* player, CpError* error) {
   return status ? status : cp_graph_activate(player->client, play, player, error);
 }
 
-CpStatus cp_player_join(CpPlayer* player, const char* name, CpError* error) {
+CpStatus cp_file_player_join(CpFilePlayer* player, const char* name, CpError* error) {
   CpStatus status = cp_graph_join(name, &player->client, error);
   if (status == CP_OK && (status = start(player, error)) != CP_OK) {
-    cp_player_leave(player);
+    cp_file_player_leave(player);
   }
   return status;
 }
 
-void cp_player_leave(CpPlayer* player) {
+void cp_file_player_leave(CpFilePlayer* player) {
   if (player->client) {
     jack_client_close(player->client);
     player->client = NULL;
   }
 }
 
-bool cp_player_has_joined(const CpPlayer* player) {
+bool cp_file_player_has_joined(const CpFilePlayer* player) {
   return player->client != NULL;
 }
 
-const char* cp_player_port(const CpPlayer* player) {
+const char* cp_file_player_port(const CpFilePlayer* player) {
   return jack_port_name(player->port);
 }
 
-double cp_player_use_speakers(CpPlayer* player) {
+double cp_file_player_use_speakers(CpFilePlayer* player) {
   const char** const names = cp_graph_speakers(player->client);
   for (size_t i = 0; names && i < N_SPEAKERS && names[i]; ++i) {
     (void)cp_graph_connect(player->client, player->port, names[i], NULL);
@@ -148,7 +148,7 @@ double cp_player_use_speakers(CpPlayer* player) {
          jack_get_sample_rate(player->client);
 }
 
-CpStatus cp_player_feed(CpPlayer* player, CpError* error) {
+CpStatus cp_file_player_feed(CpFilePlayer* player, CpError* error) {
   CpStatus status = CP_OK;
   while (!status && !player->all_read && cp_ring_space(&player->ring) >= BLOCK_FRAMES) {
     float block[BLOCK_FRAMES];
@@ -164,10 +164,10 @@ CpStatus cp_player_feed(CpPlayer* player, CpError* error) {
   return status;
 }
 
-bool cp_player_is_done(const CpPlayer* player) {
+bool cp_file_player_is_done(const CpFilePlayer* player) {
   return player->done;
 }
 
-jack_nframes_t cp_player_start_time(const CpPlayer* player) {
+jack_nframes_t cp_file_player_start_time(const CpFilePlayer* player) {
   return player->start_time;
 }

@@ -41,11 +41,11 @@ CpStatus cp_reporter_start(CpReporter* reporter, CpOsc* osc, int sample_rate, Cp
       !cp_ring_init(&reporter->phases, sizeof(TimedPhase), QUEUE_LENGTH)) {
     return CP_OUT_OF_MEMORY(error);
   }
-  return cp_service_start(&reporter->service, report, reporter, error);
+  return cp_waking_thread_start(&reporter->service, report, reporter, error);
 }
 
 void cp_reporter_stop(CpReporter* reporter) {
-  cp_service_stop(&reporter->service);
+  cp_waking_thread_stop(&reporter->service);
   cp_ring_clear(&reporter->estimates);
   cp_ring_clear(&reporter->events);
   cp_ring_clear(&reporter->cues);
@@ -54,28 +54,28 @@ void cp_reporter_stop(CpReporter* reporter) {
 
 void cp_reporter_add_estimate(CpReporter* reporter, const CpEstimate* estimate) {
   cp_ring_write(&reporter->estimates, estimate, 1);
-  cp_service_wake(&reporter->service);
+  cp_waking_thread_wake(&reporter->service);
 }
 
 void cp_reporter_interrupt(CpReporter* reporter) {
   reporter->is_interrupted = true;
-  cp_service_wake(&reporter->service);
+  cp_waking_thread_wake(&reporter->service);
 }
 
 void cp_reporter_add_event(CpReporter* reporter, const CpClockEvent* event) {
   cp_ring_write(&reporter->events, event, 1);
-  cp_service_wake(&reporter->service);
+  cp_waking_thread_wake(&reporter->service);
 }
 
 void cp_reporter_add_cue(CpReporter* reporter, const CpCueEvent* cue) {
   cp_ring_write(&reporter->cues, cue, 1);
-  cp_service_wake(&reporter->service);
+  cp_waking_thread_wake(&reporter->service);
 }
 
 void cp_reporter_add_phase(CpReporter* reporter, CpPhase phase, uint64_t frame) {
   if (cp_osc_steers(reporter->osc) && frame >= reporter->next_phase_frame) {
     reporter->next_phase_frame = frame + (uint64_t)(reporter->sample_rate / PHASES_PER_S);
     cp_ring_write(&reporter->phases, &(TimedPhase){phase, frame}, 1);
-    cp_service_wake(&reporter->service);
+    cp_waking_thread_wake(&reporter->service);
   }
 }

@@ -2,9 +2,9 @@
 #ifndef COLLAPARTE_JACK_CLIENT_REPORTER_H
 #define COLLAPARTE_JACK_CLIENT_REPORTER_H
 
-#include "io/osc.h"
-#include "jack_client/ring.h"
-#include "jack_client/service.h"
+#include "base/ring.h"
+#include "base/waking_thread.h"
+#include "remote/osc/osc.h"
 
 typedef struct {
   CpOsc* osc;
@@ -15,7 +15,7 @@ typedef struct {
   CpRing phases;             ///< From the process callback
   uint64_t next_phase_frame; ///< The process callback's own
   atomic_bool is_interrupted;
-  CpService service;
+  CpWakingThread service;
 } CpReporter;
 
 CpStatus cp_reporter_start(CpReporter* reporter, CpOsc* osc, int sample_rate, CpError* error);

@@ -51,11 +51,11 @@ CpStatus cp_scribe_start(CpScribe* scribe, CpRecorder* recorder, int sample_rate
       !cp_ring_init(&scribe->samples, sizeof(float), (size_t)BACKLOG_S * (size_t)sample_rate)) {
     return CP_OUT_OF_MEMORY(error);
   }
-  return cp_service_start(&scribe->service, write_all, scribe, error);
+  return cp_waking_thread_start(&scribe->service, write_all, scribe, error);
 }
 
 void cp_scribe_stop(CpScribe* scribe) {
-  cp_service_stop(&scribe->service);
+  cp_waking_thread_stop(&scribe->service);
   cp_ring_clear(&scribe->entries);
   cp_ring_clear(&scribe->samples);
 }
@@ -73,7 +73,7 @@ void cp_scribe_add_hop(CpScribe* scribe, const float* samples, size_t n_frames,
   scribe->overflowed = !cp_ring_write(&scribe->samples, samples, n_frames) ||
                        !cp_ring_write(&scribe->entries, &entry, 1);
   if (++scribe->n_hops % HOPS_PER_FLUSH == 0) {
-    cp_service_wake(&scribe->service);
+    cp_waking_thread_wake(&scribe->service);
   }
 }
 

@@ -2,15 +2,15 @@
 #ifndef COLLAPARTE_JACK_CLIENT_SCRIBE_H
 #define COLLAPARTE_JACK_CLIENT_SCRIBE_H
 
-#include "io/recorder.h"
-#include "jack_client/ring.h"
-#include "jack_client/service.h"
+#include "base/ring.h"
+#include "base/waking_thread.h"
+#include "io/takes/recorder.h"
 
 typedef struct {
   CpRecorder* recorder; ///< NULL if nothing is recorded
   CpRing entries;
   CpRing samples;
-  CpService service;
+  CpWakingThread service;
   unsigned n_hops;        ///< The worker's own
   atomic_bool overflowed; ///< The disk fell too far behind
   atomic_bool has_failed; ///< Set after `error`

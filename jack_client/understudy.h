@@ -3,8 +3,8 @@
 #ifndef COLLAPARTE_JACK_CLIENT_UNDERSTUDY_H
 #define COLLAPARTE_JACK_CLIENT_UNDERSTUDY_H
 
+#include "base/ring.h"
 #include "io/incident.h"
-#include "jack_client/ring.h"
 
 typedef struct {
   CpFollower* follower; ///< The caller's, and new

@@ -130,11 +130,11 @@ CpStatus cp_worker_start(CpWorker* worker, CpRelay* relay, int sample_rate, CpRe
       !cp_ring_init(&worker->estimates, sizeof(CpEstimate), (size_t)(2 * backlog_hops))) {
     return CP_OUT_OF_MEMORY(error);
   }
-  return cp_service_start(&worker->service, work, worker, error);
+  return cp_waking_thread_start(&worker->service, work, worker, error);
 }
 
 void cp_worker_stop(CpWorker* worker) {
-  cp_service_stop(&worker->service);
+  cp_waking_thread_stop(&worker->service);
   cp_capture_clear(&worker->capture);
   cp_ring_clear(&worker->incidents);
   cp_ring_clear(&worker->estimates);
@@ -142,7 +142,7 @@ void cp_worker_stop(CpWorker* worker) {
 
 void cp_worker_add_audio(CpWorker* worker, const CpPeriod* period, const float* samples) {
   if (cp_capture_write(&worker->capture, period, samples)) {
-    cp_service_wake(&worker->service);
+    cp_waking_thread_wake(&worker->service);
   }
 }
 
@@ -160,7 +160,7 @@ void cp_worker_add_sent(CpWorker* worker, const CpMidiMessage* message) {
 
 void cp_worker_interrupt(CpWorker* worker) {
   worker->is_interrupted = true;
-  cp_service_wake(&worker->service);
+  cp_waking_thread_wake(&worker->service);
 }
 
 bool cp_worker_take_estimate(CpWorker* worker, CpEstimate* estimate) {

@@ -27,7 +27,7 @@ typedef struct {
   double behind_s; ///< How far the show's time was behind the clock's, at the last hop
   bool has_waited; ///< Since that hop
   uint64_t n_located;
-  CpService service;
+  CpWakingThread service;
 
   pthread_mutex_t lock; ///< Guards what follows. The process callback never takes it
   CpProgress progress;

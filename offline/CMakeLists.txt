@@ -3,5 +3,5 @@ add_library(cp_offline STATIC ${sources})
 target_link_libraries(cp_offline PUBLIC cp_io)
 
 # cairo brings X11 with it, so the code that draws is a plugin: see io/plugin.h.
-file(GLOB cairo_sources CONFIGURE_DEPENDS *_cairo.c)
+file(GLOB_RECURSE cairo_sources CONFIGURE_DEPENDS *_cairo.c)
 cp_add_plugin(cairo cp_offline ${cairo_sources} LIBRARIES PkgConfig::cairo PkgConfig::libpng)

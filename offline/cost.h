@@ -3,7 +3,7 @@
 #define COLLAPARTE_OFFLINE_COST_H
 
 #include "collaparte/device.h"
-#include "io/repertoire.h"
+#include "io/scores/repertoire.h"
 
 typedef struct {
   double audio_s;

@@ -2,7 +2,7 @@
 #ifndef COLLAPARTE_OFFLINE_CSV_PATHS_H
 #define COLLAPARTE_OFFLINE_CSV_PATHS_H
 
-#include "io/pair_list.h"
+#include "io/scores/pair_list.h"
 
 #include <stdbool.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/monotonic.h"
-#include "io/position_csv.h"
+#include "io/takes/position_csv.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

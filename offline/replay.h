@@ -4,11 +4,11 @@
 #define COLLAPARTE_OFFLINE_REPLAY_H
 
 #include "collaparte/conductor.h"
-#include "io/audio_file.h"
-#include "io/cue_sheet.h"
-#include "io/journal.h"
-#include "io/osc.h"
-#include "offline/exports.h"
+#include "io/audio/audio_file.h"
+#include "io/cues/sheet.h"
+#include "io/takes/journal.h"
+#include "offline/exports/exports.h"
+#include "remote/osc/osc.h"
 
 #include <stdio.h>
 

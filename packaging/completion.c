@@ -20,8 +20,8 @@ static void print_words(const CpOption* option) {
 }
 
 /// Calls `print` for each of a command's options that the help lists.
-static void print_options(const CpCommand* command,
-                          void (*print)(const CpCommand* command, const CpOption* option)) {
+static void print_options(const CpSubcommand* command,
+                          void (*print)(const CpSubcommand* command, const CpOption* option)) {
   const CpOption* options[CP_MAX_OPTIONS];
   cp_command_options(command, options);
   for (const CpOption* const* option = options; *option; ++option) {
@@ -31,12 +31,12 @@ static void print_options(const CpCommand* command,
   }
 }
 
-static void print_bash_name(const CpCommand* command, const CpOption* option) {
+static void print_bash_name(const CpSubcommand* command, const CpOption* option) {
   (void)command;
   printf(" --%s", option->name);
 }
 
-static void print_bash_values(const CpCommand* command, const CpOption* option) {
+static void print_bash_values(const CpSubcommand* command, const CpOption* option) {
   if (takes_port(option)) {
     printf("    %s:--%s:*) mapfile -t words < <(jack_lsp 2>/dev/null) ;;\n", command->name,
            option->name);
@@ -57,11 +57,11 @@ void cp_describe_bash(void) {
         "  case ${typed[1]-}:${typed[-1]}:$word in\n"
         "    :*) words=( --help --version",
         stdout);
-  for (const CpCommand* const* command = cp_commands; *command; ++command) {
+  for (const CpSubcommand* const* command = cp_commands; *command; ++command) {
     printf(" %s", (*command)->name);
   }
   puts(" ) ;;");
-  for (const CpCommand* const* command = cp_commands; *command; ++command) {
+  for (const CpSubcommand* const* command = cp_commands; *command; ++command) {
     print_options(*command, print_bash_values);
     printf("    %s:*:-*) words=(", (*command)->name);
     print_options(*command, print_bash_name);
@@ -84,7 +84,7 @@ static void print_zsh_text(const char* text) {
   }
 }
 
-static void print_zsh_option(const CpCommand* command, const CpOption* option) {
+static void print_zsh_option(const CpSubcommand* command, const CpOption* option) {
   (void)command;
   printf("    '%s--%s[", option->type == CP_OPTION_LIST ? "*" : "", option->name);
   print_zsh_text(option->help);
@@ -110,7 +110,7 @@ void cp_describe_zsh(void) {
   puts("#compdef collaparte\n"
        "if ((CURRENT == 2)); then\n"
        "  _values command \\");
-  for (const CpCommand* const* command = cp_commands; *command; ++command) {
+  for (const CpSubcommand* const* command = cp_commands; *command; ++command) {
     printf("    '%s[", (*command)->name);
     print_zsh_text((*command)->summary);
     puts("]' \\");
@@ -119,7 +119,7 @@ void cp_describe_zsh(void) {
        "fi\n"
        "shift words && ((CURRENT--))\n"
        "case $words[1] in");
-  for (const CpCommand* const* command = cp_commands; *command; ++command) {
+  for (const CpSubcommand* const* command = cp_commands; *command; ++command) {
     printf("  %s) _arguments \\\n", (*command)->name);
     print_options(*command, print_zsh_option);
     puts("    '*:file:_files' ;;");

@@ -27,7 +27,7 @@ static void print_text(const char* text) {
   }
 }
 
-static void print_options(const CpCommand* command) {
+static void print_options(const CpSubcommand* command) {
   const CpOption* options[CP_MAX_OPTIONS];
   cp_command_options(command, options);
   for (const CpOption* const* option = options; *option; ++option) {
@@ -43,7 +43,7 @@ static void print_options(const CpCommand* command) {
   }
 }
 
-static void print_command(const CpCommand* command) {
+static void print_command(const CpSubcommand* command) {
   printf(".SS collaparte %s", command->name);
   print_text(command->operands);
   putchar('\n');
@@ -69,7 +69,7 @@ void cp_describe_man(void) {
        "It also aligns recordings, and has four tools for large arrays.\n"
        "Data goes to standard output, and messages to standard error.\n"
        ".SH COMMANDS");
-  for (const CpCommand* const* command = cp_commands; *command; ++command) {
+  for (const CpSubcommand* const* command = cp_commands; *command; ++command) {
     print_command(*command);
   }
   puts(".SH EXIT STATUS\n"

@@ -2,24 +2,24 @@
 
 #include "base/encoding.h"
 #include "base/error.h"
-#include "score/midi.h"
+#include "score/midi/midi.h"
 #include "score/musicxml/musicxml.h"
-#include "score/remas_file.h"
+#include "score/remas/file.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
 
-static CpStatus read_any(const uint8_t* bytes, size_t size, const char* path, CpDraft* draft,
-                         CpError* error) {
+static CpStatus read_any(const uint8_t* bytes, size_t size, const char* path,
+                         CpScoreBuilder* builder, CpError* error) {
   if (cp_is_musicxml(bytes, size)) {
-    return cp_musicxml_read(bytes, size, draft, error);
+    return cp_musicxml_read(bytes, size, builder, error);
   }
   size_t text_size = size;
   uint8_t* const decoded = (uint8_t*)cp_utf16_decode(bytes, &text_size);
   const uint8_t* const text = decoded ? decoded : bytes;
   const CpStatus status = cp_is_remas_file(text, text_size)
-                              ? cp_remas_file_read(text, text_size, path, draft, error)
-                              : cp_midi_read(bytes, size, draft, error);
+                              ? cp_remas_file_read(text, text_size, path, builder, error)
+                              : cp_midi_read(bytes, size, builder, error);
   free(decoded);
   return status;
 }
@@ -30,18 +30,18 @@ static CpStatus parse(const uint8_t* bytes, size_t size, const char* path, CpSco
   if (!size) {
     return CP_FAIL(error, CP_ERR_FORMAT, "the file is empty");
   }
-  CpDraft* draft = cp_draft_new();
-  if (!draft) {
+  CpScoreBuilder* builder = cp_builder_new();
+  if (!builder) {
     return CP_OUT_OF_MEMORY(error);
   }
-  CpStatus status = read_any(bytes, size, path, draft, error);
+  CpStatus status = read_any(bytes, size, path, builder, error);
   if (status == CP_OK) {
-    status = cp_draft_finish(draft, error);
+    status = cp_builder_finish(builder, error);
   }
   if (status == CP_OK) {
-    *score = &draft->score;
+    *score = &builder->score;
   } else {
-    cp_score_free(&draft->score);
+    cp_score_free(&builder->score);
   }
   return status;
 }

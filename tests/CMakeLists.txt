@@ -2,11 +2,11 @@
 add_library(cp_internal STATIC)
 target_link_libraries(cp_internal PUBLIC ${library_parts} m)
 
-# Checking each access of the ear's matrix product would make all following 15 times slower. Its
-# sizes do not depend on the input, so only the test "ear" has it checked, in a copy of its own.
-set(ear_product ${PROJECT_SOURCE_DIR}/gpu/ear/product_cpu.c)
+# Checking each access of the network's matrix product would make all following 15 times slower. Its
+# sizes do not depend on the input, so only the test "pitch_net" has it checked, in a copy of its own.
+set(net_product ${PROJECT_SOURCE_DIR}/gpu/pitch_net/product_cpu.c)
 if(COLLAPARTE_SANITIZE)
-  set_property(SOURCE ${ear_product} TARGET_DIRECTORY cp_gpu APPEND
+  set_property(SOURCE ${net_product} TARGET_DIRECTORY cp_gpu APPEND
                PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
 endif()
 
@@ -29,10 +29,7 @@ function(cp_add_test name)
   cp_add_test_command(${name} test_${name})
 endfunction()
 
-foreach(folder support score gpu follow remas conductor align cues io jack_client cli install
-               fuzz inputs ${array_tools})
-  add_subdirectory(${folder})
-endforeach()
+cp_add_subdirectories()
 if(COLLAPARTE_SANITIZE)
-  target_sources(test_ear PRIVATE ${ear_product})
+  target_sources(test_pitch_net PRIVATE ${net_product})
 endif()

@@ -1,4 +1,4 @@
-"""The sizes that gpu/ear/layout.h also states."""
+"""The sizes that gpu/pitch_net/layout.h also states."""
 
 RATE = 16000
 HOP = 160

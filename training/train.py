@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Trains the ear on synthetic music and writes its weights."""
+"""Trains the pitch network on synthetic music and writes its weights."""
 
 import argparse
 import multiprocessing
@@ -12,14 +12,14 @@ import torch
 from torch import Tensor
 from torch.nn.functional import smooth_l1_loss
 
-import ear
+import network
 import layout as L
 import room
 from takes import TAKES, make_takes
 
 CROP_HOPS = 300
 LEAD_HOPS = 100  # Before a crop, so that the room already rings
-SETTLE_HOPS = 20  # Of a crop, not judged: the ear has missed the start of these notes
+SETTLE_HOPS = 20  # Of a crop, not judged: the pitch network has missed the start of these notes
 LEARNING_RATE = 8e-3
 HELD_WEIGHT = 0.15  # Attacks place a player; whether a note still sounds matters less
 TUNING_WEIGHT = 0.15
@@ -35,7 +35,7 @@ def draw_batch(data: list[Tensor], count: int) -> tuple[Tensor, Tensor, Tensor]:
     louder_before = (room.uniform(count, 0, 7) * room.chance(count, 0.5))[:, 0]
     hops = first + LEAD_HOPS + torch.arange(SETTLE_HOPS, CROP_HOPS)
     labels = torch.where(plays > 0, classes[take.T, hops.T], L.OFF)
-    return ear.features(wet, louder_before), labels, cents[take.T, hops.T]
+    return network.features(wet, louder_before), labels, cents[take.T, hops.T]
 
 
 def losses(outputs: Tensor, classes: Tensor, cents: Tensor) -> Tensor:
@@ -48,7 +48,7 @@ def losses(outputs: Tensor, classes: Tensor, cents: Tensor) -> Tensor:
     return torch.stack([-coarse.mean(), (coarse - exact).mean(), (tuning * sounding).mean()])
 
 
-def train(model: ear.Ear, data: list[Tensor], seconds: float, batch: int) -> None:
+def train(model: network.PitchNet, data: list[Tensor], seconds: float, batch: int) -> None:
     optimiser = torch.optim.AdamW(model.parameters(), betas=(0.9, 0.98), weight_decay=0.01)
     weights = torch.tensor([1, HELD_WEIGHT, TUNING_WEIGHT])
     start, step, total = time.monotonic(), 0, torch.zeros(3)
@@ -88,7 +88,7 @@ def main() -> None:
     takes = [take for group in made for take in group]
     print(f"made {len(takes)} minutes of music", flush=True)
     data = [torch.as_tensor(np.stack(column)) for column in zip(*takes, strict=True)]
-    model = ear.Ear()
+    model = network.PitchNet()
     train(model, data, options.seconds, options.batch)
     model.export(options.weights)
 

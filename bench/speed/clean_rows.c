@@ -2,7 +2,7 @@
 #include "bench/speed/device.h"
 #include "bench/speed/measure.h"
 #include "collaparte/clean.h"
-#include "tests/clean/sky.h"
+#include "tests/arrays/clean/sky.h"
 #include "tests/support/random.h"
 
 enum {

@@ -1,6 +1,6 @@
 #include "bench/speed/remas_case.h"
 
-#include "tests/remas/data_set.h"
+#include "tests/follow/remas/data_set.h"
 #include "tests/support/require.h"
 
 #include <ftw.h>

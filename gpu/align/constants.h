@@ -3,7 +3,7 @@
 #define COLLAPARTE_GPU_ALIGN_CONSTANTS_H
 
 // What an attack's evidence counts at each age, against its weight in following. With no need to
-// answer soon, the ear's first guesses matter less.
+// answer soon, the pitch network's first guesses matter less.
 static const float CP_ALIGN_AGE_0 = 0.3F;
 static const float CP_ALIGN_AGE_1 = 0.5F;
 static const float CP_ALIGN_AGE_2 = 0.8F;
@@ -26,11 +26,12 @@ static const float CP_ALIGN_MAX_BAND_HOPS = 1200.F;
 
 // The evidence for an onset, against that of its timing.
 static const float CP_ALIGN_ATTACK = 0.4F;
-static const float CP_ALIGN_MISSING = 4.F;      // The most that an unheard event costs
-static const float CP_ALIGN_SPREAD = 0.5F;      // For each hop between a note and its chord
-static const float CP_ALIGN_SOUNDING_LAG = 2.F; // Hops until the ear hears that a note sounds
-static const float CP_ALIGN_REPEAT_HOPS = 7.F;  // A pitch is hardly struck again sooner
-static const float CP_ALIGN_REPEAT = 2.F;       // For each hop that it is
+static const float CP_ALIGN_MISSING = 4.F; // The most that an unheard event costs
+static const float CP_ALIGN_SPREAD = 0.5F; // For each hop between a note and its chord
+static const float CP_ALIGN_SOUNDING_LAG =
+    2.F; // Hops until the pitch network hears that a note sounds
+static const float CP_ALIGN_REPEAT_HOPS = 7.F; // A pitch is hardly struck again sooner
+static const float CP_ALIGN_REPEAT = 2.F;      // For each hop that it is
 
 // The local tempo. A longer reach is steadier, but misses rubato.
 static const float CP_ALIGN_TEMPO_HOPS = 100.F;
@@ -41,6 +42,6 @@ static const float CP_ALIGN_TEMPO_VARIANCE = 0.005F;
 static const float CP_ALIGN_NOTE_SPREAD = 0.3F;     // For each hop from its event
 static const float CP_ALIGN_NOTE_HEARD = 3.F;       // The least evidence of one that is dated
 static const float CP_ALIGN_NOTE_SHARPNESS = 0.25F; // More keeps it nearer a hop's middle
-static const float CP_ALIGN_EAR_LAG_S = 0.0035F;    // By which the ear dates attacks late
+static const float CP_ALIGN_NET_LAG_S = 0.0035F;    // By which the pitch network dates attacks late
 
 #endif

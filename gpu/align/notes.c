@@ -20,17 +20,17 @@ static double limit(const CpPath* path, int step, int pitch, int way) {
       return (path->steps[i].hop + hop) / 2;
     }
   }
-  return fmin(fmax(hop + way * REACH_HOPS, 0), path->roll->count - 1);
+  return fmin(fmax(hop + way * REACH_HOPS, 0), path->stored->count - 1);
 }
 
 double cp_path_note_hop(const CpPath* path, int step, int pitch) {
-  const CpRoll* const roll = path->roll;
+  const CpStoredEvidence* const stored = path->stored;
   const int last = (int)limit(path, step, pitch, 1);
   int peak = -1;
   float best = CP_ALIGN_NOTE_HEARD;
   for (int hop = (int)limit(path, step, pitch, -1); hop <= last; ++hop) {
     const float away = fabsf((float)(hop + 0.5 - path->steps[step].hop));
-    const float evidence = cp_roll_attack(roll, hop, pitch) - CP_ALIGN_NOTE_SPREAD * away;
+    const float evidence = cp_stored_attack(stored, hop, pitch) - CP_ALIGN_NOTE_SPREAD * away;
     if (evidence > best) {
       best = evidence;
       peak = hop;
@@ -41,8 +41,8 @@ double cp_path_note_hop(const CpPath* path, int step, int pitch) {
   }
   double total = 0;
   double sum = 0;
-  for (int hop = MAX(peak - PEAK_HOPS, 0); hop <= MIN(peak + PEAK_HOPS, roll->count - 1); ++hop) {
-    const double weight = cp_exp(CP_ALIGN_NOTE_SHARPNESS * cp_roll_attack(roll, hop, pitch));
+  for (int hop = MAX(peak - PEAK_HOPS, 0); hop <= MIN(peak + PEAK_HOPS, stored->count - 1); ++hop) {
+    const double weight = cp_exp(CP_ALIGN_NOTE_SHARPNESS * cp_stored_attack(stored, hop, pitch));
     total += weight;
     sum += weight * (hop + 0.5);
   }
@@ -55,7 +55,7 @@ static int compare_hops(const void* a, const void* b) {
 
 void cp_path_sharpen(CpPath* path) {
   for (int index = 0; index < path->count; ++index) {
-    CpStep* const step = &path->steps[index];
+    CpPathStep* const step = &path->steps[index];
     const uint8_t* const struck = path->events[step->event].struck;
     double hops[CP_EVENT_NOTES];
     int count = 0;

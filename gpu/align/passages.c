@@ -1,4 +1,5 @@
-// From the trail, which has gaps and detours wherever the player slipped, to whole passages.
+// From the back-pointers, which have gaps and detours wherever the player slipped, to whole
+// passages.
 #include "base/grow.h"
 #include "gpu/align/constants.h"
 #include "gpu/align/path.h"
@@ -42,8 +43,8 @@ static bool is_next(const CpPath* path, CpMark before, CpMark mark) {
 static Run next_run(const CpPath* path, const CpMark* marks, int first, int n_marks) {
   Run run = {.first = first, .end = first};
   do {
-    const int hop = MIN(marks[run.end].hop + NOTICE_HOPS, path->roll->count - 1);
-    const float confidence = (float)path->roll->hops[hop].confidence / UINT8_MAX;
+    const int hop = MIN(marks[run.end].hop + NOTICE_HOPS, path->stored->count - 1);
+    const float confidence = (float)path->stored->hops[hop].confidence / UINT8_MAX;
     run.confidence = cp_max(run.confidence, confidence);
     run.support += confidence * confidence;
   } while (++run.end < n_marks && is_next(path, marks[run.end - 1], marks[run.end]));
@@ -101,7 +102,7 @@ static int stack_run(const CpPath* path, CpMark* marks, Run* stack, int height, 
   return height + 1;
 }
 
-static bool add_step(CpPath* path, CpStep step) {
+static bool add_step(CpPath* path, CpPathStep step) {
   if (!CP_GROW(path->steps, path->room, (size_t)path->count + 1)) {
     return false;
   }
@@ -119,8 +120,8 @@ static bool add_passage(CpPath* path, const CpMark* marks, Run run) {
     const double pace = (next.hop - mark.hop) / (written_hops(path, mark.event, next.event) + 1e-3);
     double hop = mark.hop + 0.5;
     for (int event = mark.event; event < next.event && has_memory; ++event) {
-      has_memory = add_step(path, (CpStep){event, event == marks[run.first].event, hop,
-                                           .confidence = run.confidence});
+      has_memory = add_step(path, (CpPathStep){event, event == marks[run.first].event, hop,
+                                               .confidence = run.confidence});
       hop += pace * path->events[event].written_hops;
     }
   }

@@ -8,9 +8,9 @@ enum {
   ROUNDS = 2 // The second knows the tempo better, and a third changes next to nothing
 };
 
-bool cp_path_find(CpPath* path, const CpTrail* trail) {
+bool cp_path_find(CpPath* path, const CpBackPointers* pointers) {
   int n_marks = 0;
-  CpMark* const marks = cp_trail_walk_back(trail, &n_marks);
+  CpMark* const marks = cp_back_pointers_walk_back(pointers, &n_marks);
   bool has_memory = marks && cp_path_from_marks(path, marks, n_marks);
   free(marks);
   for (int round = 0; round < ROUNDS && has_memory; ++round) {
@@ -34,7 +34,7 @@ float cp_path_begun(const CpPath* path, int step, int hop) {
   if (step >= path->count || hop < path->steps[step].first_hop) {
     return 0;
   }
-  const CpStep* const own = &path->steps[step];
+  const CpPathStep* const own = &path->steps[step];
   const int offset = hop - own->first_hop;
   return offset < own->n_hops ? path->begun[own->band + (size_t)offset] : 1;
 }

@@ -2,10 +2,11 @@
 #ifndef COLLAPARTE_GPU_ALIGN_PATH_H
 #define COLLAPARTE_GPU_ALIGN_PATH_H
 
-#include "gpu/align/roll.h"
-#include "gpu/align/trail.h"
+#include "gpu/align/back_pointers.h"
+#include "gpu/align/stored_evidence.h"
 
-/// One playing of an event. Times are in hops of the ear's input, so a hop's middle is at .5.
+/// One playing of an event. Times are in hops of the pitch network's input, so a hop's middle is at
+/// .5.
 typedef struct {
   int event;
   bool is_first; ///< Of a passage; the others follow the event before them in the score
@@ -14,13 +15,13 @@ typedef struct {
   float confidence;      ///< That the passage is the right one
   int first_hop, n_hops; ///< The band in which its onset lies
   size_t band;           ///< Where that starts in the path's `begun`
-} CpStep;
+} CpPathStep;
 
 typedef struct {
-  const CpEvent* events;
+  const CpLatticeEvent* events;
   int n_events;
-  const CpRoll* roll;
-  CpStep* steps;
+  const CpStoredEvidence* stored;
+  CpPathStep* steps;
   int count;
   size_t room;
   float* begun; ///< For each hop of a band, the probability that its event has begun by the end
@@ -40,7 +41,8 @@ static inline int cp_path_passage_end(const CpPath* path, int step) {
 
 // In the order in which they are called. Those that return false have run out of memory.
 
-/// Joins a trail's marks into passages, with a rough time for each event. It reorders the marks.
+/// Joins the back-pointers' marks into passages, with a rough time for each event. It reorders the
+/// marks.
 bool cp_path_from_marks(CpPath* path, CpMark* marks, int n_marks);
 
 /// Sets each step's stretch from the onsets on both sides of it.
@@ -53,7 +55,7 @@ bool cp_path_smooth(CpPath* path);
 void cp_path_sharpen(CpPath* path);
 
 /// All of the above.
-bool cp_path_find(CpPath* path, const CpTrail* trail);
+bool cp_path_find(CpPath* path, const CpBackPointers* pointers);
 void cp_path_clear(CpPath* path);
 
 /// When a pitch of a step was struck, or NAN if that was not heard.

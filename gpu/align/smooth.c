@@ -18,14 +18,14 @@ typedef struct {
 
 // Sets the bands, and returns their total length. Passages keep out of each other's way.
 static size_t lay_bands(CpPath* path, int* widest) {
-  CpStep* const steps = path->steps;
+  CpPathStep* const steps = path->steps;
   const int reach = (int)CP_ALIGN_BAND_EVENTS;
   size_t total = 0;
   for (int first = 0, end; first < path->count; first = end) {
     end = cp_path_passage_end(path, first);
     const double earliest = first ? (steps[first - 1].hop + steps[first].hop) / 2 : 0;
     const double latest =
-        end < path->count ? (steps[end - 1].hop + steps[end].hop) / 2 : path->roll->count - 1;
+        end < path->count ? (steps[end - 1].hop + steps[end].hop) / 2 : path->stored->count - 1;
     for (int i = first; i < end; ++i) {
       const double from = fmax(steps[MAX(i - reach, first)].hop - CP_ALIGN_BAND_HOPS,
                                steps[i].hop - CP_ALIGN_MAX_BAND_HOPS);
@@ -42,7 +42,7 @@ static size_t lay_bands(CpPath* path, int* widest) {
 }
 
 // The share of an event's attack that the next one could also claim.
-static float repeated_share(const CpEvent* event) {
+static float repeated_share(const CpLatticeEvent* event) {
   int count = 0;
   int repeated = 0;
   for (; count < CP_EVENT_NOTES && event->struck[count] != CP_NO_NOTE; ++count) {
@@ -52,7 +52,7 @@ static float repeated_share(const CpEvent* event) {
 }
 
 // The chance of each of `count` durations, from `shortest` hops on. Negative ones have none.
-CP_VECTORISED static void weigh_durations(const CpEvent* event, float stretch, int shortest,
+CP_VECTORISED static void weigh_durations(const CpLatticeEvent* event, float stretch, int shortest,
                                           int count, const Scratch* scratch) {
   const CpStretch known = {stretch, CP_ALIGN_TEMPO_VARIANCE};
   const float written_hops = event->written_hops;
@@ -102,31 +102,32 @@ CP_VECTORISED static void carry(const Scratch* scratch, int n_from, int n_to, bo
 
 // Readies the way from a step to the next. Returns the evidence that the first sounds until each
 // hop of the second's band; scratch->sound holds it for the hops of its own.
-static const float* prepare_link(const CpPath* path, const CpStep* step, const Scratch* scratch) {
-  const CpStep* const next = step + 1;
-  const CpEvent* const event = &path->events[step->event];
+static const float* prepare_link(const CpPath* path, const CpPathStep* step,
+                                 const Scratch* scratch) {
+  const CpPathStep* const next = step + 1;
+  const CpLatticeEvent* const event = &path->events[step->event];
   const int gap = next->first_hop - step->first_hop;
   weigh_durations(event, step->stretch, gap - (step->n_hops - 1), step->n_hops + next->n_hops - 1,
                   scratch);
   // What sounds between two bands that do not meet is the same for every way.
   if (gap > step->n_hops) {
-    cp_roll_match_sound(path->roll, event, step->first_hop, step->n_hops, scratch->sound);
-    cp_roll_match_sound(path->roll, event, next->first_hop, next->n_hops,
-                        scratch->sound + step->n_hops);
+    cp_stored_match_sound(path->stored, event, step->first_hop, step->n_hops, scratch->sound);
+    cp_stored_match_sound(path->stored, event, next->first_hop, next->n_hops,
+                          scratch->sound + step->n_hops);
     return scratch->sound + step->n_hops;
   }
-  cp_roll_match_sound(path->roll, event, step->first_hop, gap + next->n_hops, scratch->sound);
+  cp_stored_match_sound(path->stored, event, step->first_hop, gap + next->n_hops, scratch->sound);
   return scratch->sound + gap;
 }
 
 // Leaves in each band the log probability of all up to an onset there, its attack included.
 static void go_forward(CpPath* path, int first, int end, const Scratch* scratch) {
-  for (const CpStep* step = path->steps + first; step < path->steps + end; ++step) {
+  for (const CpPathStep* step = path->steps + first; step < path->steps + end; ++step) {
     float* const band = path->begun + step->band;
-    cp_roll_match_attack(path->roll, &path->events[step->event], step->first_hop, step->n_hops,
-                         band);
+    cp_stored_match_attack(path->stored, &path->events[step->event], step->first_hop, step->n_hops,
+                           band);
     if (!step->is_first) {
-      const CpStep* const before = step - 1;
+      const CpPathStep* const before = step - 1;
       const float* const sounded = prepare_link(path, before, scratch);
       for (int i = 0; i < before->n_hops; ++i) {
         scratch->from[i] = path->begun[before->band + (size_t)i] - scratch->sound[i];
@@ -142,7 +143,7 @@ static void go_forward(CpPath* path, int first, int end, const Scratch* scratch)
 }
 
 // Turns a band of logs into the probability of having begun, and moves the step to its median.
-static void conclude(CpStep* step, float* band, const Scratch* scratch) {
+static void conclude(CpPathStep* step, float* band, const Scratch* scratch) {
   double* const chances = scratch->from;
   double total = 0;
   for (int i = 0; i < step->n_hops; ++i) {
@@ -165,16 +166,16 @@ static void conclude(CpStep* step, float* band, const Scratch* scratch) {
 // scratch->after holds the log probability of all after an onset, for the step in hand.
 static void go_back(CpPath* path, int first, int end, const Scratch* scratch) {
   for (int index = end - 1; index >= first; --index) {
-    CpStep* const step = &path->steps[index];
+    CpPathStep* const step = &path->steps[index];
     if (index == end - 1) {
-      cp_roll_match_sound(path->roll, &path->events[step->event], step->first_hop, step->n_hops,
-                          scratch->sound);
+      cp_stored_match_sound(path->stored, &path->events[step->event], step->first_hop, step->n_hops,
+                            scratch->sound);
       memset(scratch->after, 0, (size_t)step->n_hops * sizeof(float));
     } else {
-      const CpStep* const next = step + 1;
+      const CpPathStep* const next = step + 1;
       const float* const sounded = prepare_link(path, step, scratch);
-      cp_roll_match_attack(path->roll, &path->events[next->event], next->first_hop, next->n_hops,
-                           scratch->attack);
+      cp_stored_match_attack(path->stored, &path->events[next->event], next->first_hop,
+                             next->n_hops, scratch->attack);
       for (int i = 0; i < next->n_hops; ++i) {
         scratch->to[i] = scratch->after[i] + scratch->attack[i] + sounded[i];
       }

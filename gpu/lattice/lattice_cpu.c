@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "gpu/lattice/report.h"
 
-CpCpuLattice* cp_cpu_lattice_new(const CpEvent* events, int n_events) {
+CpCpuLattice* cp_cpu_lattice_new(const CpLatticeEvent* events, int n_events) {
   CpCpuLattice* const lattice = cp_aligned_zeros(sizeof *lattice);
   if (!lattice) {
     return NULL;
@@ -39,10 +39,10 @@ void cp_cpu_lattice_clear(CpCpuLattice* lattice) {
   memset(lattice->alive, 0, (size_t)lattice->n_words * sizeof(uint64_t));
 }
 
-CP_VECTORISED static void weigh_evidence(const CpHeard* heard, const CpTuning* tuning,
+CP_VECTORISED static void weigh_evidence(const CpPitchEvidence* heard, const CpTuning* tuning,
                                          CpEvidence* restrict evidence, float* restrict energies) {
   float chances[CP_EVIDENCE_COLUMNS][CP_PADDED_PITCHES] = {0};
-  for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
+  for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
     float own[CP_EVIDENCE_COLUMNS];
     cp_pitch_chances(heard, pitch, own);
     CP_UNROLLED
@@ -50,22 +50,22 @@ CP_VECTORISED static void weigh_evidence(const CpHeard* heard, const CpTuning* t
       chances[column][CP_PITCH_PAD + pitch] = own[column];
     }
     evidence->sounding[CP_PITCH_PAD + pitch] = own[CP_SOUNDING];
-    evidence->detuning[CP_PITCH_PAD + pitch] = heard->outputs[CP_EAR_TUNING][pitch];
+    evidence->detuning[CP_PITCH_PAD + pitch] = heard->outputs[CP_NET_TUNING][pitch];
   }
-  float columns[CP_EVIDENCE_COLUMNS][CP_EAR_PITCHES];
+  float columns[CP_EVIDENCE_COLUMNS][CP_NET_PITCHES];
   CP_UNROLLED
   for (int column = 0; column < CP_EVIDENCE_COLUMNS; ++column) {
     float total = 0;
-    for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
+    for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
       total += chances[column][CP_PITCH_PAD + pitch];
     }
-    for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
+    for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
       const float chance = cp_tuning_lean(tuning, &chances[column][CP_PITCH_PAD + pitch]);
       columns[column][pitch] = cp_pitch_evidence(column, chance, total);
       energies[column] += cp_evidence_energy(columns[column][pitch]);
     }
   }
-  for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
+  for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
     for (int column = 0; column < CP_EVIDENCE_COLUMNS; ++column) {
       evidence->of[pitch][column] = columns[column][pitch];
     }
@@ -85,12 +85,13 @@ CP_FORMULA void admit(CpRow* row, CpCell newcomer) {
 }
 
 // Returns the row's mass.
-CP_FORMULA float step_cells(CpRow* restrict row, const CpEvent* event, const CpHop* hop,
-                            const CpEvidence* evidence, int index, CpFlow* outflow) {
+CP_FORMULA float step_cells(CpRow* restrict row, const CpLatticeEvent* event,
+                            const CpLatticeHop* hop, const CpEvidence* evidence, int index,
+                            CpFlow* outflow) {
   const float common = cp_row_evidence(hop, event, evidence, index);
-  float attacks[CP_EAR_HELD + 1];
+  float attacks[CP_NET_HELD + 1];
 #pragma omp simd
-  for (int i = 0; i <= CP_EAR_HELD; ++i) {
+  for (int i = 0; i <= CP_NET_HELD; ++i) {
     attacks[i] = cp_match_attack(event, evidence, i);
   }
   float total = 0;
@@ -100,8 +101,8 @@ CP_FORMULA float step_cells(CpRow* restrict row, const CpEvent* event, const CpH
     CpCell cell = cp_cell_load(row, i);
     float attack = attacks[0];
     CP_UNROLLED
-    for (int j = 1; j <= CP_EAR_HELD; ++j) {
-      attack = cell.age_hops + 1 >= cp_ear_class_start(j) ? attacks[j] : attack;
+    for (int j = 1; j <= CP_NET_HELD; ++j) {
+      attack = cell.age_hops + 1 >= cp_net_class_start(j) ? attacks[j] : attack;
     }
     float mass;
     const CpFlow flow = cp_cell_step(&cell, hop, event->written_hops, attack, common, &mass);
@@ -114,7 +115,8 @@ CP_FORMULA float step_cells(CpRow* restrict row, const CpEvent* event, const CpH
 }
 
 // Returns the row's mass, which is 0 if it is not alive.
-CP_FORMULA float step_row(CpCpuLattice* lattice, const CpHop* hop, int index, bool is_reached) {
+CP_FORMULA float step_row(CpCpuLattice* lattice, const CpLatticeHop* hop, int index,
+                          bool is_reached) {
   const CpLattice* const shared = &lattice->shared;
   const CpFlow none = {0};
   const CpFlow entry = is_reached ? cp_row_entry(shared, hop, lattice->outflows, index) : none;
@@ -139,7 +141,7 @@ static uint64_t row_bit(int word, int index) {
 }
 
 // The rows of a word that are alive or have something flowing in.
-static uint64_t reached_rows(const CpCpuLattice* lattice, const CpHop* hop, int word) {
+static uint64_t reached_rows(const CpCpuLattice* lattice, const CpLatticeHop* hop, int word) {
   const uint64_t alive = lattice->alive[word];
   const uint64_t before = word ? lattice->alive[word - 1] : 0;
   uint64_t reached = alive;
@@ -150,7 +152,7 @@ static uint64_t reached_rows(const CpCpuLattice* lattice, const CpHop* hop, int 
 }
 
 // Goes from the last row to the first, so that each reads outflows before they are replaced.
-CP_VECTORISED static CpTally step_rows(CpCpuLattice* lattice, const CpHop* hop) {
+CP_VECTORISED static CpTally step_rows(CpCpuLattice* lattice, const CpLatticeHop* hop) {
   CpTally tally = {0};
   uint64_t exist = UINT64_MAX >> (lattice->n_words * CP_WORD_BITS - lattice->shared.n_events);
   for (int word = lattice->n_words - 1; word >= 0; --word, exist = UINT64_MAX) {
@@ -171,13 +173,13 @@ CP_VECTORISED static CpTally step_rows(CpCpuLattice* lattice, const CpHop* hop) 
   return tally;
 }
 
-void cp_cpu_lattice_step(CpCpuLattice* lattice, const CpHeard* heard, CpBelief* belief) {
+void cp_cpu_lattice_step(CpCpuLattice* lattice, const CpPitchEvidence* heard, CpBelief* belief) {
   float energies[CP_EVIDENCE_COLUMNS] = {0};
   if (heard) {
     weigh_evidence(heard, &belief->tuning, &lattice->evidence, energies);
   } else {
     memset(&lattice->evidence, 0, sizeof lattice->evidence);
   }
-  const CpHop hop = cp_hop_begin(belief, energies);
+  const CpLatticeHop hop = cp_hop_begin(belief, energies);
   cp_hop_end(belief, &lattice->shared, &hop, &lattice->evidence, step_rows(lattice, &hop));
 }

@@ -18,13 +18,13 @@ typedef struct {
 } CpCpuLattice;
 
 /// The events must outlive the lattice. Returns NULL if memory runs out.
-CpCpuLattice* cp_cpu_lattice_new(const CpEvent* events, int n_events);
+CpCpuLattice* cp_cpu_lattice_new(const CpLatticeEvent* events, int n_events);
 void cp_cpu_lattice_free(CpCpuLattice* lattice);
 
 /// Empties every row.
 void cp_cpu_lattice_clear(CpCpuLattice* lattice);
 
 /// Moves on by a hop. `heard` is NULL for one whose audio was lost.
-void cp_cpu_lattice_step(CpCpuLattice* lattice, const CpHeard* heard, CpBelief* belief);
+void cp_cpu_lattice_step(CpCpuLattice* lattice, const CpPitchEvidence* heard, CpBelief* belief);
 
 #endif

@@ -26,33 +26,33 @@ typedef struct {
 /// What a hop's rows are worked out from, and into.
 typedef struct {
   CpLattice lattice;
-  CpHop hop;
+  CpLatticeHop hop;
   const CpEvidence* evidence;
   const CpFlow* before;
   CpFlow* after;
 } Step;
 
-static __device__ void weigh_evidence(const CpHeard* heard, Shared* shared) {
+static __device__ void weigh_evidence(const CpPitchEvidence* heard, Shared* shared) {
   CpEvidence* const evidence = &shared->evidence;
-  if (heard && threadIdx.x < CP_EAR_PITCHES) {
+  if (heard && threadIdx.x < CP_NET_PITCHES) {
     float own[CP_EVIDENCE_COLUMNS];
     cp_pitch_chances(heard, threadIdx.x, own);
     for (int column = 0; column < CP_EVIDENCE_COLUMNS; ++column) {
       shared->chances[column][CP_PITCH_PAD + threadIdx.x] = own[column];
     }
     evidence->sounding[CP_PITCH_PAD + threadIdx.x] = own[CP_SOUNDING];
-    evidence->detuning[CP_PITCH_PAD + threadIdx.x] = heard->outputs[CP_EAR_TUNING][threadIdx.x];
+    evidence->detuning[CP_PITCH_PAD + threadIdx.x] = heard->outputs[CP_NET_TUNING][threadIdx.x];
   }
   __syncthreads();
   const int column = threadIdx.x / CP_WARP;
   if (heard && column < CP_EVIDENCE_COLUMNS) {
     float total = 0;
-    for (int pitch = threadIdx.x % CP_WARP; pitch < CP_EAR_PITCHES; pitch += CP_WARP) {
+    for (int pitch = threadIdx.x % CP_WARP; pitch < CP_NET_PITCHES; pitch += CP_WARP) {
       total += shared->chances[column][CP_PITCH_PAD + pitch];
     }
     total = cp_warp_sum(total, CP_WARP);
     float energy = 0;
-    for (int pitch = threadIdx.x % CP_WARP; pitch < CP_EAR_PITCHES; pitch += CP_WARP) {
+    for (int pitch = threadIdx.x % CP_WARP; pitch < CP_NET_PITCHES; pitch += CP_WARP) {
       const float chance =
           cp_tuning_lean(&shared->belief.tuning, &shared->chances[column][CP_PITCH_PAD + pitch]);
       evidence->of[pitch][column] = cp_pitch_evidence(column, chance, total);
@@ -76,7 +76,7 @@ static __device__ bool is_alive(const Step* step, int index) {
 static __device__ void step_row(const Step* step, int index, bool is_real) {
   const CpLattice* const lattice = &step->lattice;
   const int i = threadIdx.x % CP_ROW_CELLS;
-  const CpEvent event = lattice->events[index];
+  const CpLatticeEvent event = lattice->events[index];
   CpRow* const row = &lattice->rows[index];
   CpCell cell = cp_cell_load(row, i);
   cell.mass = lattice->row_masses[index] > 0 ? cell.mass : 0;
@@ -92,7 +92,7 @@ static __device__ void step_row(const Step* step, int index, bool is_real) {
     cell = newcomer;
   }
 
-  const float attack = cp_match_attack(&event, step->evidence, cp_ear_class_of(cell.age_hops + 1));
+  const float attack = cp_match_attack(&event, step->evidence, cp_net_class_of(cell.age_hops + 1));
   const float common = cp_row_evidence(&step->hop, &event, step->evidence, index);
   float mass;
   const CpFlow flow = cp_cell_step(&cell, &step->hop, event.written_hops, attack, common, &mass);
@@ -200,7 +200,7 @@ static __global__ void __launch_bounds__(THREADS)
   __shared__ Shared shared;
   __shared__ CpCudaDiscount discount;
   CpCudaLattice* const state = launch.lattice;
-  CpCudaEar* const ear = launch.ear;
+  CpCudaNet* const net = launch.net;
   const CpLattice lattice = state->shared;
   unsigned steps = state->steps;
   for (int i = threadIdx.x; i < offsetof(Shared, belief) / sizeof(float); i += THREADS) {
@@ -216,7 +216,7 @@ static __global__ void __launch_bounds__(THREADS)
   __syncthreads();
 
   for (int hop = first_hop; hop < end_hop; ++hop, ++steps) {
-    const CpHeard* heard = ear ? &ear->heard[hop] : NULL;
+    const CpPitchEvidence* heard = net ? &net->heard[hop] : NULL;
     if (IS_ACCOMPANIED) {
       heard = cp_cuda_discount(&discount, heard, &launch.sent[hop], &shared.belief);
     }
@@ -250,9 +250,9 @@ static __global__ void __launch_bounds__(THREADS)
     __threadfence_system();
     *launch.progress = state->steps = steps;
     state->belief = shared.belief;
-    if (ear) {
-      ear->hop += end_hop - first_hop;
-      ear->tuning = state->tuning + shared.belief.tuning.semitones;
+    if (net) {
+      net->hop += end_hop - first_hop;
+      net->tuning = state->tuning + shared.belief.tuning.semitones;
     }
   }
 }

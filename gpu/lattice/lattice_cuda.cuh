@@ -2,8 +2,8 @@
 #ifndef COLLAPARTE_GPU_LATTICE_LATTICE_CUDA_CUH
 #define COLLAPARTE_GPU_LATTICE_LATTICE_CUDA_CUH
 
-#include "gpu/ear/ear_cuda.cuh"
 #include "gpu/lattice/report.h"
+#include "gpu/pitch_net/network_cuda.cuh"
 #include "gpu/tracker/echo.h"
 
 enum {
@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
   CpCudaLattice* lattice;
-  CpCudaEar* ear;     ///< NULL for a hop whose audio was lost
+  CpCudaNet* net;     ///< NULL for a hop whose audio was lost
   CpBelief* beliefs;  ///< Gets one for each hop
   unsigned* progress; ///< Then gets the lattice's `steps`, so the host can watch mapped memory
   int n_hops, n_events;

@@ -3,7 +3,7 @@
 #ifndef COLLAPARTE_GPU_LATTICE_LAYOUT_H
 #define COLLAPARTE_GPU_LATTICE_LAYOUT_H
 
-#include "gpu/ear/layout.h"
+#include "gpu/pitch_net/layout.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -11,20 +11,20 @@
 enum {
   CP_EVENT_NOTES = 8,          ///< Notes of each kind that an event lists
   CP_FIGURE_NOTES = 4,         ///< The same for its ornaments
-  CP_NO_NOTE = CP_EAR_PITCHES, ///< Fills the rest of a list
+  CP_NO_NOTE = CP_NET_PITCHES, ///< Fills the rest of a list
   CP_OCTAVE = 12,
   CP_PITCH_PAD = CP_OCTAVE + 1, ///< Silent pitches on each side of a padded row
-  CP_PADDED_PITCHES = CP_EAR_PITCHES + 2 * CP_PITCH_PAD,
+  CP_PADDED_PITCHES = CP_NET_PITCHES + 2 * CP_PITCH_PAD,
   CP_ROW_CELLS = 16,
   CP_PASSAGE_EVENTS = 12,    ///< On each side of a place, that count as the same passage
   CP_MAX_STEP = 3,           ///< A player who leaves events out moves on by at most this many
-  CP_SOUNDING = CP_EAR_HELD, ///< The column of evidence that follows the ages of an attack
+  CP_SOUNDING = CP_NET_HELD, ///< The column of evidence that follows the ages of an attack
   CP_EVIDENCE_COLUMNS,
 };
 
 static const float CP_NEVER_HOPS = 1e9F; ///< The length of a piece's last event
 
-/// Notes that start together. Pitches count from CP_EAR_LOWEST_PITCH.
+/// Notes that start together. Pitches count from CP_NET_LOWEST_PITCH.
 typedef struct {
   uint8_t struck[CP_EVENT_NOTES];
   uint8_t held[CP_EVENT_NOTES];    ///< Earlier notes that still sound
@@ -34,7 +34,7 @@ typedef struct {
   float entry_weight; ///< How much players favour its place in the bar; about 1 on average
   float entry_chance; ///< That a jump from far away lands here
   int shortcut_to;    ///< What follows if a repeat is left out here, or 0
-} CpEvent;
+} CpLatticeEvent;
 
 /// A Gaussian belief in the natural log of played over written duration.
 typedef struct {
@@ -57,8 +57,8 @@ typedef struct {
 
 /// How strongly a hop speaks for each pitch. Its last row, for CP_NO_NOTE, is zero.
 typedef struct {
-  float of[CP_EAR_PITCHES + 1][CP_EVIDENCE_COLUMNS];
-  // As the ear has them, in whatever octave the player is
+  float of[CP_NET_PITCHES + 1][CP_EVIDENCE_COLUMNS];
+  // As the pitch network has them, in whatever octave the player is
   float sounding[CP_PADDED_PITCHES]; ///< A chance
   float detuning[CP_PADDED_PITCHES]; ///< Semitones sharp
 } CpEvidence;
@@ -108,7 +108,7 @@ typedef struct {
 
 /// The lattice as its formulas see it. The pointers are the back end's own.
 typedef struct {
-  const CpEvent* events;
+  const CpLatticeEvent* events;
   CpRow* rows;
   float* row_masses;
   int n_events;

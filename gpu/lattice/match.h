@@ -1,32 +1,32 @@
-// The match: from what the ear heard to the evidence for each event.
+// The match: from what the pitch network heard to the evidence for each event.
 #ifndef COLLAPARTE_GPU_LATTICE_MATCH_H
 #define COLLAPARTE_GPU_LATTICE_MATCH_H
 
-#include "gpu/ear/formulas.h"
 #include "gpu/lattice/constants.h"
 #include "gpu/lattice/layout.h"
+#include "gpu/pitch_net/formulas.h"
 
 CP_FORMULA float cp_attack_weight(int age_class) {
-  const float weights[CP_EAR_HELD] = {CP_WEIGHT_AGE_0, CP_WEIGHT_AGE_1, CP_WEIGHT_AGE_2,
+  const float weights[CP_NET_HELD] = {CP_WEIGHT_AGE_0, CP_WEIGHT_AGE_1, CP_WEIGHT_AGE_2,
                                       CP_WEIGHT_AGE_2, CP_WEIGHT_AGE_4, CP_WEIGHT_AGE_6,
                                       CP_WEIGHT_AGE_10};
   return weights[age_class];
 }
 
 /// A pitch's chances: of an attack at each age, for one hop of that class; then of sounding.
-CP_FORMULA void cp_pitch_chances(const CpHeard* heard, int pitch,
+CP_FORMULA void cp_pitch_chances(const CpPitchEvidence* heard, int pitch,
                                  float chances[CP_EVIDENCE_COLUMNS]) {
-  float own[CP_EAR_OFF];
-  cp_ear_chances(heard, pitch, own);
-  float sounding = own[CP_EAR_HELD];
+  float own[CP_NET_OFF];
+  cp_net_chances(heard, pitch, own);
+  float sounding = own[CP_NET_HELD];
   CP_UNROLLED
-  for (int i = 0; i < CP_EAR_HELD; ++i) {
+  for (int i = 0; i < CP_NET_HELD; ++i) {
     sounding += own[i];
-    own[i] *= 1 / cp_ear_class_hops(i);
+    own[i] *= 1 / cp_net_class_hops(i);
   }
   CP_UNROLLED
-  for (int i = 0; i < CP_EAR_HELD; ++i) {
-    const float beside = own[i ? i - 1 : i] + own[i + 1 < CP_EAR_HELD ? i + 1 : i];
+  for (int i = 0; i < CP_NET_HELD; ++i) {
+    const float beside = own[i ? i - 1 : i] + own[i + 1 < CP_NET_HELD ? i + 1 : i];
     chances[i] = own[i] + CP_ATTACK_SMEAR * (beside / 2 - own[i]);
   }
   chances[CP_SOUNDING] = sounding;
@@ -61,23 +61,24 @@ CP_FORMULA float cp_sum_evidence(const CpEvidence* evidence, const uint8_t* note
 }
 
 /// Like a cosine, a match divides by about the root of the number of notes, or chords would win.
-CP_FORMULA void cp_scale_matches(CpEvent* event, int n_struck, int n_held) {
+CP_FORMULA void cp_scale_matches(CpLatticeEvent* event, int n_struck, int n_held) {
   event->struck_scale = powf((float)n_struck, -CP_CHORD_POWER);
   event->sound_scale = 1 / sqrtf((float)n_struck + CP_WEIGHT_HELD * CP_WEIGHT_HELD * (float)n_held);
 }
 
-/// The evidence that an event was struck as long ago as a class of the ear's says.
-CP_FORMULA float cp_match_attack(const CpEvent* event, const CpEvidence* evidence, int age_class) {
+/// The evidence that an event was struck as long ago as a class of the pitch network's says.
+CP_FORMULA float cp_match_attack(const CpLatticeEvent* event, const CpEvidence* evidence,
+                                 int age_class) {
   const float sum = cp_sum_evidence(evidence, event->struck, age_class);
-  return sum * (age_class < CP_EAR_HELD ? event->struck_scale : 0);
+  return sum * (age_class < CP_NET_HELD ? event->struck_scale : 0);
 }
 
 /// The evidence that an event's ornament is being played. Not hearing it says nothing.
-CP_FORMULA float cp_match_figure(const CpEvent* event, const CpEvidence* evidence) {
+CP_FORMULA float cp_match_figure(const CpLatticeEvent* event, const CpEvidence* evidence) {
   float best = 0;
   for (int i = 0; i < CP_FIGURE_NOTES && event->figure[i] != CP_NO_NOTE; ++i) {
     CP_UNROLLED
-    for (int age_class = 0; age_class < CP_EAR_HELD; ++age_class) {
+    for (int age_class = 0; age_class < CP_NET_HELD; ++age_class) {
       best = cp_max(best, evidence->of[event->figure[i]][age_class]);
     }
   }
@@ -85,7 +86,7 @@ CP_FORMULA float cp_match_figure(const CpEvent* event, const CpEvidence* evidenc
 }
 
 /// The evidence that an event's notes sound.
-CP_FORMULA float cp_match_sound(const CpEvent* event, const CpEvidence* evidence) {
+CP_FORMULA float cp_match_sound(const CpLatticeEvent* event, const CpEvidence* evidence) {
   const float struck = cp_sum_evidence(evidence, event->struck, CP_SOUNDING);
   const float held = cp_sum_evidence(evidence, event->held, CP_SOUNDING);
   return (struck + CP_WEIGHT_HELD * held) * event->sound_scale;

@@ -16,7 +16,7 @@ CP_FORMULA bool cp_octave_is_open(CpOctave octave) {
 }
 
 /// Whether an event could fit only by what other octaves lend it.
-CP_FORMULA bool cp_octave_lends_all(CpOctave octave, const CpEvent* event,
+CP_FORMULA bool cp_octave_lends_all(CpOctave octave, const CpLatticeEvent* event,
                                     const CpEvidence* evidence) {
   bool lends_all = cp_octave_is_open(octave);
   for (int i = 0; lends_all && i < CP_EVENT_NOTES && event->struck[i] != CP_NO_NOTE; ++i) {
@@ -41,8 +41,8 @@ CP_FORMULA float cp_octave_mix(CpOctave octave, float below, float own, float ab
 }
 
 /// Moves each share toward its part in explaining the notes of an event.
-CP_FORMULA void cp_octave_learn(CpOctave* octave, const CpEvent* event, const CpEvidence* evidence,
-                                float weight) {
+CP_FORMULA void cp_octave_learn(CpOctave* octave, const CpLatticeEvent* event,
+                                const CpEvidence* evidence, float weight) {
   octave->below = octave->below < CP_OCTAVE_LEAST_SHARE ? 0 : octave->below;
   octave->above = octave->above < CP_OCTAVE_LEAST_SHARE ? 0 : octave->above;
   const bool is_open = cp_octave_is_open(*octave);

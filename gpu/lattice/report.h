@@ -133,7 +133,7 @@ CP_FORMULA float cp_narrow(float narrowing, int n_alive, int n_events) {
   return cp_max(narrowing * cp_clamp(crowding, CP_WIDENING, CP_NARROWING), 1);
 }
 
-CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpHop* hop,
+CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpLatticeHop* hop,
                            const CpEvidence* evidence, CpTally tally) {
   belief->lost = hop->lost;
   belief->scale = 1 / (tally.mass + hop->lost);

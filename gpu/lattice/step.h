@@ -30,7 +30,7 @@ typedef struct {
   int place, expected, home, ahead;
   CpWayPast shortcut;
   CpStretch usual;
-} CpHop;
+} CpLatticeHop;
 
 /// The belief in a player who has not started, and is expected at an event.
 CP_FORMULA CpBelief cp_belief_waiting(int event, CpStretch usual, CpTuning tuning) {
@@ -52,8 +52,9 @@ CP_FORMULA float cp_doubt_sounding_share(const CpBelief* belief) {
 }
 
 /// `energies` holds each column's sum of cp_evidence_energy().
-CP_FORMULA CpHop cp_hop_begin(const CpBelief* belief, const float energies[CP_EVIDENCE_COLUMNS]) {
-  CpHop hop;
+CP_FORMULA CpLatticeHop cp_hop_begin(const CpBelief* belief,
+                                     const float energies[CP_EVIDENCE_COLUMNS]) {
+  CpLatticeHop hop;
   hop.scale = belief->scale;
   hop.narrowing = belief->narrowing;
   hop.place = belief->place;
@@ -71,7 +72,7 @@ CP_FORMULA CpHop cp_hop_begin(const CpBelief* belief, const float energies[CP_EV
   hop.sound_weight = CP_SOUNDING_FADE_HOPS / (CP_SOUNDING_FADE_HOPS + hop.quiet_hops);
 
   float attack_energy = 0;
-  for (int i = 0; i < CP_EAR_HELD; ++i) {
+  for (int i = 0; i < CP_NET_HELD; ++i) {
     attack_energy = cp_max(attack_energy, energies[i]);
   }
   const float attack = sqrtf(attack_energy);
@@ -107,7 +108,8 @@ CP_FORMULA float cp_nearness(int event, int other, float reach) {
 }
 
 /// The chance that a jump lands on an event, whatever is heard.
-CP_FORMULA float cp_landing_chance(const CpHop* hop, const CpEvent* event, int index) {
+CP_FORMULA float cp_landing_chance(const CpLatticeHop* hop, const CpLatticeEvent* event,
+                                   int index) {
   const bool halted = hop->halt_hops > 0;
   const float reach = halted == (index < hop->home) ? CP_NEAR_LONG_EVENTS : CP_NEAR_SHORT_EVENTS;
   const float near =
@@ -129,13 +131,13 @@ typedef struct {
   float earned; ///< The evidence of the attack so far, which is in `mass`
 } CpJump;
 
-CP_FORMULA CpJump cp_jump(const CpLattice* lattice, const CpHop* hop, const CpEvidence* evidence,
-                          int index) {
+CP_FORMULA CpJump cp_jump(const CpLattice* lattice, const CpLatticeHop* hop,
+                          const CpEvidence* evidence, int index) {
   CpJump jump = {0, 0};
   if (hop->jump_mass == 0) {
     return jump;
   }
-  const CpEvent* const event = &lattice->events[index];
+  const CpLatticeEvent* const event = &lattice->events[index];
   jump.earned = CP_JUMP_MATCH * cp_match_attack(event, evidence, CP_JUMP_CLASS);
   const float evidence_for =
       jump.earned - CP_JUMP_MATCH * CP_LOST_ATTACK_SHARE * hop->jump_evidence;
@@ -147,8 +149,8 @@ CP_FORMULA CpJump cp_jump(const CpLattice* lattice, const CpHop* hop, const CpEv
 
 /// What enters a row on time: from the rows before it, past a repeat, and from a player who comes
 /// back.
-CP_FORMULA CpFlow cp_row_entry(const CpLattice* lattice, const CpHop* hop, const CpFlow* outflows,
-                               int index) {
+CP_FORMULA CpFlow cp_row_entry(const CpLattice* lattice, const CpLatticeHop* hop,
+                               const CpFlow* outflows, int index) {
   CpFlow entry = cp_flow(index == hop->expected ? hop->resume_mass : 0, hop->usual);
   float share = hop->scale;
   for (int step = 1; step <= CP_MAX_STEP && step <= index; ++step) {
@@ -164,7 +166,7 @@ CP_FORMULA CpFlow cp_row_entry(const CpLattice* lattice, const CpHop* hop, const
 }
 
 /// A row is dropped, or never started, while neither its last mass nor what enters is in the beam.
-CP_FORMULA bool cp_row_is_alive(const CpHop* hop, float mass, CpFlow entry, CpJump jump) {
+CP_FORMULA bool cp_row_is_alive(const CpLatticeHop* hop, float mass, CpFlow entry, CpJump jump) {
   return mass * hop->scale + entry.mass > CP_BEAM * hop->narrowing ||
          jump.mass > CP_JUMP_BEAM * hop->narrowing;
 }
@@ -200,30 +202,31 @@ CP_FORMULA void cp_cell_store(CpRow* row, int i, CpCell cell) {
 
 /// The cell that a row gains in this hop: the entry on time or the jump, whichever is likelier.
 /// Like the row's other cells, it is as of the hop before.
-CP_FORMULA CpCell cp_cell_enter(const CpHop* hop, CpFlow entry, CpJump jump) {
+CP_FORMULA CpCell cp_cell_enter(const CpLatticeHop* hop, CpFlow entry, CpJump jump) {
   const bool on_time = entry.mass > jump.mass + CP_NEGLIGIBLE;
   const float survival = hop->entry_age_hops < 0 ? 1 : 0; // Or an old cell would leave at once
   const CpCell cell = {cp_max(entry.mass, jump.mass) / hop->scale,
-                       on_time ? hop->entry_age_hops : cp_ear_class_start(CP_JUMP_CLASS) - 1,
+                       on_time ? hop->entry_age_hops : cp_net_class_start(CP_JUMP_CLASS) - 1,
                        on_time ? cp_flow_stretch(entry) : hop->usual, survival,
                        on_time ? 0 : jump.earned};
   return cell;
 }
 
 /// The evidence that is the same for all of a row's cells.
-CP_FORMULA float cp_row_evidence(const CpHop* hop, const CpEvent* event, const CpEvidence* evidence,
-                                 int index) {
+CP_FORMULA float cp_row_evidence(const CpLatticeHop* hop, const CpLatticeEvent* event,
+                                 const CpEvidence* evidence, int index) {
   return hop->sound_weight * cp_match_sound(event, evidence) + cp_match_figure(event, evidence) -
          hop->lost_evidence + (cp_is_same_passage(index, hop->place) ? 0 : hop->away_evidence);
 }
 
 /// Ages a cell by a hop, weighs it, and takes out what will leave it in the next. `attack` is the
 /// match for its new age. `mass` gets its mass before anything leaves.
-CP_FORMULA CpFlow cp_cell_step(CpCell* cell, const CpHop* hop, float written_hops, float attack,
-                               float row_evidence, float* mass) {
+CP_FORMULA CpFlow cp_cell_step(CpCell* cell, const CpLatticeHop* hop, float written_hops,
+                               float attack, float row_evidence, float* mass) {
   cell->age_hops = cp_min(cell->age_hops + 1, 1e6F);
-  // The ear remembers, so what it says of a young attack partly replaces what it said before.
-  const bool is_young = cell->age_hops <= cp_ear_class_start(CP_JUMP_CLASS + 1);
+  // The pitch network remembers, so what it says of a young attack partly replaces what it said
+  // before.
+  const bool is_young = cell->age_hops <= cp_net_class_start(CP_JUMP_CLASS + 1);
   const float news = attack - (is_young ? CP_EVIDENCE_LEAK * cell->earned : 0);
   const float gain = hop->scale * cp_exp(news + row_evidence);
   cell->earned += news;

@@ -56,7 +56,7 @@ CP_FORMULA CpEnding cp_ending(float written_hops, float age_hops, CpStretch stre
   return ending;
 }
 
-CP_FORMULA float cp_skip_chance(const CpEvent* event) {
+CP_FORMULA float cp_skip_chance(const CpLatticeEvent* event) {
   const float length = event->written_hops / CP_SKIP_GRACE_HOPS;
   return CP_SKIP_CHANCE + CP_SKIP_GRACE_CHANCE / (1 + length * length * length);
 }

@@ -9,7 +9,7 @@ CP_FORMULA void cp_tuning_hear_note(CpTuning* tuning, const CpEvidence* evidence
                                     float confidence) {
   int heard = pitch;
   for (int other = pitch - 1; other <= pitch + 1; other += 2) {
-    if (other >= 0 && other < CP_EAR_PITCHES &&
+    if (other >= 0 && other < CP_NET_PITCHES &&
         evidence->of[other][CP_SOUNDING] > evidence->of[heard][CP_SOUNDING]) {
       heard = other;
     }
@@ -23,8 +23,8 @@ CP_FORMULA void cp_tuning_hear_note(CpTuning* tuning, const CpEvidence* evidence
 }
 
 /// `is_astray` says that notes are being played, but do not fit.
-CP_FORMULA void cp_tuning_hear(CpTuning* tuning, const CpEvent* event, const CpEvidence* evidence,
-                               float confidence, bool is_astray) {
+CP_FORMULA void cp_tuning_hear(CpTuning* tuning, const CpLatticeEvent* event,
+                               const CpEvidence* evidence, float confidence, bool is_astray) {
   for (int i = 0; i < CP_EVENT_NOTES && event->struck[i] != CP_NO_NOTE; ++i) {
     cp_tuning_hear_note(tuning, evidence, event->struck[i], confidence);
   }
@@ -36,7 +36,8 @@ CP_FORMULA void cp_tuning_hear(CpTuning* tuning, const CpEvent* event, const CpE
     const float kept = (weight + CP_TUNING_TRUST) / (weight + CP_TUNING_TRUST + 1);
     tuning->semitones =
         cp_clamp(kept * tuning->semitones + change, -CP_TUNING_LIMIT, CP_TUNING_LIMIT);
-    // The ear understates large errors, so evidence that moved the tuning far is soon forgotten.
+    // The pitch network understates large errors, so evidence that moved the tuning far is soon
+    // forgotten.
     tuning->weight = cp_min(weight / (1 + fabsf(change) / CP_TUNING_UPSET), CP_TUNING_MAX_WEIGHT);
     tuning->block_sum = tuning->block_weight = 0;
     tuning->block_hops = 0;

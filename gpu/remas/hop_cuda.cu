@@ -45,7 +45,7 @@ static __device__ Basis fetch_basis(const CpWarperPlan& plan, int index) {
 }
 
 /// Finds every divergence, and adds up their squares. `basis` is the thread's first.
-static __device__ void compare(const CpHop& hop, Basis basis, CpHopSums* sums) {
+static __device__ void compare(const CpRemasHop& hop, Basis basis, CpHopSums* sums) {
   __shared__ CpSharedSpectrum spectrum;
   __shared__ float warp_squares[WARPS];
   if (threadIdx.x < CP_WARP) {
@@ -82,15 +82,15 @@ static __device__ void compare(const CpHop& hop, Basis basis, CpHopSums* sums) {
   }
 }
 
-static __device__ float* row_of(const CpHop& hop, int age) {
+static __device__ float* row_of(const CpRemasHop& hop, int age) {
   return hop.cells + (hop.turn + CP_HOP_ROWS - age) % CP_HOP_ROWS * hop.plan.row_cells;
 }
 
-static __device__ CpCellKey* best_of(const CpHop& hop, int age) {
+static __device__ CpCellKey* best_of(const CpRemasHop& hop, int age) {
   return &hop.state->best[(hop.turn + BEST_SLOTS - age) % BEST_SLOTS];
 }
 
-static __device__ Cells fetch_cells(const CpHop& hop, int first) {
+static __device__ Cells fetch_cells(const CpRemasHop& hop, int first) {
   Cells cells = {};
   if (first < hop.reach) {
     float4 near[CP_REMAS_STEP][2]; // Of each row, these four cells and the four before
@@ -124,7 +124,7 @@ static __device__ CpCellKey warp_least(CpCellKey key) {
 }
 
 /// Fills in the thread's cells of the next row, of which `cells` are the first. Returns the best.
-static __device__ CpCellKey add_row(const CpHop& hop, Cells cells, const CpHopSums* sums) {
+static __device__ CpCellKey add_row(const CpRemasHop& hop, Cells cells, const CpHopSums* sums) {
   CpCellKey best = CP_NO_CELL;
   for (int first = thread_rank() * QUAD; first < hop.reach;) {
     const float* const all = hop.divergences;
@@ -144,7 +144,7 @@ static __device__ CpCellKey add_row(const CpHop& hop, Cells cells, const CpHopSu
 }
 
 /// The host picks the best of the blocks' results sooner than another barrier would.
-static __device__ void report(const CpHop& hop, CpCellKey best) {
+static __device__ void report(const CpRemasHop& hop, CpCellKey best) {
   __shared__ CpCellKey warp_best[WARPS];
   best = warp_least(best);
   if (threadIdx.x % CP_WARP == 0) {
@@ -160,7 +160,7 @@ static __device__ void report(const CpHop& hop, CpCellKey best) {
   }
 }
 
-static __device__ void prepare_next_hop(const CpHop& hop) {
+static __device__ void prepare_next_hop(const CpRemasHop& hop) {
   CpHopSums* const sums = &hop.state->sums[(hop.turn + 1) % 2];
   const int rank = thread_rank();
   for (int i = rank; i < CP_REMAS_HOP; i += gridDim.x * CP_HOP_THREADS) {
@@ -178,7 +178,7 @@ static __device__ void prepare_next_hop(const CpHop& hop) {
 
 // What a stage reads, other than the last stage's results, is fetched before the barrier.
 static __global__ void __launch_bounds__(CP_HOP_THREADS, 1)
-    run_hop(const __grid_constant__ CpHop hop) {
+    run_hop(const __grid_constant__ CpRemasHop hop) {
   const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
   CpHopSums* const sums = &hop.state->sums[hop.turn % 2];
   cp_cuda_analyse(hop, sums->powers);
@@ -191,7 +191,7 @@ static __global__ void __launch_bounds__(CP_HOP_THREADS, 1)
   prepare_next_hop(hop);
 }
 
-cudaError_t cp_cuda_hop_launch(const CpHop* hop, int n_blocks, cudaStream_t stream) {
+cudaError_t cp_cuda_hop_launch(const CpRemasHop* hop, int n_blocks, cudaStream_t stream) {
   void* arguments[] = {(void*)hop};
   return cudaLaunchCooperativeKernel(run_hop, n_blocks, CP_HOP_THREADS, arguments, 0, stream);
 }

@@ -54,8 +54,8 @@ typedef struct {
   int turn;           ///< Hops since the start, modulo CP_HOP_TURNS; the first is 1
   int reach;
   float samples[CP_REMAS_HOP];
-} CpHop;
+} CpRemasHop;
 
-cudaError_t cp_cuda_hop_launch(const CpHop* hop, int n_blocks, cudaStream_t stream);
+cudaError_t cp_cuda_hop_launch(const CpRemasHop* hop, int n_blocks, cudaStream_t stream);
 
 #endif

@@ -51,7 +51,7 @@ static __device__ float2 cp_warp_dft(float2 value) {
 }
 
 /// This thread's part of one folded value.
-static __device__ float2 cp_fold(const CpHop& hop, int remainder) {
+static __device__ float2 cp_fold(const CpRemasHop& hop, int remainder) {
   const int n_old = CP_REMAS_WINDOW - CP_REMAS_HOP;
   float windowed[CP_THREAD_SAMPLES];
   for (int i = 0; i < CP_THREAD_SAMPLES; ++i) {
@@ -98,7 +98,7 @@ static __device__ float cp_band_part(const float* powers, int remainder, int fir
 }
 
 /// Adds the block's share to the power of each band.
-static __device__ void cp_cuda_analyse(const CpHop& hop, double* band_powers) {
+static __device__ void cp_cuda_analyse(const CpRemasHop& hop, double* band_powers) {
   __shared__ float2 parts[CP_FOLD_GROUPS][CP_FOLD];
   __shared__ float powers[CP_FOLD];
   for (int remainder = blockIdx.x; remainder <= CP_FOLD / 2; remainder += gridDim.x) {

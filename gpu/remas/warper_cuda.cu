@@ -17,7 +17,7 @@ typedef struct {
   CpWarper base;
   CpCudaQueue queue;
   Mailbox* mailbox;
-  CpHop hop; // Its state starts the one allocation on the device
+  CpRemasHop hop; // Its state starts the one allocation on the device
   float alpha;
   int n_blocks;
   int n_submitted;
@@ -30,7 +30,7 @@ static cudaError_t fill(CudaWarper* self, void* to, int byte, size_t bytes) {
 }
 
 static cudaError_t reset(CudaWarper* self, int frame, const float* window) {
-  CpHop* const hop = &self->hop;
+  CpRemasHop* const hop = &self->hop;
   CpHopState* const state = hop->state;
   hop->turn = 0;
   hop->reach = frame + 1;
@@ -47,7 +47,7 @@ static cudaError_t reset(CudaWarper* self, int frame, const float* window) {
 
 static cudaError_t launch(CudaWarper* self, const float* samples) {
   static const float silence[CP_REMAS_HOP] = {};
-  CpHop* const hop = &self->hop;
+  CpRemasHop* const hop = &self->hop;
   memcpy(hop->samples, samples ? samples : silence, sizeof hop->samples);
   hop->plan.alpha = samples ? self->alpha : 0;
   hop->turn = (hop->turn + 1) % CP_HOP_TURNS;
@@ -110,7 +110,7 @@ template <typename Item> static void place(Item** array, size_t count, uintptr_t
 }
 
 /// Points the hop's arrays into `memory`, and returns how many bytes they take.
-static size_t lay_out(CpHop* hop, void* memory) {
+static size_t lay_out(CpRemasHop* hop, void* memory) {
   CpWarperPlan* const plan = &hop->plan;
   uintptr_t next = (uintptr_t)memory;
   place(&hop->state, 1, &next);

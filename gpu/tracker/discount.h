@@ -1,6 +1,7 @@
-// Takes our own accompaniment out of what the ear heard, so that it hardly speaks for or against
-// any place in the soloist's part. In each hop a back end calls cp_discount() for every pitch, lets
-// the echo learn from what that returns, steps the lattice, and calls cp_discount_doubt().
+// Takes our own accompaniment out of what the pitch network heard, so that it hardly speaks for or
+// against any place in the soloist's part. In each hop a back end calls cp_discount() for every
+// pitch, lets the echo learn from what that returns, steps the lattice, and calls
+// cp_discount_doubt().
 #ifndef COLLAPARTE_GPU_TRACKER_DISCOUNT_H
 #define COLLAPARTE_GPU_TRACKER_DISCOUNT_H
 
@@ -32,7 +33,7 @@ enum {
   CP_KIN = 9
 };
 
-/// A pitch that the ear may report for a sent note, and the chances that this explains.
+/// A pitch that the pitch network may report for a sent note, and the chances that this explains.
 typedef struct {
   int semitones; ///< Above the note
   float attack, sounding;
@@ -52,28 +53,28 @@ CP_FORMULA CpKin cp_kin(int index) {
 }
 
 /// How much of a pitch's chances our notes explain: of an attack at each age, then of sounding.
-CP_FORMULA void cp_ours(const CpSent* sent, const CpEcho* echo, int pitch, float ours[CP_EAR_OFF]) {
-  uint64_t windows[CP_EAR_HELD];
+CP_FORMULA void cp_ours(const CpSent* sent, const CpEcho* echo, int pitch, float ours[CP_NET_OFF]) {
+  uint64_t windows[CP_NET_HELD];
   CP_UNROLLED
-  for (int i = 0; i < CP_EAR_HELD; ++i) {
+  for (int i = 0; i < CP_NET_HELD; ++i) {
     windows[i] = cp_echo_window(echo, i);
     ours[i] = sent->any_struck & windows[i] ? CP_OURS_ANYWHERE : 0;
   }
-  ours[CP_EAR_HELD] = 0;
+  ours[CP_NET_HELD] = 0;
   CP_UNROLLED
   for (int index = 0; index < CP_KIN; ++index) {
     const CpKin kin = cp_kin(index);
     const int note = pitch - kin.semitones;
-    if (note < 0 || note >= CP_EAR_PITCHES || (sent->sounding[note] == 0 && !sent->struck[note])) {
+    if (note < 0 || note >= CP_NET_PITCHES || (sent->sounding[note] == 0 && !sent->struck[note])) {
       continue;
     }
     const float held =
         sent->sounding[note] * (index ? CP_OURS_HELD_KIN * kin.attack : CP_OURS_HELD);
     CP_UNROLLED
-    for (int i = 0; i < CP_EAR_HELD; ++i) {
+    for (int i = 0; i < CP_NET_HELD; ++i) {
       ours[i] += held + (sent->struck[note] & windows[i] ? kin.attack : 0);
     }
-    ours[CP_EAR_HELD] = cp_max(ours[CP_EAR_HELD], kin.sounding * sent->sounding[note]);
+    ours[CP_NET_HELD] = cp_max(ours[CP_NET_HELD], kin.sounding * sent->sounding[note]);
   }
 }
 
@@ -85,30 +86,30 @@ CP_FORMULA bool cp_is_awaited(const CpBelief* belief) {
 /// An attack that we explain is capped just below the chance that says nothing. One that was not
 /// heard stays unheard, since then the soloist did not play it either. Returns the pitch's chance
 /// of CP_ECHO_CLASS as it was.
-CP_FORMULA float cp_discount(CpHeard* heard, const CpSent* sent, const CpEcho* echo,
+CP_FORMULA float cp_discount(CpPitchEvidence* heard, const CpSent* sent, const CpEcho* echo,
                              const CpBelief* belief, int pitch) {
   const float least = 1e-12F;
-  float chances[CP_EAR_OFF];
-  const float off = cp_ear_chances(heard, pitch, chances);
+  float chances[CP_NET_OFF];
+  const float off = cp_net_chances(heard, pitch, chances);
   if (cp_echo_is_absent(echo)) {
     return chances[CP_ECHO_CLASS];
   }
-  float ours[CP_EAR_OFF];
+  float ours[CP_NET_OFF];
   cp_ours(sent, echo, pitch, ours);
   const float left = cp_is_awaited(belief) ? CP_OURS_LEFT_AWAITED : CP_OURS_LEFT;
   float attacks = 0;
   CP_UNROLLED
-  for (int i = 0; i < CP_EAR_HELD; ++i) {
-    const float cap = left * cp_ear_class_hops(i) * cp_attack_prior(i);
+  for (int i = 0; i < CP_NET_HELD; ++i) {
+    const float cap = left * cp_net_class_hops(i) * cp_attack_prior(i);
     const float kept = chances[i] * cap / (cap + cp_min(chances[i] + CP_OURS_HAZE, ours[i]));
     heard->outputs[i][pitch] = cp_log(kept + least);
     attacks += kept;
   }
-  const float unexplained = 1 - ours[CP_EAR_HELD];
+  const float unexplained = 1 - ours[CP_NET_HELD];
   const float sounding = cp_max(unexplained - off, 0) / cp_max(unexplained, 0.1F);
   const float held = cp_max(sounding - attacks, least);
-  heard->outputs[CP_EAR_HELD][pitch] = cp_log(held);
-  heard->outputs[CP_EAR_OFF][pitch] = cp_log(cp_max(1 - attacks - held, 1e-6F));
+  heard->outputs[CP_NET_HELD][pitch] = cp_log(held);
+  heard->outputs[CP_NET_OFF][pitch] = cp_log(cp_max(1 - attacks - held, 1e-6F));
   return chances[CP_ECHO_CLASS];
 }
 

@@ -7,9 +7,9 @@
 /// In shared memory. Every block works out the same.
 typedef struct {
   CpSent sent;
-  CpHeard heard;
+  CpPitchEvidence heard;
   CpEcho echo;
-  float attacks[CP_EAR_PITCHES];
+  float attacks[CP_NET_PITCHES];
 } CpCudaDiscount;
 
 template <typename T> static __device__ void cp_block_copy(T* to, const T* from) {
@@ -19,12 +19,14 @@ template <typename T> static __device__ void cp_block_copy(T* to, const T* from)
 }
 
 /// The whole block calls this, and gets what is left of `heard`.
-static __device__ const CpHeard* cp_cuda_discount(CpCudaDiscount* self, const CpHeard* heard,
-                                                  const CpSent* sent, const CpBelief* belief) {
+static __device__ const CpPitchEvidence* cp_cuda_discount(CpCudaDiscount* self,
+                                                          const CpPitchEvidence* heard,
+                                                          const CpSent* sent,
+                                                          const CpBelief* belief) {
   cp_block_copy(&self->sent, sent);
   cp_block_copy(&self->heard, heard);
   __syncthreads();
-  if (threadIdx.x < CP_EAR_PITCHES) {
+  if (threadIdx.x < CP_NET_PITCHES) {
     self->attacks[threadIdx.x] =
         cp_discount(&self->heard, &self->sent, &self->echo, belief, threadIdx.x);
   }

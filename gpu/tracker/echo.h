@@ -1,9 +1,9 @@
-// Learns how long our own notes take to come back, by matching the attacks that the ear hears with
-// those that were sent. The better that is known, the less of the soloist is discounted.
+// Learns how long our own notes take to come back, by matching the attacks that the pitch network
+// hears with those that were sent. The better that is known, the less of the soloist is discounted.
 #ifndef COLLAPARTE_GPU_TRACKER_ECHO_H
 #define COLLAPARTE_GPU_TRACKER_ECHO_H
 
-#include "gpu/ear/formulas.h"
+#include "gpu/pitch_net/formulas.h"
 #include "gpu/tracker/sent.h"
 
 enum {
@@ -35,7 +35,7 @@ typedef struct {
 /// `attacks` holds each pitch's chance of CP_ECHO_CLASS. Lags may go in any order.
 CP_FORMULA void cp_echo_vote(CpEcho* echo, const CpSent* sent, const float* attacks, int lag) {
   float votes = echo->votes[lag] * (sent->any_struck & 1 ? CP_ECHO_MEMORY : 1);
-  for (int pitch = 0; sent->any_struck >> (CP_ECHO_CLASS + lag) & 1 && pitch < CP_EAR_PITCHES;
+  for (int pitch = 0; sent->any_struck >> (CP_ECHO_CLASS + lag) & 1 && pitch < CP_NET_PITCHES;
        ++pitch) {
     votes += sent->struck[pitch] >> (CP_ECHO_CLASS + lag) & 1 ? attacks[pitch] : 0;
   }
@@ -57,7 +57,7 @@ CP_FORMULA void cp_echo_count(CpEcho* echo) {
 CP_FORMULA void cp_echo_try(CpEcho* echo, const CpSent* sent, const float* attacks) {
   float notes = echo->trial_notes;
   float votes = echo->trial_votes;
-  for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
+  for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
     const uint32_t lags = (uint32_t)(sent->struck[pitch] >> CP_ECHO_CLASS);
     votes += lags ? attacks[pitch] : 0;
     if (lags >> (CP_ECHO_LAGS - 1)) {
@@ -78,8 +78,8 @@ CP_FORMULA bool cp_echo_is_absent(const CpEcho* echo) {
 CP_FORMULA uint64_t cp_echo_window(const CpEcho* echo, int age_class) {
   const float from = (echo->is_known ? (float)echo->edge_hops : 0) - CP_ECHO_BEFORE;
   const float to = echo->is_known ? (float)echo->edge_hops + CP_ECHO_AFTER : CP_ECHO_UNKNOWN;
-  return (UINT64_C(1) << (int)(cp_ear_class_start(age_class + 1) + to)) -
-         (UINT64_C(1) << (int)cp_max(cp_ear_class_start(age_class) + from, 0));
+  return (UINT64_C(1) << (int)(cp_net_class_start(age_class + 1) + to)) -
+         (UINT64_C(1) << (int)cp_max(cp_net_class_start(age_class) + from, 0));
 }
 
 #endif

@@ -1,7 +1,7 @@
 #include "gpu/tracker/tracker.h"
 
-#include "gpu/ear/weights.h"
 #include "gpu/module.h"
+#include "gpu/pitch_net/weights.h"
 #include "gpu/tracker/tracker_cpu.h"
 
 // A search of fewer events is over on the CPU before an idle GPU has woken up.
@@ -15,9 +15,9 @@ static CpStatus new_on_gpu(const CpTrackerPlan* plan, int index, CpTracker** tra
   return module ? module->tracker_new(plan, index, tracker, error) : CP_ERR_DEVICE;
 }
 
-CpStatus cp_tracker_new(const CpEvent* events, int n_events, float tuning, CpDevice device,
+CpStatus cp_tracker_new(const CpLatticeEvent* events, int n_events, float tuning, CpDevice device,
                         CpTracker** tracker, CpError* error) {
-  const CpTrackerPlan plan = {events, n_events, tuning, &cp_ear_weights};
+  const CpTrackerPlan plan = {events, n_events, tuning, &cp_net_weights};
   if (device.kind == CP_DEVICE_GPU) {
     return new_on_gpu(&plan, device.index, tracker, error);
   }

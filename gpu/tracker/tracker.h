@@ -1,5 +1,5 @@
-// The tracker: the ear and the lattice together, on one device. This is the follower's whole view
-// of the numerics.
+// The tracker: the pitch network and the lattice together, on one device. This is the follower's
+// whole view of the numerics.
 #ifndef COLLAPARTE_GPU_TRACKER_TRACKER_H
 #define COLLAPARTE_GPU_TRACKER_TRACKER_H
 
@@ -12,10 +12,10 @@ enum {
 };
 
 typedef struct {
-  const CpEvent* events; ///< Must outlive the tracker
+  const CpLatticeEvent* events; ///< Must outlive the tracker
   int n_events;
   float tuning; ///< Semitones above A = 440 Hz, from which the belief's tuning counts
-  const CpEarWeights* weights;
+  const CpNetWeights* weights;
 } CpTrackerPlan;
 
 /// Each back end's own struct starts with this.
@@ -23,7 +23,7 @@ typedef struct CpTracker CpTracker;
 struct CpTracker {
   /// Empties the lattice and starts again from a belief. It is called before the first step.
   void (*restart)(CpTracker* tracker, const CpBelief* belief);
-  /// Moves on by CP_EAR_HOP samples, perhaps without waiting. NULL is a hop that was lost, and is
+  /// Moves on by CP_NET_HOP samples, perhaps without waiting. NULL is a hop that was lost, and is
   /// submitted alone. `sent` is NULL without accompaniment, for all the hops of a batch or none.
   void (*submit)(CpTracker* tracker, const float* samples, const CpSent* sent);
   /// Waits for the hops that were submitted, and lends the belief after each of them.
@@ -33,7 +33,7 @@ struct CpTracker {
 };
 
 /// Allocates all that the tracker will need, and runs each of its kernels once.
-CpStatus cp_tracker_new(const CpEvent* events, int n_events, float tuning, CpDevice device,
+CpStatus cp_tracker_new(const CpLatticeEvent* events, int n_events, float tuning, CpDevice device,
                         CpTracker** tracker, CpError* error);
 
 #endif

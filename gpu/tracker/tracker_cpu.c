@@ -1,14 +1,14 @@
 #include "gpu/tracker/tracker_cpu.h"
 
 #include "base/error.h"
-#include "gpu/ear/ear_cpu.h"
+#include "gpu/pitch_net/network_cpu.h"
 #include "gpu/tracker/discount.h"
 
 #include <stdlib.h>
 
 typedef struct {
   CpTracker base;
-  CpEar* ear;
+  CpPitchNet* net;
   CpCpuLattice* lattice;
   CpBelief belief;
   CpWatcher watcher;
@@ -24,9 +24,9 @@ static void restart(CpTracker* tracker, const CpBelief* belief) {
   self->belief = *belief;
 }
 
-static void discount(CpuTracker* self, const CpSent* sent, CpHeard* heard) {
-  float attacks[CP_EAR_PITCHES];
-  for (int pitch = 0; pitch < CP_EAR_PITCHES; ++pitch) {
+static void discount(CpuTracker* self, const CpSent* sent, CpPitchEvidence* heard) {
+  float attacks[CP_NET_PITCHES];
+  for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
     attacks[pitch] = cp_discount(heard, sent, &self->echo, &self->belief, pitch);
   }
   for (int lag = 0; lag < CP_ECHO_LAGS; ++lag) {
@@ -40,9 +40,9 @@ static void discount(CpuTracker* self, const CpSent* sent, CpHeard* heard) {
 
 static void submit(CpTracker* tracker, const float* samples, const CpSent* sent) {
   CpuTracker* const self = (CpuTracker*)tracker;
-  CpHeard heard;
+  CpPitchEvidence heard;
   if (samples) {
-    cp_ear_hear(self->ear, samples, self->tuning + self->belief.tuning.semitones, &heard);
+    cp_net_hear(self->net, samples, self->tuning + self->belief.tuning.semitones, &heard);
   }
   if (samples && sent) {
     discount(self, sent, &heard);
@@ -68,7 +68,7 @@ static CpStatus collect(CpTracker* tracker, const CpBelief** beliefs, CpError* e
 
 static void free_tracker(CpTracker* tracker) {
   CpuTracker* const self = (CpuTracker*)tracker;
-  cp_ear_free(self->ear);
+  cp_net_free(self->net);
   cp_cpu_lattice_free(self->lattice);
   free(self);
 }
@@ -77,10 +77,10 @@ CpStatus cp_cpu_tracker_new(const CpTrackerPlan* plan, CpTracker** tracker, CpEr
   CpuTracker* const self = malloc(sizeof *self);
   if (self) {
     *self = (CpuTracker){.base = {restart, submit, collect, free_tracker, {CP_DEVICE_CPU, 0}},
-                         .ear = cp_ear_new(),
+                         .net = cp_net_new(),
                          .lattice = cp_cpu_lattice_new(plan->events, plan->n_events),
                          .tuning = plan->tuning};
-    if (self->ear && self->lattice) {
+    if (self->net && self->lattice) {
       *tracker = &self->base;
       return CP_OK;
     }

@@ -7,7 +7,7 @@
 
 /// Host memory that the device reads and writes in place.
 typedef struct {
-  float samples[CP_BATCH_HOPS][CP_EAR_HOP];
+  float samples[CP_BATCH_HOPS][CP_NET_HOP];
   CpSent sent[CP_BATCH_HOPS];
   CpBelief beliefs[CP_BATCH_HOPS];
   unsigned progress;
@@ -15,11 +15,11 @@ typedef struct {
 
 /// Device memory of a fixed size. The lattice's arrays follow it.
 typedef struct {
-  CpEarWeights weights;
-  float samples[CP_BLOCK_HOPS * CP_EAR_HOP];
-  float windowed[CP_BLOCK_HOPS * CP_EAR_WINDOWS * CP_EAR_FFT];
-  cufftComplex spectra[CP_BLOCK_HOPS * CP_EAR_WINDOWS * CP_EAR_BINS];
-  CpCudaEar ear;
+  CpNetWeights weights;
+  float samples[CP_BLOCK_HOPS * CP_NET_HOP];
+  float windowed[CP_BLOCK_HOPS * CP_NET_WINDOWS * CP_NET_FFT];
+  cufftComplex spectra[CP_BLOCK_HOPS * CP_NET_WINDOWS * CP_NET_BINS];
+  CpCudaNet net;
   CpEcho echo;
   CpCudaLattice lattice;
 } Workspace;
@@ -41,7 +41,7 @@ typedef struct {
 
 static size_t device_bytes(int n_events) {
   return sizeof(Workspace) +
-         n_events * (sizeof(CpRow) + sizeof(CpEvent) + sizeof(float) + 2 * sizeof(CpFlow));
+         n_events * (sizeof(CpRow) + sizeof(CpLatticeEvent) + sizeof(float) + 2 * sizeof(CpFlow));
 }
 
 static cudaError_t reset_lattice(CudaTracker* self, const CpBelief* belief) {
@@ -54,7 +54,7 @@ static cudaError_t reset_lattice(CudaTracker* self, const CpBelief* belief) {
   CP_CUDA_TRY(cudaMemsetAsync(lattice->row_masses, 0,
                               lattice->n_events * (sizeof(float) + 2 * sizeof(CpFlow)),
                               self->queue.stream));
-  CP_CUDA_TRY(cp_cuda_upload(&self->queue, &self->workspace->ear.tuning, &tuning, sizeof tuning));
+  CP_CUDA_TRY(cp_cuda_upload(&self->queue, &self->workspace->net.tuning, &tuning, sizeof tuning));
   CP_CUDA_TRY(cp_cuda_upload(&self->queue, &self->workspace->lattice, &self->initial,
                              sizeof self->initial));
   return cudaStreamSynchronize(self->queue.stream);
@@ -70,14 +70,14 @@ static cudaError_t launch_kernels(CudaTracker* self, int first, int n_hops, bool
       CP_CUDA_TRY(cp_cuda_upload(&self->queue, samples, mailbox->samples[first],
                                  n_hops * sizeof *mailbox->samples));
     }
-    const CpEarLaunch ear = {&space->ear,    &space->weights,
+    const CpNetLaunch net = {&space->net,    &space->weights,
                              samples,        space->windowed,
                              space->spectra, n_hops == 1 ? self->hop_fft : self->block_fft,
                              n_hops};
-    CP_CUDA_TRY(cp_cuda_ear_launch(&ear, self->queue.stream));
+    CP_CUDA_TRY(cp_cuda_net_launch(&net, self->queue.stream));
   }
   const CpLatticeLaunch lattice = {&space->lattice,
-                                   is_heard ? &space->ear : NULL,
+                                   is_heard ? &space->net : NULL,
                                    &mailbox->beliefs[first],
                                    &mailbox->progress,
                                    n_hops,
@@ -122,7 +122,7 @@ static void submit(CpTracker* tracker, const float* samples, const CpSent* sent)
     self->mailbox->sent[self->n_submitted] = *sent;
   }
   if (samples) {
-    memcpy(self->mailbox->samples[self->n_submitted], samples, CP_EAR_HOP * sizeof(float));
+    memcpy(self->mailbox->samples[self->n_submitted], samples, CP_NET_HOP * sizeof(float));
   }
   ++self->n_submitted;
   self->block_hops = (self->block_hops + 1) % CP_BLOCK_HOPS;
@@ -157,7 +157,7 @@ static void free_tracker(CpTracker* tracker) {
 }
 
 static cudaError_t plan_fft(CudaTracker* self, int n_hops, cufftHandle* fft) {
-  CP_CUDA_TRY(cp_cuda_from_cufft(cufftPlan1d(fft, CP_EAR_FFT, CUFFT_R2C, n_hops * CP_EAR_WINDOWS)));
+  CP_CUDA_TRY(cp_cuda_from_cufft(cufftPlan1d(fft, CP_NET_FFT, CUFFT_R2C, n_hops * CP_NET_WINDOWS)));
   return cp_cuda_from_cufft(cufftSetStream(*fft, self->queue.stream));
 }
 
@@ -170,14 +170,14 @@ static cudaError_t allocate(CudaTracker* self, const CpTrackerPlan* plan) {
   CP_CUDA_TRY(cudaMemsetAsync(self->workspace, 0, device_bytes(count), self->queue.stream));
 
   CpRow* const rows = (CpRow*)(self->workspace + 1);
-  CpEvent* const events = (CpEvent*)(rows + count);
+  CpLatticeEvent* const events = (CpLatticeEvent*)(rows + count);
   float* const row_masses = (float*)(events + count);
   self->initial.shared = {events, rows, row_masses, count};
   self->initial.outflows = (CpFlow*)(row_masses + count);
   self->initial.tuning = plan->tuning;
-  CP_CUDA_TRY(cp_cuda_upload(&self->queue, events, plan->events, count * sizeof(CpEvent)));
+  CP_CUDA_TRY(cp_cuda_upload(&self->queue, events, plan->events, count * sizeof(CpLatticeEvent)));
   CP_CUDA_TRY(
-      cp_cuda_upload(&self->queue, &self->workspace->weights, plan->weights, sizeof(CpEarWeights)));
+      cp_cuda_upload(&self->queue, &self->workspace->weights, plan->weights, sizeof(CpNetWeights)));
 
   CP_CUDA_TRY(plan_fft(self, 1, &self->hop_fft));
   return plan_fft(self, CP_BLOCK_HOPS, &self->block_fft);
@@ -196,7 +196,7 @@ static cudaError_t record_graph(CudaTracker* self, bool is_accompanied) {
 
 // Kernels are loaded when they first run, which takes milliseconds.
 static cudaError_t warm_up(CudaTracker* self) {
-  const float silence[CP_EAR_HOP] = {};
+  const float silence[CP_NET_HOP] = {};
   const CpBelief waiting = cp_belief_waiting(0, {}, {});
   CP_CUDA_TRY(reset_lattice(self, &waiting));
   const CpBelief* beliefs;
@@ -206,7 +206,7 @@ static cudaError_t warm_up(CudaTracker* self) {
     collect(&self->base, &beliefs, NULL);
   }
   CP_CUDA_TRY(self->failure);
-  return cudaMemsetAsync(&self->workspace->ear, 0, sizeof(CpCudaEar), self->queue.stream);
+  return cudaMemsetAsync(&self->workspace->net, 0, sizeof(CpCudaNet), self->queue.stream);
 }
 
 CpStatus cp_cuda_tracker_new(const CpTrackerPlan* plan, int index, CpTracker** tracker,

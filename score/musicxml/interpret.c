@@ -1,6 +1,6 @@
 // What holds from one place on the page onwards, applied in the page's order.
 #include "base/error.h"
-#include "score/draft.h"
+#include "score/builder.h"
 #include "score/musicxml/sheet.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "score/musicxml/musicxml.h"
 
 #include "score/musicxml/container.h"
-#include "score/musicxml/perform.h"
+#include "score/musicxml/unroll.h"
 #include "score/musicxml/xml.h"
 
 #include <stdlib.h>
@@ -21,29 +21,30 @@ static CpStatus read_sheet(const uint8_t* bytes, size_t size, CpSheet* sheet, Cp
   return status;
 }
 
-static CpStatus unroll(const CpSheet* sheet, CpDraft* draft, CpError* error) {
+static CpStatus unroll(const CpSheet* sheet, CpScoreBuilder* builder, CpError* error) {
   CpSpans spans;
   CpRoute route = {0};
   CpStatus status = cp_spans_cut(sheet, &spans, error);
   status = status ? status : cp_spans_link(sheet, &spans, error);
   status = status ? status : cp_route_find(&spans, &route, error);
-  draft->shortcuts = route.shortcuts;
-  draft->score.n_shortcuts = route.n_shortcuts;
-  status = status ? status : cp_perform_timeline(sheet, &route, draft, error);
-  status = status ? status : cp_perform_parts(sheet, &route, draft, error);
+  builder->shortcuts = route.shortcuts;
+  builder->score.n_shortcuts = route.n_shortcuts;
+  status = status ? status : cp_perform_timeline(sheet, &route, builder, error);
+  status = status ? status : cp_perform_parts(sheet, &route, builder, error);
   free(route.steps);
   free(spans.items);
   return status;
 }
 
-CpStatus cp_musicxml_read(const uint8_t* bytes, size_t size, CpDraft* draft, CpError* error) {
+CpStatus cp_musicxml_read(const uint8_t* bytes, size_t size, CpScoreBuilder* builder,
+                          CpError* error) {
   CpSheet sheet = {0};
   CpStatus status = read_sheet(bytes, size, &sheet, error);
   if (status == CP_OK && sheet.n_measures) {
     cp_sheet_arrange(&sheet);
     status = cp_sheet_interpret(&sheet, error);
-    status = status ? status : cp_draft_set_title(draft, cp_raw_text(sheet.title), error);
-    status = status ? status : unroll(&sheet, draft, error);
+    status = status ? status : cp_builder_set_title(builder, cp_raw_text(sheet.title), error);
+    status = status ? status : unroll(&sheet, builder, error);
   }
   cp_sheet_clear(&sheet);
   return status;

@@ -1,12 +1,13 @@
-// MusicXML, plain or compressed: read as a sheet, unrolled to a route, and played into a draft.
+// MusicXML, plain or compressed: read as a sheet, unrolled to a route, and played into a builder.
 #ifndef COLLAPARTE_SCORE_MUSICXML_MUSICXML_H
 #define COLLAPARTE_SCORE_MUSICXML_MUSICXML_H
 
-#include "score/draft.h"
+#include "score/builder.h"
 
 bool cp_is_musicxml(const uint8_t* bytes, size_t size);
 
-/// Adds a file's music to a new draft. Messages do not name the file.
-CpStatus cp_musicxml_read(const uint8_t* bytes, size_t size, CpDraft* draft, CpError* error);
+/// Adds a file's music to a new builder. Messages do not name the file.
+CpStatus cp_musicxml_read(const uint8_t* bytes, size_t size, CpScoreBuilder* builder,
+                          CpError* error);
 
 #endif

@@ -9,7 +9,7 @@ enum {
 static const int64_t GRACE_LENGTH = CP_QUARTER / 8;
 
 static void end_chord(CpReader* reader) {
-  const CpChord* chord = &reader->chord;
+  const CpXmlChord* chord = &reader->chord;
   for (size_t i = chord->first_item; i < reader->sheet->n_items; ++i) {
     CpItem* item = &reader->sheet->items[i];
     if (cp_item_is_note(item)) {
@@ -22,7 +22,7 @@ static void end_chord(CpReader* reader) {
       item->note.length *= chord->tremolo_of ? 2 : 1;
     }
   }
-  reader->chord = (CpChord){reader->sheet->n_items, .at = cp_ticks_of(reader->quarter)};
+  reader->chord = (CpXmlChord){reader->sheet->n_items, .at = cp_ticks_of(reader->quarter)};
 }
 
 /// Fits the waiting grace notes into the second half of the note or rest before them. Until now,

@@ -59,7 +59,7 @@ static uint8_t count_strokes(const CpXml* element, double n_marks, const CpSheet
   return (uint8_t)(count <= UINT8_MAX ? count : 0);
 }
 
-void cp_read_ornaments(const CpXml* ornaments, CpSheetNote* note, CpChord* chord) {
+void cp_read_ornaments(const CpXml* ornaments, CpSheetNote* note, CpXmlChord* chord) {
   int sign = 0;
   for (const CpXml* child = ornaments->first_child; child; child = child->next) {
     if (cp_xml_is(child, "accidental-mark")) {

@@ -34,7 +34,7 @@ typedef struct {
   uint8_t signs; ///< Those that hold for all of it
   uint8_t n_strokes;
   int tremolo_of; ///< 1 or 2 in a pair that alternates, otherwise 0
-} CpChord;
+} CpXmlChord;
 
 /// The first failure stays in `status` and later calls are harmless, so it is checked once a
 /// measure.
@@ -44,7 +44,7 @@ typedef struct {
   CpPartReader* part;
   int measure;
   double quarter; ///< The cursor, in the measure
-  CpChord chord;
+  CpXmlChord chord;
   size_t first_grace; ///< The item from which grace notes wait for their main note
   int n_graces;       ///< A chord counts once
   CpStatus status;
@@ -89,7 +89,7 @@ void cp_end_voice(CpReader* reader);
 
 // ornaments.c
 
-void cp_read_ornaments(const CpXml* ornaments, CpSheetNote* note, CpChord* chord);
+void cp_read_ornaments(const CpXml* ornaments, CpSheetNote* note, CpXmlChord* chord);
 
 // directions.c
 

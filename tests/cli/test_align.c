@@ -1,6 +1,6 @@
 // `collaparte align`, and the files that it and `replay` write, on synthetic performances.
 #include "collaparte/insight.h"
-#include "io/array_file.h"
+#include "io/arrays/file.h"
 #include "tests/cli/run.h"
 #include "tests/cli/takes.h"
 #include "tests/scratch.h"

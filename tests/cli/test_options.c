@@ -140,7 +140,7 @@ static void repeats_have_a_limit(void** state) {
 static void the_helps_examples_are_valid(void** state) {
   (void)state;
   for (size_t i = 0; cp_commands[i]; ++i) {
-    const CpCommand* const command = cp_commands[i];
+    const CpSubcommand* const command = cp_commands[i];
     for (const char* at = command->examples; *at; at = strchr(at, '\n') + 1) {
       char line[256];
       assert_int_equal(sscanf(at, " collaparte %255[^\n]", line), 1);

@@ -9,3 +9,5 @@ cp_add_test_command(follow_signs_cuda test_follow_signs gpu)
 
 cp_add_test_command(accuracy_metrics python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_accuracy_metrics.py)
 set_tests_properties(accuracy_metrics PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/bench)
+
+cp_add_subdirectories()

@@ -23,7 +23,7 @@ def share_on_track(rows):
 
 
 class Labels(unittest.TestCase):
-    def test_early_and_late_are_both_errors(self):
+    def test_pitch_netly_and_late_are_both_errors(self):
         for delay_s in (-0.2, 0, 0.07):
             errors = metrics.errors_s(reports(late_by(delay_s)), PASSAGE)
             self.assertEqual([round(error, 6) for error in errors], [abs(delay_s)] * 20)

@@ -1,5 +1,5 @@
 // The follower's confidence means what it says.
-#include "tests/conductor/room.h"
+#include "tests/conduct/room.h"
 #include "tests/follow/trial.h"
 
 static const double CONFIDENT = 0.9;

@@ -1,5 +1,5 @@
 // A rehearsal: the player starts anywhere, goes back and skips, in a score that may repeat itself.
-#include "follow/insight.h"
+#include "follow/lattice/insight.h"
 #include "tests/follow/trial.h"
 
 static const double FIND_S = 2; // A bar, or about five notes
@@ -101,7 +101,7 @@ static void takes_a_few_stray_notes_in_a_long_run_for_a_slip(void** state) {
   cp_assert_follows(trial, 2, FIND_S);
 }
 
-static void count_rows(void* trial, const CpHeard* heard, const CpCpuLattice* lattice,
+static void count_rows(void* trial, const CpPitchEvidence* heard, const CpCpuLattice* lattice,
                        const CpBelief* belief) {
   (void)heard;
   (void)belief;

@@ -1,6 +1,6 @@
 // What a score says besides its notes: ornaments, fermatas, the pedal, and repeats.
 #include "follow/chords.h"
-#include "score/draft.h"
+#include "score/builder.h"
 #include "tests/follow/trial.h"
 #include "tests/support/gpu.h"
 
@@ -13,7 +13,7 @@ static CpDevice device = {.kind = CP_DEVICE_CPU};
 
 /// Puts a sign on a note of the loaded score, and returns the note's index.
 static size_t mark(CpTrial* trial, double quarter, int pitch, CpNoteSign sign) {
-  CpNote* const notes = ((CpDraft*)trial->score)->notes;
+  CpNote* const notes = ((CpScoreBuilder*)trial->score)->notes;
   size_t index = cp_score_find_note(trial->score, quarter);
   while (notes[index].pitch != pitch) {
     ++index;
@@ -38,8 +38,8 @@ static CpChord chord_at(const CpScore* score, double quarter) {
   return chord;
 }
 
-static bool has(const bool pitches[CP_EAR_PITCHES], int midi_pitch) {
-  return pitches[midi_pitch - CP_EAR_LOWEST_PITCH];
+static bool has(const bool pitches[CP_NET_PITCHES], int midi_pitch) {
+  return pitches[midi_pitch - CP_NET_LOWEST_PITCH];
 }
 
 static void an_ornament_lasts_as_long_as_its_note(void** state) {

@@ -2,8 +2,8 @@
 #ifndef COLLAPARTE_TESTS_FUZZ_EVENING_H
 #define COLLAPARTE_TESTS_FUZZ_EVENING_H
 
-#include "io/cue_sheet.h"
-#include "io/journal.h"
+#include "io/cues/sheet.h"
+#include "io/takes/journal.h"
 
 /// Checks what collaparte/score.h promises of a score.
 void cp_fuzz_check_score(const CpScore* score);

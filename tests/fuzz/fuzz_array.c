@@ -1,5 +1,5 @@
 // .npy and the Haar tool's two formats, which one call tells apart. Each has its own seeds.
-#include "io/array_file.h"
+#include "io/arrays/file.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <math.h>

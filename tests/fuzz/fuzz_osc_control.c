@@ -1,6 +1,6 @@
 // A packet of OSC control, as far as the place in the score that it names. No socket is involved.
-#include "cli/following.h"
-#include "io/osc_control.h"
+#include "cli/scores/following.h"
+#include "remote/osc/control.h"
 #include "tests/fuzz/evening.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/require.h"

@@ -1,6 +1,6 @@
 cp_add_test(cores test_cores.c)
 cp_add_test(formulas test_formulas.c)
-cp_add_test(ear test_ear.c LIBRARIES cp_support)
+cp_add_test(pitch_net test_pitch_net.c LIBRARIES cp_support)
 cp_add_test(cuda_follower test_cuda_follower.c LIBRARIES cp_support)
 
 if(COLLAPARTE_CUDA)

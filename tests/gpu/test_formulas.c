@@ -1,6 +1,6 @@
 // The shared formulas and the CPU's products, against plain arithmetic in double precision.
-#include "gpu/ear/product_cpu.h"
 #include "gpu/lattice/step.h"
+#include "gpu/pitch_net/product_cpu.h"
 #include "tests/support/random.h"
 #include "tests/support/testing.h"
 
@@ -16,10 +16,10 @@ static void exp_and_log_are_as_precise_as_stated(void** state) {
 
 static void windows_have_unit_gain(void** state) {
   (void)state;
-  for (int window = 0; window < CP_EAR_WINDOWS; ++window) {
+  for (int window = 0; window < CP_NET_WINDOWS; ++window) {
     double sum = 0;
-    for (int i = 0; i < CP_EAR_FFT; ++i) {
-      sum += cp_ear_window(window, i);
+    for (int i = 0; i < CP_NET_FFT; ++i) {
+      sum += cp_net_window(window, i);
     }
     CP_ASSERT_NEAR(sum, 1, 1e-4);
   }
@@ -28,10 +28,10 @@ static void windows_have_unit_gain(void** state) {
 static void bands_stay_inside_the_spectrum_at_any_tuning(void** state) {
   (void)state;
   for (int cents = -150; cents <= 150; cents += 10) {
-    for (int i = 0; i < CP_EAR_BANDS; ++i) {
-      const CpBand band = cp_ear_band(i, (float)cents / 100);
-      assert_true(band.first_bin >= 0 && band.end_bin <= CP_EAR_BINS);
-      assert_true(cp_ear_band_weight(band, band.first_bin - 1) == 0);
+    for (int i = 0; i < CP_NET_BANDS; ++i) {
+      const CpBand band = cp_net_band(i, (float)cents / 100);
+      assert_true(band.first_bin >= 0 && band.end_bin <= CP_NET_BINS);
+      assert_true(cp_net_band_weight(band, band.first_bin - 1) == 0);
     }
   }
 }
@@ -70,7 +70,7 @@ static void products_agree_with_plain_sums(void** state) {
 
 static void a_cell_keeps_its_mass_and_leaves_when_due(void** state) {
   (void)state;
-  const CpHop hop = {.scale = 1};
+  const CpLatticeHop hop = {.scale = 1};
   CpCell cell = {1, -1, {logf(2), 0.01F}, 1, 0};
   CpFlow left = {0};
   int median_hops = 0;

@@ -1,5 +1,5 @@
 // Small files that claim or unroll to huge things are refused within a cap on memory.
-#include "offline/export_clicks.h"
+#include "offline/exports/clicks.h"
 #include "tests/inputs/files.h"
 #include "tests/score/musicxml_text.h"
 
@@ -150,10 +150,10 @@ static void beats_without_number(void** state) {
   assert_int_equal(cp_score_load("fast.mid", &score, NULL), CP_OK);
   const CpRepertoire repertoire = {.scores = &(const CpScore*){score}, .count = 1};
   CpPlayedSpan span = {.end_quarter = score->end_quarter, .end_seconds = 0.1, .is_first = true};
-  const CpTimeline timeline = {.repertoire = &repertoire, .spans = &span, .count = 1};
+  const CpTimeMap time_map = {.repertoire = &repertoire, .spans = &span, .count = 1};
   CpWholeFile file;
   assert_int_equal(cp_whole_file_open("clicks.wav", &file, NULL), CP_OK);
-  const CpStatus status = cp_export_clicks(&file, &timeline, "take.wav", (CpOnProgress){0}, NULL);
+  const CpStatus status = cp_export_clicks(&file, &time_map, "take.wav", (CpOnProgress){0}, NULL);
   assert_int_equal(cp_whole_file_close(&file, status, NULL), CP_OK);
   cp_score_free(score);
   const double peak = strtod(strrchr(cp_run("stats clicks.wav").out, ',') + 1, NULL);

@@ -1,6 +1,6 @@
 // No output replaces an input, by whichever name either goes.
+#include "tests/follow/remas/case.h"
 #include "tests/inputs/files.h"
-#include "tests/remas/case.h"
 
 #include <sys/stat.h>
 

@@ -2,7 +2,7 @@
 #ifndef COLLAPARTE_TESTS_IO_ARRAYS_H
 #define COLLAPARTE_TESTS_IO_ARRAYS_H
 
-#include "io/array_file.h"
+#include "io/arrays/file.h"
 #include "tests/scratch.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
-#include "io/array_output.h"
-#include "io/fits.h"
+#include "io/arrays/fits.h"
+#include "io/arrays/output.h"
 #include "tests/io/arrays.h"
 
 #include <fitsio.h>

@@ -1,4 +1,4 @@
-#include "io/array_output.h"
+#include "io/arrays/output.h"
 #include "io/whole_file.h"
 #include "tests/io/arrays.h"
 

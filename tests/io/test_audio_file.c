@@ -1,4 +1,4 @@
-#include "io/audio_file.h"
+#include "io/audio/audio_file.h"
 #include "tests/scratch.h"
 #include "tests/support/random.h"
 

@@ -1,5 +1,5 @@
 // Lists of scores and recordings, as people save them.
-#include "io/pair_list.h"
+#include "io/scores/pair_list.h"
 #include "tests/scratch.h"
 
 static CpPairList list;

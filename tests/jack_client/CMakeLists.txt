@@ -12,8 +12,8 @@ set(tools ${CMAKE_CURRENT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${tools})
 add_subdirectory(preload)
 
-add_executable(offender offender.c)
-target_link_libraries(offender PRIVATE cp_rig)
+add_executable(rule_breaker rule_breaker.c)
+target_link_libraries(rule_breaker PRIVATE cp_rig)
 
 # The tests run a copy of the program, since the library looks for the CUDA module beside itself.
 add_custom_target(
@@ -24,14 +24,14 @@ add_library(stand_in_gpu MODULE stand_in_gpu.c)
 target_link_libraries(stand_in_gpu PRIVATE cp_internal)
 set_target_properties(stand_in_gpu PROPERTIES OUTPUT_NAME collaparte-cuda)
 
-add_library(cp_show STATIC crew.c hydrogen.c show.c take.c)
+add_library(cp_show STATIC threads.c hydrogen.c show.c take.c)
 target_link_libraries(cp_show PUBLIC cp_rig cp_run cp_support)
 target_compile_definitions(cp_show PUBLIC CP_TOOLS="${tools}")
-add_dependencies(cp_show gremlin offender program_copy referee stand_in_gpu)
+add_dependencies(cp_show fault_injector rule_breaker program_copy realtime_checker stand_in_gpu)
 
-cp_add_test(queues test_queues.c crew.c LIBRARIES cp_jack_client cp_io cp_support)
+cp_add_test(queues test_queues.c threads.c LIBRARIES cp_jack_client cp_io cp_support)
 
-cp_add_test(soak test_soak.c crew.c treadmill.c LIBRARIES cp_jack_client cp_io cp_support)
+cp_add_test(soak test_soak.c threads.c treadmill.c LIBRARIES cp_jack_client cp_io cp_support)
 target_link_options(test_soak PRIVATE -Wl,--wrap=cp_reporter_add_estimate)
 
 # Each has a server of its own and mostly waits for its clock, so they can run side by side.

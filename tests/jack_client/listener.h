@@ -3,8 +3,8 @@
 #ifndef COLLAPARTE_TESTS_JACK_CLIENT_LISTENER_H
 #define COLLAPARTE_TESTS_JACK_CLIENT_LISTENER_H
 
+#include "base/ring.h"
 #include "jack_client/graph.h"
-#include "jack_client/ring.h"
 
 #include <stdint.h>
 

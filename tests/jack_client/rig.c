@@ -27,7 +27,7 @@ static void join_player(const CpRig* rig) {
   char name[32];
   CpError error;
   (void)snprintf(name, sizeof name, "player-%d", getpid());
-  cp_require(cp_player_join(rig->player, name, &error) == CP_OK, error.message);
+  cp_require(cp_file_player_join(rig->player, name, &error) == CP_OK, error.message);
 }
 
 static void signal_command(const CpRig* rig, int signal) {
@@ -52,12 +52,12 @@ void cp_rig_stop_server(CpRig* rig, int signal) {
   cp_server_stop(&rig->server, signal);
   cp_listener_leave(&rig->listener);
   if (rig->player) {
-    cp_player_leave(rig->player);
+    cp_file_player_leave(rig->player);
   }
 }
 
 static void remove_player(CpRig* rig) {
-  cp_player_free(rig->player);
+  cp_file_player_free(rig->player);
   cp_audio_file_free(rig->audio);
   rig->player = NULL;
   rig->audio = NULL;
@@ -83,7 +83,7 @@ static void pass_moment(CpRig* rig) {
     rig->command = 0;
   }
   CpError error;
-  cp_require(!rig->player || cp_player_feed(rig->player, &error) == CP_OK, error.message);
+  cp_require(!rig->player || cp_file_player_feed(rig->player, &error) == CP_OK, error.message);
 }
 
 void cp_rig_idle(CpRig* rig, time_t* since, const char* awaited) {
@@ -117,13 +117,13 @@ static void add_player(CpRig* rig, const char* path) {
   remove_player(rig);
   CpError error;
   cp_require(!cp_audio_file_open(path, 0, &rig->audio, &error) &&
-                 !cp_player_new(rig->audio, &rig->player, &error),
+                 !cp_file_player_new(rig->audio, &rig->player, &error),
              error.message);
   join_player(rig);
   char input[64];
   (void)snprintf(input, sizeof input, "%s:in", rig->name);
   for (int attempt = 1; rig->command; ++attempt, usleep(RETRY_US)) { // PipeWire needs a moment
-    const int failure = jack_connect(rig->listener.client, cp_player_port(rig->player), input);
+    const int failure = jack_connect(rig->listener.client, cp_file_player_port(rig->player), input);
     if (failure == 0 || failure == EEXIST) {
       break;
     }
@@ -137,9 +137,10 @@ void cp_rig_play(CpRig* rig, const char* path, double seconds) {
   }
   for (bool is_done = false; rig->command && !is_done;) {
     pass_moment(rig);
-    rig->origin = cp_player_start_time(rig->player);
+    rig->origin = cp_file_player_start_time(rig->player);
     const double played_s = (double)(rig->listener.now - rig->origin) / rig->sample_rate;
-    is_done = cp_player_is_done(rig->player) || (seconds > 0 && rig->origin && played_s >= seconds);
+    is_done =
+        cp_file_player_is_done(rig->player) || (seconds > 0 && rig->origin && played_s >= seconds);
   }
 }
 

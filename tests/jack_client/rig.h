@@ -27,7 +27,7 @@ typedef struct {
   char name[32];         ///< Of its JACK client
 
   CpAudioFile* audio;
-  CpPlayer* player;
+  CpFilePlayer* player;
   int64_t origin; ///< JACK's time of the audio's first sample
   int64_t signal_frame;
 } CpRig;

@@ -43,7 +43,7 @@ void cp_show_prepare(void);
 /// Preloads a library of preload/ into the commands of this test.
 void cp_show_preload(const char* name);
 
-/// Starts or ends one of the troubles of preload/gremlin.c.
+/// Starts or ends one of the troubles of preload/fault_injector.c.
 void cp_show_trouble(const char* name, bool is_on);
 
 /// All that the command has said. It lasts until the next call.

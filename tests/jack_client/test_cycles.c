@@ -33,7 +33,7 @@ static void period_changes_lose_no_frame_and_no_tick(void** state) {
 
 static void the_frame_counter_wraps_unnoticed(void** state) {
   (void)state;
-  cp_show_preload("gremlin");
+  cp_show_preload("fault_injector");
   cp_show_trouble("old-server", true);
   launch(512);
   cp_rig_play(&cp_rig, "waltz.wav", 3);
@@ -88,7 +88,7 @@ static void stops_without_its_input_and_goes_on_with_it(void** state) {
   char input[64];
   snprintf(input, sizeof input, "%s:in", cp_rig.name);
   jack_client_t* const client = cp_rig.listener.client;
-  assert_int_equal(jack_disconnect(client, cp_player_port(cp_rig.player), input), 0);
+  assert_int_equal(jack_disconnect(client, cp_file_player_port(cp_rig.player), input), 0);
   cp_show_await_saying("nothing is connected to the input");
   cp_rig_await(&cp_rig, "stop", 1);
   cp_rig_rest(&cp_rig, 0.1);

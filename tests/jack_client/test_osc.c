@@ -1,6 +1,6 @@
 // OSC destinations, also those that are away. What is sent to them is checked in test_live.c.
-#include "io/osc_address.h"
-#include "io/osc_sockets.h"
+#include "remote/osc/address.h"
+#include "remote/osc/sockets.h"
 #include "tests/jack_client/show.h"
 
 #include <arpa/inet.h>
@@ -27,10 +27,11 @@ static void refuses_a_malformed_destination_by_name(void** state) {
   }
 }
 
-/// Launches with a second destination: the listener again, by a name that the gremlin resolves.
+/// Launches with a second destination: the listener again, by a name that the fault_injector
+/// resolves.
 static void launch_with_tablet(const char* trouble) {
   cp_show_open(48000, 512);
-  cp_show_preload("gremlin");
+  cp_show_preload("fault_injector");
   cp_show_trouble(trouble, true);
   char tablet[32];
   snprintf(tablet, sizeof tablet, "tablet.test%s", strchr(cp_rig.listener.osc_destination, ':'));
@@ -73,7 +74,7 @@ static void a_destination_joins_when_the_network_comes(void** state) {
 static void an_unknown_name_is_an_error(void** state) {
   (void)state;
   cp_show_open(48000, 512);
-  cp_show_preload("gremlin");
+  cp_show_preload("fault_injector");
   cp_rig_launch(&cp_rig, CP_LIVE("waltz.mid", "--osc", "tabelt.test:9000"));
   assert_int_equal(cp_rig_end(&cp_rig, 0), 1);
   CP_ASSERT_CONTAINS(cp_show_said(), "OSC destination 'tabelt.test:9000': ");

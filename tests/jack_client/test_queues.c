@@ -1,6 +1,6 @@
 // The ring, the capture queue, the worker and the understudy, with no server.
 #include "jack_client/understudy.h"
-#include "tests/jack_client/crew.h"
+#include "tests/jack_client/threads.h"
 #include "tests/support/sketch.h"
 #include "tests/support/sound.h"
 #include "tests/support/testing.h"

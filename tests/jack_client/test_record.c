@@ -1,8 +1,8 @@
 // `live --record`, and the replay of what it kept.
 #include "tests/cli/run.h"
-#include "tests/jack_client/crew.h"
 #include "tests/jack_client/show.h"
 #include "tests/jack_client/take.h"
+#include "tests/jack_client/threads.h"
 
 #include <glob.h>
 #include <lo/lo.h>

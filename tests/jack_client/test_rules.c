@@ -1,18 +1,18 @@
-// The callbacks' rules, as preload/referee.c enforces them.
+// The callbacks' rules, as preload/realtime_checker.c enforces them.
 #include "tests/jack_client/show.h"
 
 #include <err.h>
 #include <lo/lo.h>
 #include <sys/prctl.h>
 
-static void run_offender(const char* callback, const char* foul) {
+static void run_rule_breaker(const char* callback, const char* foul) {
   cp_write_text("said.txt", "");
   cp_rig.command =
-      cp_spawn((const char*[]){CP_TOOLS "/offender", callback, foul, NULL}, cp_show_prepare);
+      cp_spawn((const char*[]){CP_TOOLS "/rule_breaker", callback, foul, NULL}, cp_show_prepare);
   assert_int_equal(cp_rig_end(&cp_rig, 0), 0);
 }
 
-static void the_referee_catches_each_foul_in_each_callback(void** state) {
+static void the_realtime_checker_catches_each_foul_in_each_callback(void** state) {
   (void)state;
   static const char* const callbacks[] = {"process", "timebase"};
   static const char* const fouls[][2] = {{"malloc", "allocates"},
@@ -22,14 +22,14 @@ static void the_referee_catches_each_foul_in_each_callback(void** state) {
                                          {"sleep", "makes a system call"},
                                          {"syscall", "makes a system call"}};
   cp_show_open(48000, 512);
-  cp_show_preload("referee");
+  cp_show_preload("realtime_checker");
   for (size_t i = 0; i < CP_COUNT(callbacks); ++i) {
-    run_offender(callbacks[i], "none");
+    run_rule_breaker(callbacks[i], "none");
     CP_ASSERT_CONTAINS(cp_show_said(), "no foul");
     for (size_t k = 0; k < CP_COUNT(fouls); ++k) {
       char verdict[64];
       snprintf(verdict, sizeof verdict, "the %s callback %s", callbacks[i], fouls[k][1]);
-      run_offender(callbacks[i], fouls[k][0]);
+      run_rule_breaker(callbacks[i], fouls[k][0]);
       CP_ASSERT_CONTAINS(cp_show_said(), verdict);
       assert_null(strstr(cp_show_said(), "no foul"));
     }
@@ -48,7 +48,7 @@ static void live_keeps_the_rules_with_every_feature_and_fault(void** state) {
   cp_write_text("duet.cues", "1:2 osc /lights 7\n1:3 note C4 length 4 bars\n2 program 5\n");
   cp_show_write_take("long.wav", "waltz.mid", 0, 12, (CpPace){.bpm = 100}, 20);
   cp_show_open(48000, 512);
-  cp_show_preload("referee");
+  cp_show_preload("realtime_checker");
   cp_rig_launch(&cp_rig,
                 CP_DUET("--input", "long.wav", "--timebase", "--record", "take", "--cues",
                         "duet.cues", "--cues-to", jack_port_name(cp_rig.listener.notes),
@@ -71,7 +71,7 @@ static void live_keeps_the_rules_with_every_feature_and_fault(void** state) {
   command("/collaparte/start", "midi");
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
 
-  CP_ASSERT_CONTAINS(cp_show_said(), "referee: no foul in ");
+  CP_ASSERT_CONTAINS(cp_show_said(), "realtime_checker: no foul in ");
   char* rest = NULL;
   assert_true(strtol(strstr(cp_show_said(), "foul in ") + strlen("foul in "), &rest, 10) > 500);
   assert_true(strtol(rest + strlen(" process and "), NULL, 10) > 20);
@@ -84,7 +84,7 @@ int main(void) {
     errx(77, "skipped: this kernel cannot report system calls; that needs Linux 5.11 on x86");
   }
   const struct CMUnitTest tests[] = {
-      CP_SHOW_TEST(the_referee_catches_each_foul_in_each_callback),
+      CP_SHOW_TEST(the_realtime_checker_catches_each_foul_in_each_callback),
       CP_SHOW_TEST(live_keeps_the_rules_with_every_feature_and_fault),
   };
   return cmocka_run_group_tests(tests, cp_show_write_waltz, cp_scratch_leave);

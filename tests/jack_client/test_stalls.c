@@ -10,7 +10,7 @@ enum {
 static void the_clock_coasts_then_stops_and_rejoins(void** state) {
   (void)state;
   cp_show_open(RATE, 256);
-  cp_show_preload("gremlin");
+  cp_show_preload("fault_injector");
   cp_rig_launch(&cp_rig, CP_DUET());
   cp_rig_play(&cp_rig, "waltz.wav", 1.7);
   cp_show_trouble("stalled-follower", true);
@@ -33,7 +33,7 @@ static void the_clock_coasts_then_stops_and_rejoins(void** state) {
 static void a_follower_that_lags_does_not_make_the_clock_stutter(void** state) {
   (void)state;
   cp_show_open(RATE, 256);
-  cp_show_preload("gremlin");
+  cp_show_preload("fault_injector");
   cp_show_trouble("stalled-follower", true);
   cp_show_trouble("slow-follower", true);
   cp_rig_launch(&cp_rig, CP_DUET());
@@ -49,7 +49,7 @@ static void a_follower_that_lags_does_not_make_the_clock_stutter(void** state) {
 static void a_second_signal_ends_it_while_a_thread_is_stuck(void** state) {
   (void)state;
   cp_show_open(RATE, 256);
-  cp_show_preload("gremlin");
+  cp_show_preload("fault_injector");
   cp_rig_launch(&cp_rig, CP_DUET());
   cp_rig_play(&cp_rig, "waltz.wav", 1);
   cp_rig_await(&cp_rig, "start", 1);

@@ -1,6 +1,6 @@
 #include "tests/jack_client/treadmill.h"
 
-#include "tests/jack_client/crew.h"
+#include "tests/jack_client/threads.h"
 #include "tests/support/require.h"
 
 #include <jack/jack.h>

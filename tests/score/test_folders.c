@@ -1,5 +1,5 @@
 // Which of a folder's files become a repertoire.
-#include "io/repertoire.h"
+#include "io/scores/repertoire.h"
 #include "tests/score/midi_bytes.h"
 #include "tests/score/musicxml_text.h"
 #include "tests/scratch.h"

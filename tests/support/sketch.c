@@ -1,6 +1,6 @@
 #include "tests/support/sketch.h"
 
-#include "follow/keys.h"
+#include "base/midi_keys.h"
 #include "tests/support/random.h"
 #include "tests/support/require.h"
 

@@ -1,0 +1,124 @@
+#include "cli/live/status_line.h"
+
+#include "cli/live/keys_terminal.h"
+#include "cli/terminal/message.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+// A line that wrapped in a narrow window could not be redrawn.
+#define WRAP_OFF "\033[?7l"
+#define WRAP_ON "\033[?7h"
+
+static const double QUIETEST_DB = -99;
+
+static bool on_terminal(void) {
+  return cp_terminal_is_ours(STDERR_FILENO);
+}
+
+static double dropped_s(const CpStatusLine* line, const CpStageReport* report) {
+  return (double)report->progress.lost_frames / line->sample_rate;
+}
+
+/// The score's very end would read as the start of a bar that it does not have.
+static CpPlace place_of(const CpStatusLine* line, size_t piece, double quarter) {
+  const CpScore* const score = line->repertoire->scores[piece];
+  return cp_score_place(score, fmin(quarter, score->end_quarter - 1e-3));
+}
+
+/// Whether the clock is playing an introduction, interlude or ending without the player.
+static bool is_leading(const CpStatusLine* line, const CpProgress* progress) {
+  const CpEstimate* const estimate = &progress->estimate;
+  const bool is_resting = estimate->state == CP_PAUSED || estimate->state == CP_FINISHED;
+  return progress->phase.rolling &&
+         (estimate->state == CP_WAITING || (is_resting && line->repertoire->followed));
+}
+
+/// Empty with a single score, and until the player starts or a piece is chosen.
+static const char* piece_of(const CpStatusLine* line, const CpProgress* progress) {
+  char* const* const names = line->repertoire->names;
+  const bool is_known = progress->estimate.state != CP_WAITING || progress->n_located > 0;
+  return names && is_known ? names[progress->estimate.piece] : "";
+}
+
+static const char* state_of(const CpStageReport* report, bool is_held, bool leads) {
+  if (report->server != CP_SERVER_RUNS) {
+    return report->server == CP_SERVER_FREEWHEELS ? "freewheel" : "no server";
+  }
+  return is_held ? "held" : leads ? "leading" : cp_state_name(report->progress.estimate.state);
+}
+
+static void print(const CpStatusLine* line, const CpStageReport* report, const char* position) {
+  char level[32] = "no input";
+  if (report->has_input) {
+    (void)snprintf(level, sizeof level, "in %3.0f dB", fmax(report->progress.peak_db, QUIETEST_DB));
+  }
+  const char* const piece = piece_of(line, &report->progress);
+  const bool redraws = on_terminal();
+  fprintf(stderr, "%s%-9s  %-35s  %-9s  dropped %.2f s%s%s%s",
+          redraws ? CP_CLEAR_LINE WRAP_OFF : "", line->state, position, level,
+          dropped_s(line, report), *piece ? "  " : "", piece, redraws ? WRAP_ON : "\n");
+}
+
+void cp_status_line_show(CpStatusLine* line, const CpStageReport* report, bool is_held) {
+  const CpEstimate* const estimate = &report->progress.estimate;
+  const CpPhase* const phase = &report->progress.phase;
+  const bool leads = is_leading(line, &report->progress);
+  const char* const state = state_of(report, is_held, leads);
+  const CpPlace place = place_of(line, estimate->piece, leads ? phase->quarter : estimate->quarter);
+  const bool is_news =
+      state != line->state || estimate->piece != line->piece || place.bar != line->bar;
+  if (estimate->frame == 0 || !(is_news || on_terminal())) {
+    return;
+  }
+  line->state = state;
+  line->piece = estimate->piece;
+  line->bar = place.bar;
+
+  char position[64];
+  const size_t used =
+      (size_t)snprintf(position, sizeof position, "bar %3d  beat %d", place.bar, (int)place.beat);
+  if (leads) {
+    (void)snprintf(position + used, sizeof position - used, "  %3.0f bpm", phase->bpm);
+  } else if (estimate->state != CP_WAITING) {
+    (void)snprintf(position + used, sizeof position - used, "  %3.0f bpm  %3.0f%% sure",
+                   estimate->bpm, 100 * estimate->confidence);
+  }
+  print(line, report, position);
+}
+
+void cp_status_line_ask(const char* prompt, const char* typed) {
+  if (on_terminal()) {
+    fprintf(stderr, CP_CLEAR_LINE WRAP_OFF "%s%s" WRAP_ON, prompt, typed);
+  }
+}
+
+void cp_status_line_say(const char* format, ...) {
+  CpError news;
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(news.message, sizeof news.message, format, arguments);
+  va_end(arguments);
+  fputs(on_terminal() ? CP_CLEAR_LINE : "", stderr);
+  cp_message(news.message);
+}
+
+void cp_status_line_finish(const CpStatusLine* line, const CpStageReport* report) {
+  const CpEstimate* const estimate = &report->progress.estimate;
+  const int bar = place_of(line, estimate->piece, estimate->quarter).bar;
+  char outcome[64] = "the player did not start";
+  if (estimate->state == CP_FINISHED) {
+    (void)snprintf(outcome, sizeof outcome, "followed to the end");
+  } else if (estimate->state != CP_WAITING) {
+    (void)snprintf(outcome, sizeof outcome, "followed to bar %d", bar);
+  } else if (report->progress.n_located > 0) {
+    (void)snprintf(outcome, sizeof outcome, "ended at bar %d", bar);
+  }
+  const char* const piece = piece_of(line, &report->progress);
+  fprintf(stderr, "%scollaparte: %s%s%s in %.1f s; ticks %ju, xruns %u, dropped %.2f s\n",
+          on_terminal() ? CP_CLEAR_LINE : "", outcome, *piece ? " of " : "", piece,
+          (double)estimate->frame / line->sample_rate, (uintmax_t)report->n_ticks, report->n_xruns,
+          dropped_s(line, report));
+}

@@ -1,0 +1,83 @@
+// What the command line asks for.
+#ifndef COLLAPARTE_CLI_OPTIONS_OPTIONS_H
+#define COLLAPARTE_CLI_OPTIONS_OPTIONS_H
+
+#include "collaparte/device.h"
+#include "offline/exports/exports.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum {
+  CP_MAX_REPEATS = 64
+};
+
+/// The values of an option that may be given several times.
+typedef struct {
+  const char* items[CP_MAX_REPEATS];
+  size_t count;
+} CpTextList;
+
+/// The options of all commands, with their ranges checked. Text lasts as long as `argv`.
+typedef struct {
+  const char* const* operands;
+  size_t n_operands;
+
+  const char* const* score_paths; ///< Files and folders; at least one, unless there is a list
+  size_t n_scores;
+  const char* audio_path; ///< replay's AUDIO or live's --input; otherwise NULL
+
+  CpDevice device;
+  int channel;       ///< From 1; 0 mixes all channels
+  int transpose;     ///< Semitones
+  double tuning_hz;  ///< 0 if not given
+  double bpm;        ///< 0 if not given
+  const char* from;  ///< A bar or mark; NULL if not given
+  CpTextList follow; ///< The player's parts, by name or number; all if there is none
+  double smoothness; ///< 0 to 1
+  CpTextList osc;    ///< HOST:PORT, not yet parsed
+  int osc_style;     ///< A CpOscStyle
+  int method;        ///< A CpMethod; negative if not given
+  double beta;       ///< NAN if not given
+
+  const char* cues_path;   ///< NULL if not given
+  const char* config_path; ///< NULL if not given
+
+  bool notes;    ///< score: list the notes
+  bool realtime; ///< replay: at the recording's pace
+  bool aligns;   ///< Set by `align`, which is a replay with hindsight
+
+  const char* journal_path; ///< replay: NULL if not given
+
+  const char* exports[CP_EXPORT_KINDS]; ///< replay and align: more files to write, or NULL
+
+  const char* list_path; ///< replay and align: the pairs to follow, or NULL
+  const char* out_path;  ///< The folder for their results
+  int memory_mib;        ///< Their budget
+
+  int count_in_bars; ///< 0 if not given
+
+  const char* client_name; ///< live: never NULL
+  CpTextList connect;      ///< live: audio ports to listen to
+  CpTextList clock_to;     ///< live: MIDI ports that get the clock
+  double offset_ms;        ///< live: how much earlier the clock is sent; may be negative
+  CpTextList accompany_to; ///< live: MIDI ports that get the other parts
+  CpTextList cues_to;      ///< live: MIDI ports that get the cues
+  const char* control;     ///< live: [ADDRESS:]PORT, not yet parsed; NULL if not given
+  const char* record_path; ///< live: a folder; NULL if not given
+  int timebase_bpm;        ///< live: 0 if its tempo counts quarters, 1 if the meter's beats
+  bool timebase;           ///< live: be JACK's timebase master
+
+  const char* shape; ///< Array tools: not yet parsed; NULL if not given
+
+  bool help; ///< If set, the rest may be incomplete
+} CpOptions;
+
+typedef struct CpSubcommand CpSubcommand;
+
+/// Parses the arguments of `command`, whose name is `argv[0]`. Options and operands may mix;
+/// the operands are gathered at the front of `argv`.
+CpStatus cp_options_parse(const CpSubcommand* command, int argc, char** argv, CpOptions* options,
+                          CpError* error);
+
+#endif

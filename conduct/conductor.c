@@ -1,0 +1,216 @@
+// What the conductor is told: estimates of the player, and commands.
+#include "collaparte/conductor.h"
+
+#include "base/error.h"
+#include "conduct/conductor_state.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+// How long the follower may take to act on a change of place.
+static const double STALE_S = 0.5;
+// A soloist who is less early than this is joined on their first note.
+static const double DUE_S = 1.0;
+// After a run this long, a leap of this much music is more often a slip than a jump.
+static const double LONG_RUN_S = 20;
+static const double LEAP_S = 2;
+
+CpStatus cp_conductor_new_repertoire(const CpScore* const* scores, size_t n_scores,
+                                     const CpConductorOptions* options, CpConductor** conductor,
+                                     CpError* error) {
+  if (n_scores == 0) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "there is no score to conduct");
+  }
+  if (options->sample_rate < CP_MIN_SAMPLE_RATE || options->sample_rate > CP_MAX_SAMPLE_RATE) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "the sample rate must be from %d to %d Hz, not %d",
+                   CP_MIN_SAMPLE_RATE, CP_MAX_SAMPLE_RATE, options->sample_rate);
+  }
+  if (!(options->smoothness >= 0 && options->smoothness <= 1)) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "the smoothness must be from 0 to 1, not %g",
+                   options->smoothness);
+  }
+  *conductor = malloc(sizeof **conductor);
+  if (!*conductor) {
+    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the conductor");
+  }
+  **conductor = (CpConductor){.scores = scores,
+                              .n_scores = n_scores,
+                              .score = scores[0],
+                              .sample_rate = options->sample_rate,
+                              .control = cp_control(options->smoothness),
+                              .player = {.score = scores[0]}};
+  return CP_OK;
+}
+
+CpStatus cp_conductor_new(const CpScore* score, const CpConductorOptions* options,
+                          CpConductor** conductor, CpError* error) {
+  const CpStatus status = cp_conductor_new_repertoire(&score, 1, options, conductor, error);
+  if (status == CP_OK) {
+    (*conductor)->scores = &(*conductor)->score;
+  }
+  return status;
+}
+
+void cp_conductor_free(CpConductor* conductor) {
+  free(conductor);
+}
+
+void cp_conductor_accompany(CpConductor* conductor, const CpScore* const* wholes) {
+  conductor->wholes = wholes;
+}
+
+void cp_conductor_set_lead(CpConductor* conductor, double lead_s) {
+  conductor->lead_s = lead_s;
+}
+
+CpPhase cp_conductor_phase(const CpConductor* conductor) {
+  CpPhase phase = {.started = conductor->started,
+                   .rolling = conductor->transport == ROLLING,
+                   .quarter = conductor->from_quarter,
+                   .bpm = conductor->started ? 60 / (CP_TICKS_PER_QUARTER * conductor->tick_s) : 0};
+  if (conductor->transport != STOPPED) {
+    const double part = ((double)conductor->now - conductor->from_frame) /
+                        (conductor->tick_frame - conductor->from_frame);
+    const double span = cp_clock_quarter(conductor->score, conductor->tick) - phase.quarter;
+    phase.quarter += fmax(part, 0) * span;
+  }
+  return phase;
+}
+
+static void halt(CpConductor* self) {
+  self->from_quarter = cp_conductor_phase(self).quarter;
+  self->stop_due |= self->transport == ROLLING;
+  self->transport = STOPPED;
+  self->beat_due = self->stalled = false;
+  self->count.left = 0;
+}
+
+/// Nothing that was learned of the player carries over to other music.
+static void change_piece(CpConductor* self, size_t piece) {
+  halt(self);
+  self->piece = piece;
+  self->score = self->scores[piece];
+  self->player = (CpSoloist){.score = self->score};
+  self->started = self->at_end = false;
+  self->start_quarter = 0;
+  self->tick = 0;
+}
+
+static bool is_entry_due(const CpConductor* self) {
+  const double entry_s = cp_score_seconds(self->score, self->interlude.entry_quarter);
+  const double clock_s = cp_score_seconds(self->score, cp_clock_quarter(self->score, self->tick));
+  return (entry_s - clock_s) * self->interlude.line.stretch < DUE_S;
+}
+
+/// The soloist has come in, so a tick that waited for them goes at once.
+static void end_interlude(CpConductor* self) {
+  self->interlude.on = false;
+  if (self->stalled) {
+    self->stalled = false;
+    self->tick_frame = fmax((double)self->now, self->from_frame);
+  }
+  if (self->transport == CUED) {
+    halt(self);
+  }
+  cp_pulse_drop_line(&self->player.pulse);
+}
+
+static bool is_near(const CpScore* score, double quarter, double other_quarter) {
+  return fabs(cp_score_seconds(score, quarter) - cp_score_seconds(score, other_quarter)) <= LEAP_S;
+}
+
+/// Such a leap is believed only if it outlasts the clock's coasting. A repeat that is left out is
+/// believed at once.
+static bool is_doubtful_leap(const CpConductor* self, const CpEstimate* estimate) {
+  if (self->transport != ROLLING || self->interlude.on ||
+      now_s(self) - self->cued_s <= LONG_RUN_S) {
+    return false;
+  }
+  const CpScore* const score = self->score;
+  const CpEstimate* const last = &self->player.estimate;
+  const double onset = estimate->onset_quarter;
+  if (estimate->piece == self->piece &&
+      (is_near(score, onset, last->onset_quarter) || is_near(score, onset, last->next_quarter))) {
+    return false;
+  }
+  for (size_t i = 0; i < score->n_shortcuts; ++i) {
+    if (is_near(score, onset, score->shortcuts[i].to_quarter)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate) {
+  CpConductor* const self = conductor;
+  const double seconds = (double)estimate->frame / self->sample_rate;
+  if (estimate->state == CP_WAITING && estimate->piece == self->piece) {
+    self->stale_until_s = 0;
+  }
+  if (estimate->state == CP_SEARCHING || estimate->piece >= self->n_scores ||
+      seconds < self->stale_until_s || is_doubtful_leap(self, estimate)) {
+    return; // It is no news, so the clock coasts through a short doubt
+  }
+  if (self->interlude.on) {
+    const bool is_due = estimate->piece == self->piece && is_entry_due(self);
+    if (!cp_interlude_hear(&self->interlude, estimate, seconds, is_due)) {
+      return;
+    }
+    end_interlude(self);
+  }
+  if (estimate->piece != self->piece) {
+    change_piece(self, estimate->piece);
+  }
+  if (estimate->state == CP_FINISHED && self->transport == ROLLING) {
+    return; // A clock that is a little behind still sends its last ticks
+  }
+  self->playing = estimate->state == CP_FOLLOWING;
+  if (self->playing) {
+    cp_soloist_hear(&self->player, estimate, seconds);
+  }
+}
+
+void cp_conductor_start(CpConductor* conductor, int count_in_bars, double bpm) {
+  CpConductor* const self = conductor;
+  if (self->transport == ROLLING || self->finished) {
+    return;
+  }
+  halt(self);
+  self->held = self->playing = self->at_end = false;
+  self->tick = cp_clock_sixteenth(cp_clock_tick_at(self->score, self->start_quarter));
+  const double written_bpm = cp_score_bpm(self->score, self->start_quarter);
+  const double played_bpm =
+      cp_clock_playable(bpm > 0 ? bpm : written_bpm / cp_soloist_going_stretch(&self->player));
+  self->interlude =
+      cp_interlude(self->score, self->start_quarter, now_s(self), written_bpm / played_bpm);
+  self->count = cp_count(self->score, cp_clock_quarter(self->score, self->tick),
+                         MIN(count_in_bars, CP_MAX_COUNT_IN_BARS), played_bpm);
+}
+
+void cp_conductor_hold(CpConductor* conductor) {
+  halt(conductor);
+  conductor->held = true;
+}
+
+void cp_conductor_resume(CpConductor* conductor) {
+  conductor->held = false;
+}
+
+void cp_conductor_locate(CpConductor* conductor, size_t piece, double quarter) {
+  CpConductor* const self = conductor;
+  if (piece >= self->n_scores) {
+    return;
+  }
+  if (piece != self->piece) {
+    change_piece(self, piece);
+  }
+  halt(self);
+  self->interlude.on = self->playing = self->at_end = false;
+  self->from_quarter = self->start_quarter = cp_clock_clamp(quarter, 0, CP_MAX_QUARTERS);
+  self->stale_until_s = now_s(self) + STALE_S;
+}
+
+void cp_conductor_finish(CpConductor* conductor) {
+  conductor->finished = true;
+  conductor->count.left = 0;
+}

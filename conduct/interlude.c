@@ -1,0 +1,122 @@
+#include "conduct/interlude.h"
+
+#include "base/quarters.h"
+#include "gpu/lattice/constants.h"
+
+#include <math.h>
+
+// The shortest rest, as written, after which the accompaniment waits for the soloist. Waiting makes
+// it as late as the hearing of a note, so after a breath it is better to play on.
+static const double LONG_REST_S = 1.0;
+// A note this fresh and this near the entry is the entry, even if the first went unheard.
+static const double FRESH_S = 1.0;
+static const double ENTRY_QUARTERS = 2;
+// Any other may be an echo of the accompaniment. It counts once the next follows, this surely.
+static const double SURE = 0.8;
+// A last note before a rest that is this overdue, and that the accompaniment doubles, is taken as
+// played. It may never be heard, and then both would wait for the other.
+static const double HIDDEN_S = 0.12;
+static const double SAME_CHORD_QUARTERS = 0.05;
+
+enum {
+  HELD_NOTES = 64, // How far back to look for a note that is still held
+};
+
+CpInterlude cp_interlude(const CpScore* solo, double quarter, double now_s, double stretch) {
+  const size_t entry = cp_score_find_note(solo, quarter - CP_SAME_QUARTER);
+  return (CpInterlude){
+      .on = true,
+      .line = {.next = {cp_score_seconds(solo, quarter), now_s}, .stretch = stretch},
+      .entry_quarter = entry < solo->n_notes ? solo->notes[entry].quarter : INFINITY,
+      .since_s = now_s,
+      .hint_quarter = NAN};
+}
+
+/// The last end of the notes before the `next`th that have all the `signs`, or 0.
+static double last_end(const CpScore* score, size_t next, unsigned signs) {
+  double end = 0;
+  for (size_t i = next > HELD_NOTES ? next - HELD_NOTES : 0; i < next; ++i) {
+    const CpNote* const note = &score->notes[i];
+    end = fmax(end, (note->signs & signs) == signs ? note->quarter + note->duration_quarters : 0);
+  }
+  return end;
+}
+
+/// Whether the soloist has a long rest before a place, or has nothing from there on.
+static bool rests_before(const CpScore* solo, double quarter) {
+  const size_t next = cp_score_find_note(solo, quarter - CP_SAME_QUARTER);
+  return next == solo->n_notes || cp_score_seconds(solo, solo->notes[next].quarter) -
+                                          cp_score_seconds(solo, last_end(solo, next, 0)) >=
+                                      LONG_REST_S;
+}
+
+static bool has_fermata(const CpScore* whole, const CpEstimate* estimate) {
+  const size_t next = cp_score_find_note(whole, estimate->next_quarter - CP_SAME_QUARTER);
+  const double end = last_end(whole, next, CP_NOTE_FERMATA);
+  return end > estimate->onset_quarter + CP_SAME_QUARTER &&
+         end < estimate->next_quarter + CP_SAME_QUARTER;
+}
+
+/// Whether another part strikes the soloist's note at a place, or the octave below it.
+static bool is_doubled(const CpScore* solo, const CpScore* whole, double quarter) {
+  const CpNote* const own = &solo->notes[cp_score_find_note(solo, quarter - CP_SAME_QUARTER)];
+  const size_t end = cp_score_find_note(whole, quarter + SAME_CHORD_QUARTERS);
+  for (size_t i = cp_score_find_note(whole, quarter - SAME_CHORD_QUARTERS); i < end; ++i) {
+    const int below = own->pitch - whole->notes[i].pitch;
+    if (whole->notes[i].part != own->part && (below == 0 || below == 12)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+CpInterlude cp_interlude_after(const CpSoloist* player, const CpScore* whole, bool is_accompanied,
+                               CpMoment tick, double lead_s) {
+  const CpScore* const solo = player->score;
+  const double next = player->estimate.next_quarter;
+  const bool rests = is_accompanied && rests_before(solo, next);
+  CpInterlude interlude = {0};
+  if (!player->settling && (rests || has_fermata(whole, &player->estimate))) {
+    interlude = cp_interlude(solo, next, tick.real_s, cp_soloist_going_stretch(player));
+    interlude.line.next = (CpMoment){player->note.written_s, player->note.real_s - lead_s};
+    interlude.is_fermata = !rests;
+  } else if (is_accompanied && !rests && tick.written_s > player->next_written_s &&
+             cp_soloist_forecast(player).overdue_s > HIDDEN_S &&
+             rests_before(solo, next + SAME_CHORD_QUARTERS) && is_doubled(solo, whole, next)) {
+    interlude = cp_interlude(solo, next + SAME_CHORD_QUARTERS, tick.real_s, player->usual_stretch);
+    interlude.line.next = tick;
+  }
+  return interlude;
+}
+
+double cp_interlude_draw_out(CpInterlude* interlude, const CpScore* whole, double quarter,
+                             double written_tick_s) {
+  if (!interlude->on) {
+    return written_tick_s;
+  }
+  const size_t next = cp_score_find_note(whole, quarter + CP_SAME_QUARTER);
+  const double end = last_end(whole, next, CP_NOTE_FERMATA);
+  // Where other parts still move under a fermata, only their last note is drawn out.
+  const bool is_still =
+      next == whole->n_notes || whole->notes[next].quarter > end - CP_SAME_QUARTER;
+  const double length = is_still && end > quarter + CP_SAME_QUARTER ? CP_FERMATA_LENGTH : 1;
+  interlude->line.next.real_s += (length - 1) * written_tick_s * interlude->line.stretch;
+  return length * written_tick_s;
+}
+
+bool cp_interlude_hear(CpInterlude* interlude, const CpEstimate* estimate, double seconds,
+                       bool is_due) {
+  if (estimate->state != CP_FOLLOWING || seconds - estimate->onset_age_s < interlude->since_s) {
+    return false;
+  }
+  const double past_quarters = estimate->onset_quarter - interlude->entry_quarter;
+  if ((is_due || interlude->is_fermata) && estimate->onset_age_s < FRESH_S &&
+      past_quarters > -CP_SAME_QUARTER && past_quarters < ENTRY_QUARTERS) {
+    return true;
+  }
+  if (estimate->onset_quarter != interlude->hint_quarter) {
+    interlude->hint_quarter = estimate->next_quarter;
+    return false;
+  }
+  return estimate->confidence > SURE;
+}

@@ -1,0 +1,155 @@
+#include "conduct/soloist.h"
+
+#include "conduct/clock.h"
+
+#include <math.h>
+
+// The follower goes on correcting the time of an onset. It has settled once that has not moved
+// this far in a hop for this long.
+static const double MOVED_S = 0.008;
+static const double SETTLE_S = 0.1;
+// How long a note may take to be heard before it is overdue. Shorter waits better for a late note,
+// but brakes for a soft one, which a steady player is spared.
+static const double HEARING_S = 0.035;
+static const double STEADY_HEARING_S = 0.08;
+
+// The unevenness at which a player is taken to be half free. What follows applies only so far as
+// they are, so a metronome gets none of it.
+static const double HALF_FREE_S = 0.014;
+// How much of a departure from the usual tempo is expected to pass, and how fast it becomes usual.
+static const double RETURN = 0.14;
+static const double USUAL_S = 3.8;
+static const double LONGEST_HOP_S = 0.02; // A longer gap between estimates was not playing
+// Players linger before a downbeat, and before a note that is longer than the wait for it.
+// These are shares of that wait; the second is for each factor of e, up to MAX_LENGTH_RATIO.
+static const double BEFORE_DOWNBEAT = 0.13;
+static const double BEFORE_LONG_NOTE = 0.12;
+static const double MAX_LENGTH_RATIO = 6;
+// Each player also has habits: what they did at the same place in other bars, and in the same
+// rhythm there. Faster uptake learns these sooner, and takes more accidents for habits.
+static const double PLACE_UPTAKE = 0.11;
+static const double RHYTHM_UPTAKE = 0.2;
+static const double MAX_SURPRISE = 0.23;
+static const double HABIT_GAIN = 1.9;
+// Lingering grows with the wait, but less and less from about this length on.
+static const double LONG_WAIT_S = 0.72;
+
+enum {
+  GRID = 12, // Steps to a beat or a quarter, which tell sixteenths from triplets
+};
+
+static size_t on_grid(double value) {
+  return (size_t)lround(value * GRID);
+}
+
+/// Reads what the score says of the wait from one onset to the next.
+static void look_ahead(CpSoloist* player, double onset, double next) {
+  const CpScore* const score = player->score;
+  const size_t after = cp_score_find_note(score, next + 0.5 / GRID);
+  double longest = 0;
+  for (size_t i = cp_score_find_note(score, next); i < after; ++i) {
+    longest = fmax(longest, score->notes[i].duration_quarters);
+  }
+  const double following = after < score->n_notes ? score->notes[after].quarter - next : 0;
+  const size_t place = on_grid(cp_score_place(score, next).beat - 1);
+  const size_t mix = 37;
+  player->place = place % CP_HABITS;
+  player->rhythm = ((place * mix + on_grid(next - onset)) * mix + on_grid(following)) % CP_HABITS;
+  player->lingering =
+      (place == 0 && !score->remas ? BEFORE_DOWNBEAT : 0) +
+      BEFORE_LONG_NOTE * log(cp_clock_clamp(longest / (next - onset), 1, MAX_LENGTH_RATIO));
+  player->note.written_s = cp_score_seconds(score, onset);
+  player->next_written_s = cp_score_seconds(score, next);
+}
+
+static double habit(const CpSoloist* player) {
+  return player->place_habits[player->place] + player->rhythm_habits[player->rhythm];
+}
+
+/// Learns from the next note's coming at `seconds`.
+static void learn_habit(CpSoloist* player, double seconds) {
+  const double due_s = (player->next_written_s - player->note.written_s) * player->stretch;
+  const double late = (seconds - player->note.real_s) / due_s - 1;
+  const double surprise = cp_clock_clamp(late, -MAX_SURPRISE, MAX_SURPRISE) - habit(player);
+  player->place_habits[player->place] += PLACE_UPTAKE * surprise;
+  player->rhythm_habits[player->rhythm] += RHYTHM_UPTAKE * surprise;
+}
+
+static void settle(CpSoloist* player) {
+  if (player->settling) {
+    cp_pulse_add(&player->pulse, player->note);
+  }
+  player->settling = false;
+}
+
+void cp_soloist_hear(CpSoloist* player, const CpEstimate* estimate, double seconds) {
+  const bool is_first = player->stretch == 0;
+  const double onset_s = seconds - estimate->onset_age_s;
+  const bool is_new = is_first || estimate->onset_quarter != player->estimate.onset_quarter;
+  if (is_new) {
+    if (estimate->onset_quarter > player->estimate.onset_quarter) { // Else the note is taken back
+      settle(player);
+    }
+    if (!is_first && estimate->onset_quarter == player->estimate.next_quarter) {
+      learn_habit(player, onset_s);
+    }
+    look_ahead(player, estimate->onset_quarter, estimate->next_quarter);
+    player->settling = true;
+  }
+  if (is_new || fabs(onset_s - player->note.real_s) > MOVED_S) {
+    player->dated_s = seconds;
+  }
+  const double hop_s = fmin(seconds - player->heard_s, LONGEST_HOP_S);
+  player->estimate = *estimate;
+  player->heard_s = seconds;
+  player->note.real_s = onset_s;
+  player->stretch =
+      cp_score_bpm(player->score, estimate->quarter) / cp_clock_playable(estimate->bpm);
+  const double uptake = is_first ? 1 : hop_s / USUAL_S;
+  player->usual_stretch += uptake * (player->stretch - player->usual_stretch);
+  if (seconds - player->dated_s > SETTLE_S) {
+    settle(player);
+  }
+}
+
+static double overdue_s(const CpSoloist* player, double deadline_s) {
+  return cp_soloist_is_on_last_note(player) ? 0 : fmax(player->heard_s - deadline_s, 0);
+}
+
+static CpForecast steady_forecast(const CpSoloist* player) {
+  const double next_s = cp_pulse_seconds(&player->pulse, player->next_written_s);
+  const double late_s = overdue_s(player, next_s + STEADY_HEARING_S);
+  return (CpForecast){.next = {player->next_written_s, next_s},
+                      .stretch = cp_pulse_stretch(&player->pulse),
+                      .overdue_s = late_s,
+                      .even = true,
+                      .steady = late_s == 0,
+                      .since_written_s = player->pulse.first_written_s};
+}
+
+static CpForecast free_forecast(const CpSoloist* player) {
+  const double freedom = player->pulse.unevenness_s / (player->pulse.unevenness_s + HALF_FREE_S);
+  const double stretch =
+      player->stretch * pow(player->usual_stretch / player->stretch, freedom * RETURN);
+  const double wait_s = (player->next_written_s - player->note.written_s) * stretch;
+  const double lingering = freedom * (player->lingering + HABIT_GAIN * habit(player));
+  const double due_s = player->note.real_s + wait_s;
+  return (CpForecast){
+      .next = {player->next_written_s, due_s + lingering * wait_s / (1 + wait_s / LONG_WAIT_S)},
+      .stretch = stretch,
+      .overdue_s = overdue_s(player, due_s + HEARING_S),
+      .even = cp_pulse_is_even(&player->pulse)};
+}
+
+CpForecast cp_soloist_forecast(const CpSoloist* player) {
+  return cp_pulse_holds(&player->pulse, player->note) ? steady_forecast(player)
+                                                      : free_forecast(player);
+}
+
+double cp_soloist_going_stretch(const CpSoloist* player) {
+  if (player->stretch == 0) {
+    return 1;
+  }
+  const CpForecast forecast = cp_soloist_forecast(player);
+  return forecast.steady ? forecast.stretch : player->usual_stretch;
+}

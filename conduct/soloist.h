@@ -1,0 +1,61 @@
+// What the conductor knows of the player, and when it expects their next note.
+// All of it is real-time safe.
+#ifndef COLLAPARTE_CONDUCT_SOLOIST_H
+#define COLLAPARTE_CONDUCT_SOLOIST_H
+
+#include "collaparte/follower.h"
+#include "conduct/pulse.h"
+
+enum {
+  CP_HABITS = 509, ///< A prime, since it is the size of a hash table
+};
+
+/// Set the score, and leave the rest zero.
+typedef struct {
+  const CpScore* score;
+  CpEstimate estimate; ///< The latest
+  double heard_s;      ///< The time of that estimate
+  CpMoment note;       ///< The latest onset
+  double dated_s;      ///< When its time last moved
+  bool settling;       ///< Its time may yet change, so the pulse does not have it
+  CpPulse pulse;
+  double stretch;       ///< Real seconds a written second, as the follower has it; 0 at first
+  double usual_stretch; ///< The same over the last few seconds
+
+  // The next note. Lateness is a share of the wait for it.
+  double next_written_s;
+  double lingering;     ///< How late the score makes it likely to be
+  size_t place, rhythm; ///< Its entries in the tables
+
+  double place_habits[CP_HABITS], rhythm_habits[CP_HABITS]; ///< How late such notes have been
+} CpSoloist;
+
+/// A straight line through the next note.
+typedef struct {
+  CpMoment next;
+  double stretch;
+  double overdue_s;       ///< For how long the next note should have been heard, or 0
+  bool even;              ///< The player has kept time, as far as is known
+  bool steady;            ///< The line is the player's pulse, and will hardly move
+  double since_written_s; ///< Where that pulse began
+} CpForecast;
+
+/// Takes an estimate that follows the player, made at `seconds`.
+void cp_soloist_hear(CpSoloist* player, const CpEstimate* estimate, double seconds);
+
+/// The player must have been heard.
+CpForecast cp_soloist_forecast(const CpSoloist* player);
+
+/// The tempo to play on at without them. It is hardly moved by the end of a phrase, and 1 at first.
+double cp_soloist_going_stretch(const CpSoloist* player);
+
+static inline bool cp_soloist_is_on_last_note(const CpSoloist* player) {
+  return player->estimate.next_quarter >= player->score->end_quarter;
+}
+
+/// When the player is expected at a place.
+static inline double cp_forecast_seconds(const CpForecast* forecast, double written_s) {
+  return forecast->next.real_s + (written_s - forecast->next.written_s) * forecast->stretch;
+}
+
+#endif

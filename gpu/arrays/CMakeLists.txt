@@ -1,0 +1,1 @@
+cp_add_subdirectories()

@@ -1,0 +1,168 @@
+// The loop on all cores. In each iteration, a core takes the same share of the rows if it can.
+#include "gpu/arrays/clean/engine_cpu.h"
+
+#include <omp.h>
+
+enum {
+  TILE = CP_CLEAN_PITCH_STEP,
+  THREAD_WORK = 1 << 15, ///< Pixels an iteration that make a thread worth waiting for
+};
+
+/// What the cores share.
+typedef struct {
+  const CpCleanCpu* cpu;
+  int n_shares;
+  CpCleanPeak peak;
+} Round;
+
+static float* row_pixels(const CpCleanField* field, int row) {
+  return field->planes + (ptrdiff_t)row * field->pitch;
+}
+
+static int32_t* row_tiles(const CpCleanCpu* cpu, int row) {
+  return cpu->tile_peaks + (ptrdiff_t)row * cpu->tiles_pitch;
+}
+
+CP_FORMULA int32_t largest(const int32_t* magnitudes, int count) {
+  int32_t best = 0;
+  for (int i = 0; i < count; ++i) {
+    best = MAX(best, magnitudes[i]);
+  }
+  return best;
+}
+
+CP_VECTORISED static void scan_row(const CpCleanCpu* cpu, int row, int left, int right) {
+  const float* const pixels = row_pixels(&cpu->base.field, row);
+  for (int tile = left / TILE; tile * TILE < right; ++tile) {
+    int32_t best = 0;
+    for (int x = 0; x < TILE; ++x) {
+      const int32_t magnitude = cp_clean_magnitude(pixels[tile * TILE + x]);
+      best = MAX(best, magnitude);
+    }
+    row_tiles(cpu, row)[tile] = best;
+  }
+}
+
+static void scan_rows(void* context, CpPiece rows) {
+  const CpCleanCpu* const cpu = context;
+  for (int row = (int)rows.first; row < (int)rows.end; ++row) {
+    scan_row(cpu, row, 0, cpu->base.field.width);
+  }
+}
+
+void cp_clean_cpu_scan(CpCleanEngine* engine) {
+  const CpCleanField* const field = &engine->field;
+  const double start_s = omp_get_wtime();
+  cp_share_work((size_t)field->n_scales * (size_t)field->rows, THREAD_WORK / (size_t)field->width,
+                scan_rows, engine);
+  engine->loop_s += omp_get_wtime() - start_s;
+}
+
+CP_VECTORISED static CpCleanKey best_of(const CpCleanCpu* cpu, const CpCleanShare* share) {
+  const int32_t best = largest(share->peaks, share->count);
+  if (!best) {
+    return 0;
+  }
+  int own = 0;
+  while (own + TILE < share->count && largest(share->peaks + own, TILE) != best) {
+    own += TILE;
+  }
+  while (share->peaks[own] != best) {
+    ++own;
+  }
+  const int row = share->first + own * share->step;
+  const float* const pixels = row_pixels(&cpu->base.field, row);
+  int x = 0;
+  while (row_tiles(cpu, row)[x / TILE] != best) {
+    x += TILE;
+  }
+  while (cp_clean_magnitude(pixels[x]) != best) {
+    ++x;
+  }
+  return cp_clean_key(pixels[x], row * cpu->base.field.pitch + x);
+}
+
+/// The first of a share's rows that is not before `row`, as an index into the share.
+static int first_own(const CpCleanShare* share, int row) {
+  return howmany(row - share->first, share->step);
+}
+
+CP_VECTORISED static void subtract(const CpCleanCpu* cpu, const CpCleanShare* share,
+                                   CpCleanPeak peak) {
+  const CpCleanField* const field = &cpu->base.field;
+  const int corner_x = peak.x - field->cross_x;
+  const int corner_y = peak.y - field->cross_y;
+  const int left = MAX(corner_x, 0);
+  const int right = MIN(corner_x + field->cross_width, field->width);
+  const int bottom = MIN(corner_y + field->cross_height, field->height);
+  for (int t = 0; t < field->n_scales; ++t) {
+    const float amount = peak.value * field->steps[peak.scale][t];
+    const int end = first_own(share, t * field->rows + bottom);
+    for (int own = first_own(share, t * field->rows + MAX(corner_y, 0)); own < end; ++own) {
+      const int row = share->first + own * share->step;
+      float* restrict const pixels = row_pixels(field, row) + left;
+      const float* restrict const cross =
+          cp_clean_cross(field, peak.scale, t) +
+          (ptrdiff_t)(row - t * field->rows - corner_y) * field->cross_width + (left - corner_x);
+      for (int x = 0; x < right - left; ++x) {
+        pixels[x] -= amount * cross[x];
+      }
+      scan_row(cpu, row, left, right);
+      share->peaks[own] = largest(row_tiles(cpu, row), cpu->tiles_pitch);
+    }
+  }
+}
+
+static void add_to_model(const CpCleanField* field, const CpCleanShare* share, CpCleanPeak peak) {
+  const int reach = field->reaches[peak.scale];
+  for (int y = share->first + first_own(share, peak.y - reach) * share->step; y <= peak.y + reach;
+       y += share->step) {
+    for (int x = peak.x - reach; x <= peak.x + reach; ++x) {
+      field->model[(ptrdiff_t)y * field->width + x] += cp_clean_component(field, peak, x, y);
+    }
+  }
+}
+
+static void start_share(void* context, CpPiece piece) {
+  const Round* const round = context;
+  const CpCleanCpu* const cpu = round->cpu;
+  const int rows = cpu->base.field.n_scales * cpu->base.field.rows;
+  CpCleanShare* const share = &cpu->shares[piece.first];
+  *share = (CpCleanShare){.first = (int)piece.first, .step = round->n_shares};
+  share->count = first_own(share, rows);
+  share->peaks = cpu->row_peaks + (ptrdiff_t)share->first * (rows / share->step + 1);
+  for (int i = 0; i < share->count; ++i) {
+    share->peaks[i] = largest(row_tiles(cpu, share->first + i * share->step), cpu->tiles_pitch);
+  }
+  share->best = best_of(cpu, share);
+}
+
+static void update_share(void* context, CpPiece piece) {
+  const Round round = *(Round*)context;
+  const CpCleanShare share = round.cpu->shares[piece.first];
+  subtract(round.cpu, &share, round.peak);
+  add_to_model(&round.cpu->base.field, &share, round.peak);
+  round.cpu->shares[piece.first].best = best_of(round.cpu, &share);
+}
+
+/// Does the work on each share, and returns the best pixel of all.
+static CpCleanKey best_after(CpPieceWork* work, Round* round) {
+  cp_share_work((size_t)round->n_shares, 1, work, round);
+  CpCleanKey best = 0;
+  for (int i = 0; i < round->n_shares; ++i) {
+    best = MAX(best, round->cpu->shares[i].best);
+  }
+  return best;
+}
+
+void cp_clean_cpu_iterate(CpCleanEngine* engine, CpCleanStretch* stretch, CpCleanPeak* peaks) {
+  const CpCleanCpu* const cpu = (CpCleanCpu*)engine;
+  const double start_s = omp_get_wtime();
+  const double worth = 1 + cp_clean_iteration_work(&engine->field) / THREAD_WORK;
+  Round round = {cpu, .n_shares = (int)fmin(cpu->n_threads, worth)};
+  for (CpCleanKey best = best_after(start_share, &round); cp_clean_goes_on(stretch, best);
+       best = best_after(update_share, &round)) {
+    peaks[stretch->count++] = round.peak = cp_clean_key_peak(&engine->field, best);
+  }
+  engine->loop_s += omp_get_wtime() - start_s;
+}

@@ -1,0 +1,165 @@
+// One step of the Haar transform over rows of cells, on one core.
+#ifndef COLLAPARTE_GPU_ARRAYS_HAAR_STRIPS_CPU_H
+#define COLLAPARTE_GPU_ARRAYS_HAAR_STRIPS_CPU_H
+
+#include "base/memory.h"
+#include "gpu/arrays/haar/pyramid.h"
+
+enum {
+  MIN_STRIP_WIDTH = 16, ///< Narrower rows are too short for vectors
+  LINE_VALUES = CP_CACHE_LINE / sizeof(float),
+  AHEAD_VALUES = 256, ///< So far ahead are details fetched, at least
+};
+
+/// A row of cells: its samples, and its coefficients by quarter. Where the array's last row has no
+/// partner, `bottom`, `c` and `d` are spare memory, or copies.
+typedef struct {
+  float *top, *bottom;
+  float *a, *b, *c, *d;
+  size_t width; ///< In samples
+  float scale;
+} Strip;
+
+CP_FORMULA void split_strip(Strip s) {
+  const size_t pairs = s.width / 2;
+#pragma omp simd
+  for (size_t i = 0; i < pairs; ++i) {
+    const CpHaarCell cell = cp_haar_mix(
+        (CpHaarCell){s.top[2 * i], s.top[2 * i + 1], s.bottom[2 * i], s.bottom[2 * i + 1]},
+        s.scale);
+    s.a[i] = cell.a;
+    s.b[i] = cell.b;
+    s.c[i] = cell.c;
+    s.d[i] = cell.d;
+  }
+}
+
+CP_FORMULA void merge_strip(Strip s) {
+  const size_t pairs = s.width / 2;
+#pragma omp simd
+  for (size_t i = 0; i < pairs; ++i) {
+    const CpHaarCell cell = cp_haar_mix((CpHaarCell){s.a[i], s.b[i], s.c[i], s.d[i]}, s.scale);
+    s.top[2 * i] = cell.a;
+    s.top[2 * i + 1] = cell.b;
+    s.bottom[2 * i] = cell.c;
+    s.bottom[2 * i + 1] = cell.d;
+  }
+}
+
+/// Cell `i` alone. The last of an odd width has no right half.
+CP_FORMULA void take_cell(Strip s, size_t i, bool has_right, bool inverse) {
+  float* const top = s.top + 2 * i;
+  float* const bottom = s.bottom + 2 * i;
+  if (inverse) {
+    const CpHaarCell cell = cp_haar_mix(
+        (CpHaarCell){s.a[i], has_right ? s.b[i] : 0, s.c[i], has_right ? s.d[i] : 0}, s.scale);
+    top[has_right] = cell.b, bottom[has_right] = cell.d;
+    top[0] = cell.a, bottom[0] = cell.c;
+  } else {
+    const CpHaarCell cell =
+        cp_haar_mix((CpHaarCell){top[0], top[has_right], bottom[0], bottom[has_right]}, s.scale);
+    s.a[i] = cell.a, s.c[i] = cell.c;
+    if (has_right) {
+      s.b[i] = cell.b, s.d[i] = cell.d;
+    }
+  }
+}
+
+/// The distances from a strip to the next.
+typedef struct {
+  size_t samples, sums, details;
+} Pitches;
+
+CP_FORMULA Strip strip_below(Strip s, Pitches down, size_t count) {
+  s.top += count * down.samples, s.bottom += count * down.samples, s.a += count * down.sums;
+  s.b += count * down.details, s.c += count * down.details, s.d += count * down.details;
+  return s;
+}
+
+CP_FORMULA void take_narrow_strips(Strip s, Pitches down, size_t count, bool inverse) {
+  for (size_t row = 0; row < count; ++row, s = strip_below(s, down, 1)) {
+    __builtin_prefetch(s.top + 2 * AHEAD_VALUES);
+    __builtin_prefetch(s.b + AHEAD_VALUES);
+    __builtin_prefetch(s.c + AHEAD_VALUES);
+    CP_UNROLLED
+    for (size_t i = 0; i < MIN_STRIP_WIDTH / 2; ++i) {
+      if (i == s.width / 2) {
+        break;
+      }
+      take_cell(s, i, true, inverse);
+    }
+    if (s.width % 2) {
+      take_cell(s, s.width / 2, false, inverse);
+    }
+  }
+}
+
+/// A line that is to be written is also taken from the other cores' caches, many at a time, where
+/// stores would wait for one after the other.
+CP_FORMULA void fetch_line(const float* value, bool to_write) {
+#ifdef __x86_64__ // No level of that architecture lets the compiler choose this instruction
+  if (to_write) {
+    __asm__("prefetchw (%0)" : : "r"(value));
+    return;
+  }
+#endif
+  (void)to_write;
+  __builtin_prefetch(value);
+}
+
+CP_FORMULA void fetch_run(const float* values, size_t count, bool to_write) {
+  for (size_t i = 0; i < count; i += LINE_VALUES) {
+    fetch_line(values + i, to_write);
+  }
+}
+
+CP_FORMULA void fetch_samples(Strip s, bool to_write) {
+  for (size_t i = 0; i < s.width; i += LINE_VALUES) {
+    fetch_line(s.top + i, to_write), fetch_line(s.bottom + i, to_write);
+  }
+}
+
+CP_FORMULA void fetch_details(Strip s, bool to_write) {
+  for (size_t i = 0; i < s.width / 2; i += LINE_VALUES) {
+    fetch_line(s.b + i, to_write), fetch_line(s.c + i, to_write), fetch_line(s.d + i, to_write);
+  }
+}
+
+/// Where a strip's values are likely to be.
+typedef enum {
+  AT_HAND,
+  IN_CACHES, ///< Of any of the cores
+  IN_MEMORY, ///< From where a core foresees few of so many streams by itself
+} Home;
+
+CP_FORMULA void take_wide_strips(Strip s, Pitches down, size_t count, Home home, bool inverse) {
+  const size_t ahead = count > 1 ? AHEAD_VALUES / down.details + 1 : 0;
+  for (size_t row = 0; row < count; ++row, s = strip_below(s, down, 1)) {
+    if (home == IN_MEMORY) {
+      fetch_samples(strip_below(s, down, ahead), inverse);
+      fetch_details(strip_below(s, down, ahead), !inverse);
+    } else if (home == IN_CACHES && inverse) {
+      fetch_samples(s, true);
+    } else if (home == IN_CACHES) {
+      fetch_details(s, true);
+    }
+    if (inverse) {
+      merge_strip(s);
+    } else {
+      split_strip(s);
+    }
+    if (s.width % 2) {
+      take_cell(s, s.width / 2, false, inverse);
+    }
+  }
+}
+
+CP_FORMULA void take_strips(Strip s, Pitches down, size_t count, Home home, bool inverse) {
+  if (s.width < MIN_STRIP_WIDTH) {
+    take_narrow_strips(s, down, count, inverse);
+  } else {
+    take_wide_strips(s, down, count, home, inverse);
+  }
+}
+
+#endif

@@ -1,0 +1,33 @@
+// What one line of a cue file says. docs/cues.md has the format.
+#ifndef COLLAPARTE_IO_CUES_LINE_H
+#define COLLAPARTE_IO_CUES_LINE_H
+
+#include "collaparte/conductor.h"
+#include "io/cues/words.h"
+
+#include <lo/lo.h>
+
+/// At most one of them is not 0.
+typedef struct {
+  double bars, beats, seconds;
+} CpCueTime;
+
+/// Its text points into the words.
+typedef struct {
+  bool is_at_end;
+  const char* mark; ///< NULL for a bar or the end
+  int bar;
+  double beat; ///< From 1; 0 if not given
+  int pass;    ///< From 1; 0 for every pass
+  CpCueTime early;
+
+  const char* address; ///< NULL for MIDI
+  uint8_t midi[CP_MAX_MIDI_BYTES];
+  size_t n_midi;
+  CpCueTime length;
+} CpCueLine;
+
+/// Takes all the words. An OSC cue's arguments are added to `arguments`.
+CpStatus cp_cue_line_parse(CpWords* words, CpCueLine* line, lo_message arguments, CpError* error);
+
+#endif

@@ -1,0 +1,216 @@
+#include "io/takes/recorder.h"
+
+#include "base/error.h"
+#include "io/takes/journal.h"
+#include "io/takes/position_csv.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sndfile.h>
+#include <stdio_ext.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+/// In the order of flushing, so that every row on the disk can be replayed from what is there.
+typedef enum {
+  SETTINGS,
+  JOURNAL,
+  AUDIO,
+  POSITIONS,
+  N_FILES,
+} Kind;
+
+static const char* const EXTENSIONS[N_FILES] = {"ini", "journal", "wav", "csv"};
+
+enum {
+  BUFFER_BYTES = 1 << 16, // More than comes between flushes, so that lines are written whole
+  SILENCE_FRAMES = 4096,
+};
+
+typedef struct {
+  char path[PATH_MAX + sizeof ".journal"];
+  FILE* stream;
+  off_t flushed_bytes;
+  char buffer[BUFFER_BYTES];
+} File;
+
+struct CpRecorder {
+  const CpRepertoire* repertoire;
+  double sample_rate;
+  char stem[PATH_MAX];
+  File files[N_FILES];
+  SNDFILE* sound; ///< Writes to the descriptor of files[AUDIO]
+  CpStatus status;
+  CpError error;
+};
+
+static void fail(CpRecorder* self, Kind kind) {
+  if (self->status == CP_OK) {
+    self->status = CP_FAIL(&self->error, CP_ERR_IO, "%s: %m", self->files[kind].path);
+  }
+}
+
+/// A failure shows when the first file is created.
+static void make_folders(char* path) {
+  for (char* slash = path; (slash = strchr(slash + 1, '/'));) {
+    *slash = '\0';
+    mkdir(path, 0777);
+    *slash = '/';
+  }
+}
+
+static bool create(CpRecorder* self, Kind kind) {
+  File* const file = &self->files[kind];
+  snprintf(file->path, sizeof file->path, "%s.%s", self->stem, EXTENSIONS[kind]);
+  file->stream = fopen(file->path, "wxe");
+  return file->stream && setvbuf(file->stream, file->buffer, _IOFBF, sizeof file->buffer) == 0;
+}
+
+static void close_files(CpRecorder* self, bool keep) {
+  for (Kind kind = 0; kind < N_FILES; ++kind) {
+    File* const file = &self->files[kind];
+    if (!file->stream) {
+      continue;
+    }
+    if (!keep) {
+      unlink(file->path);
+    }
+    __fpurge(file->stream);
+    fclose(file->stream);
+    file->stream = NULL;
+  }
+}
+
+/// Tries the time of day, and then that with -2, -3 and so on.
+static CpStatus create_files(CpRecorder* self, const char* folder, CpError* error) {
+  char now[32];
+  strftime(now, sizeof now, "%F_%H-%M-%S", localtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+  const size_t length = strlen(folder);
+  if (length == 0 || length + 2 * sizeof now > sizeof self->stem) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "cannot record in a folder named '%s'", folder);
+  }
+  char* const end = self->stem + snprintf(self->stem, sizeof self->stem, "%s%s%s", folder,
+                                          folder[length - 1] == '/' ? "" : "/", now);
+  make_folders(self->stem);
+  for (int take = 2;; ++take) {
+    Kind kind = 0;
+    while (kind < N_FILES && create(self, kind)) {
+      ++kind;
+    }
+    if (kind == N_FILES) {
+      return CP_OK;
+    }
+    if (errno != EEXIST) {
+      return CP_FAIL(error, CP_ERR_IO, "cannot record in %s: %m", folder);
+    }
+    close_files(self, false);
+    snprintf(end, sizeof now, "-%d", take);
+  }
+}
+
+/// The file is a plain WAV until it passes 4 GiB, and RF64 from then on.
+static CpStatus write_headers(CpRecorder* self, const CpRecorderOptions* options, CpError* error) {
+  SF_INFO info = {.samplerate = options->sample_rate,
+                  .channels = 1,
+                  .format = SF_FORMAT_RF64 | SF_FORMAT_FLOAT};
+  const File* const audio = &self->files[AUDIO];
+  self->sound =
+      sf_open_fd(fcntl(fileno(audio->stream), F_DUPFD_CLOEXEC, 0), SFM_WRITE, &info, true);
+  if (!self->sound) {
+    return CP_FAIL(error, CP_ERR_IO, "%s: %s", audio->path, sf_strerror(NULL));
+  }
+  sf_command(self->sound, SFC_RF64_AUTO_DOWNGRADE, NULL, SF_TRUE);
+  const char* const name = strrchr(self->stem, '/') + 1;
+  fprintf(self->files[SETTINGS].stream, "%saudio = %s.%s\njournal = %s.%s\n", options->settings,
+          name, EXTENSIONS[AUDIO], name, EXTENSIONS[JOURNAL]);
+  cp_position_csv_header(self->files[POSITIONS].stream, self->repertoire);
+  return cp_recorder_flush(self, error);
+}
+
+CpStatus cp_recorder_new(const CpRecorderOptions* options, CpRecorder** recorder, CpError* error) {
+  CpRecorder* const self = calloc(1, sizeof *self);
+  if (!self) {
+    return CP_OUT_OF_MEMORY(error);
+  }
+  self->repertoire = options->repertoire;
+  self->sample_rate = options->sample_rate;
+  CpStatus status = create_files(self, options->folder, error);
+  if (status == CP_OK) {
+    status = write_headers(self, options, error);
+  }
+  if (status != CP_OK) {
+    cp_recorder_free(self, false);
+    return status;
+  }
+  *recorder = self;
+  return CP_OK;
+}
+
+void cp_recorder_free(CpRecorder* recorder, bool keep) {
+  if (recorder) {
+    if (recorder->sound) {
+      sf_close(recorder->sound);
+    }
+    close_files(recorder, keep);
+    free(recorder);
+  }
+}
+
+const char* cp_recorder_stem(const CpRecorder* recorder) {
+  return recorder->stem;
+}
+
+static void add_samples(CpRecorder* self, const float* samples, size_t n_frames) {
+  if (self->status == CP_OK &&
+      sf_writef_float(self->sound, samples, (sf_count_t)n_frames) != (sf_count_t)n_frames) {
+    fail(self, AUDIO);
+  }
+}
+
+void cp_recorder_add_hop(CpRecorder* recorder, const float* samples, size_t n_frames,
+                         const CpEstimate* estimate, const CpPhase* phase) {
+  add_samples(recorder, samples, n_frames);
+  if (recorder->status == CP_OK) {
+    cp_position_csv_row(recorder->files[POSITIONS].stream, recorder->repertoire,
+                        (double)estimate->frame / recorder->sample_rate, estimate, phase);
+  }
+}
+
+void cp_recorder_add_incident(CpRecorder* recorder, const CpIncident* incident) {
+  static const float silence[SILENCE_FRAMES];
+  if (recorder->status == CP_OK) {
+    cp_journal_put(recorder->files[JOURNAL].stream, incident);
+  }
+  for (uint64_t done = 0; incident->kind == CP_INCIDENT_LOST && done < incident->n_lost;
+       done += SILENCE_FRAMES) {
+    add_samples(recorder, silence, MIN(incident->n_lost - done, SILENCE_FRAMES));
+  }
+}
+
+static void flush_text(CpRecorder* self, Kind kind) {
+  File* const file = &self->files[kind];
+  if (fflush(file->stream) == 0 && !ferror(file->stream)) {
+    file->flushed_bytes = ftello(file->stream);
+    return;
+  }
+  fail(self, kind);
+  if (ftruncate(fileno(file->stream), file->flushed_bytes) != 0) { // Half a line would mislead
+    fail(self, kind);
+  }
+}
+
+CpStatus cp_recorder_flush(CpRecorder* recorder, CpError* error) {
+  for (Kind kind = 0; kind < N_FILES && recorder->status == CP_OK; ++kind) {
+    if (kind == AUDIO) {
+      sf_command(recorder->sound, SFC_UPDATE_HEADER_NOW, NULL, 0);
+    } else {
+      flush_text(recorder, kind);
+    }
+  }
+  return recorder->status ? CP_FAIL(error, recorder->status, "%s", recorder->error.message) : CP_OK;
+}

@@ -1,0 +1,223 @@
+#include "offline/arrays/spectrogram_file.h"
+
+#include "base/error.h"
+#include "io/arrays/output.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+
+// A piece is written as one run for each bin, so it grows when its runs would be short.
+enum {
+  PIECE_VALUES = 1 << 23,
+  MAX_PIECE_VALUES = 1 << 26,
+  LONG_RUN_FRAMES = 1024,
+  BLOCK = 4096, // Doubles that are converted at once, on the stack
+};
+
+/// Outside these, the powers of a signal would vanish or overflow in float32.
+static const double MIN_PEAK = 1e-12;
+static const double MAX_PEAK = 1e15;
+
+CpStatus cp_signal_open(CpSignal* signal, CpArrayHints hints, CpError* error) {
+  char length[32];
+  CpArrayFormat format;
+  struct stat entry;
+  if (!hints.shape && cp_array_format_by_name(signal->path, &format) && format == CP_ARRAY_RAW &&
+      stat(signal->path, &entry) == 0 && entry.st_size >= (off_t)sizeof(float)) {
+    snprintf(length, sizeof length, "%zu", (size_t)entry.st_size / sizeof(float));
+    hints.shape = length; // A signal is never a square
+  }
+  const CpStatus status = cp_array_file_open(signal->path, &hints, &signal->file, error);
+  if (status != CP_OK) {
+    return status;
+  }
+  const CpShape shape = cp_shape_squeeze(cp_array_file_info(signal->file)->shape, 1);
+  signal->n_samples = shape.dims[0];
+  if (shape.rank > 1) {
+    return CP_FAIL(error, CP_ERR_FORMAT, "%s: a signal has one axis, but this array has %d",
+                   signal->path, shape.rank);
+  }
+  return CP_OK;
+}
+
+CpStatus cp_signal_plan(CpSignal* signal, CpSpectrogramOptions options, CpError* error) {
+  if (signal->n_samples < (size_t)options.segment) {
+    return CP_FAIL(error, CP_ERR_FORMAT,
+                   "%s: the signal, of %zu samples, is shorter than a segment of %d; give a "
+                   "smaller --segment",
+                   signal->path, signal->n_samples, options.segment);
+  }
+  options.expected_samples = signal->n_samples;
+  return cp_spectrogram_new(&options, &signal->plan, error);
+}
+
+void cp_signal_close(const CpSignal* signal) {
+  cp_spectrogram_free(signal->plan);
+  cp_array_file_free(signal->file);
+}
+
+/// Widens `range`, the least and the greatest finite value, to hold some more.
+static void widen(double range[2], const double* values, size_t count) {
+  double low = range[0];
+  double high = range[1];
+#pragma omp simd reduction(min : low) reduction(max : high)
+  for (size_t i = 0; i < count; ++i) {
+    low = isfinite(values[i]) && values[i] < low ? values[i] : low;
+    high = isfinite(values[i]) && values[i] > high ? values[i] : high;
+  }
+  range[0] = low;
+  range[1] = high;
+}
+
+/// Reads samples, and raises `peak` to theirs. An offset that detrending would remove is taken off
+/// first, so that rounding to float32 spares what rides on it.
+static CpStatus read_array(const CpSignal* signal, size_t first, size_t count, float* samples,
+                           double* peak, CpError* error) {
+  double block[BLOCK];
+  double range[2] = {INFINITY, -INFINITY};
+  CpStatus status = CP_OK;
+  for (size_t done = 0; done < count && status == CP_OK; done += BLOCK) {
+    const size_t n_values = MIN((size_t)BLOCK, count - done);
+    status = cp_array_file_read(signal->file, first + done, n_values, CP_FLOAT64, block, error);
+    widen(range, block, status == CP_OK ? n_values : 0);
+  }
+  const bool detrends = cp_spectrogram_options(signal->plan)->detrend != CP_DETREND_NONE;
+  const double offset = detrends && range[0] <= range[1] ? fmin(fmax(0, range[0]), range[1]) : 0;
+  *peak = fmax(*peak, fmax(range[1] - offset, offset - range[0]));
+  for (size_t done = 0; done < count && status == CP_OK; done += BLOCK) {
+    const size_t n_values = MIN((size_t)BLOCK, count - done);
+    status = cp_array_file_read(signal->file, first + done, n_values, CP_FLOAT64, block, error);
+    for (size_t i = 0; i < n_values && status == CP_OK; ++i) {
+      samples[done + i] = (float)(block[i] - offset);
+    }
+  }
+  return status;
+}
+
+static CpStatus check_peak(const char* path, double peak, CpError* error) {
+  if (peak > MAX_PEAK || (peak > 0 && peak < MIN_PEAK)) {
+    return CP_FAIL(error, CP_ERR_LIMIT,
+                   "%s: the signal peaks at %g, and float32 cannot hold its powers; scale it to a "
+                   "peak from %g to %g",
+                   path, peak, MIN_PEAK, MAX_PEAK);
+  }
+  return CP_OK;
+}
+
+CpStatus cp_signal_stream(const CpSignal* signal, CpOnPiece* on_piece, void* context,
+                          CpError* error) {
+  const CpSpectrogramOptions* const options = cp_spectrogram_options(signal->plan);
+  const size_t overlap = (size_t)options->overlap;
+  const size_t hop = (size_t)options->segment - overlap;
+  const size_t n_frames = cp_spectrogram_frames(signal->plan, signal->n_samples);
+  const size_t frame_values = hop + cp_spectrogram_bins(signal->plan);
+  const size_t long_frames = MIN((size_t)LONG_RUN_FRAMES, MAX_PIECE_VALUES / frame_values);
+  const size_t piece_frames = MIN(n_frames, MAX(PIECE_VALUES / frame_values, long_frames));
+
+  const bool is_audio = cp_array_file_info(signal->file)->format == CP_ARRAY_AUDIO;
+  double peak = 0;
+  void* memory = NULL;
+  CpStatus status = cp_array_allocate(signal->path, overlap + piece_frames * frame_values,
+                                      CP_FLOAT32, &memory, error);
+  if (status != CP_OK) {
+    return status;
+  }
+  float* const samples = memory;
+  float* const levels = samples + overlap + piece_frames * hop;
+  for (size_t first = 0; first < n_frames && status == CP_OK; first += piece_frames) {
+    const CpSpectrogramPiece piece = {first, MIN(piece_frames, n_frames - first), levels};
+    const size_t n_samples = overlap + piece.n_frames * hop;
+    if (is_audio) {
+      const size_t n_kept = first ? overlap : 0; // It is decoded only once, and in order
+      memmove(samples, samples + piece_frames * hop, n_kept * sizeof *samples);
+      status = cp_array_file_read(signal->file, first * hop + n_kept, n_samples - n_kept,
+                                  CP_FLOAT32, samples + n_kept, error);
+    } else {
+      status = read_array(signal, first * hop, n_samples, samples, &peak, error);
+    }
+    if (status == CP_OK) {
+      status = cp_spectrogram_run(signal->plan, samples, n_samples, levels, NULL, error);
+    }
+    if (status == CP_OK) {
+      status = on_piece(context, &piece, error);
+    }
+    cp_tell_progress(signal->on_progress, (double)(first + piece.n_frames) / (double)n_frames);
+  }
+  free(memory);
+  return status == CP_OK ? check_peak(signal->path, peak, error) : status;
+}
+
+typedef struct {
+  CpArrayOutput* output;
+  size_t n_bins, n_frames;
+} Rows;
+
+static CpStatus write_piece(void* context, const CpSpectrogramPiece* piece, CpError* error) {
+  const Rows* const rows = context;
+  if (piece->n_frames == rows->n_frames) {
+    return cp_array_output_write(rows->output, 0, rows->n_bins * rows->n_frames, piece->levels,
+                                 error);
+  }
+  CpStatus status = CP_OK;
+  for (size_t bin = 0; bin < rows->n_bins && status == CP_OK; ++bin) {
+    status = cp_array_output_write(rows->output, bin * rows->n_frames + piece->first,
+                                   piece->n_frames, piece->levels + bin * piece->n_frames, error);
+  }
+  return status;
+}
+
+CpStatus cp_signal_save_levels(const CpSignal* signal, const char* path, CpError* error) {
+  const CpSpectrogram* const plan = signal->plan;
+  const double start_s = cp_spectrogram_time_s(plan, 0);
+  const CpFitsKey axes[] = {
+      {.name = "CTYPE1", .text = "TIME"},
+      {.name = "CUNIT1", .text = "s"},
+      {.name = "CRPIX1", .number = 1},
+      {.name = "CRVAL1", .number = start_s},
+      {.name = "CDELT1", .number = cp_spectrogram_time_s(plan, 1) - start_s},
+      {.name = "CTYPE2", .text = "FREQ"},
+      {.name = "CUNIT2", .text = "Hz"},
+      {.name = "CRPIX2", .number = 1},
+      {.name = "CRVAL2", .number = 0},
+      {.name = "CDELT2", .number = cp_spectrogram_frequency_hz(plan, 1)},
+  };
+  Rows rows = {NULL, cp_spectrogram_bins(plan), cp_spectrogram_frames(plan, signal->n_samples)};
+  const CpArrayLayout layout = {.shape = {2, {rows.n_bins, rows.n_frames}},
+                                .type = CP_FLOAT32,
+                                .keys = axes,
+                                .n_keys = sizeof axes / sizeof *axes};
+  CpStatus status = cp_array_output_open(path, &layout, &rows.output, error);
+  if (status == CP_OK) {
+    status = cp_signal_stream(signal, write_piece, &rows, error);
+  }
+  return cp_array_output_close(rows.output, status, error);
+}
+
+static CpStatus save_axis(const CpSpectrogram* plan, double (*value)(const CpSpectrogram*, size_t),
+                          size_t count, const char* path, CpError* error) {
+  const CpArrayLayout layout = {.shape = {1, {count}}, .type = CP_FLOAT64};
+  CpArrayOutput* output = NULL;
+  CpStatus status = cp_array_output_open(path, &layout, &output, error);
+  for (size_t first = 0; first < count && status == CP_OK; first += BLOCK) {
+    double block[BLOCK];
+    const size_t n_values = MIN((size_t)BLOCK, count - first);
+    for (size_t i = 0; i < n_values; ++i) {
+      block[i] = value(plan, first + i);
+    }
+    status = cp_array_output_write(output, first, n_values, block, error);
+  }
+  return cp_array_output_close(output, status, error);
+}
+
+CpStatus cp_signal_save_times(const CpSignal* signal, const char* path, CpError* error) {
+  return save_axis(signal->plan, cp_spectrogram_time_s,
+                   cp_spectrogram_frames(signal->plan, signal->n_samples), path, error);
+}
+
+CpStatus cp_signal_save_frequencies(const CpSignal* signal, const char* path, CpError* error) {
+  return save_axis(signal->plan, cp_spectrogram_frequency_hz, cp_spectrogram_bins(signal->plan),
+                   path, error);
+}

@@ -1,0 +1,45 @@
+// A score while a reader fills it in. It owns all that the finished score points to.
+#ifndef COLLAPARTE_SCORE_BUILDER_H
+#define COLLAPARTE_SCORE_BUILDER_H
+
+#include "score/bars.h"
+#include "score/text.h"
+
+#define CP_DEFAULT_BPM 120.0
+
+typedef struct {
+  CpScore score; ///< First, so that cp_score_free() finds the builder; it holds the lists' counts
+  char* title;
+  CpNote* notes; ///< The drums' too, which cp_builder_finish() moves to the end
+  CpPartMessage* messages;
+  CpPart* parts;
+  CpBar* bars;
+  CpTempo* tempos;
+  CpMarker* markers;
+  CpShortcut* shortcuts;
+  CpMeter* meters;
+  size_t n_meters;
+} CpScoreBuilder;
+
+/// Starts a score in 4/4 at the default tempo. Free it with cp_score_free(&builder->score).
+CpScoreBuilder* cp_builder_new(void);
+
+CpStatus cp_builder_set_title(CpScoreBuilder* builder, CpRawText title, CpError* error);
+CpStatus cp_builder_add_note(CpScoreBuilder* builder, CpNote note, CpError* error);
+CpStatus cp_builder_add_part(CpScoreBuilder* builder, CpRawText name, CpPart part, CpError* error);
+
+// These come in order of time. The later of two tempos or meters at one place wins.
+CpStatus cp_builder_add_tempo(CpScoreBuilder* builder, double quarter, double bpm, CpError* error);
+CpStatus cp_builder_add_meter(CpScoreBuilder* builder, CpMeter meter, CpError* error);
+CpStatus cp_builder_add_message(CpScoreBuilder* builder, CpPartMessage message, CpError* error);
+/// Copies a text that cp_text_new() has made.
+CpStatus cp_builder_add_marker(CpScoreBuilder* builder, double quarter, const char* text,
+                               CpError* error);
+
+/// Sorts the notes, lays out the bars unless the reader has, and completes `builder->score`.
+CpStatus cp_builder_finish(CpScoreBuilder* builder, CpError* error);
+
+/// Points `builder->score` at the lists, as the last step of cp_builder_finish() does.
+void cp_builder_publish(CpScoreBuilder* builder);
+
+#endif

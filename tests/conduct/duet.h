@@ -1,0 +1,55 @@
+// Runs the conductor and the accompanist together, into a strict synth that notes what it gets.
+#ifndef COLLAPARTE_TESTS_CONDUCT_DUET_H
+#define COLLAPARTE_TESTS_CONDUCT_DUET_H
+
+#include "collaparte/accompanist.h"
+#include "tests/conduct/transcript.h"
+
+enum {
+  CP_DUET_PIECES = 2,
+  CP_DUET_PARTS = 32,
+};
+
+/// A note that the synth got.
+typedef struct {
+  double seconds;
+  double quarter; ///< The clock's phase then; NAN while it was stopped
+  int channel, key;
+} CpStroke;
+
+typedef struct {
+  bool keys[128];
+  int controllers[128];
+  int program;
+} CpSynthChannel;
+
+typedef struct {
+  int sample_rate;
+  const CpScore* wholes[CP_DUET_PIECES];
+  CpScore* solos[CP_DUET_PIECES];
+  CpConductor* conductor;
+  CpAccompanist* accompanist;
+  void (*listener)(void* context, const CpMidiMessage* message); ///< May be set
+  void* context;
+
+  uint64_t frame, message_frame;
+  bool rolling;
+  CpClockEvent tick; ///< The latest
+  CpTranscript transport;
+  CpSynthChannel channels[16];
+  CpStroke* strokes;
+  size_t n_strokes;
+} CpDuet;
+
+/// The soloist has the first part of each piece. `second` may be NULL.
+CpDuet* cp_duet_new(const CpScore* first, const CpScore* second, int sample_rate);
+void cp_duet_free(CpDuet* duet);
+
+/// The test fails if a message is out of order, a key goes down or up twice, or a key or pedal is
+/// left down while the clock is stopped.
+void cp_duet_advance(CpDuet* duet, uint64_t frame);
+
+/// The first stroke of a key from a time on, or NULL.
+const CpStroke* cp_duet_find(const CpDuet* duet, int key, double from_s);
+
+#endif

@@ -1,0 +1,82 @@
+// The pitch network on single synthetic notes, of tones that it was not trained on.
+#include "gpu/lattice/match.h"
+#include "gpu/pitch_net/network_cpu.h"
+#include "tests/support/sketch.h"
+#include "tests/support/sound.h"
+#include "tests/support/testing.h"
+
+enum {
+  ONSET_HOP = 50
+};
+
+// What the pitch network says some hops after a note begins.
+static CpPitchEvidence hear_note(int pitch, CpTone tone, int age_hops) {
+  CpSketch sketch = {0};
+  cp_sketch_note(&sketch, 0, 1, pitch);
+  CpScore* const score = cp_sketch_load(&sketch);
+  CpPerformance take = {.score = score, .random = cp_random(1)};
+  cp_perform_rest(&take, (ONSET_HOP + 0.5) * CP_NET_HOP / CP_NET_RATE);
+  cp_perform(&take, 0, 1, (CpPace){.bpm = 60});
+  tone.sample_rate = CP_NET_RATE;
+  CpSound sound = cp_sound_render(&take, tone);
+  cp_sound_add_noise(&sound, tone.gain_db - 65, 1);
+
+  CpPitchNet* const net = cp_net_new();
+  CpPitchEvidence heard;
+  for (int hop = 0; hop <= ONSET_HOP + age_hops; ++hop) {
+    cp_net_hear(net, sound.samples + hop * CP_NET_HOP, 0, &heard);
+  }
+  cp_net_free(net);
+  free(sound.samples);
+  cp_performance_clear(&take);
+  cp_score_free(score);
+  cp_sketch_clear(&sketch);
+  return heard;
+}
+
+static void assert_likeliest(const CpPitchEvidence* heard, int midi_pitch, int column) {
+  float expected[CP_EVIDENCE_COLUMNS];
+  cp_pitch_chances(heard, midi_pitch - CP_NET_LOWEST_PITCH, expected);
+  for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
+    float chances[CP_EVIDENCE_COLUMNS];
+    cp_pitch_chances(heard, pitch, chances);
+    for (int other = 0; other < CP_NET_HELD; ++other) {
+      assert_true(chances[other] <= expected[column]);
+    }
+    assert_true(chances[column] <= expected[column]);
+  }
+}
+
+static void hears_the_pitch_and_age_of_an_attack_at_any_level(void** state) {
+  (void)state;
+  for (int pitch = 45; pitch <= 93; pitch += 12) {
+    for (int gain_db = 0; gain_db >= -40; gain_db -= 40) {
+      const CpPitchEvidence heard = hear_note(pitch, (CpTone){.gain_db = gain_db}, 7);
+      assert_likeliest(&heard, pitch, cp_net_class_of(7));
+    }
+  }
+}
+
+static void hears_a_held_note_with_vibrato(void** state) {
+  (void)state;
+  const CpPitchEvidence heard = hear_note(72, (CpTone){.instrument = CP_SUSTAINED}, 60);
+  assert_likeliest(&heard, 72, CP_SOUNDING);
+}
+
+static void hears_whether_a_note_is_sharp_or_flat(void** state) {
+  (void)state;
+  for (int cents = -30; cents <= 30; cents += 30) {
+    const CpPitchEvidence heard =
+        hear_note(69, (CpTone){.tuning_hz = 440 * exp2(cents / 1200.)}, 20);
+    CP_ASSERT_NEAR(heard.outputs[CP_NET_TUNING][69 - CP_NET_LOWEST_PITCH] * 100, cents, 15);
+  }
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(hears_the_pitch_and_age_of_an_attack_at_any_level),
+      cmocka_unit_test(hears_a_held_note_with_vibrato),
+      cmocka_unit_test(hears_whether_a_note_is_sharp_or_flat),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
