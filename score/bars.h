@@ -1,4 +1,4 @@
-// Bar lines from meters.
+// Meters, and the bar lines that follow from them.
 #ifndef COLLAPARTE_SCORE_BARS_H
 #define COLLAPARTE_SCORE_BARS_H
 

@@ -1,4 +1,4 @@
-// A score while a reader fills it in. It owns all that the finished score points to.
+// The builder: a score while a reader fills it in. It owns all that the finished score points to.
 #ifndef COLLAPARTE_SCORE_BUILDER_H
 #define COLLAPARTE_SCORE_BUILDER_H
 

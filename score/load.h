@@ -1,4 +1,4 @@
-// From a file's bytes to a score.
+// The loader of a score that is in memory.
 #ifndef COLLAPARTE_SCORE_LOAD_H
 #define COLLAPARTE_SCORE_LOAD_H
 

@@ -1,4 +1,4 @@
-// From the channels of a MIDI file's tracks to a score's parts and title.
+// The parts and title of a MIDI file, made from the channels of its tracks.
 #ifndef COLLAPARTE_SCORE_MIDI_PARTS_H
 #define COLLAPARTE_SCORE_MIDI_PARTS_H
 

@@ -24,15 +24,15 @@ static int choose_channel(const int* programs, int stated, int program, size_t i
   return in_turn + (in_turn >= CP_MIDI_DRUMS);
 }
 
-CpStatus cp_cast_parts(const CpSheet* sheet, CpRole* roles, CpScoreBuilder* builder,
-                       CpError* error) {
+CpStatus cp_add_parts(const CpSheet* sheet, CpPartIndices* indices, CpScoreBuilder* builder,
+                      CpError* error) {
   for (size_t i = 0; i < sheet->n_parts; ++i) {
-    roles[i] = (CpRole){{-1, -1}};
+    indices[i] = (CpPartIndices){{-1, -1}};
   }
-  for (size_t i = sheet->n_items; i-- > 0;) { // Leaves the program of each role's first note
-    const CpItem* item = &sheet->items[i];
+  for (size_t i = sheet->n_items; i-- > 0;) { // Leaves the program of each one's first note
+    const CpSheetItem* item = &sheet->items[i];
     if (cp_item_is_note(item)) {
-      roles[item->part].parts[item->note.is_drum] = (uint8_t)item->note.program;
+      indices[item->part].parts[item->note.is_drum] = (uint8_t)item->note.program;
     }
   }
   int programs[CP_MIDI_CHANNELS];
@@ -43,14 +43,14 @@ CpStatus cp_cast_parts(const CpSheet* sheet, CpRole* roles, CpScoreBuilder* buil
   for (size_t i = 0; i < 2 * sheet->n_parts && status == CP_OK; ++i) {
     const bool is_drums = i >= sheet->n_parts;
     const CpSheetPart* written = &sheet->parts[i % sheet->n_parts];
-    int* role = &roles[i % sheet->n_parts].parts[is_drums];
-    if (*role >= 0) {
-      CpPart part = {.program = *role, .channel = CP_MIDI_DRUMS, .is_drums = is_drums};
+    int* index = &indices[i % sheet->n_parts].parts[is_drums];
+    if (*index >= 0) {
+      CpPart part = {.program = *index, .channel = CP_MIDI_DRUMS, .is_drums = is_drums};
       if (!is_drums) {
         part.channel = choose_channel(programs, written->channel, part.program, i);
         programs[part.channel] = part.program;
       }
-      *role = (int)builder->score.n_parts;
+      *index = (int)builder->score.n_parts;
       status = cp_builder_add_part(builder, cp_raw_text(written->name), part, error);
     }
   }

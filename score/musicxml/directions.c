@@ -28,7 +28,7 @@ uint8_t cp_velocity_of(const char* percentage) {
   return (uint8_t)fmin(round(cp_number_or(percentage, 0, INT_MAX, 0) * FORTE / 100), INT8_MAX);
 }
 
-static void add_value(CpReader* reader, CpItem item, CpItemKind kind, double value) {
+static void add_value(CpReader* reader, CpSheetItem item, CpSheetItemKind kind, double value) {
   if (value > 0) {
     item.kind = (uint8_t)kind;
     item.value = value;
@@ -40,8 +40,8 @@ bool cp_read_dynamics(CpReader* reader, const CpXml* dynamics, int64_t at) {
   bool is_accent = false;
   for (size_t i = 0; i < sizeof DYNAMICS / sizeof *DYNAMICS; ++i) {
     if (cp_xml_child(dynamics, DYNAMICS[i].name)) {
-      add_value(reader, (CpItem){.at = at}, CP_ITEM_ACCENT, DYNAMICS[i].accent);
-      add_value(reader, (CpItem){.at = at}, CP_ITEM_DYNAMIC, DYNAMICS[i].level);
+      add_value(reader, (CpSheetItem){.at = at}, CP_ITEM_ACCENT, DYNAMICS[i].accent);
+      add_value(reader, (CpSheetItem){.at = at}, CP_ITEM_DYNAMIC, DYNAMICS[i].level);
       is_accent |= DYNAMICS[i].accent > 0;
     }
   }
@@ -65,7 +65,7 @@ static double dotted_quarters(const CpXml* unit) {
 }
 
 /// Either a unit and a number, such as "c. 60-66", or an old unit that lasts as long as a new one.
-static void read_metronome(CpReader* reader, const CpXml* metronome, CpItem item) {
+static void read_metronome(CpReader* reader, const CpXml* metronome, CpSheetItem item) {
   double sides[2] = {0};
   int side = -1;
   for (const CpXml* child = metronome->first_child; child; child = child->next) {
@@ -81,7 +81,7 @@ static void read_metronome(CpReader* reader, const CpXml* metronome, CpItem item
   add_value(reader, item, CP_ITEM_TEMPO_RATIO, sides[0] > 0 ? sides[1] / sides[0] : 0);
 }
 
-static void add_pedal(CpReader* reader, CpItem item, uint8_t pedal, double percent) {
+static void add_pedal(CpReader* reader, CpSheetItem item, uint8_t pedal, double percent) {
   item.kind = CP_ITEM_CONTROLLER;
   if (pedal == CP_SUSTAIN_PEDAL) {
     reader->part->is_pedal_down = percent > 0;
@@ -92,7 +92,7 @@ static void add_pedal(CpReader* reader, CpItem item, uint8_t pedal, double perce
 }
 
 /// A stop or change belongs to the sostenuto pedal if that was pressed under the same number.
-static void read_pedal(CpReader* reader, const CpXml* mark, CpItem item) {
+static void read_pedal(CpReader* reader, const CpXml* mark, CpSheetItem item) {
   const int number = (int)cp_number_or(cp_xml_get(mark, "number"), 1, INT_MAX, 1);
   int* sostenuto = &reader->part->sostenuto_number;
   const bool starts = cp_xml_says(mark, "type", "start") || cp_xml_says(mark, "type", "resume");
@@ -111,7 +111,7 @@ static void read_pedal(CpReader* reader, const CpXml* mark, CpItem item) {
 }
 
 /// Tells whether the sound sets any pedal.
-static bool read_sound_pedals(CpReader* reader, const CpXml* sound, CpItem item) {
+static bool read_sound_pedals(CpReader* reader, const CpXml* sound, CpSheetItem item) {
   static const char* const names[] = {"damper-pedal", "sostenuto-pedal", "soft-pedal"};
   static const uint8_t pedals[] = {CP_SUSTAIN_PEDAL, SOSTENUTO_PEDAL, SOFT_PEDAL};
   bool is_set = false;
@@ -126,7 +126,7 @@ static bool read_sound_pedals(CpReader* reader, const CpXml* sound, CpItem item)
   return is_set;
 }
 
-static void read_mark(CpReader* reader, const CpXml* rehearsal, CpItem item) {
+static void read_mark(CpReader* reader, const CpXml* rehearsal, CpSheetItem item) {
   item.kind = CP_ITEM_MARK;
   item.text = cp_text_new(cp_raw_text(rehearsal->text));
   if (!item.text) {
@@ -152,8 +152,8 @@ static int64_t time_of(const CpReader* reader, const CpXml* direction, const CpX
 void cp_read_direction(CpReader* reader, const CpXml* element) {
   const CpXml* direction = cp_xml_is(element, "direction") ? element : NULL;
   const CpXml* sound = direction ? cp_xml_child(direction, "sound") : element;
-  const CpItem item = {time_of(reader, direction, sound),
-                       .passes = cp_passes_or(cp_xml_get(sound, "time-only"), 0)};
+  const CpSheetItem item = {time_of(reader, direction, sound),
+                            .passes = cp_passes_or(cp_xml_get(sound, "time-only"), 0)};
   const bool has_pedal = read_sound_pedals(reader, sound, item);
   bool is_accent = false;
   CP_XML_EACH(type, direction, "direction-type") {
@@ -165,7 +165,7 @@ void cp_read_direction(CpReader* reader, const CpXml* element) {
       } else if (cp_xml_is(child, "pedal") && !has_pedal) {
         read_pedal(reader, child, item);
       } else if (cp_xml_is(child, "rehearsal") && *child->text) {
-        read_mark(reader, child, (CpItem){.at = item.at});
+        read_mark(reader, child, (CpSheetItem){.at = item.at});
       }
     }
   }

@@ -43,8 +43,9 @@ static int index_of(const CpXml* element, const char* name, int count) {
 
 static void add_controller(CpReader* reader, int64_t at, uint8_t controller, double share) {
   if (!isnan(share)) {
-    cp_reader_add(reader, (CpItem){at, .kind = CP_ITEM_CONTROLLER,
-                                   .controller = {controller, (uint8_t)lround(share * INT8_MAX)}});
+    cp_reader_add(reader,
+                  (CpSheetItem){at, .kind = CP_ITEM_CONTROLLER,
+                                .controller = {controller, (uint8_t)lround(share * INT8_MAX)}});
   }
 }
 
@@ -75,7 +76,7 @@ void cp_read_instruments(CpReader* reader, const CpXml* parent, int64_t at) {
       part->channel = index_of(element, "midi-channel", CP_MIDI_CHANNELS);
     }
     if (is_change && program != CP_UNSTATED) {
-      cp_reader_add(reader, (CpItem){at, .kind = CP_ITEM_PROGRAM, .value = program});
+      cp_reader_add(reader, (CpSheetItem){at, .kind = CP_ITEM_PROGRAM, .value = program});
     }
     if (is_first || is_change) {
       read_mix(reader, element, at);

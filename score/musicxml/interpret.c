@@ -26,19 +26,19 @@ typedef struct {
   Staff staves[CP_STAVES];
   int program;
   uint8_t velocity;
-  const CpItem* accent;
+  const CpSheetItem* accent;
 } Part;
 
 typedef struct {
-  const CpItem* latest;
+  const CpSheetItem* latest;
   double before; ///< The tempo that led up to the latest's time
 } Tempo;
 
-static bool coincide(const CpItem* a, const CpItem* b) {
+static bool coincide(const CpSheetItem* a, const CpSheetItem* b) {
   return a && a->measure == b->measure && a->at == b->at;
 }
 
-static void change_staves(Part* part, const CpItem* item) {
+static void change_staves(Part* part, const CpSheetItem* item) {
   for (int i = 0; i < CP_STAVES; ++i) {
     Staff* staff = &part->staves[i];
     if (item->staff && item->staff != i + 1) {
@@ -95,7 +95,7 @@ static bool give_pitch(Staff* staff, int measure, CpSheetNote* note) {
   return is_pitch(pitch) && is_pitch(pitch + staff->doubling);
 }
 
-static CpStatus complete_note(const CpSheet* sheet, Part* part, CpItem* item, CpError* error) {
+static CpStatus complete_note(const CpSheet* sheet, Part* part, CpSheetItem* item, CpError* error) {
   CpSheetNote* note = &item->note;
   if (!note->velocity) {
     const bool is_accented = coincide(part->accent, item) && !(note->signs & CP_NOTE_GRACE);
@@ -112,7 +112,7 @@ static CpStatus complete_note(const CpSheet* sheet, Part* part, CpItem* item, Cp
 }
 
 /// Every part may print the same ratio, which counts once.
-static void complete_tempo(Tempo* tempo, CpItem* item) {
+static void complete_tempo(Tempo* tempo, CpSheetItem* item) {
   if (tempo->latest && !coincide(tempo->latest, item)) {
     tempo->before = tempo->latest->value;
   }
@@ -134,7 +134,7 @@ CpStatus cp_sheet_interpret(CpSheet* sheet, CpError* error) {
   Tempo tempo = {.before = CP_DEFAULT_BPM};
   CpStatus status = CP_OK;
   for (size_t i = 0; i < sheet->n_items && status == CP_OK; ++i) {
-    CpItem* item = &sheet->items[i];
+    CpSheetItem* item = &sheet->items[i];
     Part* part = &parts[item->part];
     if (cp_item_is_note(item)) {
       status = complete_note(sheet, part, item, error);

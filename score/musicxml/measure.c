@@ -49,7 +49,7 @@ static void read_time(CpReader* reader, const CpXml* time) {
   }
 }
 
-static void read_key(CpReader* reader, const CpXml* key, CpItem item) {
+static void read_key(CpReader* reader, const CpXml* key, CpSheetItem item) {
   item.kind = CP_ITEM_KEY;
   const double fifths = cp_number_or(cp_xml_text(cp_xml_child(key, "fifths")), -21, 21, 0);
   for (int step = 0; step < CP_STEPS; ++step) {
@@ -65,7 +65,7 @@ static void read_key(CpReader* reader, const CpXml* key, CpItem item) {
   cp_reader_add(reader, item);
 }
 
-static void read_transposition(CpReader* reader, const CpXml* transpose, CpItem item) {
+static void read_transposition(CpReader* reader, const CpXml* transpose, CpSheetItem item) {
   double semitones =
       cp_reader_number(reader, transpose, "chromatic", -MAX_SEMITONES, MAX_SEMITONES);
   if (cp_xml_child(transpose, "octave-change")) {
@@ -83,8 +83,8 @@ static void read_attributes(CpReader* reader, const CpXml* attributes) {
     reader->part->divisions = cp_reader_number(reader, attributes, "divisions", 0.001, INT_MAX);
   }
   for (const CpXml* child = attributes->first_child; child; child = child->next) {
-    const CpItem item = {cp_ticks_of(reader->quarter),
-                         .staff = cp_staff_or(cp_xml_get(child, "number"), 0)};
+    const CpSheetItem item = {cp_ticks_of(reader->quarter),
+                              .staff = cp_staff_or(cp_xml_get(child, "number"), 0)};
     if (cp_xml_is(child, "time")) {
       read_time(reader, child);
     } else if (cp_xml_is(child, "key")) {

@@ -22,17 +22,17 @@ static CpStatus read_sheet(const uint8_t* bytes, size_t size, CpSheet* sheet, Cp
 }
 
 static CpStatus unroll(const CpSheet* sheet, CpScoreBuilder* builder, CpError* error) {
-  CpSpans spans;
-  CpRoute route = {0};
-  CpStatus status = cp_spans_cut(sheet, &spans, error);
-  status = status ? status : cp_spans_link(sheet, &spans, error);
-  status = status ? status : cp_route_find(&spans, &route, error);
-  builder->shortcuts = route.shortcuts;
-  builder->score.n_shortcuts = route.n_shortcuts;
-  status = status ? status : cp_perform_timeline(sheet, &route, builder, error);
-  status = status ? status : cp_perform_parts(sheet, &route, builder, error);
-  free(route.steps);
-  free(spans.items);
+  CpSegments segments;
+  CpPlayingOrder order = {0};
+  CpStatus status = cp_segments_cut(sheet, &segments, error);
+  status = status ? status : cp_segments_link(sheet, &segments, error);
+  status = status ? status : cp_playing_order_find(&segments, &order, error);
+  builder->shortcuts = order.shortcuts;
+  builder->score.n_shortcuts = order.n_shortcuts;
+  status = status ? status : cp_unroll_timeline(sheet, &order, builder, error);
+  status = status ? status : cp_unroll_parts(sheet, &order, builder, error);
+  free(order.visits);
+  free(segments.items);
   return status;
 }
 

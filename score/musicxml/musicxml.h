@@ -1,4 +1,4 @@
-// MusicXML, plain or compressed: read as a sheet, unrolled to a route, and played into a builder.
+// The MusicXML reader: a plain or compressed file is read as a sheet and unrolled into a builder.
 #ifndef COLLAPARTE_SCORE_MUSICXML_MUSICXML_H
 #define COLLAPARTE_SCORE_MUSICXML_MUSICXML_H
 

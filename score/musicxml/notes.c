@@ -11,7 +11,7 @@ static const int64_t GRACE_LENGTH = CP_QUARTER / 8;
 static void end_chord(CpReader* reader) {
   const CpXmlChord* chord = &reader->chord;
   for (size_t i = chord->first_item; i < reader->sheet->n_items; ++i) {
-    CpItem* item = &reader->sheet->items[i];
+    CpSheetItem* item = &reader->sheet->items[i];
     if (cp_item_is_note(item)) {
       item->note.signs |= chord->signs;
       if (chord->n_strokes && !chord->tremolo_of && !(item->note.signs & CP_NOTE_GRACE)) {
@@ -136,7 +136,8 @@ void cp_read_note(CpReader* reader, const CpXml* element) {
   const CpXml* pitch = cp_xml_child(element, "pitch");
   if (cp_xml_child(element, "cue") || !(pitch || note.is_drum)) {
     if (note.signs & CP_NOTE_FERMATA) {
-      cp_reader_add(reader, (CpItem){reader->chord.at + note.length - 1, .kind = CP_ITEM_PAUSE});
+      cp_reader_add(reader,
+                    (CpSheetItem){reader->chord.at + note.length - 1, .kind = CP_ITEM_PAUSE});
     }
     return;
   }
@@ -144,7 +145,7 @@ void cp_read_note(CpReader* reader, const CpXml* element) {
     read_pitch(reader, pitch, &note);
   }
   read_instrument(reader, element, &note);
-  cp_reader_add(reader, (CpItem){
+  cp_reader_add(reader, (CpSheetItem){
                             .at = reader->chord.at,
                             .passes = cp_passes_or(cp_xml_get(element, "time-only"), 0),
                             .kind = note.tie_stops ? CP_ITEM_TIED_NOTE : CP_ITEM_NOTE,

@@ -1,23 +1,24 @@
-// The way through a score with every repeat and jump taken.
+// The order of playing: the segments of a sheet with every repeat and jump taken.
 #ifndef COLLAPARTE_SCORE_MUSICXML_PLAYING_ORDER_H
 #define COLLAPARTE_SCORE_MUSICXML_PLAYING_ORDER_H
 
-#include "score/musicxml/spans.h"
+#include "score/musicxml/segments.h"
 
 typedef struct {
-  const CpSpan* span;
-  int64_t start; ///< Along the route
-  int pass;      ///< How often the span has been played, this time included
-} CpStep;
+  const CpSegment* segment;
+  int64_t start; ///< Along the order of playing
+  int pass;      ///< How often the segment has been played, this time included
+} CpVisit;
 
 typedef struct {
-  CpStep* steps;
-  size_t n_steps;
+  CpVisit* visits;
+  size_t n_visits;
   CpShortcut* shortcuts; ///< In order of time
   size_t n_shortcuts;
-} CpRoute;
+} CpPlayingOrder;
 
-/// Unrolls linked spans, or refuses if the route is past a limit. Free both lists even then.
-CpStatus cp_route_find(const CpSpans* spans, CpRoute* route, CpError* error);
+/// Unrolls linked segments, or refuses if the order of playing is past a limit. Free both lists
+/// even then.
+CpStatus cp_playing_order_find(const CpSegments* segments, CpPlayingOrder* order, CpError* error);
 
 #endif

@@ -88,7 +88,7 @@ void cp_reader_advance(CpReader* reader, const CpXml* element, double quarters) 
   }
 }
 
-void cp_reader_add(CpReader* reader, CpItem item) {
+void cp_reader_add(CpReader* reader, CpSheetItem item) {
   CpSheet* sheet = reader->sheet;
   if (reader->status == CP_OK && sheet->n_items == CP_MAX_ITEMS) {
     reader->status = CP_FAIL(reader->error, CP_ERR_LIMIT,

@@ -1,4 +1,4 @@
-// What the files that turn elements into a sheet have in common.
+// The state and helpers of the reader that turns MusicXML elements into a sheet.
 #ifndef COLLAPARTE_SCORE_MUSICXML_READER_H
 #define COLLAPARTE_SCORE_MUSICXML_READER_H
 
@@ -74,7 +74,7 @@ int64_t cp_ticks_of(double quarters);
 /// Moves the cursor, and makes the measure at least that long unless a whole-bar rest moves it.
 void cp_reader_advance(CpReader* reader, const CpXml* element, double quarters);
 /// Adds an item to the present measure and part. One with no passes is played on all.
-void cp_reader_add(CpReader* reader, CpItem item);
+void cp_reader_add(CpReader* reader, CpSheetItem item);
 
 // measure.c
 
@@ -100,7 +100,7 @@ bool cp_read_dynamics(CpReader* reader, const CpXml* dynamics, int64_t at);
 /// From a percentage of forte; 0 if there is none.
 uint8_t cp_velocity_of(const char* percentage);
 
-// road_signs.c
+// repeat_marks.c
 
 void cp_read_barline(CpReader* reader, const CpXml* barline);
 /// Reads jumps and their targets. Either element may be NULL.

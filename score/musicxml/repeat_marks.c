@@ -21,8 +21,9 @@ static uint32_t label_of(const char* name) {
 static void add_sign(CpReader* reader, int kind, int64_t at, const char* name, CpPasses passes) {
   const bool is_within = kind == CP_ITEM_SEGNO || kind == CP_ITEM_FORWARD;
   const bool is_at_start = kind == CP_ITEM_CODA && at == 0;
-  cp_reader_add(reader, (CpItem){is_within || is_at_start ? at : CP_MEASURE_END, .passes = passes,
-                                 .kind = (uint8_t)kind, .label = label_of(name)});
+  cp_reader_add(reader,
+                (CpSheetItem){is_within || is_at_start ? at : CP_MEASURE_END, .passes = passes,
+                              .kind = (uint8_t)kind, .label = label_of(name)});
 }
 
 void cp_read_barline(CpReader* reader, const CpXml* barline) {
@@ -35,21 +36,21 @@ void cp_read_barline(CpReader* reader, const CpXml* barline) {
 
   const CpXml* repeat = cp_xml_child(barline, "repeat");
   if (cp_xml_says(repeat, "direction", "forward")) {
-    cp_reader_add(reader, (CpItem){opens, .kind = CP_ITEM_FORWARD});
+    cp_reader_add(reader, (CpSheetItem){opens, .kind = CP_ITEM_FORWARD});
   } else if (repeat) {
     const double times = cp_number_or(cp_xml_get(repeat, "times"), 0, INFINITY, 2);
-    cp_reader_add(reader, (CpItem){closes, .kind = CP_ITEM_BACKWARD,
-                                   .repeat = {(int)fmin(fmax(times, 1), INT_MAX),
-                                              cp_xml_says(repeat, "after-jump", "yes")}});
+    cp_reader_add(reader, (CpSheetItem){closes, .kind = CP_ITEM_BACKWARD,
+                                        .repeat = {(int)fmin(fmax(times, 1), INT_MAX),
+                                                   cp_xml_says(repeat, "after-jump", "yes")}});
   }
   const CpXml* ending = cp_xml_child(barline, "ending");
   if (cp_xml_says(ending, "type", "start")) {
     const CpPasses passes =
         cp_passes_or(cp_xml_get(ending, "number"), cp_passes_or(ending->text, 0));
     cp_reader_add(reader,
-                  (CpItem){is_middle ? cursor : 0, .passes = passes, .kind = CP_ITEM_ENDING});
+                  (CpSheetItem){is_middle ? cursor : 0, .passes = passes, .kind = CP_ITEM_ENDING});
   } else if (ending) {
-    cp_reader_add(reader, (CpItem){closes, .kind = CP_ITEM_ENDING_STOP});
+    cp_reader_add(reader, (CpSheetItem){closes, .kind = CP_ITEM_ENDING_STOP});
   }
   if (cp_xml_child(barline, "segno") || *cp_xml_get(barline, "segno")) {
     add_sign(reader, CP_ITEM_SEGNO, opens, cp_xml_get(barline, "segno"), 0);
@@ -58,7 +59,7 @@ void cp_read_barline(CpReader* reader, const CpXml* barline) {
     add_sign(reader, CP_ITEM_CODA, opens, cp_xml_get(barline, "coda"), 0);
   }
   if (cp_xml_child(barline, "fermata")) {
-    cp_reader_add(reader, (CpItem){closes - 1, .kind = CP_ITEM_PAUSE});
+    cp_reader_add(reader, (CpSheetItem){closes - 1, .kind = CP_ITEM_PAUSE});
   }
 }
 
@@ -66,7 +67,7 @@ void cp_read_barline(CpReader* reader, const CpXml* barline) {
 static bool read_sound_signs(CpReader* reader, const CpXml* sound) {
   static const struct {
     const char* attribute;
-    CpItemKind kind;
+    CpSheetItemKind kind;
   } signs[] = {
       {"dacapo", CP_ITEM_DA_CAPO}, {"dalsegno", CP_ITEM_DAL_SEGNO},     {"segno", CP_ITEM_SEGNO},
       {"tocoda", CP_ITEM_TO_CODA}, {"forward-repeat", CP_ITEM_FORWARD}, {"coda", CP_ITEM_CODA},
@@ -100,7 +101,7 @@ static int sign_of_words(const char* text) {
   static const struct {
     const char* words;
     bool stands_alone;
-    CpItemKind kind;
+    CpSheetItemKind kind;
   } phrases[] = {
       {" dal segno ", false, CP_ITEM_DAL_SEGNO},
       {" da capo ", false, CP_ITEM_DA_CAPO},

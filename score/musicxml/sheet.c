@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 static int compare_items(const void* first, const void* second) {
-  const CpItem* a = first;
-  const CpItem* b = second;
+  const CpSheetItem* a = first;
+  const CpSheetItem* b = second;
   if (a->measure != b->measure) {
     return a->measure - b->measure;
   }
@@ -34,7 +34,7 @@ void cp_sheet_arrange(CpSheet* sheet) {
     settle_measure(&sheet->measures[i], i ? &sheet->measures[i - 1] : &assumed);
   }
   for (size_t i = 0; i < sheet->n_items; ++i) {
-    CpItem* item = &sheet->items[i];
+    CpSheetItem* item = &sheet->items[i];
     const int64_t length = sheet->measures[item->measure].length;
     item->at = item->at < 0 ? 0 : item->at > length ? length : item->at;
   }

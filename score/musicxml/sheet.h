@@ -1,4 +1,4 @@
-// A score as it stands on the page, before its repeats are unrolled.
+// A sheet: a score as it stands on the page, before its repeats are unrolled.
 #ifndef COLLAPARTE_SCORE_MUSICXML_SHEET_H
 #define COLLAPARTE_SCORE_MUSICXML_SHEET_H
 
@@ -32,7 +32,7 @@ static inline bool cp_has_pass(CpPasses passes, int pass) {
 
 /// Items at one time take effect in this order.
 typedef enum {
-  // The road signs
+  // The repeat marks
   CP_ITEM_BACKWARD,
   CP_ITEM_ENDING_STOP,
   CP_ITEM_FORWARD,
@@ -58,7 +58,7 @@ typedef enum {
   CP_ITEM_TIED_NOTE, ///< Ends a tie, on some pass
   CP_ITEM_NOTE,
   CP_ITEM_PAUSE, ///< A fermata over a rest or a bar line
-} CpItemKind;
+} CpSheetItemKind;
 
 typedef struct {
   int64_t length;
@@ -81,7 +81,7 @@ typedef struct {
   int order; ///< In the file
   CpPasses passes;
   uint16_t part;
-  uint8_t kind;  ///< A CpItemKind
+  uint8_t kind;  ///< A CpSheetItemKind
   uint8_t staff; ///< From 1, or 0 for all
   union {
     CpSheetNote note;
@@ -98,7 +98,7 @@ typedef struct {
     char* text;   ///< A mark's
     uint8_t controller[2];
   };
-} CpItem;
+} CpSheetItem;
 
 typedef struct {
   int64_t length;
@@ -119,11 +119,11 @@ typedef struct {
   size_t n_parts;
   CpMeasure* measures;
   size_t n_measures;
-  CpItem* items;
+  CpSheetItem* items;
   size_t n_items;
 } CpSheet;
 
-static inline bool cp_item_is_note(const CpItem* item) {
+static inline bool cp_item_is_note(const CpSheetItem* item) {
   return item->kind == CP_ITEM_NOTE || item->kind == CP_ITEM_TIED_NOTE;
 }
 

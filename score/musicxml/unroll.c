@@ -1,4 +1,4 @@
-// The notes and messages along a route. Ties are joined here, as they depend on the way taken.
+// The notes and messages in the order of playing. Ties are joined here, as they depend on it.
 #include "score/musicxml/unroll.h"
 
 #include "base/error.h"
@@ -12,7 +12,7 @@ enum {
 
 /// A note that waits for the other end of its tie.
 typedef struct {
-  const CpStep* step; ///< NULL if there is none
+  const CpVisit* visit; ///< NULL if there is none
   int64_t start, end;
   uint32_t note;
   uint8_t voice;
@@ -22,26 +22,27 @@ typedef struct {
   Tie ties[CP_MIDI_KEYS][N_UNISONS];
   size_t latest_note; ///< From 1
   int program;
-} Player;
+} PartState;
 
 typedef struct {
   CpScoreBuilder* builder;
-  CpRole* roles;
-  Player* players; ///< One for each of the builder's parts
-  const CpStep* step;
-} Stage;
+  CpPartIndices* indices;
+  PartState* states; ///< One for each of the builder's parts
+  const CpVisit* visit;
+} Unroller;
 
 /// How well a note at `start` fits as the end of a tie, or 0. A missing stop is forgiven between
 /// neighbours on the page, but after a jump the note must show the tie. With both ends marked, it
 /// may bridge a gap, as when a broken chord is tied into a held one.
-static int fit_of(const Stage* stage, const Tie* tie, const CpSheetNote* note, int64_t start) {
-  const CpStep* step = stage->step;
-  if (!tie->step || start <= tie->start) {
+static int fit_of(const Unroller* unroller, const Tie* tie, const CpSheetNote* note,
+                  int64_t start) {
+  const CpVisit* visit = unroller->visit;
+  if (!tie->visit || start <= tie->start) {
     return 0;
   }
   const bool is_near =
-      tie->step == step || (tie->step + 1 == step && tie->step->span + 1 == step->span);
-  const bool stops = cp_has_pass(note->tie_stops, step->pass);
+      tie->visit == visit || (tie->visit + 1 == visit && tie->visit->segment + 1 == visit->segment);
+  const bool stops = cp_has_pass(note->tie_stops, visit->pass);
   const bool is_same_voice = tie->voice == note->voice;
   if (llabs(start - tie->end) <= CP_ROUNDING) {
     return stops || (is_near && is_same_voice && !note->tie_stops) ? 2 + is_same_voice : 0;
@@ -49,10 +50,10 @@ static int fit_of(const Stage* stage, const Tie* tie, const CpSheetNote* note, i
   return stops && is_near;
 }
 
-static Tie* find_tie(const Stage* stage, Tie* ties, const CpSheetNote* note, int64_t start) {
+static Tie* find_tie(const Unroller* unroller, Tie* ties, const CpSheetNote* note, int64_t start) {
   Tie* best = NULL;
   for (int i = 0, best_fit = 0; i < N_UNISONS; ++i) {
-    const int fit = fit_of(stage, &ties[i], note, start);
+    const int fit = fit_of(unroller, &ties[i], note, start);
     best = fit > best_fit ? &ties[i] : best;
     best_fit = fit > best_fit ? fit : best_fit;
   }
@@ -91,14 +92,15 @@ static CpStatus restrike(CpScoreBuilder* builder, const CpSheetNote* note, CpNot
   return status;
 }
 
-static CpStatus sound(Stage* stage, const CpItem* item, int part, int pitch, CpError* error) {
+static CpStatus sound(Unroller* unroller, const CpSheetItem* item, int part, int pitch,
+                      CpError* error) {
   const CpSheetNote* note = &item->note;
-  CpScoreBuilder* builder = stage->builder;
-  Player* player = &stage->players[part];
-  const int64_t start = cp_step_time(stage->step, item) - note->lead;
-  Tie played = {stage->step, start, start + note->length, (uint32_t)builder->score.n_notes,
+  CpScoreBuilder* builder = unroller->builder;
+  PartState* state = &unroller->states[part];
+  const int64_t start = cp_visit_time(unroller->visit, item) - note->lead;
+  Tie played = {unroller->visit, start, start + note->length, (uint32_t)builder->score.n_notes,
                 note->voice};
-  Tie* tie = find_tie(stage, player->ties[pitch], note, start);
+  Tie* tie = find_tie(unroller, state->ties[pitch], note, start);
   if (tie) {
     played.start = tie->start;
     played.note = tie->note;
@@ -117,68 +119,70 @@ static CpStatus sound(Stage* stage, const CpItem* item, int part, int pitch, CpE
     if (status != CP_OK) {
       return status;
     }
-    player->latest_note = builder->score.n_notes;
+    state->latest_note = builder->score.n_notes;
   }
-  if (cp_has_pass(note->tie_starts, stage->step->pass)) {
-    *make_room(player->ties[pitch]) = played;
+  if (cp_has_pass(note->tie_starts, unroller->visit->pass)) {
+    *make_room(state->ties[pitch]) = played;
   }
   return restrike(builder, note, builder->notes[played.note], start, tie ? 0 : 1, error);
 }
 
-static CpStatus send(const Stage* stage, const CpItem* item, CpPartMessage message,
+static CpStatus send(const Unroller* unroller, const CpSheetItem* item, CpPartMessage message,
                      CpError* error) {
-  message.quarter = cp_sheet_quarters(cp_step_time(stage->step, item));
-  return cp_builder_add_message(stage->builder, message, error);
+  message.quarter = cp_sheet_quarters(cp_visit_time(unroller->visit, item));
+  return cp_builder_add_message(unroller->builder, message, error);
 }
 
-static CpStatus play_note(Stage* stage, const CpItem* item, CpError* error) {
+static CpStatus play_note(Unroller* unroller, const CpSheetItem* item, CpError* error) {
   const CpSheetNote* note = &item->note;
-  const int part = stage->roles[item->part].parts[note->is_drum];
+  const int part = unroller->indices[item->part].parts[note->is_drum];
   CpStatus status = CP_OK;
-  if (!note->is_drum && note->program != stage->players[part].program) {
-    stage->players[part].program = (uint8_t)note->program;
+  if (!note->is_drum && note->program != unroller->states[part].program) {
+    unroller->states[part].program = (uint8_t)note->program;
     const CpPartMessage change = {.part = part, CP_MESSAGE_PROGRAM, {(uint8_t)note->program}};
-    status = send(stage, item, change, error);
+    status = send(unroller, item, change, error);
   }
-  status = status ? status : sound(stage, item, part, note->pitch, error);
-  return status || !note->doubling ? status
-                                   : sound(stage, item, part, note->pitch + note->doubling, error);
+  status = status ? status : sound(unroller, item, part, note->pitch, error);
+  return status || !note->doubling
+             ? status
+             : sound(unroller, item, part, note->pitch + note->doubling, error);
 }
 
-static CpStatus play_item(Stage* stage, const CpItem* item, CpError* error) {
-  const int* parts = stage->roles[item->part].parts;
+static CpStatus play_item(Unroller* unroller, const CpSheetItem* item, CpError* error) {
+  const int* parts = unroller->indices[item->part].parts;
   const int part = parts[parts[0] < 0];
-  if (part < 0 || !cp_has_pass(item->passes, stage->step->pass)) {
+  if (part < 0 || !cp_has_pass(item->passes, unroller->visit->pass)) {
     return CP_OK;
   }
   if (item->kind == CP_ITEM_CONTROLLER) {
     const CpPartMessage message = {
         .part = part, CP_MESSAGE_CONTROLLER, {item->controller[0], item->controller[1]}};
-    return send(stage, item, message, error);
+    return send(unroller, item, message, error);
   }
-  if (item->kind == CP_ITEM_PAUSE && stage->players[part].latest_note) {
-    stage->builder->notes[stage->players[part].latest_note - 1].signs |= CP_NOTE_FERMATA;
+  if (item->kind == CP_ITEM_PAUSE && unroller->states[part].latest_note) {
+    unroller->builder->notes[unroller->states[part].latest_note - 1].signs |= CP_NOTE_FERMATA;
   }
-  return cp_item_is_note(item) ? play_note(stage, item, error) : CP_OK;
+  return cp_item_is_note(item) ? play_note(unroller, item, error) : CP_OK;
 }
 
-CpStatus cp_perform_parts(const CpSheet* sheet, const CpRoute* route, CpScoreBuilder* builder,
-                          CpError* error) {
-  Stage stage = {builder, calloc(sheet->n_parts + 1, sizeof(CpRole)),
-                 .players = calloc(2 * sheet->n_parts + 1, sizeof(Player))};
-  CpStatus status = stage.roles && stage.players ? cp_cast_parts(sheet, stage.roles, builder, error)
-                                                 : CP_OUT_OF_MEMORY(error);
+CpStatus cp_unroll_parts(const CpSheet* sheet, const CpPlayingOrder* order, CpScoreBuilder* builder,
+                         CpError* error) {
+  Unroller unroller = {builder, calloc(sheet->n_parts + 1, sizeof(CpPartIndices)),
+                       .states = calloc(2 * sheet->n_parts + 1, sizeof(PartState))};
+  CpStatus status = unroller.indices && unroller.states
+                        ? cp_add_parts(sheet, unroller.indices, builder, error)
+                        : CP_OUT_OF_MEMORY(error);
   for (size_t i = 0; i < builder->score.n_parts && status == CP_OK; ++i) {
-    stage.players[i].program = builder->parts[i].program;
+    unroller.states[i].program = builder->parts[i].program;
   }
-  for (size_t i = 0; i < route->n_steps && status == CP_OK; ++i) {
-    stage.step = &route->steps[i];
-    const CpSpan* span = stage.step->span;
-    for (size_t k = span->first_item; k < span->end_item && status == CP_OK; ++k) {
-      status = play_item(&stage, &sheet->items[k], error);
+  for (size_t i = 0; i < order->n_visits && status == CP_OK; ++i) {
+    unroller.visit = &order->visits[i];
+    const CpSegment* segment = unroller.visit->segment;
+    for (size_t k = segment->first_item; k < segment->end_item && status == CP_OK; ++k) {
+      status = play_item(&unroller, &sheet->items[k], error);
     }
   }
-  free(stage.roles);
-  free(stage.players);
+  free(unroller.indices);
+  free(unroller.states);
   return status;
 }

@@ -1,4 +1,4 @@
-// A sheet, played along its route into a builder.
+// The unrolling of a sheet: its items, in the order of playing, added to a builder.
 #ifndef COLLAPARTE_SCORE_MUSICXML_UNROLL_H
 #define COLLAPARTE_SCORE_MUSICXML_UNROLL_H
 
@@ -8,23 +8,23 @@
 /// A sheet's part as the builder has it: the index for its pitched notes and that for its drums.
 typedef struct {
   int parts[2]; ///< -1 if it has no such notes
-} CpRole;
+} CpPartIndices;
 
-/// Adds the parts that have notes, each on a channel that suits it, and fills a role for each.
-CpStatus cp_cast_parts(const CpSheet* sheet, CpRole* roles, CpScoreBuilder* builder,
-                       CpError* error);
+/// Adds the parts that have notes, each on a channel that suits it, and says where each went.
+CpStatus cp_add_parts(const CpSheet* sheet, CpPartIndices* indices, CpScoreBuilder* builder,
+                      CpError* error);
 
-/// Adds a bar for each step, and the tempos and rehearsal marks.
-CpStatus cp_perform_timeline(const CpSheet* sheet, const CpRoute* route, CpScoreBuilder* builder,
-                             CpError* error);
+/// Adds a bar for each visit, and the tempos and rehearsal marks.
+CpStatus cp_unroll_timeline(const CpSheet* sheet, const CpPlayingOrder* order,
+                            CpScoreBuilder* builder, CpError* error);
 
 /// Adds the parts, their notes and their messages.
-CpStatus cp_perform_parts(const CpSheet* sheet, const CpRoute* route, CpScoreBuilder* builder,
-                          CpError* error);
+CpStatus cp_unroll_parts(const CpSheet* sheet, const CpPlayingOrder* order, CpScoreBuilder* builder,
+                         CpError* error);
 
-/// When an item is reached on a step.
-static inline int64_t cp_step_time(const CpStep* step, const CpItem* item) {
-  return step->start + item->at - step->span->from;
+/// When an item is reached on a visit.
+static inline int64_t cp_visit_time(const CpVisit* visit, const CpSheetItem* item) {
+  return visit->start + item->at - visit->segment->from;
 }
 
 #endif

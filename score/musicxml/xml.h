@@ -1,4 +1,4 @@
-// XML as small trees, one at a time, so that memory does not grow with the document.
+// An XML parser that gives small trees one at a time, so that memory does not grow with the file.
 #ifndef COLLAPARTE_SCORE_MUSICXML_XML_H
 #define COLLAPARTE_SCORE_MUSICXML_XML_H
 
