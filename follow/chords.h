@@ -1,4 +1,4 @@
-// Walks through a score chord by chord, and knows at each what is struck and what else may sound.
+// The chord walk: a score chord by chord, with what is struck at each and what else may sound.
 #ifndef COLLAPARTE_FOLLOW_CHORDS_H
 #define COLLAPARTE_FOLLOW_CHORDS_H
 

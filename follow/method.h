@@ -1,4 +1,4 @@
-// What the follower asks of a method of following.
+// The interface that each method of following implements.
 #ifndef COLLAPARTE_FOLLOW_METHOD_H
 #define COLLAPARTE_FOLLOW_METHOD_H
 

@@ -1,4 +1,4 @@
-// Brings input at any rate, and with any values, to a method's rate, a hop at a time.
+// The resampler: input at any rate, and with any values, to a method's rate, a hop at a time.
 #ifndef COLLAPARTE_FOLLOW_RESAMPLER_H
 #define COLLAPARTE_FOLLOW_RESAMPLER_H
 

@@ -32,7 +32,7 @@ struct CpAligner {
   CpState state;
 };
 
-static void see(void* aligner, const CpPitchEvidence* heard, const CpCpuLattice* lattice,
+static void see(void* aligner, const CpPitchEvidence* pitches, const CpCpuLattice* lattice,
                 const CpBelief* belief) {
   CpAligner* const self = aligner;
   if (self->stored.count == MAX_HOPS) {
@@ -43,7 +43,7 @@ static void see(void* aligner, const CpPitchEvidence* heard, const CpCpuLattice*
     self->status = CP_ERR_MEMORY;
   }
   if (self->observer) {
-    cp_insight_show(self->observer, heard, lattice, belief);
+    cp_insight_show(self->observer, pitches, lattice, belief);
   }
 }
 
@@ -128,11 +128,12 @@ bool cp_aligner_next(CpAligner* aligner, CpEstimate* estimate, float* chances) {
   const int hop = aligner->hop++;
   *estimate = (CpEstimate){.frame = (uint64_t)aligner->hop * aligner->sample_rate / CP_HOPS_PER_S,
                            .level_db = NAN};
-  cp_read_path(aligner->events, &aligner->path, hop, aligner->delay_s, aligner->state, estimate);
+  cp_estimate_from_path(aligner->events, &aligner->path, hop, aligner->delay_s, aligner->state,
+                        estimate);
   aligner->state = estimate->state;
   if (chances) {
     memset(chances, 0, (size_t)aligner->path.n_events * sizeof *chances);
-    cp_read_path_chances(&aligner->path, hop, chances);
+    cp_chances_from_path(&aligner->path, hop, chances);
   }
   return true;
 }

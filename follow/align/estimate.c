@@ -35,8 +35,8 @@ static float close_chance(const CpPath* path, int index, int hop) {
   return is_over ? 0 : step->confidence * begun;
 }
 
-void cp_read_path(const CpEvents* events, const CpPath* path, int hop, double delay_s,
-                  CpState before, CpEstimate* estimate) {
+void cp_estimate_from_path(const CpEvents* events, const CpPath* path, int hop, double delay_s,
+                           CpState before, CpEstimate* estimate) {
   // An onset shows in the row that is nearest to it, which may end just before it.
   const double now = hop + 1 + delay_s * CP_HOPS_PER_S;
   const int index = cp_path_step_at(path, now + 0.5);
@@ -50,12 +50,12 @@ void cp_read_path(const CpEvents* events, const CpPath* path, int hop, double de
     belief.stretch = stretch_to_next(path, index);
     belief.confidence = close_chance(path, index, hop);
   }
-  cp_read_belief(events, &belief, before, 0, estimate);
+  cp_estimate_from_belief(events, &belief, before, 0, estimate);
   estimate->bpm = cp_score_bpm(events->pieces[estimate->piece].score, estimate->quarter) /
                   exp((double)step->stretch);
 }
 
-void cp_read_path_chances(const CpPath* path, int hop, float* chances) {
+void cp_chances_from_path(const CpPath* path, int hop, float* chances) {
   int index = MAX(cp_path_step_at(path, hop), 0);
   while (index > 0 && cp_path_begun(path, index, hop) < 1) {
     --index;

@@ -1,4 +1,4 @@
-// Reads an alignment hop by hop, as the follower's belief is read.
+// The estimate at each hop of an alignment.
 #ifndef COLLAPARTE_FOLLOW_ALIGN_ESTIMATE_H
 #define COLLAPARTE_FOLLOW_ALIGN_ESTIMATE_H
 
@@ -8,10 +8,10 @@
 
 /// Fills in all of an estimate but its frame and level. `delay_s` is how far the path lags the
 /// input, and `before` the last hop's state.
-void cp_read_path(const CpEvents* events, const CpPath* path, int hop, double delay_s,
-                  CpState before, CpEstimate* estimate);
+void cp_estimate_from_path(const CpEvents* events, const CpPath* path, int hop, double delay_s,
+                           CpState before, CpEstimate* estimate);
 
 /// Adds the probability of each event at the end of a hop.
-void cp_read_path_chances(const CpPath* path, int hop, float* chances);
+void cp_chances_from_path(const CpPath* path, int hop, float* chances);
 
 #endif

@@ -28,8 +28,8 @@ static CpState read_state(const CpBelief* belief, bool is_last, CpState before, 
   return is_found || is_resting ? CP_FOLLOWING : CP_SEARCHING;
 }
 
-void cp_read_belief(const CpEvents* events, const CpBelief* belief, CpState before, double delay_s,
-                    CpEstimate* estimate) {
+void cp_estimate_from_belief(const CpEvents* events, const CpBelief* belief, CpState before,
+                             double delay_s, CpEstimate* estimate) {
   const CpPieceEvents* const piece = cp_events_piece(events, belief->place);
   const CpScore* const score = piece->score;
   const bool is_last = belief->place == piece->last;

@@ -1,4 +1,4 @@
-// Reads the lattice's belief as a musician would: where, how fast, and in what state.
+// The estimate that a belief stands for: where, how fast, and in what state.
 #ifndef COLLAPARTE_FOLLOW_LATTICE_ESTIMATE_H
 #define COLLAPARTE_FOLLOW_LATTICE_ESTIMATE_H
 
@@ -7,7 +7,7 @@
 
 /// Fills in all of an estimate but its frame and level. `before` is the last hop's state, and
 /// `delay_s` how far the audio that the belief rests on lags the input.
-void cp_read_belief(const CpEvents* events, const CpBelief* belief, CpState before, double delay_s,
-                    CpEstimate* estimate);
+void cp_estimate_from_belief(const CpEvents* events, const CpBelief* belief, CpState before,
+                             double delay_s, CpEstimate* estimate);
 
 #endif

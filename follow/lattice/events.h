@@ -1,4 +1,4 @@
-// Scores as the follower hears them: one chain of events, each the notes that start together.
+// The chain of events that the follower makes of its scores, each the notes that start together.
 #ifndef COLLAPARTE_FOLLOW_LATTICE_EVENTS_H
 #define COLLAPARTE_FOLLOW_LATTICE_EVENTS_H
 

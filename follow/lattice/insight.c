@@ -33,21 +33,21 @@ CpStatus cp_insight_watch(CpFollower* follower, CpWatcher watcher, CpError* erro
   return CP_OK;
 }
 
-static void find_features(const CpPitchEvidence* heard, float* features) {
+static void find_features(const CpPitchEvidence* pitches, float* features) {
   for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
     float chances[CP_FEATURE_KINDS];
-    cp_net_chances(heard, pitch, chances);
+    cp_net_chances(pitches, pitch, chances);
     for (int kind = 0; kind < CP_FEATURE_KINDS; ++kind) {
       features[kind * CP_FEATURE_PITCHES + pitch] = chances[kind];
     }
   }
 }
 
-void cp_insight_show(void* observer, const CpPitchEvidence* heard, const CpCpuLattice* lattice,
+void cp_insight_show(void* observer, const CpPitchEvidence* pitches, const CpCpuLattice* lattice,
                      const CpBelief* belief) {
   const CpObserver* const self = observer;
   if (self->features) {
-    find_features(heard, self->features);
+    find_features(pitches, self->features);
   }
   for (int i = 0; self->chances && i < lattice->shared.n_events; ++i) {
     self->chances[i] = lattice->shared.row_masses[i] * belief->scale;

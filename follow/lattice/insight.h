@@ -1,4 +1,4 @@
-// What observers and the aligner share.
+// The view into a follower that observers and the aligner share.
 #ifndef COLLAPARTE_FOLLOW_LATTICE_INSIGHT_H
 #define COLLAPARTE_FOLLOW_LATTICE_INSIGHT_H
 
@@ -9,7 +9,7 @@
 CpStatus cp_insight_watch(CpFollower* follower, CpWatcher watcher, CpError* error);
 
 /// A watcher's `see`, whose context is a CpObserver.
-void cp_insight_show(void* observer, const CpPitchEvidence* heard, const CpCpuLattice* lattice,
+void cp_insight_show(void* observer, const CpPitchEvidence* pitches, const CpCpuLattice* lattice,
                      const CpBelief* belief);
 
 #endif

@@ -43,14 +43,14 @@ static float metrical_weight(const CpScore* score, double quarter) {
   if (fabs(beat - round(beat)) > ON_BEAT) {
     return 1;
   }
-  return round(beat) == 1 ? CP_ENTRY_BAR : CP_ENTRY_BEAT;
+  return round(beat) == 1 ? CP_PRIOR_BAR : CP_PRIOR_BEAT;
 }
 
 // Few players start where there is next to nothing left to play.
 static float ending_weight(const CpScore* score, double quarter) {
   const double left_s =
       cp_score_seconds(score, score->end_quarter) - cp_score_seconds(score, quarter);
-  return powf(CP_ENTRY_ENDING, fmaxf(1 - (float)left_s / CP_ENTRY_ENDING_S, 0));
+  return powf(CP_PRIOR_ENDING, fmaxf(1 - (float)left_s / CP_PRIOR_ENDING_S, 0));
 }
 
 bool cp_set_jump_priors(CpEvents* events, const CpPieceEvents* piece) {
@@ -62,15 +62,15 @@ bool cp_set_jump_priors(CpEvents* events, const CpPieceEvents* piece) {
   double total = 0;
   for (int i = piece->first; i <= piece->last; ++i) {
     const float weight =
-        i == piece->first ? CP_ENTRY_OPENING : metrical_weight(piece->score, events->quarters[i]);
+        i == piece->first ? CP_PRIOR_OPENING : metrical_weight(piece->score, events->quarters[i]);
     const float rank = (float)count_opening(seen, size, hash_opening(events, i, piece->last));
-    events->list[i].entry_weight = fminf(weight, CP_ENTRY_BAR) / sqrtf(CP_ENTRY_BEAT);
-    total += events->list[i].entry_chance =
+    events->list[i].jump_weight = fminf(weight, CP_PRIOR_BAR) / sqrtf(CP_PRIOR_BEAT);
+    total += events->list[i].jump_prior =
         weight * ending_weight(piece->score, events->quarters[i]) *
-        fmaxf(powf(rank, -CP_ENTRY_TWIN_POWER), CP_ENTRY_TWIN_FLOOR);
+        fmaxf(powf(rank, -CP_PRIOR_TWIN_POWER), CP_PRIOR_TWIN_FLOOR);
   }
   for (int i = piece->first; i <= piece->last; ++i) {
-    events->list[i].entry_chance /= (float)(total * (double)events->n_pieces);
+    events->list[i].jump_prior /= (float)(total * (double)events->n_pieces);
   }
   free(seen);
   return true;

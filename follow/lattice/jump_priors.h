@@ -1,10 +1,10 @@
-// Where in a score a player is likely to start again.
+// The jump priors: where in a score a player is likely to start again.
 #ifndef COLLAPARTE_FOLLOW_LATTICE_JUMP_PRIORS_H
 #define COLLAPARTE_FOLLOW_LATTICE_JUMP_PRIORS_H
 
 #include "follow/lattice/events.h"
 
-/// Sets the `entry_chance` of a piece's events; each piece gets an equal share. Returns false if
+/// Sets the `jump_prior` of a piece's events; each piece gets an equal share. Returns false if
 /// memory runs out.
 bool cp_set_jump_priors(CpEvents* events, const CpPieceEvents* piece);
 

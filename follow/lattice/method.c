@@ -73,8 +73,8 @@ static CpStatus hear_batch(CpFollower* follower, const float* samples, size_t n_
   status = self->tracker->collect(self->tracker, &beliefs, error);
   for (size_t i = 0; i < n_hops && status == CP_OK; ++i) {
     self->belief = beliefs[i];
-    cp_read_belief(&self->events, &self->belief, self->state, self->resampler.delay_s,
-                   &estimates[i]);
+    cp_estimate_from_belief(&self->events, &self->belief, self->state, self->resampler.delay_s,
+                            &estimates[i]);
     self->state = estimates[i].state;
   }
   return status;

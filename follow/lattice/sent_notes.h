@@ -1,4 +1,4 @@
-// What of our own accompaniment may reach the microphone: its MIDI messages in, and for each hop
+// The sent notes, which may reach the microphone: our accompaniment's messages in, and for each hop
 // the notes that were struck and those that sound.
 #ifndef COLLAPARTE_FOLLOW_LATTICE_SENT_NOTES_H
 #define COLLAPARTE_FOLLOW_LATTICE_SENT_NOTES_H

@@ -7,7 +7,7 @@
 #include <sys/param.h>
 
 /// Finds the states' frames and chords. Every note lasts at least a frame.
-static void list_states(const CpScore* score, CpRemasModel* model, CpChord* state_chords) {
+static void list_states(const CpScore* score, CpRemasModel* model, CpPitchSet* state_chords) {
   int ends[CP_PITCHES] = {0};
   size_t next = 0;
   for (int frame = 0;;) {
@@ -22,10 +22,10 @@ static void list_states(const CpScore* score, CpRemasModel* model, CpChord* stat
       const int end = cp_remas_frame_at(score, note->quarter + note->duration_quarters);
       ends[note->pitch] = MAX(ends[note->pitch], MAX(end, frame + 1));
     }
-    CpChord chord = 0;
+    CpPitchSet chord = 0;
     for (int pitch = 0; pitch < CP_PITCHES; ++pitch) {
       if (ends[pitch] > frame) {
-        chord |= (CpChord)1 << pitch;
+        chord |= (CpPitchSet)1 << pitch;
         change = MIN(change, ends[pitch]);
       }
     }
@@ -41,13 +41,13 @@ static void list_states(const CpScore* score, CpRemasModel* model, CpChord* stat
 }
 
 static int compare_chords(const void* first, const void* second) {
-  const CpChord a = *(const CpChord*)first;
-  const CpChord b = *(const CpChord*)second;
+  const CpPitchSet a = *(const CpPitchSet*)first;
+  const CpPitchSet b = *(const CpPitchSet*)second;
   return (a > b) - (a < b);
 }
 
 /// Lists the distinct chords in order, so that silence comes first, and points the states to them.
-static void number_chords(const CpChord* state_chords, CpRemasModel* model, CpChord* chords) {
+static void number_chords(const CpPitchSet* state_chords, CpRemasModel* model, CpPitchSet* chords) {
   const size_t count = (size_t)model->n_states;
   chords[CP_REMAS_SILENCE] = 0;
   memcpy(chords + 1, state_chords, count * sizeof *chords);
@@ -59,21 +59,21 @@ static void number_chords(const CpChord* state_chords, CpRemasModel* model, CpCh
     }
   }
   for (size_t i = 0; i < count; ++i) {
-    const CpChord* const found =
+    const CpPitchSet* const found =
         bsearch(&state_chords[i], chords, n_chords, sizeof *chords, compare_chords);
     model->states[i].basis = (int)(found - chords);
   }
   model->n_bases = (int)n_chords;
 }
 
-CpStatus cp_remas_find_chords(const CpScore* score, CpRemasModel* model, CpChord** chords,
+CpStatus cp_remas_find_chords(const CpScore* score, CpRemasModel* model, CpPitchSet** chords,
                               CpError* error) {
   if (cp_remas_frame_at(score, score->end_quarter) >= CP_REMAS_MAX_FRAMES) {
     return CP_FAIL(error, CP_ERR_LIMIT, "the score is longer than the remas method's %d hours",
                    (int)(CP_REMAS_MAX_FRAMES * CP_REMAS_HOP_S / 3600));
   }
   const size_t most_states = 2 * score->n_notes;
-  CpChord* const state_chords = calloc(most_states, sizeof *state_chords);
+  CpPitchSet* const state_chords = calloc(most_states, sizeof *state_chords);
   *chords = calloc(most_states + 1, sizeof **chords);
   model->states = calloc(most_states, sizeof *model->states);
   const bool has_memory = state_chords && *chords && model->states;

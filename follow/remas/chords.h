@@ -12,9 +12,9 @@ enum {
 };
 
 /// A bit for each MIDI pitch.
-typedef unsigned __int128 CpChord;
+typedef unsigned __int128 CpPitchSet;
 
-static inline bool cp_chord_has(CpChord chord, int pitch) {
+static inline bool cp_pitch_set_has(CpPitchSet chord, int pitch) {
   return chord >> pitch & 1;
 }
 
@@ -26,7 +26,7 @@ static inline int cp_remas_frame_at(const CpScore* score, double quarter) {
 
 /// Sets the model's states and its number of bases, and lists the chord of each basis. Free the
 /// list and clear the model even on failure.
-CpStatus cp_remas_find_chords(const CpScore* score, CpRemasModel* model, CpChord** chords,
+CpStatus cp_remas_find_chords(const CpScore* score, CpRemasModel* model, CpPitchSet** chords,
                               CpError* error);
 
 #endif

@@ -66,10 +66,10 @@ static void hear_tones(CpRemasAnalyser* analyser, double semitones, Tones* tones
   }
 }
 
-static void mix_basis(const Tones* tones, CpChord chord, float basis[CP_REMAS_BANDS]) {
+static void mix_basis(const Tones* tones, CpPitchSet chord, float basis[CP_REMAS_BANDS]) {
   float powers[CP_REMAS_BANDS] = {0};
   for (int pitch = 0; pitch < CP_PITCHES; ++pitch) {
-    for (int band = 0; cp_chord_has(chord, pitch) && band < CP_REMAS_BANDS; ++band) {
+    for (int band = 0; cp_pitch_set_has(chord, pitch) && band < CP_REMAS_BANDS; ++band) {
       powers[band] += tones->powers[pitch][band];
     }
   }
@@ -105,7 +105,7 @@ static void mark_anchors(CpRemasModel* model) {
   }
 }
 
-static CpStatus make_bases(const CpChord* chords, double semitones, CpRemasModel* model,
+static CpStatus make_bases(const CpPitchSet* chords, double semitones, CpRemasModel* model,
                            CpError* error) {
   Tones* const tones = calloc(1, sizeof *tones);
   CpRemasAnalyser* const analyser = cp_remas_analyser_new(&model->analysis);
@@ -127,7 +127,7 @@ CpStatus cp_remas_model_notes(const CpScore* score, double semitones, CpRemasMod
                               CpError* error) {
   model->alpha = ALPHA;
   set_analysis(&model->analysis);
-  CpChord* chords = NULL;
+  CpPitchSet* chords = NULL;
   CpStatus status = cp_remas_find_chords(score, model, &chords, error);
   status = status ? status : make_bases(chords, semitones, model, error);
   free(chords);

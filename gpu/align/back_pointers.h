@@ -1,4 +1,4 @@
-// The way back through the lattice. Each cell remembers the onset that it most likely came from,
+// The back-pointers of the lattice. Each cell remembers the onset that it most likely came from,
 // and onsets that no living cell leads to are forgotten, so memory follows the notes played.
 #ifndef COLLAPARTE_GPU_ALIGN_BACK_POINTERS_H
 #define COLLAPARTE_GPU_ALIGN_BACK_POINTERS_H

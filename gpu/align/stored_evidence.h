@@ -1,4 +1,4 @@
-// What the aligner keeps of each hop: a piano roll of attacks and sounding notes, in 178 bytes.
+// The stored evidence: what the aligner keeps of each hop's attacks and sounding notes.
 #ifndef COLLAPARTE_GPU_ALIGN_STORED_EVIDENCE_H
 #define COLLAPARTE_GPU_ALIGN_STORED_EVIDENCE_H
 

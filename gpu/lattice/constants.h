@@ -10,7 +10,7 @@ static const float CP_WEIGHT_AGE_2 = 0.5F;
 static const float CP_WEIGHT_AGE_4 = 0.35F;
 static const float CP_WEIGHT_AGE_6 = 0.14F;
 static const float CP_WEIGHT_AGE_10 = 0.03F;
-static const float CP_EVIDENCE_LEAK = 0.2F;        // More lets a second look overrule the first
+static const float CP_EVIDENCE_DECAY = 0.2F;       // More lets a second look overrule the first
 static const float CP_ATTACK_PRIOR = 0.0028F;      // The chance that says nothing either way
 static const float CP_YOUNG_ATTACK_PRIOR = 0.007F; // The same before the pitch is clear
 static const float CP_ATTACK_FLOOR = 3e-5F;        // More forgives missing notes, but runs on
@@ -91,13 +91,13 @@ static const float CP_LONG_RUN_HOPS = 1800.F;
 static const float CP_LONG_RUN_FLOOR = 0.005F;
 
 // Where far jumps land, against a place between the beats.
-static const float CP_ENTRY_BEAT = 3.F;
-static const float CP_ENTRY_BAR = 4.5F;
-static const float CP_ENTRY_OPENING = 20.F;
-static const float CP_ENTRY_ENDING = 0.05F;    // A factor, for the very end
-static const float CP_ENTRY_ENDING_S = 25.F;   // From where it begins to tell
-static const float CP_ENTRY_TWIN_POWER = 2.5F; // The nth of equal passages gets n^-power
-static const float CP_ENTRY_TWIN_FLOOR = 0.01F;
+static const float CP_PRIOR_BEAT = 3.F;
+static const float CP_PRIOR_BAR = 4.5F;
+static const float CP_PRIOR_OPENING = 20.F;
+static const float CP_PRIOR_ENDING = 0.05F;    // A factor, for the very end
+static const float CP_PRIOR_ENDING_S = 25.F;   // From where it begins to tell
+static const float CP_PRIOR_TWIN_POWER = 2.5F; // The nth of equal passages gets n^-power
+static const float CP_PRIOR_TWIN_FLOOR = 0.01F;
 
 // Pruning: speed against recovery.
 static const float CP_BEAM = 3e-9F;               // The least probability of a row

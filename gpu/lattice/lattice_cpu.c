@@ -39,18 +39,18 @@ void cp_cpu_lattice_clear(CpCpuLattice* lattice) {
   memset(lattice->alive, 0, (size_t)lattice->n_words * sizeof(uint64_t));
 }
 
-CP_VECTORISED static void weigh_evidence(const CpPitchEvidence* heard, const CpTuning* tuning,
+CP_VECTORISED static void weigh_evidence(const CpPitchEvidence* pitches, const CpTuning* tuning,
                                          CpEvidence* restrict evidence, float* restrict energies) {
   float chances[CP_EVIDENCE_COLUMNS][CP_PADDED_PITCHES] = {0};
   for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
     float own[CP_EVIDENCE_COLUMNS];
-    cp_pitch_chances(heard, pitch, own);
+    cp_pitch_chances(pitches, pitch, own);
     CP_UNROLLED
     for (int column = 0; column < CP_EVIDENCE_COLUMNS; ++column) {
       chances[column][CP_PITCH_PAD + pitch] = own[column];
     }
     evidence->sounding[CP_PITCH_PAD + pitch] = own[CP_SOUNDING];
-    evidence->detuning[CP_PITCH_PAD + pitch] = heard->outputs[CP_NET_TUNING][pitch];
+    evidence->detuning[CP_PITCH_PAD + pitch] = pitches->outputs[CP_NET_TUNING][pitch];
   }
   float columns[CP_EVIDENCE_COLUMNS][CP_NET_PITCHES];
   CP_UNROLLED
@@ -173,10 +173,10 @@ CP_VECTORISED static CpTally step_rows(CpCpuLattice* lattice, const CpLatticeHop
   return tally;
 }
 
-void cp_cpu_lattice_step(CpCpuLattice* lattice, const CpPitchEvidence* heard, CpBelief* belief) {
+void cp_cpu_lattice_step(CpCpuLattice* lattice, const CpPitchEvidence* pitches, CpBelief* belief) {
   float energies[CP_EVIDENCE_COLUMNS] = {0};
-  if (heard) {
-    weigh_evidence(heard, &belief->tuning, &lattice->evidence, energies);
+  if (pitches) {
+    weigh_evidence(pitches, &belief->tuning, &lattice->evidence, energies);
   } else {
     memset(&lattice->evidence, 0, sizeof lattice->evidence);
   }

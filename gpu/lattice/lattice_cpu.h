@@ -24,7 +24,7 @@ void cp_cpu_lattice_free(CpCpuLattice* lattice);
 /// Empties every row.
 void cp_cpu_lattice_clear(CpCpuLattice* lattice);
 
-/// Moves on by a hop. `heard` is NULL for one whose audio was lost.
-void cp_cpu_lattice_step(CpCpuLattice* lattice, const CpPitchEvidence* heard, CpBelief* belief);
+/// Moves on by a hop. `pitches` is NULL for one whose audio was lost.
+void cp_cpu_lattice_step(CpCpuLattice* lattice, const CpPitchEvidence* pitches, CpBelief* belief);
 
 #endif

@@ -32,20 +32,20 @@ typedef struct {
   CpFlow* after;
 } Step;
 
-static __device__ void weigh_evidence(const CpPitchEvidence* heard, Shared* shared) {
+static __device__ void weigh_evidence(const CpPitchEvidence* pitches, Shared* shared) {
   CpEvidence* const evidence = &shared->evidence;
-  if (heard && threadIdx.x < CP_NET_PITCHES) {
+  if (pitches && threadIdx.x < CP_NET_PITCHES) {
     float own[CP_EVIDENCE_COLUMNS];
-    cp_pitch_chances(heard, threadIdx.x, own);
+    cp_pitch_chances(pitches, threadIdx.x, own);
     for (int column = 0; column < CP_EVIDENCE_COLUMNS; ++column) {
       shared->chances[column][CP_PITCH_PAD + threadIdx.x] = own[column];
     }
     evidence->sounding[CP_PITCH_PAD + threadIdx.x] = own[CP_SOUNDING];
-    evidence->detuning[CP_PITCH_PAD + threadIdx.x] = heard->outputs[CP_NET_TUNING][threadIdx.x];
+    evidence->detuning[CP_PITCH_PAD + threadIdx.x] = pitches->outputs[CP_NET_TUNING][threadIdx.x];
   }
   __syncthreads();
   const int column = threadIdx.x / CP_WARP;
-  if (heard && column < CP_EVIDENCE_COLUMNS) {
+  if (pitches && column < CP_EVIDENCE_COLUMNS) {
     float total = 0;
     for (int pitch = threadIdx.x % CP_WARP; pitch < CP_NET_PITCHES; pitch += CP_WARP) {
       total += shared->chances[column][CP_PITCH_PAD + pitch];
@@ -216,11 +216,11 @@ static __global__ void __launch_bounds__(THREADS)
   __syncthreads();
 
   for (int hop = first_hop; hop < end_hop; ++hop, ++steps) {
-    const CpPitchEvidence* heard = net ? &net->heard[hop] : NULL;
+    const CpPitchEvidence* pitches = net ? &net->heard[hop] : NULL;
     if (IS_ACCOMPANIED) {
-      heard = cp_cuda_discount(&discount, heard, &launch.sent[hop], &shared.belief);
+      pitches = cp_cuda_discount(&discount, pitches, &launch.sent[hop], &shared.belief);
     }
-    weigh_evidence(heard, &shared);
+    weigh_evidence(pitches, &shared);
     const Step step = {lattice, cp_hop_begin(&shared.belief, shared.energies), &shared.evidence,
                        state->outflows + steps % 2 * lattice.n_events,
                        state->outflows + (steps + 1) % 2 * lattice.n_events};

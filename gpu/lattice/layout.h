@@ -31,8 +31,8 @@ typedef struct {
   uint8_t figure[CP_FIGURE_NOTES]; ///< May be struck at any moment, as in a trill
   float struck_scale, sound_scale;
   float written_hops; ///< Until the next event, at the written tempo
-  float entry_weight; ///< How much players favour its place in the bar; about 1 on average
-  float entry_chance; ///< That a jump from far away lands here
+  float jump_weight;  ///< How much players favour its place in the bar; about 1 on average
+  float jump_prior;   ///< That a jump from far away lands here
   int shortcut_to;    ///< What follows if a repeat is left out here, or 0
 } CpLatticeEvent;
 

@@ -1,4 +1,4 @@
-// The match: from what the pitch network heard to the evidence for each event.
+// The match: from the pitch evidence to the evidence for each event.
 #ifndef COLLAPARTE_GPU_LATTICE_MATCH_H
 #define COLLAPARTE_GPU_LATTICE_MATCH_H
 
@@ -14,10 +14,10 @@ CP_FORMULA float cp_attack_weight(int age_class) {
 }
 
 /// A pitch's chances: of an attack at each age, for one hop of that class; then of sounding.
-CP_FORMULA void cp_pitch_chances(const CpPitchEvidence* heard, int pitch,
+CP_FORMULA void cp_pitch_chances(const CpPitchEvidence* pitches, int pitch,
                                  float chances[CP_EVIDENCE_COLUMNS]) {
   float own[CP_NET_OFF];
-  cp_net_chances(heard, pitch, own);
+  cp_net_chances(pitches, pitch, own);
   float sounding = own[CP_NET_HELD];
   CP_UNROLLED
   for (int i = 0; i < CP_NET_HELD; ++i) {

@@ -116,7 +116,7 @@ CP_FORMULA float cp_landing_chance(const CpLatticeHop* hop, const CpLatticeEvent
       2 * cp_nearness(index, hop->home, reach) / (CP_NEAR_LONG_EVENTS + CP_NEAR_SHORT_EVENTS);
   const float share = halted ? CP_NEAR_HALT_SHARE : CP_NEAR_SLIP_SHARE;
   const float chance =
-      share * near * event->entry_weight + (1 - share) * hop->far_share * event->entry_chance;
+      share * near * event->jump_weight + (1 - share) * hop->far_share * event->jump_prior;
   if (hop->ahead_hops == 0) {
     return chance;
   }
@@ -227,7 +227,7 @@ CP_FORMULA CpFlow cp_cell_step(CpCell* cell, const CpLatticeHop* hop, float writ
   // The pitch network remembers, so what it says of a young attack partly replaces what it said
   // before.
   const bool is_young = cell->age_hops <= cp_net_class_start(CP_JUMP_CLASS + 1);
-  const float news = attack - (is_young ? CP_EVIDENCE_LEAK * cell->earned : 0);
+  const float news = attack - (is_young ? CP_EVIDENCE_DECAY * cell->earned : 0);
   const float gain = hop->scale * cp_exp(news + row_evidence);
   cell->earned += news;
 

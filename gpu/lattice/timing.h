@@ -1,4 +1,4 @@
-// How long events last, and what their lengths teach about the tempo.
+// The duration model: how long events last, and what their lengths teach about the tempo.
 #ifndef COLLAPARTE_GPU_LATTICE_TIMING_H
 #define COLLAPARTE_GPU_LATTICE_TIMING_H
 

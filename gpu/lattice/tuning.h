@@ -7,16 +7,17 @@
 /// A note about halfway between two pitches may be heard as either, so this asks the clearer one.
 CP_FORMULA void cp_tuning_hear_note(CpTuning* tuning, const CpEvidence* evidence, int pitch,
                                     float confidence) {
-  int heard = pitch;
+  int clearest = pitch;
   for (int other = pitch - 1; other <= pitch + 1; other += 2) {
     if (other >= 0 && other < CP_NET_PITCHES &&
-        evidence->of[other][CP_SOUNDING] > evidence->of[heard][CP_SOUNDING]) {
-      heard = other;
+        evidence->of[other][CP_SOUNDING] > evidence->of[clearest][CP_SOUNDING]) {
+      clearest = other;
     }
   }
-  const float detuning = (float)(heard - pitch) +
-                         evidence->detuning[CP_PITCH_PAD + heard + cp_octave_shift(tuning->octave)];
-  const float sounding = evidence->of[heard][CP_SOUNDING] / CP_WEIGHT_SOUNDING;
+  const float detuning =
+      (float)(clearest - pitch) +
+      evidence->detuning[CP_PITCH_PAD + clearest + cp_octave_shift(tuning->octave)];
+  const float sounding = evidence->of[clearest][CP_SOUNDING] / CP_WEIGHT_SOUNDING;
   const float weight = fabsf(detuning) < CP_TUNING_REACH ? confidence * sounding * sounding : 0;
   tuning->block_weight += weight;
   tuning->block_sum += weight * detuning;

@@ -1,5 +1,5 @@
-// Takes our own accompaniment out of what the pitch network heard, so that it hardly speaks for or
-// against any place in the soloist's part. In each hop a back end calls cp_discount() for every
+// The discount: takes our own accompaniment out of the pitch evidence, so that it hardly speaks for
+// or against any place in the soloist's part. In each hop a back end calls cp_discount() for every
 // pitch, lets the echo learn from what that returns, steps the lattice, and calls
 // cp_discount_doubt().
 #ifndef COLLAPARTE_GPU_TRACKER_DISCOUNT_H
@@ -86,11 +86,11 @@ CP_FORMULA bool cp_is_awaited(const CpBelief* belief) {
 /// An attack that we explain is capped just below the chance that says nothing. One that was not
 /// heard stays unheard, since then the soloist did not play it either. Returns the pitch's chance
 /// of CP_ECHO_CLASS as it was.
-CP_FORMULA float cp_discount(CpPitchEvidence* heard, const CpSent* sent, const CpEcho* echo,
+CP_FORMULA float cp_discount(CpPitchEvidence* pitches, const CpSent* sent, const CpEcho* echo,
                              const CpBelief* belief, int pitch) {
   const float least = 1e-12F;
   float chances[CP_NET_OFF];
-  const float off = cp_net_chances(heard, pitch, chances);
+  const float off = cp_net_chances(pitches, pitch, chances);
   if (cp_echo_is_absent(echo)) {
     return chances[CP_ECHO_CLASS];
   }
@@ -102,14 +102,14 @@ CP_FORMULA float cp_discount(CpPitchEvidence* heard, const CpSent* sent, const C
   for (int i = 0; i < CP_NET_HELD; ++i) {
     const float cap = left * cp_net_class_hops(i) * cp_attack_prior(i);
     const float kept = chances[i] * cap / (cap + cp_min(chances[i] + CP_OURS_HAZE, ours[i]));
-    heard->outputs[i][pitch] = cp_log(kept + least);
+    pitches->outputs[i][pitch] = cp_log(kept + least);
     attacks += kept;
   }
   const float unexplained = 1 - ours[CP_NET_HELD];
   const float sounding = cp_max(unexplained - off, 0) / cp_max(unexplained, 0.1F);
   const float held = cp_max(sounding - attacks, least);
-  heard->outputs[CP_NET_HELD][pitch] = cp_log(held);
-  heard->outputs[CP_NET_OFF][pitch] = cp_log(cp_max(1 - attacks - held, 1e-6F));
+  pitches->outputs[CP_NET_HELD][pitch] = cp_log(held);
+  pitches->outputs[CP_NET_OFF][pitch] = cp_log(cp_max(1 - attacks - held, 1e-6F));
   return chances[CP_ECHO_CLASS];
 }
 

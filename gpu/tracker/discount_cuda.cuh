@@ -7,7 +7,7 @@
 /// In shared memory. Every block works out the same.
 typedef struct {
   CpSent sent;
-  CpPitchEvidence heard;
+  CpPitchEvidence pitches;
   CpEcho echo;
   float attacks[CP_NET_PITCHES];
 } CpCudaDiscount;
@@ -18,17 +18,17 @@ template <typename T> static __device__ void cp_block_copy(T* to, const T* from)
   }
 }
 
-/// The whole block calls this, and gets what is left of `heard`.
+/// The whole block calls this, and gets what is left of `pitches`.
 static __device__ const CpPitchEvidence* cp_cuda_discount(CpCudaDiscount* self,
-                                                          const CpPitchEvidence* heard,
+                                                          const CpPitchEvidence* pitches,
                                                           const CpSent* sent,
                                                           const CpBelief* belief) {
   cp_block_copy(&self->sent, sent);
-  cp_block_copy(&self->heard, heard);
+  cp_block_copy(&self->pitches, pitches);
   __syncthreads();
   if (threadIdx.x < CP_NET_PITCHES) {
     self->attacks[threadIdx.x] =
-        cp_discount(&self->heard, &self->sent, &self->echo, belief, threadIdx.x);
+        cp_discount(&self->pitches, &self->sent, &self->echo, belief, threadIdx.x);
   }
   __syncthreads();
   // The last two warps have no part in weighing the evidence, so they learn meanwhile.
@@ -42,7 +42,7 @@ static __device__ const CpPitchEvidence* cp_cuda_discount(CpCudaDiscount* self,
   } else if (threadIdx.x == blockDim.x - 2 * CP_WARP && cp_is_awaited(belief)) {
     cp_echo_try(&self->echo, &self->sent, self->attacks);
   }
-  return &self->heard;
+  return &self->pitches;
 }
 
 #endif

@@ -1,5 +1,6 @@
-// Learns how long our own notes take to come back, by matching the attacks that the pitch network
-// hears with those that were sent. The better that is known, the less of the soloist is discounted.
+// The echo: learns how long our own notes take to come back, by matching the attacks that the pitch
+// network hears with those that were sent. The better that is known, the less of the soloist is
+// discounted.
 #ifndef COLLAPARTE_GPU_TRACKER_ECHO_H
 #define COLLAPARTE_GPU_TRACKER_ECHO_H
 

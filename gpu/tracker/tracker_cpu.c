@@ -24,10 +24,10 @@ static void restart(CpTracker* tracker, const CpBelief* belief) {
   self->belief = *belief;
 }
 
-static void discount(CpuTracker* self, const CpSent* sent, CpPitchEvidence* heard) {
+static void discount(CpuTracker* self, const CpSent* sent, CpPitchEvidence* pitches) {
   float attacks[CP_NET_PITCHES];
   for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
-    attacks[pitch] = cp_discount(heard, sent, &self->echo, &self->belief, pitch);
+    attacks[pitch] = cp_discount(pitches, sent, &self->echo, &self->belief, pitch);
   }
   for (int lag = 0; lag < CP_ECHO_LAGS; ++lag) {
     cp_echo_vote(&self->echo, sent, attacks, lag);
@@ -40,21 +40,21 @@ static void discount(CpuTracker* self, const CpSent* sent, CpPitchEvidence* hear
 
 static void submit(CpTracker* tracker, const float* samples, const CpSent* sent) {
   CpuTracker* const self = (CpuTracker*)tracker;
-  CpPitchEvidence heard;
+  CpPitchEvidence pitches;
   if (samples) {
-    cp_net_hear(self->net, samples, self->tuning + self->belief.tuning.semitones, &heard);
+    cp_net_hear(self->net, samples, self->tuning + self->belief.tuning.semitones, &pitches);
   }
   if (samples && sent) {
-    discount(self, sent, &heard);
+    discount(self, sent, &pitches);
   }
   const float doubt = self->belief.doubt;
-  cp_cpu_lattice_step(self->lattice, samples ? &heard : NULL, &self->belief);
+  cp_cpu_lattice_step(self->lattice, samples ? &pitches : NULL, &self->belief);
   if (sent) {
     cp_discount_doubt(&self->belief, doubt, sent);
   }
   self->results[self->n_results++] = self->belief;
   if (samples && self->watcher.see) {
-    self->watcher.see(self->watcher.context, &heard, self->lattice, &self->belief);
+    self->watcher.see(self->watcher.context, &pitches, self->lattice, &self->belief);
   }
 }
 

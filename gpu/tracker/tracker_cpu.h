@@ -7,7 +7,7 @@
 
 /// Is shown each hop that was heard, after its step.
 typedef struct {
-  void (*see)(void* context, const CpPitchEvidence* heard, const CpCpuLattice* lattice,
+  void (*see)(void* context, const CpPitchEvidence* pitches, const CpCpuLattice* lattice,
               const CpBelief* belief);
   void* context;
 } CpWatcher;
