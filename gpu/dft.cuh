@@ -1,4 +1,4 @@
-// The DFT of a few points in one thread's registers, for any number of them.
+// The DFT of a few points in one thread's registers, for powers of two.
 #ifndef COLLAPARTE_GPU_DFT_CUH
 #define COLLAPARTE_GPU_DFT_CUH
 
@@ -29,14 +29,6 @@ template <int SIZE> struct CpCircle {
   }
 };
 
-CP_FORMULA constexpr int cp_least_factor(int n) {
-  int factor = 2;
-  while (n % factor) {
-    ++factor;
-  }
-  return factor;
-}
-
 /// Makes a + wb and a - wb, where w turns back by `steps`.
 template <int CIRCLE>
 static __device__ __forceinline__ void cp_butterfly(float2& a, float2& b, int steps) {
@@ -53,54 +45,18 @@ static __device__ __forceinline__ void cp_butterfly(float2& a, float2& b, int st
   }
 }
 
-/// The same for an odd number of points, of which the nth is first turned back by n `steps`.
-template <int CIRCLE, int COUNT>
-static __device__ __forceinline__ void cp_odd_butterfly(float2* points, int steps) {
-  constexpr CpCircle<CIRCLE> circle;
-  constexpr int STRIDE = CIRCLE / COUNT;
-  float2 sums[COUNT / 2 + 1] = {points[0]};
-  float2 differences[COUNT / 2 + 1];
-#pragma unroll
-  for (int n = 1; n <= COUNT / 2; ++n) {
-    sums[n] = steps ? cp_times(points[n * STRIDE], circle.at[n * steps]) : points[n * STRIDE];
-    differences[n] = points[(COUNT - n) * STRIDE];
-    cp_butterfly<CIRCLE>(sums[n], differences[n], (COUNT - n) * steps);
-    points[0] = {points[0].x + sums[n].x, points[0].y + sums[n].y};
-  }
-#pragma unroll
-  for (int k = 1; k <= COUNT / 2; ++k) {
-    float2 even = sums[0];
-    float2 odd = {-0.F, -0.F}; // Adding to these costs nothing
-#pragma unroll
-    for (int n = 1; n <= COUNT / 2; ++n) {
-      const float2 w = circle.at[n * k % COUNT * STRIDE];
-      even = {even.x + w.x * sums[n].x, even.y + w.x * sums[n].y};
-      odd = {odd.x - w.y * differences[n].y, odd.y + w.y * differences[n].x};
-    }
-    points[k * STRIDE] = {even.x + odd.x, even.y + odd.y};
-    points[(COUNT - k) * STRIDE] = {even.x - odd.x, even.y - odd.y};
-  }
-}
-
 /// The DFT of RADIX points, STRIDE apart. Real ones take half the work.
 template <int RADIX, int STRIDE = 1, bool IS_REAL = false>
 static __device__ __forceinline__ void cp_thread_dft(const float2* points, float2* bins) {
   if constexpr (RADIX == 1) {
     bins[0] = points[0];
   } else {
-    constexpr int COUNT = cp_least_factor(RADIX);
-    constexpr int PART = RADIX / COUNT;
-#pragma unroll
-    for (int n = 0; n < COUNT; ++n) {
-      cp_thread_dft<PART, COUNT * STRIDE, IS_REAL>(points + n * STRIDE, bins + n * PART);
-    }
+    constexpr int PART = RADIX / 2;
+    cp_thread_dft<PART, 2 * STRIDE, IS_REAL>(points, bins);
+    cp_thread_dft<PART, 2 * STRIDE, IS_REAL>(points + STRIDE, bins + PART);
 #pragma unroll
     for (int k = 0; k < PART; ++k) {
-      if constexpr (COUNT == 2) {
-        cp_butterfly<RADIX>(bins[k], bins[PART + k], k);
-      } else {
-        cp_odd_butterfly<RADIX, COUNT>(bins + k, k);
-      }
+      cp_butterfly<RADIX>(bins[k], bins[PART + k], k);
     }
 #pragma unroll
     for (int k = 1; k < RADIX && IS_REAL; ++k) { // Leaves the compiler half the butterflies to drop

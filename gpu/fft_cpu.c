@@ -25,14 +25,6 @@ fftwf_plan cp_fft_new_complex(int size, fftwf_complex* from, fftwf_complex* to, 
   return plan;
 }
 
-fftwf_plan cp_fft_new_many(fftwf_iodim points, fftwf_iodim many, CpComplex* from, CpComplex* to) {
-  pthread_mutex_lock(&planner);
-  fftwf_plan plan = fftwf_plan_guru_dft(1, &points, 1, &many, (fftwf_complex*)from,
-                                        (fftwf_complex*)to, FFTW_FORWARD, FFTW_ESTIMATE);
-  pthread_mutex_unlock(&planner);
-  return plan;
-}
-
 void cp_fft_free(fftwf_plan plan) {
   pthread_mutex_lock(&planner);
   fftwf_destroy_plan(plan);

@@ -10,11 +10,9 @@
 #ifdef __CUDACC__
 #define CP_FORMULA static __host__ __device__ __forceinline__
 #define CP_UNROLLED // nvcc unrolls short loops unasked
-#define CP_CONSTEXPR constexpr
 #else
 #define CP_FORMULA static inline __attribute__((always_inline))
 #define CP_UNROLLED _Pragma("GCC unroll 16")
-#define CP_CONSTEXPR
 #endif
 
 /// Compiles a CPU function for several instruction sets. The loader picks the best one. The

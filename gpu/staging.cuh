@@ -1,11 +1,10 @@
-// Arrays that a caller may hold on the host or on the device.
+// Staging buffers, through which kernels reach the arrays that a caller holds on the host.
 #ifndef COLLAPARTE_GPU_STAGING_CUH
 #define COLLAPARTE_GPU_STAGING_CUH
 
 #include "gpu/cuda.cuh"
 
 #include <stdlib.h>
-#include <vector>
 
 /// Whether kernels can use `pointer` at the speed of device memory.
 static inline bool cp_cuda_is_on_device(const void* pointer) {
@@ -27,13 +26,6 @@ static inline cudaError_t cp_cuda_new_table(const T** table, size_t count, Fill 
       cudaMemcpy((void*)*table, values, count * sizeof(T), cudaMemcpyHostToDevice);
   free(values);
   return result;
-}
-
-template <typename T>
-static inline cudaError_t cp_cuda_copy_table(const T** table, const std::vector<T>& values) {
-  const size_t bytes = values.size() * sizeof(T);
-  CP_CUDA_TRY(cudaMalloc(table, bytes));
-  return cudaMemcpy((void*)*table, values.data(), bytes, cudaMemcpyHostToDevice);
 }
 
 /// Device memory that stands in for a host array, kept from run to run. Zero it at first.

@@ -22,8 +22,6 @@ static const Row ROWS[] = {
     {"all_odd", "ms", 8193, 8191, CP_HAAR_ALL_STEPS},
     {"small_odd", "us", 1025, 1023, CP_HAAR_ALL_STEPS},
     {"all_flat", "ms", 67, 1001625, CP_HAAR_ALL_STEPS},
-    {"all_tall", "ms", 353204, 190, CP_HAAR_ALL_STEPS},
-    {"all_upright", "ms", 1001625, 67, CP_HAAR_ALL_STEPS},
     {"all_narrow", "ms", 13421772, 5, CP_HAAR_ALL_STEPS},
     {"all_vector", "ms", 1, 67108863, CP_HAAR_ALL_STEPS},
 };
@@ -61,7 +59,6 @@ static void run(void* context, void* stream) {
 
 static bool agree(const float* found, const float* expected, size_t count) {
   size_t n_wrong = 0;
-#pragma omp parallel for reduction(+ : n_wrong)
   for (size_t i = 0; i < count; ++i) {
     n_wrong += !(fabsf(found[i] - expected[i]) <= 1e-5F * (1 + fabsf(expected[i])));
   }

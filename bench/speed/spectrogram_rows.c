@@ -32,14 +32,10 @@ static const Case CASES[] = {
     {"padded_ms", HOUR, 2001, 1489, 2048, CP_WINDOW_HANN, CP_DETREND_NONE, 1},
     {"defaults_ms", HOUR, 256, 32, 0, CP_WINDOW_TUKEY, CP_DETREND_CONSTANT, 1},
     {"detrended_ms", HOUR, 2048, 1536, 0, CP_WINDOW_HANN, CP_DETREND_CONSTANT, 1},
-    {"detrended_4410_ms", HOUR, 4410, 3308, 0, CP_WINDOW_HANN, CP_DETREND_CONSTANT, 1},
-    {"detrended_4800_ms", HOUR, 4800, 3600, 0, CP_WINDOW_HANN, CP_DETREND_CONSTANT, 1},
 };
 
 /// The hour's work at other sizes. A hop of a quarter keeps the bytes the same.
-static const int SIZES[] = {400,   441,   480,   1000,   1023,   1024, 1200,  2000,  2400,  4096,
-                            4410,  4800,  5000,  7000,   8192,   9600, 12000, 16384, 22050, 32768,
-                            44100, 65536, 88200, 131072, 176400, 257,  2003,  10007, 30011, 100003};
+static const int SIZES[] = {64, 400, 441, 1024, 2003, 4096, 4800, 8192, 16384, 65536};
 
 typedef struct {
   CpSpectrogram* plan;

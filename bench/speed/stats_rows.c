@@ -31,10 +31,7 @@ static const Case CASES[] = {
     {"stats_odd_clip_ms", 1, 16381, 16383, 5, 3, 0, 0},
     {"stats_odd_batch_clip_ms", 17, 3973, 3973, 0, 3, 0, 0},
     {"stats_odd_many_clip_ms", 67600, 63, 63, 0, 3, 0, 0},
-    {"stats_odd_thin_ms", 1, 89478485, 3, 1, 0, 0, 0},
     {"stats_odd_tiny_ms", 2218474, 11, 11, 0, 0, 0, 0},
-    {"stats_odd_tiny_clip_ms", 2218474, 11, 11, 0, 3, 0, 0},
-    {"stats_odd_least_ms", 16777216, 4, 4, 0, 0, 0, 0},
     {"stats_odd_middling_clip_ms", 676, 630, 630, 0, 3, 0, 0},
     {"stats_odd_tiles_ms", 1, 16381, 16383, 0, 0, 9, 9},
     {"stats_odd_columns_ms", 1, 16381, 16383, 0, 0, 1, 16381},
@@ -85,7 +82,6 @@ static float* make_noise(size_t count) {
   for (size_t i = 0; i < count && i < PERIOD; ++i) {
     values[i] = (float)cp_random_normal(&random);
   }
-#pragma omp parallel for
   for (size_t i = PERIOD; i < count; ++i) {
     values[i] = values[i % PERIOD];
   }

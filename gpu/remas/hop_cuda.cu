@@ -193,5 +193,6 @@ static __global__ void __launch_bounds__(CP_HOP_THREADS, 1)
 
 cudaError_t cp_cuda_hop_launch(const CpRemasHop* hop, int n_blocks, cudaStream_t stream) {
   void* arguments[] = {(void*)hop};
-  return cudaLaunchCooperativeKernel(run_hop, n_blocks, CP_HOP_THREADS, arguments, 0, stream);
+  return cudaLaunchCooperativeKernel((void*)run_hop, n_blocks, CP_HOP_THREADS, arguments, 0,
+                                     stream);
 }

@@ -280,7 +280,8 @@ cudaError_t cp_clean_launch_loop(const CpCleanField* field, const CpCleanTiling*
   CP_CUDA_TRY(cudaMemsetAsync(tiling->board->offers, 0, sizeof tiling->board->offers, stream));
   // Blocks wait for each other, and only a cooperative launch promises that all of them run.
   void* arguments[] = {(void*)field, (void*)tiling, (void*)stretch};
-  CP_CUDA_TRY(cudaLaunchCooperativeKernel(loop, tiling->n_blocks, THREADS, arguments, 0, stream));
+  CP_CUDA_TRY(
+      cudaLaunchCooperativeKernel((void*)loop, tiling->n_blocks, THREADS, arguments, 0, stream));
   if (stretch->limit) {
     const dim3 blocks(howmany(tiling->across, WARPS), tiling->down);
     add_to_model<<<blocks, THREADS, 0, stream>>>(*field, tiling->board);

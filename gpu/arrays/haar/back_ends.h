@@ -1,4 +1,4 @@
-// What a Haar plan calls on. Both back ends do the same arithmetic in the same order.
+// The interfaces of Haar's two back ends, which do the same arithmetic in the same order.
 #ifndef COLLAPARTE_GPU_ARRAYS_HAAR_BACK_ENDS_H
 #define COLLAPARTE_GPU_ARRAYS_HAAR_BACK_ENDS_H
 

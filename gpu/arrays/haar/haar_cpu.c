@@ -9,7 +9,6 @@ enum {
   TILE_HEIGHT = 1 << DEPTH,
   TILE_WIDTH = 2048,
   TILE_CELLS = TILE_WIDTH * TILE_HEIGHT / 4,
-  NARROW_TILE_SAMPLES = 8192,   ///< A narrow array's tiles are taller, up to this size
   MAX_CACHED_SAMPLES = 5000000, ///< With its coefficients, in the cores' own caches
   /// Below this many samples, waking the other cores costs more than it saves.
   MIN_PARALLEL_SAMPLES = 1000000,
@@ -34,8 +33,7 @@ typedef struct {
   const CpHaarPass* pass;
   Cache* cache;
   uint32_t x, y; ///< Of its first sample
-  uint32_t width, height;
-  Home home;
+  Residence residence;
 } Tile;
 
 /// Where the tile lies after `steps` of its pass.
@@ -43,7 +41,7 @@ CP_FORMULA Plane plane_after(Tile tile, int steps) {
   const CpHaarPass* const pass = tile.pass;
   if (steps > 0 && steps < pass->steps) {
     return (Plane){steps % 2 ? tile.cache->even_sums : tile.cache->odd_sums,
-                   cp_haar_side(tile.width, steps)};
+                   cp_haar_side(MIN(pass->width, TILE_WIDTH), steps)};
   }
   const Plane all =
       steps ? (Plane){pass->coarse, pass->coarse_pitch} : (Plane){pass->fine, pass->width};
@@ -55,7 +53,7 @@ CP_FORMULA void take_step(Tile tile, int level, bool inverse) {
   const Plane fine = plane_after(tile, level);
   const Plane coarse = plane_after(tile, level + 1);
   const size_t pitch = tile.pass->pitch;
-  const size_t height = MIN(step.height - (tile.y >> level), tile.height >> level);
+  const size_t height = MIN(step.height - (tile.y >> level), (uint32_t)TILE_HEIGHT >> level);
   const Pitches down = {2 * fine.pitch, coarse.pitch, pitch};
   float* const corner =
       tile.pass->coefficients + (tile.y >> (level + 1)) * pitch + (tile.x >> (level + 1));
@@ -69,16 +67,12 @@ CP_FORMULA void take_step(Tile tile, int level, bool inverse) {
     strip.bottom = strip.top + fine.pitch;
     strip.c = corner + step.half_height * pitch;
     strip.d = strip.c + step.half_width;
-    take_strips(strip, down, count, tile.home, inverse);
+    take_strips(strip, down, count, tile.residence, inverse);
   }
   if (height % 2) {
     strip.top += count * down.samples, strip.a += count * down.sums, strip.b += count * pitch;
     strip.bottom = inverse ? tile.cache->spare : strip.top;
     strip.c = strip.d = inverse ? (float*)ZEROS : tile.cache->spare;
-    if (tile.home == IN_MEMORY) { // A vector has no row below to fetch, only more to the right
-      fetch_run(strip.top + strip.width, level ? 0 : strip.width, inverse);
-      fetch_run(strip.b + strip.width / 2, strip.width / 2, !inverse);
-    }
     take_strips(strip, (Pitches){0}, 1, AT_HAND, inverse);
   }
 }
@@ -96,9 +90,8 @@ CP_VECTORISED static void transform_tile(Tile tile, bool inverse) {
 
 typedef struct {
   const CpHaarPass* pass;
-  uint32_t width, height; ///< Of a tile
-  size_t columns;         ///< Of tiles
-  Home home;
+  size_t columns; ///< Of tiles
+  Residence residence;
   bool inverse;
 } Job;
 
@@ -106,28 +99,17 @@ static void transform_tiles(void* context, CpPiece tiles) {
   const Job* const job = context;
   _Alignas(64) Cache cache;
   for (size_t i = tiles.first; i < tiles.end; ++i) {
-    const Tile tile = {job->pass,
-                       &cache,
-                       (uint32_t)(i % job->columns * TILE_WIDTH),
-                       (uint32_t)(i / job->columns * job->height),
-                       job->width,
-                       job->height,
-                       job->home};
+    const Tile tile = {job->pass, &cache, (uint32_t)(i % job->columns * TILE_WIDTH),
+                       (uint32_t)(i / job->columns * TILE_HEIGHT), job->residence};
     transform_tile(tile, job->inverse);
   }
 }
 
 static void run_pass(const CpHaarPass* pass, bool inverse) {
-  const uint32_t width = MIN(pass->width, TILE_WIDTH);
-  const uint32_t bands = NARROW_TILE_SAMPLES / TILE_HEIGHT / width;
   const size_t n_samples = (size_t)pass->width * pass->height;
-  Job job = {pass,
-             width,
-             TILE_HEIGHT * MAX(bands, 1),
-             howmany(pass->width, width),
-             n_samples > MAX_CACHED_SAMPLES ? IN_MEMORY : IN_CACHES,
-             inverse};
-  const size_t n_tiles = job.columns * howmany(pass->height, job.height);
+  Job job = {pass, howmany(pass->width, TILE_WIDTH),
+             n_samples > MAX_CACHED_SAMPLES ? IN_MEMORY : IN_CACHES, inverse};
+  const size_t n_tiles = job.columns * howmany(pass->height, TILE_HEIGHT);
   const size_t grain =
       n_samples < MIN_PARALLEL_SAMPLES ? n_tiles : PIECE_SAMPLES / (n_samples / n_tiles);
   cp_share_work(n_tiles, grain, transform_tiles, &job);

@@ -6,7 +6,6 @@
 #include "gpu/arrays/haar/pyramid.h"
 
 enum {
-  MIN_STRIP_WIDTH = 16, ///< Narrower rows are too short for vectors
   LINE_VALUES = CP_CACHE_LINE / sizeof(float),
   AHEAD_VALUES = 256, ///< So far ahead are details fetched, at least
 };
@@ -46,22 +45,17 @@ CP_FORMULA void merge_strip(Strip s) {
   }
 }
 
-/// Cell `i` alone. The last of an odd width has no right half.
-CP_FORMULA void take_cell(Strip s, size_t i, bool has_right, bool inverse) {
+/// The last cell of an odd width, which has no right half.
+CP_FORMULA void take_last_cell(Strip s, bool inverse) {
+  const size_t i = s.width / 2;
   float* const top = s.top + 2 * i;
   float* const bottom = s.bottom + 2 * i;
   if (inverse) {
-    const CpHaarCell cell = cp_haar_mix(
-        (CpHaarCell){s.a[i], has_right ? s.b[i] : 0, s.c[i], has_right ? s.d[i] : 0}, s.scale);
-    top[has_right] = cell.b, bottom[has_right] = cell.d;
-    top[0] = cell.a, bottom[0] = cell.c;
+    const CpHaarCell cell = cp_haar_mix((CpHaarCell){s.a[i], 0, s.c[i], 0}, s.scale);
+    *top = cell.a, *bottom = cell.c;
   } else {
-    const CpHaarCell cell =
-        cp_haar_mix((CpHaarCell){top[0], top[has_right], bottom[0], bottom[has_right]}, s.scale);
+    const CpHaarCell cell = cp_haar_mix((CpHaarCell){*top, *top, *bottom, *bottom}, s.scale);
     s.a[i] = cell.a, s.c[i] = cell.c;
-    if (has_right) {
-      s.b[i] = cell.b, s.d[i] = cell.d;
-    }
   }
 }
 
@@ -76,24 +70,6 @@ CP_FORMULA Strip strip_below(Strip s, Pitches down, size_t count) {
   return s;
 }
 
-CP_FORMULA void take_narrow_strips(Strip s, Pitches down, size_t count, bool inverse) {
-  for (size_t row = 0; row < count; ++row, s = strip_below(s, down, 1)) {
-    __builtin_prefetch(s.top + 2 * AHEAD_VALUES);
-    __builtin_prefetch(s.b + AHEAD_VALUES);
-    __builtin_prefetch(s.c + AHEAD_VALUES);
-    CP_UNROLLED
-    for (size_t i = 0; i < MIN_STRIP_WIDTH / 2; ++i) {
-      if (i == s.width / 2) {
-        break;
-      }
-      take_cell(s, i, true, inverse);
-    }
-    if (s.width % 2) {
-      take_cell(s, s.width / 2, false, inverse);
-    }
-  }
-}
-
 /// A line that is to be written is also taken from the other cores' caches, many at a time, where
 /// stores would wait for one after the other.
 CP_FORMULA void fetch_line(const float* value, bool to_write) {
@@ -105,12 +81,6 @@ CP_FORMULA void fetch_line(const float* value, bool to_write) {
 #endif
   (void)to_write;
   __builtin_prefetch(value);
-}
-
-CP_FORMULA void fetch_run(const float* values, size_t count, bool to_write) {
-  for (size_t i = 0; i < count; i += LINE_VALUES) {
-    fetch_line(values + i, to_write);
-  }
 }
 
 CP_FORMULA void fetch_samples(Strip s, bool to_write) {
@@ -130,17 +100,18 @@ typedef enum {
   AT_HAND,
   IN_CACHES, ///< Of any of the cores
   IN_MEMORY, ///< From where a core foresees few of so many streams by itself
-} Home;
+} Residence;
 
-CP_FORMULA void take_wide_strips(Strip s, Pitches down, size_t count, Home home, bool inverse) {
+CP_FORMULA void take_strips(Strip s, Pitches down, size_t count, Residence residence,
+                            bool inverse) {
   const size_t ahead = count > 1 ? AHEAD_VALUES / down.details + 1 : 0;
   for (size_t row = 0; row < count; ++row, s = strip_below(s, down, 1)) {
-    if (home == IN_MEMORY) {
+    if (residence == IN_MEMORY) {
       fetch_samples(strip_below(s, down, ahead), inverse);
       fetch_details(strip_below(s, down, ahead), !inverse);
-    } else if (home == IN_CACHES && inverse) {
+    } else if (residence == IN_CACHES && inverse) {
       fetch_samples(s, true);
-    } else if (home == IN_CACHES) {
+    } else if (residence == IN_CACHES) {
       fetch_details(s, true);
     }
     if (inverse) {
@@ -149,16 +120,8 @@ CP_FORMULA void take_wide_strips(Strip s, Pitches down, size_t count, Home home,
       split_strip(s);
     }
     if (s.width % 2) {
-      take_cell(s, s.width / 2, false, inverse);
+      take_last_cell(s, inverse);
     }
-  }
-}
-
-CP_FORMULA void take_strips(Strip s, Pitches down, size_t count, Home home, bool inverse) {
-  if (s.width < MIN_STRIP_WIDTH) {
-    take_narrow_strips(s, down, count, inverse);
-  } else {
-    take_wide_strips(s, down, count, home, inverse);
   }
 }
 

@@ -1,4 +1,4 @@
-// What a spectrogram asks of the CPU or of a GPU.
+// The interface of a spectrogram's back ends: the CPU, or a GPU.
 #ifndef COLLAPARTE_GPU_ARRAYS_SPECTROGRAM_BACK_END_H
 #define COLLAPARTE_GPU_ARRAYS_SPECTROGRAM_BACK_END_H
 

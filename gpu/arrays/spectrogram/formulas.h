@@ -39,17 +39,6 @@ CP_FORMULA float cp_trend_at(CpTrend trend, float from_middle) {
   return trend.mean + trend.slope * from_middle;
 }
 
-/// The modified Bessel function of order 0 at the root of `square`, by its power series.
-CP_FORMULA CP_CONSTEXPR double cp_bessel_i0(double square) {
-  double sum = 1;
-  double term = 1;
-  for (int k = 1; term > DBL_EPSILON * sum; ++k) {
-    term *= square / (4.0 * k * k);
-    sum += term;
-  }
-  return sum;
-}
-
 CP_FORMULA float cp_bin_gain(int bin, int fft_size, float inner_gain) {
   return bin == 0 || 2 * bin == fft_size ? 1 : inner_gain;
 }

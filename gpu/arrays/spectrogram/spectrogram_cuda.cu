@@ -1,5 +1,5 @@
-// A spectrogram's plan on a GPU: which kernels serve it, arrays in host memory, and graphs.
-#include "gpu/arrays/spectrogram/kernels.cuh"
+// A spectrogram's plan on a GPU: which method serves it, arrays in host memory, and graphs.
+#include "gpu/arrays/spectrogram/methods_cuda.cuh"
 #include "gpu/staging.cuh"
 
 #include <stdlib.h>
@@ -12,7 +12,7 @@ typedef struct {
   CpFraming framing;
   int index;
   size_t plan_bytes;
-  CpFusedFft fused; ///< Unless it has no kernel
+  CpFusedFft fused; ///< Unless it has no build
   CpBatchFft batch;
   CpCudaStage samples, levels;
   cudaGraphExec_t graph;
@@ -21,9 +21,8 @@ typedef struct {
 static cudaError_t prepare(State* state) {
   CP_CUDA_TRY(cudaSetDevice(state->index));
   CP_CUDA_TRY(cp_fused_fft_choose(&state->fused, &state->framing, state->index));
-  const bool is_fused = state->fused.kernel.function;
-  state->plan_bytes =
-      is_fused ? cp_fused_fft_bytes(&state->fused) : cp_batch_fft_bytes(state->framing.fft_size);
+  const bool is_fused = state->fused.build;
+  state->plan_bytes = is_fused ? 0 : cp_batch_fft_bytes(state->framing.fft_size);
   CP_CUDA_TRY(is_fused ? cp_fused_fft_open(&state->fused)
                        : cp_batch_fft_open(&state->batch, &state->framing));
   return cudaStreamSynchronize(nullptr); // The caller's stream might not wait for the uploads
@@ -65,8 +64,8 @@ static bool is_on_device(CpFrames frames) {
 }
 
 static cudaError_t launch(const State* state, CpFrames frames, cudaStream_t stream) {
-  return state->fused.kernel.function ? cp_fused_fft_launch(&state->fused, frames, stream)
-                                      : cp_batch_fft_launch(&state->batch, frames, stream);
+  return state->fused.build ? cp_fused_fft_launch(&state->fused, frames, stream)
+                            : cp_batch_fft_launch(&state->batch, frames, stream);
 }
 
 static size_t samples_of(const CpFraming* framing, size_t n_frames) {

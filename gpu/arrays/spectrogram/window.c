@@ -1,14 +1,25 @@
 #include "gpu/arrays/spectrogram/window.h"
 
 #include "base/error.h"
-#include "gpu/arrays/spectrogram/formulas.h"
 
+#include <float.h>
 #include <math.h>
 
 enum {
   MAX_TERMS = 5,
   MAX_BETA = 700, // Past this the Bessel function overflows
 };
+
+/// The modified Bessel function of order 0 at the root of `square`, by its power series.
+static double bessel_i0(double square) {
+  double sum = 1;
+  double term = 1;
+  for (int k = 1; term > DBL_EPSILON * sum; ++k) {
+    term *= square / (4.0 * k * k);
+    sum += term;
+  }
+  return sum;
+}
 
 /// Windows that are sums of cosines about the middle.
 static const double COSINE_TERMS[][MAX_TERMS] = {
@@ -64,8 +75,8 @@ static double weight(CpWindow window, double parameter, int length, double from_
   case CP_WINDOW_BARTLETT:
     return from_end;
   case CP_WINDOW_KAISER:
-    return cp_bessel_i0(parameter * parameter * (1 - from_middle * from_middle)) /
-           cp_bessel_i0(parameter * parameter);
+    return bessel_i0(parameter * parameter * (1 - from_middle * from_middle)) /
+           bessel_i0(parameter * parameter);
   case CP_WINDOW_GAUSSIAN:
     return exp(-0.5 * pow(0.5 * length * from_middle / parameter, 2));
   default:

@@ -1,4 +1,4 @@
-// What a plan asks of a back end.
+// A job of statistics, its tiles, and the interface of the CUDA back end.
 #ifndef COLLAPARTE_GPU_ARRAYS_STATS_JOB_H
 #define COLLAPARTE_GPU_ARRAYS_STATS_JOB_H
 

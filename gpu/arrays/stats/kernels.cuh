@@ -1,4 +1,4 @@
-// The kernels for batches that are worth a block or more: one for large ones, one for small ones.
+// The kernels for batches: one for large ones, one for small ones.
 #ifndef COLLAPARTE_GPU_ARRAYS_STATS_KERNELS_CUH
 #define COLLAPARTE_GPU_ARRAYS_STATS_KERNELS_CUH
 

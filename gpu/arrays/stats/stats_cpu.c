@@ -1,7 +1,6 @@
 #include "gpu/arrays/stats/stats_cpu.h"
 
 #include "base/error.h"
-#include "gpu/arrays/stats/lanes_cpu.h"
 #include "gpu/arrays/stats/tally_cpu.h"
 
 #include <stdlib.h>
@@ -42,12 +41,6 @@ typedef struct {
 static void clip_batches(void* context, CpPiece batches) {
   const Window* const window = context;
   const CpStatsJob* const job = window->job;
-  if (job->length <= CP_MAX_LANE_LENGTH) {
-    cp_lanes_clip_batches(job, cp_value_at(job, window->values, batches.first * job->length),
-                          batches.end - batches.first,
-                          window->results + window->first + batches.first);
-    return;
-  }
   for (size_t i = batches.first; i < batches.end; ++i) {
     const CpValueRange span = {job, cp_value_at(job, window->values, i * job->length), job->length,
                                0, job->width};

@@ -1,7 +1,6 @@
 // Cuts a job to suit the GPU, and launches it.
 #include "gpu/arrays/stats/kernels.cuh"
 #include "gpu/arrays/stats/tile_kernel.cuh"
-#include "gpu/arrays/stats/tiny_kernel.cuh"
 #include "gpu/staging.cuh"
 
 #include <limits.h>
@@ -79,7 +78,7 @@ static cudaError_t launch_large(CpStatsCuda* cuda, CpStatsJob job, const T* valu
   Partition partition;
   CP_CUDA_TRY(cut(cuda, job, n_blocks, &partition));
   void* arguments[] = {&job, &values, &partition, &results};
-  return cudaLaunchCooperativeKernel(kernel,
+  return cudaLaunchCooperativeKernel((void*)kernel,
                                      MIN(n_blocks, partition.parts_per_batch * job.n_batches),
                                      THREADS, arguments, 0, stream);
 }
@@ -103,40 +102,13 @@ static cudaError_t launch_small(const CpStatsCuda* cuda, const CpStatsJob& job, 
   return cudaGetLastError();
 }
 
-/// The most aligned vectors that a batch reaches into.
-template <typename T> static size_t count_vectors(const T* values, size_t length) {
-  const bool is_aligned = (uintptr_t)values % sizeof(int4) == 0 && length % LANES<T> == 0;
-  return howmany(is_aligned ? length : length + LANES<T> - 1, LANES<T>);
-}
-
-template <typename T>
-static cudaError_t launch_tiny(const CpStatsJob& job, const T* values, CpStats* results,
-                               cudaStream_t stream) {
-  const size_t n_vectors = count_vectors(values, job.length);
-  unsigned team = 1;
-  while (team * FULL_HAND < n_vectors) {
-    team *= 2;
-  }
-  const size_t hand = howmany(n_vectors, team);
-  const auto kernel = hand <= LEAST_HAND   ? measure_tiny<T, LEAST_HAND>
-                      : hand <= SHORT_HAND ? measure_tiny<T, SHORT_HAND>
-                                           : measure_tiny<T, FULL_HAND>;
-  kernel<<<howmany(job.n_batches, TINY_THREADS / team), TINY_THREADS, 0, stream>>>(
-      job, values, results, team, hand);
-  return cudaGetLastError();
-}
-
 template <typename T>
 static cudaError_t launch_batches(CpStatsCuda* cuda, const CpStatsJob& job, const T* values,
                                   CpStats* results, cudaStream_t stream) {
   const size_t longest_of_many = MAX_TAIL_RATIO * cuda->shared_tail_bytes / sizeof(T);
-  if (job.length > (job.n_batches > (size_t)cuda->n_sms ? longest_of_many : MAX_SMALL_LENGTH)) {
-    return launch_large(cuda, job, values, results, stream);
-  }
-  // One batch alone may be a piece that starts within a row.
-  return job.n_batches == 1 || count_vectors(values, job.length) > CP_WARP * FULL_HAND
-             ? launch_small(cuda, job, values, results, stream)
-             : launch_tiny(job, values, results, stream);
+  return job.length > (job.n_batches > (size_t)cuda->n_sms ? longest_of_many : MAX_SMALL_LENGTH)
+             ? launch_large(cuda, job, values, results, stream)
+             : launch_small(cuda, job, values, results, stream);
 }
 
 template <typename T>

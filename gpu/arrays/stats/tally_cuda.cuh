@@ -1,4 +1,4 @@
-// How a block of threads walks over values and takes their moments.
+// A block's loops over values, and the merging of its threads' moments.
 #ifndef COLLAPARTE_GPU_ARRAYS_STATS_TALLY_CUDA_CUH
 #define COLLAPARTE_GPU_ARRAYS_STATS_TALLY_CUDA_CUH
 

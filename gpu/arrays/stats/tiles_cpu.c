@@ -3,7 +3,7 @@
 // A band is a row of tiles. A core takes a group of neighbours in a band, or, if there are too few
 // groups to keep all cores busy, a slice of one.
 #include "base/error.h"
-#include "gpu/arrays/stats/lanes_cpu.h"
+#include "gpu/arrays/stats/columns_cpu.h"
 #include "gpu/arrays/stats/stats_cpu.h"
 #include "gpu/arrays/stats/tally_cpu.h"
 
@@ -26,7 +26,7 @@ typedef struct {
   const void* values; // From the box's top left
   size_t first_band, groups_across;
   size_t n_slices; // Of each group
-  CpMoments (*slices)[CP_MAX_LANES];
+  CpMoments (*slices)[CP_MAX_COLUMNS];
 } Window;
 
 // What the window holds of a group.
@@ -69,7 +69,7 @@ static void measure(const Window* window, CpBox box, CpLimits limits, CpMoments*
     const size_t length = width ? (box.bottom - box.top - 1) * job->pitch + width : 0;
     *tiles = cp_span_measure((CpValueRange){job, values, length, 0, width}, limits);
   } else {
-    cp_lanes_measure_tiles(job, values, box, limits, tiles);
+    cp_columns_measure(job, values, box, limits, tiles);
   }
 }
 
@@ -82,7 +82,7 @@ static void store(Group group, const CpMoments* found) {
 }
 
 static void measure_groups(void* context, CpPiece groups) {
-  CpMoments found[CP_MAX_LANES];
+  CpMoments found[CP_MAX_COLUMNS];
   for (size_t i = groups.first; i < groups.end; ++i) {
     const Group group = group_at(context, i);
     measure(context, group.box, group.limits, found);
@@ -115,7 +115,7 @@ static void merge_slices(void* context, CpPiece groups) {
   const Window* const window = context;
   for (size_t i = groups.first; i < groups.end; ++i) {
     const Group group = group_at(window, i);
-    CpMoments(*const slices)[CP_MAX_LANES] = window->slices + i * window->n_slices;
+    CpMoments(*const slices)[CP_MAX_COLUMNS] = window->slices + i * window->n_slices;
     for (size_t slice = 1; slice < window->n_slices; ++slice) {
       for (size_t tile = 0; tile < group.n_tiles; ++tile) {
         slices[0][tile] = cp_moments_merge(slices[0][tile], slices[slice][tile]);
@@ -167,9 +167,9 @@ static CpStatus measure_windows(Window* window, const CpStatsSource* source, CpE
 CpStatus cp_stats_cpu_tiles(const CpStatsJob* job, const CpStatsSource* source,
                             const CpStats* results, CpStats* tiles, CpError* error) {
   const CpStatsTiling tile = job->tiling;
-  const size_t widest = MIN(MAX(CP_MAX_FLAT_WIDTH, MAX_ASPECT * tile.height), CP_MAX_LANES);
+  const size_t widest = MIN(MAX_ASPECT * tile.height, CP_MAX_COLUMNS);
   Window window = {job, results, tiles, .is_wide = tile.width > widest};
-  window.group_width = window.is_wide ? tile.width : CP_MAX_LANES / tile.width * tile.width;
+  window.group_width = window.is_wide ? tile.width : CP_MAX_COLUMNS / tile.width * tile.width;
   window.slices = malloc(MAX_SLICES * sizeof *window.slices);
   if (!window.slices) {
     return CP_OUT_OF_MEMORY(error);
