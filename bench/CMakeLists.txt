@@ -3,7 +3,7 @@ set(support ${PROJECT_SOURCE_DIR}/tests/support)
 file(GLOB sources CONFIGURE_DEPENDS speed/*.c)
 add_executable(collaparte-bench ${sources} ${support}/performance.c ${support}/sketch.c
                                 ${support}/sound.c ${PROJECT_SOURCE_DIR}/tests/follow/remas/data_set.c)
-target_link_libraries(collaparte-bench PRIVATE libcollaparte OpenMP::OpenMP_C PkgConfig::sndfile
+target_link_libraries(collaparte-bench PRIVATE libcollaparte PkgConfig::sndfile
                                                Threads::Threads m)
 set_target_properties(collaparte-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

@@ -10,6 +10,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 add_compile_definitions($<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE>)
+# The simd pragmas alone, which need no library and start no thread.
+add_compile_options($<$<COMPILE_LANGUAGE:C>:-fopenmp-simd>)
 
 set(warnings
     -Wall

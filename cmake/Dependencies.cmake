@@ -1,7 +1,6 @@
 # The libraries that the project links, as imported targets such as PkgConfig::sndfile.
 
 find_package(PkgConfig REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 
 set(packages expat fftw3f minizip speexdsp)

@@ -2,12 +2,12 @@ set(vector_sources pitch_net/bands_cpu.c pitch_net/network_cpu.c pitch_net/produ
                    remas/rough_bases.c remas/spectrum_cpu.c remas/warper_cpu.c)
 add_library(cp_gpu OBJECT ${vector_sources} cores.c pitch_net/weights.c fft_cpu.c module.c remas/warper.c
                           tracker/tracker.c tracker/tracker_cpu.c)
-target_link_libraries(cp_gpu PUBLIC OpenMP::OpenMP_C PkgConfig::fftw3f Threads::Threads
+target_link_libraries(cp_gpu PUBLIC PkgConfig::fftw3f Threads::Threads
                                     ${CMAKE_DL_LIBS} m)
 
 # Sums may be reordered and divisions approximated. Only finite samples reach this code.
 set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS
-                                                         "-O3;-ffast-math;-fopenmp-simd")
+                                                         "-O3;-ffast-math")
 
 set(weights ${CMAKE_CURRENT_SOURCE_DIR}/pitch_net/weights.bin)
 file(SIZE ${weights} weights_bytes)

@@ -1,19 +1,22 @@
+// The one thread pool.
+//
 // Each core has a lane of a job's pieces, so that a repeated job finds its data in that core's
 // cache. Once its own lane is empty it helps with the others.
 //
 // OpenMP's teams would not do. They wait for every thread at each end of a job, by spinning for
 // milliseconds on a core that the awaited thread may need, and only the environment can stop that.
-#include "collaparte/cores.h"
+#include "gpu/cores.h"
 
 #include "base/memory.h"
+#include "base/monotonic.h"
 
 #include <limits.h>
 #include <linux/futex.h>
-#include <omp.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <sys/param.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -35,6 +38,7 @@ typedef struct {
 
 typedef struct {
   _Alignas(CP_CACHE_LINE) atomic_size_t n_taken;
+  pthread_t helper; // The first lane is the caller's
 } Lane;
 
 static struct {
@@ -42,11 +46,13 @@ static struct {
   atomic_uint n_asleep;
   Job job; // Helpers read it only from inside the gate
   _Alignas(CP_CACHE_LINE) atomic_uint gate;
-  atomic_bool is_caller_asleep;
+  atomic_bool is_caller_asleep, is_closing;
   size_t n_cores, n_helpers;
   pthread_mutex_t lock; // The caller's
+  size_t n_users;
+  pthread_mutex_t users_lock;
   Lane lanes[MAX_CORES];
-} pool = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} pool = {.lock = PTHREAD_MUTEX_INITIALIZER, .users_lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void sleep_while(atomic_uint* word, unsigned value) {
   syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, NULL, NULL, 0);
@@ -75,8 +81,8 @@ static void empty_lanes(size_t core) {
 }
 
 static unsigned await_job(unsigned last_turn) {
-  for (const double until_s = omp_get_wtime() + HELPER_PATIENCE_S; pool.turn == last_turn;) {
-    if (omp_get_wtime() < until_s) {
+  for (const double until_s = cp_now_s() + HELPER_PATIENCE_S; pool.turn == last_turn;) {
+    if (cp_now_s() < until_s) {
       sched_yield();
     } else {
       ++pool.n_asleep;
@@ -88,8 +94,7 @@ static unsigned await_job(unsigned last_turn) {
 }
 
 static void* help(void* lane) {
-  for (unsigned turn = 0;;) {
-    turn = await_job(turn);
+  for (unsigned turn = pool.turn; !pool.is_closing; turn = await_job(turn)) {
     if (pool.gate++ & OPEN) {
       empty_lanes((size_t)((Lane*)lane - pool.lanes));
     }
@@ -101,9 +106,9 @@ static void* help(void* lane) {
 }
 
 static void await_helpers(void) {
-  const double until_s = omp_get_wtime() + CALLER_PATIENCE_S;
+  const double until_s = cp_now_s() + CALLER_PATIENCE_S;
   for (unsigned n_inside; (n_inside = pool.gate) > 0;) {
-    if (omp_get_wtime() > until_s) {
+    if (cp_now_s() > until_s) {
       pool.is_caller_asleep = true;
       sleep_while(&pool.gate, n_inside);
       pool.is_caller_asleep = false;
@@ -116,11 +121,17 @@ static void forget_helpers(void) {
   pool.n_helpers = 0;
   pool.n_asleep = 0;
   pool.gate = 0;
+  pool.is_closing = false;
+  pthread_mutex_init(&pool.users_lock, NULL);
 }
 
 static void set_up(void) {
   pthread_atfork(NULL, NULL, forget_helpers);
-  pool.n_cores = (size_t)MIN(omp_get_max_threads(), MAX_CORES);
+  const char* const setting = getenv("OMP_NUM_THREADS");
+  const long n_wanted = setting ? strtol(setting, NULL, 10) : 0;
+  cpu_set_t cores; // The call fails only if there are more than this can list
+  const long n_allowed = sched_getaffinity(0, sizeof cores, &cores) ? MAX_CORES : CPU_COUNT(&cores);
+  pool.n_cores = (size_t)MIN(n_wanted > 0 ? n_wanted : n_allowed, MAX_CORES);
 }
 
 size_t cp_core_count(void) {
@@ -131,11 +142,36 @@ size_t cp_core_count(void) {
 
 // The lane of a helper that cannot start is emptied by the others.
 static void start_helpers(size_t n_lanes) {
-  for (pthread_t thread; pool.n_helpers + 1 < n_lanes;) {
-    if (pthread_create(&thread, NULL, help, &pool.lanes[++pool.n_helpers]) == 0) {
-      pthread_detach(thread);
+  for (; pool.n_helpers + 1 < n_lanes; ++pool.n_helpers) {
+    Lane* const lane = &pool.lanes[pool.n_helpers + 1];
+    if (pthread_create(&lane->helper, NULL, help, lane)) {
+      return;
     }
   }
+}
+
+static void end_helpers(void) {
+  pool.is_closing = true;
+  ++pool.turn;
+  wake(&pool.turn);
+  for (; pool.n_helpers > 0; --pool.n_helpers) {
+    pthread_join(pool.lanes[pool.n_helpers].helper, NULL);
+  }
+  pool.is_closing = false;
+}
+
+void cp_cores_retain(void) {
+  pthread_mutex_lock(&pool.users_lock);
+  ++pool.n_users;
+  pthread_mutex_unlock(&pool.users_lock);
+}
+
+void cp_cores_release(void) {
+  pthread_mutex_lock(&pool.users_lock);
+  if (--pool.n_users == 0 && pool.n_helpers > 0) {
+    end_helpers();
+  }
+  pthread_mutex_unlock(&pool.users_lock);
 }
 
 void cp_share_work(size_t count, size_t grain, CpPieceWork* work, void* context) {
@@ -148,6 +184,7 @@ void cp_share_work(size_t count, size_t grain, CpPieceWork* work, void* context)
     }
     return;
   }
+  cp_cores_retain();
   pool.job = job;
   for (size_t i = 0; i < job.n_lanes; ++i) {
     atomic_store_explicit(&pool.lanes[i].n_taken, 0, memory_order_relaxed);
@@ -161,5 +198,6 @@ void cp_share_work(size_t count, size_t grain, CpPieceWork* work, void* context)
   empty_lanes(0);
   pool.gate -= OPEN;
   await_helpers();
+  cp_cores_release();
   pthread_mutex_unlock(&pool.lock);
 }

@@ -1,4 +1,4 @@
-// What every user of cuFFT shares.
+// cuFFT's errors, as CUDA's.
 #ifndef COLLAPARTE_GPU_FFT_CUDA_CUH
 #define COLLAPARTE_GPU_FFT_CUDA_CUH
 

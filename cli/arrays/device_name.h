@@ -1,4 +1,4 @@
-// What the array tools call a device in their reports.
+// A device's name in the array tools' reports.
 #ifndef COLLAPARTE_CLI_ARRAYS_DEVICE_NAME_H
 #define COLLAPARTE_CLI_ARRAYS_DEVICE_NAME_H
 

@@ -11,10 +11,10 @@
 #include "cli/terminal/message.h"
 #include "cli/terminal/progress.h"
 #include "io/csv.h"
-#include "io/pool.h"
 #include "io/whole_file.h"
 #include "offline/cost.h"
 #include "offline/csv_paths.h"
+#include "offline/job_queue.h"
 #include "offline/replay.h"
 
 #include <errno.h>
@@ -172,28 +172,27 @@ static int as_listed(const void* a, const void* b) {
 }
 
 static void follow_all(Archive* archive) {
-  CpPool pool = {
-      .n_jobs = archive->n_jobs, .n_threads = cp_core_count(), .run = weigh, .context = archive};
-  cp_pool_run(&pool);
+  CpJobQueue queue = {.n_jobs = archive->n_jobs, .run = weigh, .context = archive};
+  cp_job_queue_run(&queue);
 
   CpWorkload workload = {0};
   for (size_t i = 0; i < archive->n_jobs; ++i) {
     cp_workload_add(&workload, archive->jobs[i].cost);
   }
   if (archive->device.kind == CP_DEVICE_AUTO) {
-    const bool wants_gpu = cp_workload_device(&workload, pool.n_threads) == CP_DEVICE_GPU;
+    const bool wants_gpu = cp_workload_device(&workload, cp_core_count()) == CP_DEVICE_GPU;
     archive->device.kind = wants_gpu && cp_gpu_count(NULL) > 0 ? CP_DEVICE_GPU : CP_DEVICE_CPU;
   }
   cp_following_announce(archive->device, NULL);
   archive->progress =
       (CpProgressBar){.is_shown = isatty(STDERR_FILENO), .total_s = workload.audio_s};
 
-  pool.run = follow;
-  pool.bytes = job_bytes;
-  pool.budget_bytes = (size_t)archive->options->memory_mib << 20;
+  queue.run = follow;
+  queue.bytes = job_bytes;
+  queue.budget_bytes = (size_t)archive->options->memory_mib << 20;
   cp_interrupt_defer();
   qsort(archive->jobs, archive->n_jobs, sizeof *archive->jobs, longest_first);
-  cp_pool_run(&pool);
+  cp_job_queue_run(&queue);
   qsort(archive->jobs, archive->n_jobs, sizeof *archive->jobs, as_listed);
   cp_progress_clear(&archive->progress);
   if (archive->n_on_cpu) {

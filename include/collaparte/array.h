@@ -1,4 +1,4 @@
-// What the array tools share.
+// The types that all array tools use: their elements, and reports of progress.
 //
 // Each tool is a plan that is made once and run any number of times, by one thread at a time.
 // A plan on a GPU takes pointers to host or device memory, and tells them apart by itself; a plan

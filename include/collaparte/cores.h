@@ -1,4 +1,4 @@
-// How the array tools share their work among the CPU's cores.
+// The library's thread pool, which shares work among the CPU's cores.
 #ifndef COLLAPARTE_CORES_H
 #define COLLAPARTE_CORES_H
 
@@ -23,7 +23,8 @@ CP_API size_t cp_core_count(void);
 /// piece stays on the caller's thread, as does one that starts while another runs.
 ///
 /// The caller works too, and never waits for a thread that has not begun, so a core that is busy
-/// with another program costs only its own share.
+/// with another program costs only its own share. The threads stay while any array tool has a
+/// plan. With none, they end before the call returns.
 CP_API void cp_share_work(size_t count, size_t grain, CpPieceWork* work, void* context);
 
 CP_END_DECLS

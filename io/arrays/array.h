@@ -1,4 +1,4 @@
-// What is known of an array in a file, apart from its values.
+// The description of an array in a file: its format, shape and header.
 #ifndef COLLAPARTE_IO_ARRAYS_ARRAY_H
 #define COLLAPARTE_IO_ARRAYS_ARRAY_H
 

@@ -1,4 +1,4 @@
-// All that calls CFITSIO, which brings libcurl with it and is slow to load.
+// The plugin that calls CFITSIO, which brings libcurl with it and is slow to load.
 #ifndef COLLAPARTE_IO_ARRAYS_FITS_PLUGIN_H
 #define COLLAPARTE_IO_ARRAYS_FITS_PLUGIN_H
 

@@ -1,4 +1,4 @@
-// What the reader of each format is given, and fills in.
+// An open array file, as the reader of each format sees it and fills it in.
 #ifndef COLLAPARTE_IO_ARRAYS_SOURCE_H
 #define COLLAPARTE_IO_ARRAYS_SOURCE_H
 

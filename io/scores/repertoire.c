@@ -1,7 +1,7 @@
 #include "io/scores/repertoire.h"
 
 #include "base/error.h"
-#include "io/pool.h"
+#include "collaparte/cores.h"
 #include "io/printable.h"
 #include "io/scores/score_files.h"
 
@@ -25,9 +25,9 @@ typedef struct {
 } Loading;
 
 /// Stops at the limit, since each of many tiny files may unroll to the largest of scores.
-static void load_one(void* context, size_t index) {
+static void load_one(void* context, CpPiece piece) {
   Loading* const loading = context;
-  Load* const load = &loading->loads[index];
+  Load* const load = &loading->loads[piece.first];
   if (loading->n_items > CP_MAX_REPERTOIRE_ITEMS) {
     return;
   }
@@ -85,8 +85,7 @@ static CpStatus load_all(const CpScoreFiles* files, bool is_named, CpOnProblem* 
     loads[i].file = &files->items[i];
   }
   Loading loading = {loads, 0};
-  cp_pool_run(&(CpPool){
-      .n_jobs = files->count, .n_threads = cp_core_count(), .run = load_one, .context = &loading});
+  cp_share_work(files->count, 1, load_one, &loading);
 
   CpStatus status = CP_OK;
   if (loading.n_items > CP_MAX_REPERTOIRE_ITEMS) {

@@ -1,4 +1,4 @@
-// What all pictures share: their size, and axes.
+// The size and the axes of every picture.
 #ifndef COLLAPARTE_OFFLINE_PICTURES_AXIS_H
 #define COLLAPARTE_OFFLINE_PICTURES_AXIS_H
 

@@ -1,4 +1,8 @@
 cp_add_test(cores test_cores.c)
+cp_add_test(job_queue test_job_queue.c LIBRARIES cp_offline)
+cp_add_test(unload test_unload.c)
+target_compile_definitions(test_unload PRIVATE CP_LIBRARY="$<TARGET_FILE:libcollaparte>")
+add_dependencies(test_unload libcollaparte)
 cp_add_test(formulas test_formulas.c)
 cp_add_test(pitch_net test_pitch_net.c LIBRARIES cp_support)
 cp_add_test(cuda_follower test_cuda_follower.c LIBRARIES cp_support)

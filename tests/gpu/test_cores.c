@@ -1,16 +1,16 @@
 // The sharing of work among cores.
-#include "collaparte/cores.h"
+#include "gpu/cores.h"
 #include "tests/harness.h"
 
-#include <omp.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 enum {
-  N_CORES = 5, // Whatever the machine has
+  N_CORES = 5, // As main() asks, whatever the machine has
   MAX_ITEMS = 300,
 };
 
@@ -51,7 +51,10 @@ static void each_item_is_done_once_though_two_threads_call(void** state) {
   int n_faults[2] = {0};
   pthread_t other;
   assert_int_equal(pthread_create(&other, NULL, count_faults, &n_faults[1]), 0);
+  count_faults(&n_faults[0]); // Each job starts the threads anew
+  cp_cores_retain();
   count_faults(&n_faults[0]);
+  cp_cores_release();
   pthread_join(other, NULL);
   assert_int_equal(n_faults[0] + n_faults[1], 0);
 }
@@ -67,6 +70,9 @@ static void meet(void* n_arrived, CpPiece piece) {
 static void sleeping_helpers_join_in_and_a_child_has_its_own(void** state) {
   (void)state;
   atomic_int n_arrived = 0;
+  cp_cores_retain();
+  cp_share_work(N_CORES, 1, meet, &n_arrived);
+  n_arrived = 0;
   usleep(20000);
   cp_share_work(N_CORES, 1, meet, &n_arrived);
   const pid_t child = fork();
@@ -78,12 +84,12 @@ static void sleeping_helpers_join_in_and_a_child_has_its_own(void** state) {
   }
   int status = -1;
   assert_int_equal(waitpid(child, &status, 0), child);
+  cp_cores_release();
   assert_int_equal(status, 0);
 }
 
 int main(void) {
-  omp_set_num_threads(N_CORES);
-  cp_core_count(); // Before any other thread asks
+  setenv("OMP_NUM_THREADS", "5", 1);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_item_is_done_once_though_two_threads_call),
       cmocka_unit_test(sleeping_helpers_join_in_and_a_child_has_its_own),

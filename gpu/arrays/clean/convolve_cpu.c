@@ -1,6 +1,6 @@
 // 2-D transforms on all cores, as rows and then strips of columns. A spectrum is stored column
 // after column, and rows that are empty or not wanted are never transformed.
-#include "gpu/arrays/clean/engine_cpu.h"
+#include "gpu/arrays/clean/back_end_cpu.h"
 
 enum {
   PIECE_PIXELS = 1 << 14 ///< That a core takes at a time, at least
@@ -18,10 +18,10 @@ typedef struct {
   const CpCleanSink* sink;
 } Job;
 
-static Job job_on(CpCleanEngine* engine, CpCleanGridName name) {
-  const CpCleanCpu* const cpu = (CpCleanCpu*)engine;
-  return (Job){cpu, engine->grids[name], cpu->transforms[name],
-               .bins = (fftwf_complex*)engine->scratch[0]};
+static Job job_on(CpCleanWorkspace* workspace, CpCleanGridName name) {
+  const CpCleanCpu* const cpu = (CpCleanCpu*)workspace;
+  return (Job){cpu, workspace->grids[name], cpu->transforms[name],
+               .bins = (fftwf_complex*)workspace->scratch[0]};
 }
 
 static float* own_line(const Job* job, CpPiece piece) {
@@ -86,9 +86,9 @@ static void transform_strips(void* context, CpPiece strips) {
   }
 }
 
-void cp_clean_cpu_transform(CpCleanEngine* engine, CpCleanGridName name,
+void cp_clean_cpu_transform(CpCleanWorkspace* workspace, CpCleanGridName name,
                             const CpCleanSource* source, float* spectrum) {
-  Job job = job_on(engine, name);
+  Job job = job_on(workspace, name);
   job.source = source;
   job.spectrum = (fftwf_complex*)spectrum;
   share_rows(&job, job.grid.height, transform_rows);
@@ -152,9 +152,9 @@ static void transform_rows_back(void* context, CpPiece rows) {
   }
 }
 
-void cp_clean_cpu_convolve(CpCleanEngine* engine, CpCleanGridName name,
+void cp_clean_cpu_convolve(CpCleanWorkspace* workspace, CpCleanGridName name,
                            const float* const spectra[3], const CpCleanSink* sink) {
-  Job job = job_on(engine, name);
+  Job job = job_on(workspace, name);
   job.factors = spectra;
   job.sink = sink;
   if (spectra[0]) {

@@ -12,7 +12,7 @@
 typedef enum {
   CP_READ_VALUE,   ///< A blank counts as 0
   CP_READ_SUPPORT, ///< 1 where the value is positive
-  CP_READ_BARRED,  ///< 1 at a blank or outside the mask
+  CP_READ_MASKED,  ///< 1 at a blank or outside the mask
 } CpCleanReading;
 
 /// An image on its way into a transform's grid.
@@ -34,8 +34,8 @@ typedef struct {
   const float* base; ///< May be NULL
   int base_pitch;
   float base_factor;
-  bool bars;       ///< Gives NaN where that is over 1/2, and 0 elsewhere
-  bool keeps_bars; ///< Leaves any NaN that is already there
+  bool makes_mask; ///< Gives NaN where that is over 1/2, and 0 elsewhere
+  bool keeps_mask; ///< Leaves any NaN that is already there
 } CpCleanSink;
 
 /// For `i` from -size to below 2 × size.
@@ -60,7 +60,7 @@ CP_FORMULA int cp_clean_source_y(const CpCleanSource* source, int place, int gri
 CP_FORMULA float cp_clean_read(const CpCleanSource* source, int x, int y) {
   const size_t i = (size_t)y * (size_t)source->width + (size_t)x;
   const float value = source->pixels[i];
-  if (source->reading == CP_READ_BARRED) {
+  if (source->reading == CP_READ_MASKED) {
     return (float)(!isfinite(value) || (source->mask && !(fabsf(source->mask[i]) > 0)));
   }
   return source->reading == CP_READ_SUPPORT ? (float)(value > 0) : isfinite(value) ? value : 0;
@@ -79,10 +79,10 @@ CP_FORMULA void cp_clean_write(const CpCleanSink* sink, int x, int y, float conv
   if (sink->base) {
     value += sink->base_factor * sink->base[(ptrdiff_t)y * sink->base_pitch + x];
   }
-  if (sink->bars) {
+  if (sink->makes_mask) {
     value = value > 0.5F ? NAN : 0;
   }
-  *pixel = sink->keeps_bars && isnan(*pixel) ? NAN : value;
+  *pixel = sink->keeps_mask && isnan(*pixel) ? NAN : value;
 }
 
 // The loop
@@ -90,7 +90,7 @@ CP_FORMULA void cp_clean_write(const CpCleanSink* sink, int x, int y, float conv
 enum {
   CP_CLEAN_PITCH_STEP = 128, ///< A plane's pitch and rows are multiples of these
   CP_CLEAN_ROWS_STEP = 16,
-  CP_CLEAN_MAX_STRETCH = 2048, ///< Iterations between two looks from the host
+  CP_CLEAN_MAX_BATCH = 2048, ///< Iterations between two looks from the host
 };
 
 /// The residual as each scale sees it, weighted so that the largest magnitude is the best
@@ -121,8 +121,8 @@ typedef struct {
   float rise;   ///< A peak this many times the lowest is divergence
   float lowest; ///< Of the peaks so far
   int count;
-  float peak; ///< The magnitude that ended the stretch; negative if there is no place at all
-} CpCleanStretch;
+  float peak; ///< The magnitude that ended the batch; negative if there is no place at all
+} CpCleanBatch;
 
 /// A pixel of the planes, as a number whose order is that of magnitude and then of reading.
 /// From the top: 31 bits of magnitude, 31 of index counted down, the sign, and one to spare.
@@ -152,16 +152,15 @@ CP_FORMULA CpCleanPeak cp_clean_key_peak(const CpCleanField* field, CpCleanKey k
   return peak;
 }
 
-CP_FORMULA bool cp_clean_diverges(const CpCleanStretch* stretch) {
-  return stretch->peak > stretch->rise * stretch->lowest;
+CP_FORMULA bool cp_clean_diverges(const CpCleanBatch* batch) {
+  return batch->peak > batch->rise * batch->lowest;
 }
 
 /// Takes note of the best pixel, and tells whether to make a component of it.
-CP_FORMULA bool cp_clean_goes_on(CpCleanStretch* stretch, CpCleanKey best) {
-  stretch->peak = cp_clean_key_magnitude(best);
-  stretch->lowest = cp_min(stretch->lowest, stretch->peak);
-  return stretch->count < stretch->limit && stretch->peak > stretch->floor &&
-         !cp_clean_diverges(stretch);
+CP_FORMULA bool cp_clean_goes_on(CpCleanBatch* batch, CpCleanKey best) {
+  batch->peak = cp_clean_key_magnitude(best);
+  batch->lowest = cp_min(batch->lowest, batch->peak);
+  return batch->count < batch->limit && batch->peak > batch->floor && !cp_clean_diverges(batch);
 }
 
 CP_FORMULA const float* cp_clean_cross(const CpCleanField* field, int s, int t) {

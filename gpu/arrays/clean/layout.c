@@ -1,7 +1,7 @@
 // The sizes of a plan's planes, cross terms and grids, and their places in memory.
 #include "base/error.h"
-#include "gpu/arrays/clean/draft.h"
 #include "gpu/arrays/clean/psf.h"
+#include "gpu/arrays/clean/setup.h"
 #include "gpu/arrays/clean/shapes.h"
 
 /// With a patch, a cycle takes the peak down to twice the sidelobes left out, within these shares.
@@ -59,9 +59,9 @@ static Axis measure_axis(const CpClean* plan, int image, int psf, int origin, in
   };
 }
 
-CpStatus cp_clean_measure(CpClean* plan, CpCleanDraft* draft, CpError* error) {
-  const CpCleanSource* const psf = &draft->psf;
-  CpCleanField* const field = &draft->sizes.field;
+CpStatus cp_clean_measure(CpClean* plan, CpCleanSetup* setup, CpError* error) {
+  const CpCleanSource* const psf = &setup->psf;
+  CpCleanField* const field = &setup->sizes.field;
   field->n_scales = plan->info.n_scales;
   field->width = (int)plan->options.width;
   field->height = (int)plan->options.height;
@@ -78,10 +78,10 @@ CpStatus cp_clean_measure(CpClean* plan, CpCleanDraft* draft, CpError* error) {
   }
   const Axis x = measure_axis(plan, field->width, psf->width, psf->origin_x, reach);
   const Axis y = measure_axis(plan, field->height, psf->height, psf->origin_y, reach);
-  field->cross_width = x.cross, field->cross_x = x.centre, draft->beam_x = x.beam;
-  field->cross_height = y.cross, field->cross_y = y.centre, draft->beam_y = y.beam;
+  field->cross_width = x.cross, field->cross_x = x.centre, setup->beam_x = x.beam;
+  field->cross_height = y.cross, field->cross_y = y.centre, setup->beam_y = y.beam;
   for (int grid = 0; grid < CP_N_GRIDS; ++grid) {
-    draft->sizes.grids[grid] = (CpCleanGrid){x.grids[grid], y.grids[grid]};
+    setup->sizes.grids[grid] = (CpCleanGrid){x.grids[grid], y.grids[grid]};
   }
   if (x.is_cut || y.is_cut) {
     plan->depth =
@@ -101,14 +101,15 @@ static float* take(Arena* arena, size_t count) {
   return part;
 }
 
-size_t cp_clean_lay_out(CpClean* plan, CpCleanDraft* draft, CpCleanEngine* engine, void* memory) {
+size_t cp_clean_lay_out(CpClean* plan, CpCleanSetup* setup, CpCleanWorkspace* workspace,
+                        void* memory) {
   Arena arena = {memory, 0};
-  CpCleanField* const field = &engine->field;
+  CpCleanField* const field = &workspace->field;
   const int n = field->n_scales;
   size_t spectra[CP_N_GRIDS];
   size_t largest = 0;
   for (int grid = 0; grid < CP_N_GRIDS; ++grid) {
-    spectra[grid] = cp_clean_spectrum_floats(engine->grids[grid]);
+    spectra[grid] = cp_clean_spectrum_floats(workspace->grids[grid]);
     largest = MAX(largest, spectra[grid]);
   }
   field->planes = take(&arena, cp_clean_area(field->pitch, n * field->rows));
@@ -120,17 +121,17 @@ size_t cp_clean_lay_out(CpClean* plan, CpCleanDraft* draft, CpCleanEngine* engin
   plan->spare = take(&arena, cp_clean_pixels(plan));
   plan->psf_spectrum = take(&arena, spectra[CP_GRID_WIDE]);
   plan->beam_spectrum = take(&arena, spectra[CP_GRID_WIDE]);
-  draft->upload = take(
-      &arena, MAX(cp_clean_beam_area(draft), cp_clean_area(draft->psf.width, draft->psf.height)));
+  setup->upload = take(
+      &arena, MAX(cp_clean_beam_area(setup), cp_clean_area(setup->psf.width, setup->psf.height)));
   for (int i = 0; i < 2; ++i) {
-    engine->scratch[i] = take(&arena, largest);
+    workspace->scratch[i] = take(&arena, largest);
     plan->spectra[i] = take(&arena, largest);
   }
   for (int s = 0; s < n; ++s) {
     const int side = 2 * field->reaches[s] + 1;
     field->shapes[s] = take(&arena, cp_clean_area(side, side));
     plan->shape_spectra[s] = side > 1 ? take(&arena, spectra[CP_GRID_IMAGE]) : NULL;
-    draft->cross_spectra[s] = side > 1 ? take(&arena, spectra[CP_GRID_CROSS]) : NULL;
+    setup->cross_spectra[s] = side > 1 ? take(&arena, spectra[CP_GRID_CROSS]) : NULL;
   }
   return arena.used * sizeof(float);
 }

@@ -1,7 +1,6 @@
 // The loop on all cores. In each iteration, a core takes the same share of the rows if it can.
-#include "gpu/arrays/clean/engine_cpu.h"
-
-#include <omp.h>
+#include "base/monotonic.h"
+#include "gpu/arrays/clean/back_end_cpu.h"
 
 enum {
   TILE = CP_CLEAN_PITCH_STEP,
@@ -50,12 +49,12 @@ static void scan_rows(void* context, CpPiece rows) {
   }
 }
 
-void cp_clean_cpu_scan(CpCleanEngine* engine) {
-  const CpCleanField* const field = &engine->field;
-  const double start_s = omp_get_wtime();
+void cp_clean_cpu_scan(CpCleanWorkspace* workspace) {
+  const CpCleanField* const field = &workspace->field;
+  const double start_s = cp_now_s();
   cp_share_work((size_t)field->n_scales * (size_t)field->rows, THREAD_WORK / (size_t)field->width,
-                scan_rows, engine);
-  engine->loop_s += omp_get_wtime() - start_s;
+                scan_rows, workspace);
+  workspace->loop_s += cp_now_s() - start_s;
 }
 
 CP_VECTORISED static CpCleanKey best_of(const CpCleanCpu* cpu, const CpCleanShare* share) {
@@ -155,14 +154,14 @@ static CpCleanKey best_after(CpPieceWork* work, Round* round) {
   return best;
 }
 
-void cp_clean_cpu_iterate(CpCleanEngine* engine, CpCleanStretch* stretch, CpCleanPeak* peaks) {
-  const CpCleanCpu* const cpu = (CpCleanCpu*)engine;
-  const double start_s = omp_get_wtime();
-  const double worth = 1 + cp_clean_iteration_work(&engine->field) / THREAD_WORK;
+void cp_clean_cpu_iterate(CpCleanWorkspace* workspace, CpCleanBatch* batch, CpCleanPeak* peaks) {
+  const CpCleanCpu* const cpu = (CpCleanCpu*)workspace;
+  const double start_s = cp_now_s();
+  const double worth = 1 + cp_clean_iteration_work(&workspace->field) / THREAD_WORK;
   Round round = {cpu, .n_shares = (int)fmin(cpu->n_threads, worth)};
-  for (CpCleanKey best = best_after(start_share, &round); cp_clean_goes_on(stretch, best);
+  for (CpCleanKey best = best_after(start_share, &round); cp_clean_goes_on(batch, best);
        best = best_after(update_share, &round)) {
-    peaks[stretch->count++] = round.peak = cp_clean_key_peak(&engine->field, best);
+    peaks[batch->count++] = round.peak = cp_clean_key_peak(&workspace->field, best);
   }
-  engine->loop_s += omp_get_wtime() - start_s;
+  workspace->loop_s += cp_now_s() - start_s;
 }

@@ -200,26 +200,26 @@ static __device__ void copy_keys(CpCleanKey* to, const CpCleanKey* from, int cou
 
 static __global__ void __launch_bounds__(THREADS, 1)
     loop(const __grid_constant__ CpCleanField field, const __grid_constant__ CpCleanTiling tiling,
-         CpCleanStretch stretch) {
+         CpCleanBatch batch) {
   __shared__ CpCleanKey shared_keys[SHARED_KEYS];
   CpCleanKey* const home = tiling.keys + blockIdx.x * tiling.n_keys;
   CpCleanKey* const keys = tiling.n_keys <= SHARED_KEYS ? shared_keys : home;
-  const bool is_scribe = blockIdx.x == 0 && threadIdx.x == THREADS - 1;
+  const bool is_recorder = blockIdx.x == 0 && threadIdx.x == THREADS - 1;
   copy_keys(keys, home, tiling.n_keys);
-  for (;; ++stretch.count) {
-    const CpCleanKey best = best_of_all(tiling, keys, stretch.count);
-    if (!cp_clean_goes_on(&stretch, best)) {
+  for (;; ++batch.count) {
+    const CpCleanKey best = best_of_all(tiling, keys, batch.count);
+    if (!cp_clean_goes_on(&batch, best)) {
       break;
     }
     const CpCleanPeak peak = cp_clean_key_peak(&field, best);
     subtract(field, tiling, peak, keys);
-    if (is_scribe) {
-      tiling.board->peaks[stretch.count] = peak;
+    if (is_recorder) {
+      tiling.board->peaks[batch.count] = peak;
     }
   }
   copy_keys(home, keys, tiling.n_keys);
-  if (is_scribe) {
-    tiling.board->stretch = stretch;
+  if (is_recorder) {
+    tiling.board->batch = batch;
   }
 }
 
@@ -229,7 +229,7 @@ static __global__ void add_to_model(const __grid_constant__ CpCleanField field,
   const int lane = threadIdx.x % CP_WARP;
   const int left = (blockIdx.x * WARPS + threadIdx.x / CP_WARP) * TILE_WIDTH;
   const int top = blockIdx.y * TILE_HEIGHT;
-  const int count = board->stretch.count;
+  const int count = board->batch.count;
   float sums[TILE_HEIGHT] = {0};
   for (int first = 0; first < count; first += CP_WARP) {
     const CpCleanPeak own = board->peaks[min(first + lane, count - 1)];
@@ -276,13 +276,13 @@ cudaError_t cp_clean_launch_scan(const CpCleanField* field, const CpCleanTiling*
 }
 
 cudaError_t cp_clean_launch_loop(const CpCleanField* field, const CpCleanTiling* tiling,
-                                 const CpCleanStretch* stretch, cudaStream_t stream) {
+                                 const CpCleanBatch* batch, cudaStream_t stream) {
   CP_CUDA_TRY(cudaMemsetAsync(tiling->board->offers, 0, sizeof tiling->board->offers, stream));
   // Blocks wait for each other, and only a cooperative launch promises that all of them run.
-  void* arguments[] = {(void*)field, (void*)tiling, (void*)stretch};
+  void* arguments[] = {(void*)field, (void*)tiling, (void*)batch};
   CP_CUDA_TRY(
       cudaLaunchCooperativeKernel((void*)loop, tiling->n_blocks, THREADS, arguments, 0, stream));
-  if (stretch->limit) {
+  if (batch->limit) {
     const dim3 blocks(howmany(tiling->across, WARPS), tiling->down);
     add_to_model<<<blocks, THREADS, 0, stream>>>(*field, tiling->board);
   }

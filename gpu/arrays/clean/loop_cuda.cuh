@@ -13,8 +13,8 @@ enum {
 /// What a launch leaves for the host, and where its blocks meet.
 typedef struct {
   CpCleanKey offers[2][CP_CLEAN_COPIES][CP_CLEAN_MAX_BLOCKS];
-  CpCleanStretch stretch;
-  CpCleanPeak peaks[CP_CLEAN_MAX_STRETCH];
+  CpCleanBatch batch;
+  CpCleanPeak peaks[CP_CLEAN_MAX_BATCH];
 } CpCleanBoard;
 
 /// How the planes are cut into tiles, and those dealt to blocks.
@@ -34,8 +34,8 @@ CpCleanTiling cp_clean_tiling(const CpCleanField* field, int n_multiprocessors);
 cudaError_t cp_clean_launch_scan(const CpCleanField* field, const CpCleanTiling* tiling,
                                  cudaStream_t stream);
 
-/// Also adds the stretch's components to the model.
+/// Also adds the batch's components to the model.
 cudaError_t cp_clean_launch_loop(const CpCleanField* field, const CpCleanTiling* tiling,
-                                 const CpCleanStretch* stretch, cudaStream_t stream);
+                                 const CpCleanBatch* batch, cudaStream_t stream);
 
 #endif

@@ -30,8 +30,8 @@ static size_t sample(const CpClean* plan, const float* image, float* samples) {
     ++stride;
   }
   const size_t count = howmany(cp_clean_pixels(plan), stride);
-  plan->back->copy(plan->engine, samples, image, count, stride);
-  (void)plan->back->wait(plan->engine, NULL); // The run's last wait reports any failure
+  plan->back_end->copy(plan->workspace, samples, image, count, stride);
+  (void)plan->back_end->wait(plan->workspace, NULL); // The run's last wait reports any failure
   return count;
 }
 

@@ -1,6 +1,6 @@
 // The options: their defaults, their checks, and the scales when none are given.
 #include "base/error.h"
-#include "gpu/arrays/clean/draft.h"
+#include "gpu/arrays/clean/setup.h"
 #include "gpu/arrays/clean/shapes.h"
 
 // The scales that are chosen when none are given.

@@ -1,8 +1,8 @@
 // Makes a plan from options and a PSF, on the device that suits it.
 #include "base/error.h"
 #include "base/gpu_start.h"
-#include "gpu/arrays/clean/draft.h"
 #include "gpu/arrays/clean/psf.h"
+#include "gpu/arrays/clean/setup.h"
 #include "gpu/arrays/clean/shapes.h"
 #include "gpu/module.h"
 
@@ -19,64 +19,65 @@ static const CpCleanBackEnd* back_end_of(CpDevice device, CpError* error) {
                                       : &cp_cpu_clean;
 }
 
-static CpStatus open_on(CpClean* plan, CpCleanDraft* draft, CpDevice device, CpError* error) {
+static CpStatus open_on(CpClean* plan, CpCleanSetup* setup, CpDevice device, CpError* error) {
   plan->info.device = device;
-  plan->back = back_end_of(device, error);
-  if (!plan->back) {
+  plan->back_end = back_end_of(device, error);
+  if (!plan->back_end) {
     return CP_ERR_DEVICE;
   }
   void* memory = NULL;
-  const size_t bytes = cp_clean_lay_out(plan, draft, &draft->sizes, NULL);
+  const size_t bytes = cp_clean_lay_out(plan, setup, &setup->sizes, NULL);
   const CpStatus status =
-      plan->back->open(device.index, &draft->sizes, bytes, &plan->engine, &memory, error);
+      plan->back_end->open(device.index, &setup->sizes, bytes, &plan->workspace, &memory, error);
   if (status == CP_OK) {
-    cp_clean_lay_out(plan, draft, plan->engine, memory);
+    cp_clean_lay_out(plan, setup, plan->workspace, memory);
   }
   return status;
 }
 
-static CpStatus open_engine(CpClean* plan, CpCleanDraft* draft, CpError* error) {
+static CpStatus open_workspace(CpClean* plan, CpCleanSetup* setup, CpError* error) {
   if (plan->options.device.kind != CP_DEVICE_AUTO) {
-    return open_on(plan, draft, plan->options.device, error);
+    return open_on(plan, setup, plan->options.device, error);
   }
   const double work =
-      cp_clean_iteration_work(&draft->sizes.field) *
+      cp_clean_iteration_work(&setup->sizes.field) *
           MIN(plan->options.iterations, USUAL_ITERATIONS) +
-      TRANSFORM_WORK * (double)cp_clean_spectrum_floats(draft->sizes.grids[CP_GRID_WIDE]);
+      TRANSFORM_WORK * (double)cp_clean_spectrum_floats(setup->sizes.grids[CP_GRID_WIDE]);
   if (work / CPU_WORK_PER_S > CP_GPU_START_S &&
-      open_on(plan, draft, (CpDevice){CP_DEVICE_GPU, 0}, NULL) == CP_OK) {
+      open_on(plan, setup, (CpDevice){CP_DEVICE_GPU, 0}, NULL) == CP_OK) {
     return CP_OK;
   }
-  return open_on(plan, draft, (CpDevice){CP_DEVICE_CPU, 0}, error);
+  return open_on(plan, setup, (CpDevice){CP_DEVICE_CPU, 0}, error);
 }
 
 static CpStatus fetch_psf(const CpCleanOptions* options, float* pixels, CpError* error) {
-  const CpCleanBackEnd* const back = back_end_of(options->device, error);
-  return back ? back->fetch(options->device.index, pixels, options->psf,
-                            options->psf_width * options->psf_height * sizeof *pixels, error)
-              : CP_ERR_DEVICE;
+  const CpCleanBackEnd* const back_end = back_end_of(options->device, error);
+  return back_end
+             ? back_end->fetch(options->device.index, pixels, options->psf,
+                               options->psf_width * options->psf_height * sizeof *pixels, error)
+             : CP_ERR_DEVICE;
 }
 
 static CpStatus prepare(CpClean* plan, float* psf, CpError* error) {
-  CpCleanDraft draft = {
+  CpCleanSetup setup = {
       .psf = {psf, (int)plan->options.psf_width, (int)plan->options.psf_height, .is_kernel = true}};
-  plan->info.psf_peak = cp_clean_psf_normalise(psf, &draft.psf);
+  plan->info.psf_peak = cp_clean_psf_normalise(psf, &setup.psf);
   if (plan->info.psf_peak == 0) {
     return CP_FAIL(error, CP_ERR_FORMAT, "the PSF holds nothing but zeros and blanks");
   }
-  plan->info.beam = cp_clean_beam_fit(&draft.psf);
+  plan->info.beam = cp_clean_beam_fit(&setup.psf);
   cp_clean_choose_scales(plan);
-  CpStatus status = cp_clean_measure(plan, &draft, error);
-  status = status ? status : open_engine(plan, &draft, error);
-  status = status ? status : cp_clean_make_terms(plan, &draft, error);
+  CpStatus status = cp_clean_measure(plan, &setup, error);
+  status = status ? status : open_workspace(plan, &setup, error);
+  status = status ? status : cp_clean_make_terms(plan, &setup, error);
   if (status != CP_OK) {
     return status;
   }
   // These bytes make NaN. It stays in the padding, and in the border where a shape does not fit.
-  const CpCleanField* const field = &plan->engine->field;
-  plan->back->fill(plan->engine, field->planes, 0xFF,
-                   cp_clean_area(field->pitch, field->n_scales * field->rows));
-  return plan->back->wait(plan->engine, error);
+  const CpCleanField* const field = &plan->workspace->field;
+  plan->back_end->fill(plan->workspace, field->planes, 0xFF,
+                       cp_clean_area(field->pitch, field->n_scales * field->rows));
+  return plan->back_end->wait(plan->workspace, error);
 }
 
 CpStatus cp_clean_new(const CpCleanOptions* options, CpClean** plan, CpError* error) {
@@ -104,8 +105,8 @@ CpStatus cp_clean_new(const CpCleanOptions* options, CpClean** plan, CpError* er
 }
 
 void cp_clean_free(CpClean* plan) {
-  if (plan && plan->engine) {
-    plan->back->close(plan->engine);
+  if (plan && plan->workspace) {
+    plan->back_end->close(plan->workspace);
   }
   free(plan);
 }

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "gpu/arrays/haar/back_ends.h"
+#include "gpu/cores.h"
 #include "gpu/module.h"
 
 #include <stdlib.h>
@@ -63,6 +64,7 @@ CpStatus cp_haar_new(const CpHaarOptions* options, CpHaar** plan, CpError* error
   if (!made) {
     return CP_OUT_OF_MEMORY(error);
   }
+  cp_cores_retain();
   made->pyramid = pyramid_of(options);
   const CpStatus status = open_back_end(made, options->device, error);
   if (status == CP_OK) {
@@ -80,6 +82,7 @@ void cp_haar_free(CpHaar* plan) {
     }
     free(plan->scratch);
     free(plan);
+    cp_cores_release();
   }
 }
 

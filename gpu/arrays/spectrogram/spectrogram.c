@@ -2,9 +2,9 @@
 
 #include "base/error.h"
 #include "base/gpu_start.h"
-#include "collaparte/cores.h"
 #include "gpu/arrays/spectrogram/back_end.h"
 #include "gpu/arrays/spectrogram/window.h"
+#include "gpu/cores.h"
 #include "gpu/module.h"
 
 #include <stdlib.h>
@@ -148,6 +148,7 @@ CpStatus cp_spectrogram_new(const CpSpectrogramOptions* options, CpSpectrogram**
     free(made);
     return status;
   }
+  cp_cores_retain();
   *plan = made;
   return CP_OK;
 }
@@ -156,6 +157,7 @@ void cp_spectrogram_free(CpSpectrogram* plan) {
   if (plan) {
     plan->back_end->close(plan->state);
     free(plan);
+    cp_cores_release();
   }
 }
 

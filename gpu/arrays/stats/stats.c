@@ -1,6 +1,7 @@
 // The plan: checks its options, and brings the values to a back end.
 #include "base/error.h"
 #include "gpu/arrays/stats/stats_cpu.h"
+#include "gpu/cores.h"
 #include "gpu/module.h"
 
 #include <stdlib.h>
@@ -88,6 +89,7 @@ CpStatus cp_stats_new(const CpStatsOptions* options, CpStatsPlan** plan, CpError
   if (!made) {
     return CP_OUT_OF_MEMORY(error);
   }
+  cp_cores_retain();
   made->job = describe(options);
   made->window_bytes = options->window_bytes;
   made->on_progress = options->on_progress;
@@ -106,10 +108,13 @@ CpStatus cp_stats_new(const CpStatsOptions* options, CpStatsPlan** plan, CpError
 }
 
 void cp_stats_free(CpStatsPlan* plan) {
-  if (plan && plan->module && plan->cuda) {
-    plan->module->close(plan->cuda);
+  if (plan) {
+    if (plan->module && plan->cuda) {
+      plan->module->close(plan->cuda);
+    }
+    free(plan);
+    cp_cores_release();
   }
-  free(plan);
 }
 
 CpStatsTiling cp_stats_tiling(const CpStatsPlan* plan) {

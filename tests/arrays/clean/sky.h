@@ -32,7 +32,6 @@ static inline CpImage cp_sky_psf(int width, int height, double peak) {
   const CpImage psf = cp_image(width, height);
   const int centre_x = width / 2;
   const int centre_y = height / 2;
-#pragma omp parallel for if (height > 1000)
   for (int row = 0; row < height; ++row) {
     for (int column = 0; column < width; ++column) {
       const double x = column - centre_x;

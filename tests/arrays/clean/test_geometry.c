@@ -85,7 +85,7 @@ static void the_first_of_equal_magnitudes_wins_though_negative(void** state) {
   assert_true(cp_image_largest(c.residual) < 1e-6);
 }
 
-static void a_long_image_is_cleaned_over_several_stretches(void** state) {
+static void a_long_image_is_cleaned_over_several_batches(void** state) {
   (void)state;
   // At nine scales, a GPU has more tiles than its shared memory holds.
   const CpImage sky = cp_keep(cp_image(30000, 9));
@@ -106,7 +106,7 @@ int main(int argc, char** argv) {
       CP_CASE_TEST(any_psf_size_peak_and_patch_reach_the_threshold),
       CP_CASE_TEST(any_geometry_adds_up),
       CP_CASE_TEST(the_first_of_equal_magnitudes_wins_though_negative),
-      CP_CASE_TEST(a_long_image_is_cleaned_over_several_stretches),
+      CP_CASE_TEST(a_long_image_is_cleaned_over_several_batches),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 // The CUDA back end: memory, convolution by cuFFT, and the calls that launch the loop.
-#include "gpu/arrays/clean/engine.h"
+#include "gpu/arrays/clean/back_end.h"
 #include "gpu/arrays/clean/loop_cuda.cuh"
 #include "gpu/fft_cuda.cuh"
 #include "gpu/staging.cuh"
@@ -11,7 +11,7 @@ enum {
 };
 
 typedef struct {
-  CpCleanEngine base;
+  CpCleanWorkspace base;
   int index;
   cudaError_t failure; ///< The first
   void* memory;
@@ -20,7 +20,7 @@ typedef struct {
   int n_transforms;
   CpCleanTiling tiling;
   cudaEvent_t start, end;
-} Engine;
+} GpuWorkspace;
 
 /// Makes a call unless one has failed.
 #define STEP(gpu, call) ((gpu)->failure = (gpu)->failure ? (gpu)->failure : (call))
@@ -74,8 +74,8 @@ static dim3 blocks_for(int width, int height) {
   return dim3(howmany(width, THREADS), howmany(height, 4));
 }
 
-static cudaStream_t stream_of(const CpCleanEngine* engine) {
-  return (cudaStream_t)engine->stream;
+static cudaStream_t stream_of(const CpCleanWorkspace* workspace) {
+  return (cudaStream_t)workspace->stream;
 }
 
 static CpStatus fetch(int index, void* to, const void* from, size_t bytes, CpError* error) {
@@ -84,8 +84,8 @@ static CpStatus fetch(int index, void* to, const void* from, size_t bytes, CpErr
                         error);
 }
 
-static void close_engine(CpCleanEngine* engine) {
-  Engine* const gpu = (Engine*)engine;
+static void close_workspace(CpCleanWorkspace* workspace) {
+  GpuWorkspace* const gpu = (GpuWorkspace*)workspace;
   cudaSetDevice(gpu->index);
   for (int i = 0; i < gpu->n_transforms; ++i) {
     cufftDestroy(gpu->transforms[i / 2][i % 2]);
@@ -104,7 +104,7 @@ static void close_engine(CpCleanEngine* engine) {
 }
 
 /// The transforms take turns, so they share one work area, of `bytes`.
-static cudaError_t plan_transforms(Engine* gpu, size_t* bytes) {
+static cudaError_t plan_transforms(GpuWorkspace* gpu, size_t* bytes) {
   for (int i = 0; i < 2 * CP_N_GRIDS; ++i) {
     const CpCleanGrid grid = gpu->base.grids[i / 2];
     cufftHandle* const plan = &gpu->transforms[i / 2][i % 2];
@@ -119,8 +119,8 @@ static cudaError_t plan_transforms(Engine* gpu, size_t* bytes) {
   return cudaSuccess;
 }
 
-/// `bytes` starts as the plan's, and grows by the engine's own before the plan's are asked for.
-static cudaError_t start(Engine* gpu, size_t* bytes) {
+/// `bytes` starts as the plan's, and grows by the workspace's own before the plan's are asked for.
+static cudaError_t start(GpuWorkspace* gpu, size_t* bytes) {
   int n_multiprocessors = 0;
   CP_CUDA_TRY(cudaSetDevice(gpu->index));
   CP_CUDA_TRY(
@@ -146,9 +146,9 @@ static cudaError_t start(Engine* gpu, size_t* bytes) {
   return cudaEventCreate(&gpu->end);
 }
 
-static CpStatus open_engine(int index, const CpCleanEngine* sizes, size_t bytes,
-                            CpCleanEngine** engine, void** memory, CpError* error) {
-  Engine* const gpu = (Engine*)calloc(1, sizeof *gpu);
+static CpStatus open_workspace(int index, const CpCleanWorkspace* sizes, size_t bytes,
+                               CpCleanWorkspace** workspace, void** memory, CpError* error) {
+  GpuWorkspace* const gpu = (GpuWorkspace*)calloc(1, sizeof *gpu);
   if (!gpu) {
     return CP_OUT_OF_MEMORY(error);
   }
@@ -156,78 +156,80 @@ static CpStatus open_engine(int index, const CpCleanEngine* sizes, size_t bytes,
   gpu->index = index;
   const cudaError_t result = start(gpu, &bytes);
   if (result == cudaSuccess) {
-    *engine = &gpu->base;
+    *workspace = &gpu->base;
     *memory = gpu->memory;
     return CP_OK;
   }
-  close_engine(&gpu->base);
+  close_workspace(&gpu->base);
   return cp_cuda_job_status(result, index, bytes, error);
 }
 
-static CpStatus wait_for(CpCleanEngine* engine, CpError* error) {
-  Engine* const gpu = (Engine*)engine;
+static CpStatus wait_for(CpCleanWorkspace* workspace, CpError* error) {
+  GpuWorkspace* const gpu = (GpuWorkspace*)workspace;
   STEP(gpu, cudaSetDevice(gpu->index));
-  STEP(gpu, cudaStreamSynchronize(stream_of(engine)));
+  STEP(gpu, cudaStreamSynchronize(stream_of(workspace)));
   return cp_cuda_status(gpu->failure, gpu->index, error);
 }
 
-static void copy(CpCleanEngine* engine, float* to, const float* from, size_t count, size_t stride) {
-  STEP((Engine*)engine,
+static void copy(CpCleanWorkspace* workspace, float* to, const float* from, size_t count,
+                 size_t stride) {
+  STEP((GpuWorkspace*)workspace,
        stride == 1
-           ? cudaMemcpyAsync(to, from, count * sizeof *to, cudaMemcpyDefault, stream_of(engine))
+           ? cudaMemcpyAsync(to, from, count * sizeof *to, cudaMemcpyDefault, stream_of(workspace))
            : cudaMemcpy2DAsync(to, sizeof *to, from, stride * sizeof *to, sizeof *to, count,
-                               cudaMemcpyDefault, stream_of(engine)));
+                               cudaMemcpyDefault, stream_of(workspace)));
 }
 
-static void fill(CpCleanEngine* engine, float* to, int byte, size_t count) {
-  STEP((Engine*)engine, cudaMemsetAsync(to, byte, count * sizeof *to, stream_of(engine)));
+static void fill(CpCleanWorkspace* workspace, float* to, int byte, size_t count) {
+  STEP((GpuWorkspace*)workspace,
+       cudaMemsetAsync(to, byte, count * sizeof *to, stream_of(workspace)));
 }
 
-static bool any(CpCleanEngine* engine, const CpCleanSource* source) {
+static bool any(CpCleanWorkspace* workspace, const CpCleanSource* source) {
   float found = 0;
-  fill(engine, engine->scratch[0], 0, 1);
-  find_any<<<blocks_for(source->width, source->height), THREADS, 0, stream_of(engine)>>>(
-      *source, engine->scratch[0]);
-  STEP((Engine*)engine, cudaGetLastError());
-  copy(engine, &found, engine->scratch[0], 1, 1);
-  wait_for(engine, nullptr);
+  fill(workspace, workspace->scratch[0], 0, 1);
+  find_any<<<blocks_for(source->width, source->height), THREADS, 0, stream_of(workspace)>>>(
+      *source, workspace->scratch[0]);
+  STEP((GpuWorkspace*)workspace, cudaGetLastError());
+  copy(workspace, &found, workspace->scratch[0], 1, 1);
+  wait_for(workspace, nullptr);
   return found != 0;
 }
 
-static void transform(CpCleanEngine* engine, CpCleanGridName name, const CpCleanSource* source,
-                      float* spectrum) {
-  Engine* const gpu = (Engine*)engine;
-  const CpCleanGrid grid = engine->grids[name];
+static void transform(CpCleanWorkspace* workspace, CpCleanGridName name,
+                      const CpCleanSource* source, float* spectrum) {
+  GpuWorkspace* const gpu = (GpuWorkspace*)workspace;
+  const CpCleanGrid grid = workspace->grids[name];
   const cufftHandle plan = gpu->transforms[name][0];
-  read_source<<<blocks_for(grid.width, grid.height), THREADS, 0, stream_of(engine)>>>(
-      *source, grid, engine->scratch[0]);
+  read_source<<<blocks_for(grid.width, grid.height), THREADS, 0, stream_of(workspace)>>>(
+      *source, grid, workspace->scratch[0]);
   STEP(gpu, cudaGetLastError());
-  STEP(gpu, cp_cuda_from_cufft(cufftSetStream(plan, stream_of(engine))));
-  STEP(gpu, cp_cuda_from_cufft(cufftExecR2C(plan, engine->scratch[0], (float2*)spectrum)));
+  STEP(gpu, cp_cuda_from_cufft(cufftSetStream(plan, stream_of(workspace))));
+  STEP(gpu, cp_cuda_from_cufft(cufftExecR2C(plan, workspace->scratch[0], (float2*)spectrum)));
 }
 
-static void convolve(CpCleanEngine* engine, CpCleanGridName name, const float* const spectra[3],
-                     const CpCleanSink* sink) {
-  Engine* const gpu = (Engine*)engine;
-  const CpCleanGrid grid = engine->grids[name];
-  float* const reals = spectra[0] ? engine->scratch[0] : nullptr;
+static void convolve(CpCleanWorkspace* workspace, CpCleanGridName name,
+                     const float* const spectra[3], const CpCleanSink* sink) {
+  GpuWorkspace* const gpu = (GpuWorkspace*)workspace;
+  const CpCleanGrid grid = workspace->grids[name];
+  float* const reals = spectra[0] ? workspace->scratch[0] : nullptr;
   if (reals) {
     const cufftHandle plan = gpu->transforms[name][1];
     const size_t count = (size_t)(grid.width / 2 + 1) * grid.height;
-    float2* const product = (float2*)engine->scratch[1];
-    multiply<<<howmany(count, THREADS), THREADS, 0, stream_of(engine)>>>(
+    float2* const product = (float2*)workspace->scratch[1];
+    multiply<<<howmany(count, THREADS), THREADS, 0, stream_of(workspace)>>>(
         (const float2*)spectra[0], (const float2*)spectra[1], (const float2*)spectra[2], count,
         1 / ((float)grid.width * grid.height), product);
-    STEP(gpu, cp_cuda_from_cufft(cufftSetStream(plan, stream_of(engine))));
+    STEP(gpu, cp_cuda_from_cufft(cufftSetStream(plan, stream_of(workspace))));
     STEP(gpu, cp_cuda_from_cufft(cufftExecC2R(plan, product, reals)));
   }
-  write_sink<<<blocks_for(sink->width, sink->height), THREADS, 0, stream_of(engine)>>>(*sink, grid,
-                                                                                       reals);
+  write_sink<<<blocks_for(sink->width, sink->height), THREADS, 0, stream_of(workspace)>>>(
+      *sink, grid, reals);
   STEP(gpu, cudaGetLastError());
 }
 
 /// Waits for the work since the `start` event, and counts its time as the loop's.
-static void stop_clock(Engine* gpu) {
+static void stop_clock(GpuWorkspace* gpu) {
   float ms = 0;
   STEP(gpu, cudaEventRecord(gpu->end, stream_of(&gpu->base)));
   STEP(gpu, cudaEventSynchronize(gpu->end));
@@ -235,31 +237,32 @@ static void stop_clock(Engine* gpu) {
   gpu->base.loop_s += ms / 1e3;
 }
 
-static void scan(CpCleanEngine* engine) {
-  Engine* const gpu = (Engine*)engine;
-  STEP(gpu, cudaEventRecord(gpu->start, stream_of(engine)));
-  STEP(gpu, cp_clean_launch_scan(&engine->field, &gpu->tiling, stream_of(engine)));
+static void scan(CpCleanWorkspace* workspace) {
+  GpuWorkspace* const gpu = (GpuWorkspace*)workspace;
+  STEP(gpu, cudaEventRecord(gpu->start, stream_of(workspace)));
+  STEP(gpu, cp_clean_launch_scan(&workspace->field, &gpu->tiling, stream_of(workspace)));
   stop_clock(gpu);
 }
 
-static void download(Engine* gpu, void* to, const void* from, size_t bytes) {
+static void download(GpuWorkspace* gpu, void* to, const void* from, size_t bytes) {
   STEP(gpu, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream_of(&gpu->base)));
   wait_for(&gpu->base, nullptr);
 }
 
-static void iterate(CpCleanEngine* engine, CpCleanStretch* stretch, CpCleanPeak* peaks) {
-  Engine* const gpu = (Engine*)engine;
-  STEP(gpu, cudaEventRecord(gpu->start, stream_of(engine)));
-  STEP(gpu, cp_clean_launch_loop(&engine->field, &gpu->tiling, stretch, stream_of(engine)));
+static void iterate(CpCleanWorkspace* workspace, CpCleanBatch* batch, CpCleanPeak* peaks) {
+  GpuWorkspace* const gpu = (GpuWorkspace*)workspace;
+  STEP(gpu, cudaEventRecord(gpu->start, stream_of(workspace)));
+  STEP(gpu, cp_clean_launch_loop(&workspace->field, &gpu->tiling, batch, stream_of(workspace)));
   stop_clock(gpu);
-  download(gpu, stretch, &gpu->tiling.board->stretch, sizeof *stretch);
-  download(gpu, peaks, gpu->tiling.board->peaks, stretch->count * sizeof *peaks);
+  download(gpu, batch, &gpu->tiling.board->batch, sizeof *batch);
+  download(gpu, peaks, gpu->tiling.board->peaks, batch->count * sizeof *peaks);
   if (gpu->failure) {
-    stretch->count = 0;
-    stretch->peak = -1; // Ends the run
+    batch->count = 0;
+    batch->peak = -1; // Ends the run
   }
 }
 
 extern "C" CP_API const CpCleanBackEnd cp_cuda_clean = {
-    fetch, open_engine, close_engine, wait_for, copy, fill, any, transform, convolve, scan, iterate,
+    fetch, open_workspace, close_workspace, wait_for, copy,    fill,
+    any,   transform,      convolve,        scan,     iterate,
 };

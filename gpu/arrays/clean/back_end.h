@@ -1,7 +1,7 @@
-// What CLEAN asks of a back end. Calls queue work in order; after a failure they do nothing, and
-// wait() reports it.
-#ifndef COLLAPARTE_GPU_ARRAYS_CLEAN_ENGINE_H
-#define COLLAPARTE_GPU_ARRAYS_CLEAN_ENGINE_H
+// The interface of CLEAN's back ends. Calls queue work in order; after a failure they do nothing,
+// and wait() reports it.
+#ifndef COLLAPARTE_GPU_ARRAYS_CLEAN_BACK_END_H
+#define COLLAPARTE_GPU_ARRAYS_CLEAN_BACK_END_H
 
 #include "gpu/arrays/clean/formulas.h"
 
@@ -36,33 +36,34 @@ typedef struct {
   float* scratch[2]; ///< Each holds any spectrum
   void* stream;
   double loop_s; ///< scan() and iterate() add to it
-} CpCleanEngine;
+} CpCleanWorkspace;
 
 typedef struct {
-  /// Copies at once, before any engine exists.
+  /// Copies at once, before any workspace exists.
   CpStatus (*fetch)(int index, void* to, const void* from, size_t bytes, CpError* error);
 
-  /// Makes a copy of `sizes`, and `bytes` of memory that the engine owns.
-  CpStatus (*open)(int index, const CpCleanEngine* sizes, size_t bytes, CpCleanEngine** engine,
-                   void** memory, CpError* error);
-  void (*close)(CpCleanEngine* engine);
-  CpStatus (*wait)(CpCleanEngine* engine, CpError* error);
+  /// Makes a copy of `sizes`, and `bytes` of memory that the workspace owns.
+  CpStatus (*open)(int index, const CpCleanWorkspace* sizes, size_t bytes,
+                   CpCleanWorkspace** workspace, void** memory, CpError* error);
+  void (*close)(CpCleanWorkspace* workspace);
+  CpStatus (*wait)(CpCleanWorkspace* workspace, CpError* error);
 
   /// Copies every `stride`th float. Either side may be host memory.
-  void (*copy)(CpCleanEngine* engine, float* to, const float* from, size_t count, size_t stride);
-  void (*fill)(CpCleanEngine* engine, float* to, int byte, size_t count);
-  bool (*any)(CpCleanEngine* engine, const CpCleanSource* source);
+  void (*copy)(CpCleanWorkspace* workspace, float* to, const float* from, size_t count,
+               size_t stride);
+  void (*fill)(CpCleanWorkspace* workspace, float* to, int byte, size_t count);
+  bool (*any)(CpCleanWorkspace* workspace, const CpCleanSource* source);
 
-  void (*transform)(CpCleanEngine* engine, CpCleanGridName grid, const CpCleanSource* source,
+  void (*transform)(CpCleanWorkspace* workspace, CpCleanGridName grid, const CpCleanSource* source,
                     float* spectrum);
   /// Transforms the product of up to three spectra back. With none, only the sink's base counts.
-  void (*convolve)(CpCleanEngine* engine, CpCleanGridName grid, const float* const spectra[3],
+  void (*convolve)(CpCleanWorkspace* workspace, CpCleanGridName grid, const float* const spectra[3],
                    const CpCleanSink* sink);
 
   /// Finds the peak of every tile. It must follow any outside change to the planes.
-  void (*scan)(CpCleanEngine* engine);
+  void (*scan)(CpCleanWorkspace* workspace);
   /// Runs the loop, adds its components to the model, and lists them in host memory.
-  void (*iterate)(CpCleanEngine* engine, CpCleanStretch* stretch, CpCleanPeak* peaks);
+  void (*iterate)(CpCleanWorkspace* workspace, CpCleanBatch* batch, CpCleanPeak* peaks);
 } CpCleanBackEnd;
 
 extern const CpCleanBackEnd cp_cpu_clean;

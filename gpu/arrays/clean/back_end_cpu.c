@@ -1,6 +1,7 @@
-#include "gpu/arrays/clean/engine_cpu.h"
+#include "gpu/arrays/clean/back_end_cpu.h"
 
 #include "base/error.h"
+#include "gpu/cores.h"
 
 #include <stdatomic.h>
 #include <unistd.h>
@@ -16,8 +17,8 @@ static CpStatus fetch(int index, void* to, const void* from, size_t bytes, CpErr
   return CP_OK;
 }
 
-static void close_engine(CpCleanEngine* engine) {
-  CpCleanCpu* const cpu = (CpCleanCpu*)engine;
+static void close_workspace(CpCleanWorkspace* workspace) {
+  CpCleanCpu* const cpu = (CpCleanCpu*)workspace;
   for (int grid = 0; grid < CP_N_GRIDS; ++grid) {
     cp_fft_free(cpu->transforms[grid].row);
     cp_fft_free(cpu->transforms[grid].row_back);
@@ -30,6 +31,7 @@ static void close_engine(CpCleanEngine* engine) {
   free(cpu->lines);
   free(cpu->memory);
   free(cpu);
+  cp_cores_release();
 }
 
 static bool allocate(CpCleanCpu* cpu, size_t bytes) {
@@ -55,16 +57,17 @@ static bool allocate(CpCleanCpu* cpu, size_t bytes) {
   return cpu->memory && cpu->lines && cpu->tile_peaks && cpu->row_peaks && cpu->shares;
 }
 
-static CpStatus open_engine(int index, const CpCleanEngine* sizes, size_t bytes,
-                            CpCleanEngine** engine, void** memory, CpError* error) {
+static CpStatus open_workspace(int index, const CpCleanWorkspace* sizes, size_t bytes,
+                               CpCleanWorkspace** workspace, void** memory, CpError* error) {
   (void)index;
   CpCleanCpu* const cpu = calloc(1, sizeof *cpu);
   if (!cpu) {
     return CP_OUT_OF_MEMORY(error);
   }
+  cp_cores_retain();
   cpu->base = *sizes;
   if (!allocate(cpu, bytes)) {
-    close_engine(&cpu->base);
+    close_workspace(&cpu->base);
     return CP_FAIL(error, CP_ERR_MEMORY, "out of memory: this CLEAN needs %zu MiB", bytes >> 20U);
   }
   fftwf_complex* const bins = cpu->memory; // Plans only note how their arrays are aligned
@@ -76,13 +79,13 @@ static CpStatus open_engine(int index, const CpCleanEngine* sizes, size_t bytes,
         cp_fft_new_complex(size.height, line, bins, FFTW_FORWARD),
         cp_fft_new_complex(size.height, line, bins, FFTW_BACKWARD)};
   }
-  *engine = &cpu->base;
+  *workspace = &cpu->base;
   *memory = cpu->memory;
   return CP_OK;
 }
 
-static CpStatus wait_for(CpCleanEngine* engine, CpError* error) {
-  (void)engine, (void)error;
+static CpStatus wait_for(CpCleanWorkspace* workspace, CpError* error) {
+  (void)workspace, (void)error;
   return CP_OK;
 }
 
@@ -102,8 +105,9 @@ static void write_floats(void* context, CpPiece floats) {
   }
 }
 
-static void copy(CpCleanEngine* engine, float* to, const float* from, size_t count, size_t stride) {
-  (void)engine;
+static void copy(CpCleanWorkspace* workspace, float* to, const float* from, size_t count,
+                 size_t stride) {
+  (void)workspace;
   if (stride > 1) {
     for (size_t i = 0; i < count; ++i) {
       to[i] = from[i * stride];
@@ -113,8 +117,8 @@ static void copy(CpCleanEngine* engine, float* to, const float* from, size_t cou
   cp_share_work(count, CHUNK, write_floats, &(Writing){to, from, 0});
 }
 
-static void fill(CpCleanEngine* engine, float* to, int byte, size_t count) {
-  (void)engine;
+static void fill(CpCleanWorkspace* workspace, float* to, int byte, size_t count) {
+  (void)workspace;
   cp_share_work(count, CHUNK, write_floats, &(Writing){to, NULL, byte});
 }
 
@@ -137,8 +141,8 @@ static void search_rows(void* context, CpPiece rows) {
   }
 }
 
-static bool any(CpCleanEngine* engine, const CpCleanSource* source) {
-  (void)engine;
+static bool any(CpCleanWorkspace* workspace, const CpCleanSource* source) {
+  (void)workspace;
   Search search = {source, false};
   cp_share_work((size_t)source->height, CHUNK / (size_t)source->width, search_rows, &search);
   return search.is_found;
@@ -146,8 +150,8 @@ static bool any(CpCleanEngine* engine, const CpCleanSource* source) {
 
 const CpCleanBackEnd cp_cpu_clean = {
     .fetch = fetch,
-    .open = open_engine,
-    .close = close_engine,
+    .open = open_workspace,
+    .close = close_workspace,
     .wait = wait_for,
     .copy = copy,
     .fill = fill,

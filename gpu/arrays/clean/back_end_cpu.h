@@ -1,9 +1,9 @@
 // The CPU back end's state, and the parts of it that have files of their own.
-#ifndef COLLAPARTE_GPU_ARRAYS_CLEAN_ENGINE_CPU_H
-#define COLLAPARTE_GPU_ARRAYS_CLEAN_ENGINE_CPU_H
+#ifndef COLLAPARTE_GPU_ARRAYS_CLEAN_BACK_END_CPU_H
+#define COLLAPARTE_GPU_ARRAYS_CLEAN_BACK_END_CPU_H
 
 #include "base/memory.h"
-#include "gpu/arrays/clean/engine.h"
+#include "gpu/arrays/clean/back_end.h"
 #include "gpu/fft_cpu.h"
 
 enum {
@@ -27,7 +27,7 @@ typedef struct {
 } CpCleanShare;
 
 typedef struct {
-  CpCleanEngine base;
+  CpCleanWorkspace base;
   void* memory;
   int n_threads;
 
@@ -42,11 +42,11 @@ typedef struct {
   CpCleanShare* shares;
 } CpCleanCpu;
 
-void cp_clean_cpu_transform(CpCleanEngine* engine, CpCleanGridName name,
+void cp_clean_cpu_transform(CpCleanWorkspace* workspace, CpCleanGridName name,
                             const CpCleanSource* source, float* spectrum);
-void cp_clean_cpu_convolve(CpCleanEngine* engine, CpCleanGridName name,
+void cp_clean_cpu_convolve(CpCleanWorkspace* workspace, CpCleanGridName name,
                            const float* const spectra[3], const CpCleanSink* sink);
-void cp_clean_cpu_scan(CpCleanEngine* engine);
-void cp_clean_cpu_iterate(CpCleanEngine* engine, CpCleanStretch* stretch, CpCleanPeak* peaks);
+void cp_clean_cpu_scan(CpCleanWorkspace* workspace);
+void cp_clean_cpu_iterate(CpCleanWorkspace* workspace, CpCleanBatch* batch, CpCleanPeak* peaks);
 
 #endif

@@ -1,13 +1,14 @@
-// The pool's threads and its budget.
-#include "io/pool.h"
+// The queue of jobs: its threads and its budget.
+#include "offline/job_queue.h"
 #include "tests/harness.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
-  N_THREADS = 4,
+  N_THREADS = 4, // As main() asks
   BUDGET_BYTES = 10,
 };
 
@@ -36,7 +37,7 @@ static void spend(void* context, size_t job) {
 static void each_job_runs_once_within_the_budget_or_alone(void** state) {
   (void)state;
   Tally tally = {0};
-  cp_pool_run(&(CpPool){CP_COUNT(SIZES), N_THREADS, spend, &tally, size_of, BUDGET_BYTES});
+  cp_job_queue_run(&(CpJobQueue){CP_COUNT(SIZES), spend, &tally, size_of, BUDGET_BYTES});
   assert_int_equal(tally.n_overdrawn, 0);
   for (size_t i = 0; i < CP_COUNT(SIZES); ++i) {
     assert_int_equal(tally.runs[i], 1);
@@ -59,13 +60,13 @@ static void jobs_run_together(void** state) {
   (void)state;
   Meeting meeting = {0};
   pthread_barrier_init(&meeting.barrier, NULL, N_THREADS);
-  cp_pool_run(
-      &(CpPool){.n_jobs = N_THREADS, .n_threads = N_THREADS, .run = meet, .context = &meeting});
+  cp_job_queue_run(&(CpJobQueue){.n_jobs = N_THREADS, .run = meet, .context = &meeting});
   pthread_barrier_destroy(&meeting.barrier);
   assert_int_equal(meeting.n_met, N_THREADS);
 }
 
 int main(void) {
+  setenv("OMP_NUM_THREADS", "4", 1);
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_job_runs_once_within_the_budget_or_alone),
       cmocka_unit_test(jobs_run_together),
