@@ -7,7 +7,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 const CpOption cp_config_score = {"score", "FILE", CP_FOR_CONFIG, .type = CP_OPTION_PATH};
 const CpOption cp_config_audio = {"audio", "FILE", CP_FOR_CONFIG, .type = CP_OPTION_PATH};
@@ -64,53 +63,55 @@ static char* unquote(char* text) {
   return NULL;
 }
 
-/// In a name, as in "Violin #2", a # starts a comment only if it stands alone.
-static char* find_comment(char* text, const CpOption* option) {
+/// In a name, as in "Violin #2", a # starts a comment only if it stands alone. Looks on from `at`,
+/// and gives the end of the text if there is none.
+static char* find_comment(const char* text, char* at, const CpOption* option) {
   const bool is_name = option->type == CP_OPTION_TEXT || option->type == CP_OPTION_LIST ||
                        option->type == CP_OPTION_PATH;
-  for (char* at = text; (at = strpbrk(at, ";#")); ++at) {
+  for (; *(at += strcspn(at, ";#")); ++at) {
     const bool is_after_blank = at == text || isblank((unsigned char)at[-1]);
     if (!is_name || (is_after_blank && (*at == ';' || strchr(" \t", at[1])))) {
-      return at;
+      break;
     }
   }
-  return NULL;
+  return at;
 }
 
-static bool exists(const CpTextFile* file, const char* path) {
-  char* const resolved = cp_text_file_resolve(file, path);
-  const bool is_there = resolved && access(resolved, F_OK) == 0;
-  free(resolved);
-  return is_there;
-}
-
-/// What looks like a comment may be part of a file's name, so the files themselves decide.
-static CpStatus cut_comment(const CpTextFile* file, const CpOption* option, char* text,
-                            CpError* error) {
-  cut(text, strchr(text, '\0'));
-  char* const comment = find_comment(text, option);
-  const bool is_path = option->type == CP_OPTION_PATH;
-  if (!comment || (is_path && exists(file, text))) {
-    return CP_OK;
+/// Whether the text before `end` closes as a file's name does, in the likes of ".mid" or ".m4a".
+static bool ends_in_extension(const char* text, const char* end) {
+  while (end > text && isblank((unsigned char)end[-1])) {
+    --end;
   }
-  const char sign = *comment;
-  cut(text, comment);
-  return !is_path || exists(file, text)
-             ? CP_OK
-             : CP_FAIL(error, CP_ERR_FORMAT,
-                       "there is no '%s', so it is unclear whether the %c after it starts a "
-                       "comment; put the path in quotes",
-                       text, sign);
+  const char* extension = end;
+  while (extension > text && isalnum((unsigned char)extension[-1])) {
+    --extension;
+  }
+  return extension > text && extension[-1] == '.' && extension < end &&
+         isalpha((unsigned char)*extension);
+}
+
+/// A file's name runs on to its extension, so that "Air ; Bach.mid" is whole.
+static char* find_end(char* text, const CpOption* option) {
+  char* const first = find_comment(text, text, option);
+  const bool is_file = option->type == CP_OPTION_PATH && strcmp(option->value, "FILE") == 0;
+  for (char* end = first; is_file && first > text; end = find_comment(text, end + 1, option)) {
+    if (ends_in_extension(text, end)) {
+      return end;
+    }
+    if (!*end) {
+      break;
+    }
+  }
+  return first;
 }
 
 CpStatus cp_config_read_value(const CpTextFile* file, const CpOption* option, char* text,
                               char** value, CpError* error) {
   text = skip_blanks(text);
-  const char* const quoted = unquote(text);
-  const CpStatus status = quoted ? CP_OK : cut_comment(file, option, text, error);
-  const char* const bare = quoted ? quoted : text;
-  if (status != CP_OK) {
-    return status;
+  const char* bare = unquote(text);
+  if (!bare) {
+    cut(text, find_end(text, option));
+    bare = text;
   }
   if (!*bare) {
     return CP_FAIL(error, CP_ERR_FORMAT, "%s needs a value", option->name);

@@ -91,16 +91,29 @@ static void no_path_is_cut(void** state) {
   memset(strchr(settings, '\0'), 'a', 3000);
   assert_int_equal(parse("live s", settings), CP_OK);
   assert_int_equal(strlen(options.record_path), 3001);
+}
 
-  cp_write_text("gig/Air ; Bach.mid", "");
-  assert_int_equal(parse("live", "score = Air ; Bach.mid\nscore = Air ; Bach.mid.x"),
-                   CP_ERR_FORMAT);
-  CP_ASSERT_CONTAINS(error.message, "a.ini:2: there is no 'Air'");
-  assert_int_equal(parse("live", "score = Air ; Bach.mid\nscore = a.ini ; x\nscore = No #2"),
-                   CP_OK);
-  assert_string_equal(options.score_paths[0], "gig/Air ; Bach.mid");
-  assert_string_equal(options.score_paths[1], "gig/a.ini");
-  assert_string_equal(options.score_paths[2], "gig/No #2");
+static void the_text_alone_says_where_a_comment_starts(void** state) {
+  (void)state;
+  static const char* const cases[][2] = {
+      {"score = Air ; Bach.mid", "gig/Air ; Bach.mid"},
+      {"score = Op. 2 ; No.1 # a.m4a ; or b.mid", "gig/Op. 2 ; No.1 # a.m4a"},
+      {"score = air.mid ; not gigue.mid", "gig/air.mid"},
+      {"score = pieces ; all of them", "gig/pieces"},
+      {"score = No #2", "gig/No #2"},
+  };
+  for (size_t i = 0; i < 2 * CP_COUNT(cases); ++i) {
+    const char* const line = cases[i / 2][0];
+    if (i % 2) { // Now with a file that has the whole value for its name
+      char path[64];
+      snprintf(path, sizeof path, "gig/%s", line + strlen("score = "));
+      cp_write_text(path, "");
+    }
+    assert_int_equal(parse("live", line), CP_OK);
+    assert_string_equal(options.score_paths[0], cases[i / 2][1]);
+  }
+  assert_int_equal(parse("live s", "record = takes ; like first.wav"), CP_OK);
+  assert_string_equal(options.record_path, "gig/takes");
 }
 
 static void mistakes_are_explained_with_their_line(void** state) {
@@ -130,6 +143,7 @@ int main(void) {
       cmocka_unit_test(the_same_file_serves_replay),
       cmocka_unit_test(the_command_line_wins),
       cmocka_unit_test(no_path_is_cut),
+      cmocka_unit_test(the_text_alone_says_where_a_comment_starts),
       cmocka_unit_test(mistakes_are_explained_with_their_line),
   };
   return cmocka_run_group_tests(tests, cp_scratch_enter, cp_scratch_leave);
