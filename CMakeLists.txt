@@ -29,7 +29,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # tree has the same search path: CMake would pad another with an empty entry, which the loader
 # takes for the current folder.
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/${bin_to_lib}")
+set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/${bin_to_lib}" "$ORIGIN/${bin_to_lib}/collaparte")
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 # cp_folder_sources(VARIABLE [REGEX]): lists the C files in and below this folder, less those that match.
