@@ -27,7 +27,8 @@ endif()
 set(doc_folder ${CMAKE_INSTALL_DATAROOTDIR}/doc/collaparte)
 install(TARGETS collaparte collaparte-bench)
 install(FILES collaparte-bench.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE copyright
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md
+              ${PROJECT_SOURCE_DIR}/LICENSE copyright
         DESTINATION ${doc_folder})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/examples
         DESTINATION ${doc_folder})

@@ -1,4 +1,4 @@
-// Settings files: a command's options and operands, as INI. docs/cues.md has the format.
+// Settings files: a command's options and operands, as INI. See docs/reference/settings.md.
 #ifndef COLLAPARTE_CLI_OPTIONS_SETTINGS_FILE_H
 #define COLLAPARTE_CLI_OPTIONS_SETTINGS_FILE_H
 

@@ -1,4 +1,4 @@
-// What one line of a cue file says. docs/cues.md has the format.
+// What one line of a cue file says. docs/reference/cues.md has the format.
 #ifndef COLLAPARTE_IO_CUES_LINE_H
 #define COLLAPARTE_IO_CUES_LINE_H
 

@@ -1,4 +1,4 @@
-// Prints the table of docs/accompaniment.md. Usage: leak-survey [SOUND_FONT]
+// Prints the table of docs/develop/benchmarks.md#accompaniment. Usage: leak-survey [SOUND_FONT]
 #include "tests/conduct/recital.h"
 
 #include <math.h>
