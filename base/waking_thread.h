@@ -12,19 +12,20 @@
 typedef struct {
   void (*job)(void* data);
   void* data;
-  pthread_t thread;
+  pthread_t id;
   sem_t wakes;
   atomic_bool stopping;
   bool running;
 } CpWakingThread;
 
-CpStatus cp_waking_thread_start(CpWakingThread* service, void (*job)(void* data), void* data,
-                                CpError* error);
+/// A `priority` above 0 is a real-time one. Where that is not allowed, the thread runs without.
+CpStatus cp_waking_thread_start(CpWakingThread* thread, void (*job)(void* data), void* data,
+                                int priority, CpError* error);
 
 /// Has the job run at least once more. It never waits, and is real-time safe.
-void cp_waking_thread_wake(CpWakingThread* service);
+void cp_waking_thread_wake(CpWakingThread* thread);
 
-/// Runs the job a last time and ends the thread. It accepts a service that is all zero.
-void cp_waking_thread_stop(CpWakingThread* service);
+/// Runs the job a last time and ends the thread. It accepts a thread that is all zero.
+void cp_waking_thread_stop(CpWakingThread* thread);
 
 #endif

@@ -1,9 +1,10 @@
 #include "conduct/interlude.h"
 
 #include "base/quarters.h"
-#include "gpu/lattice/constants.h"
 
 #include <math.h>
+
+static const double FERMATA_LENGTH = 1.6; // Against the written one, where it plays alone
 
 // The shortest rest, as written, after which the accompaniment waits for the soloist. Waiting makes
 // it as late as the hearing of a note, so after a breath it is better to play on.
@@ -99,7 +100,7 @@ double cp_interlude_draw_out(CpInterlude* interlude, const CpScore* whole, doubl
   // Where other parts still move under a fermata, only their last note is drawn out.
   const bool is_still =
       next == whole->n_notes || whole->notes[next].quarter > end - CP_SAME_QUARTER;
-  const double length = is_still && end > quarter + CP_SAME_QUARTER ? CP_FERMATA_LENGTH : 1;
+  const double length = is_still && end > quarter + CP_SAME_QUARTER ? FERMATA_LENGTH : 1;
   interlude->line.next.real_s += (length - 1) * written_tick_s * interlude->line.stretch;
   return length * written_tick_s;
 }

@@ -12,7 +12,7 @@ void cp_midi_file_add(CpMidiFile* file, CpMidiItem item) {
 }
 
 static bool ends_note(const CpMidiItem* item) {
-  return cp_midi_kind(item->bytes) == CP_MIDI_NOTE_OFF;
+  return cp_midi_kind(item->bytes) == CP_MIDI_NOTE_OFF && !item->keeps_order;
 }
 
 static int compare_items(const void* a, const void* b) {

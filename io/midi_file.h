@@ -18,6 +18,7 @@ typedef struct {
   int64_t tick;
   uint8_t bytes[7]; ///< A whole message; or with a text, only CP_MIDI_META and its type
   const char* text; ///< Must outlive the file
+  bool keeps_order; ///< Even if it ends a note
   size_t order;     ///< Is set when it is added
 } CpMidiItem;
 

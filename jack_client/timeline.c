@@ -14,7 +14,7 @@ bool cp_timeline_set_rate(CpTimeline* timeline, jack_nframes_t server_rate) {
   return true;
 }
 
-/// The show's frames in the cycles that were skipped before this one.
+/// The engine's frames in the cycles that were skipped before this one.
 static uint64_t missed_frames(const CpTimeline* self, jack_nframes_t time,
                               jack_nframes_t n_frames) {
   if (n_frames != self->last_n_frames) {
@@ -25,18 +25,17 @@ static uint64_t missed_frames(const CpTimeline* self, jack_nframes_t time,
   return leap <= MAX_XRUN_S * server_rate ? (uint64_t)leap * self->sample_rate / server_rate : 0;
 }
 
-CpCycle cp_timeline_next(CpTimeline* timeline, jack_nframes_t time, const float* input,
+CpBlock cp_timeline_next(CpTimeline* timeline, jack_nframes_t time, const float* input,
                          jack_nframes_t n_frames) {
-  const uint64_t start = timeline->frame + missed_frames(timeline, time, n_frames);
+  const uint64_t n_missed = missed_frames(timeline, time, n_frames);
   size_t n_samples = sizeof timeline->samples / sizeof *timeline->samples;
   cp_converter_run(&timeline->converter, input, &(size_t){n_frames}, timeline->samples, &n_samples);
-  timeline->frame = start + n_samples;
   timeline->last_time = time;
   timeline->last_n_frames = n_frames;
-  return (CpCycle){start, timeline->frame, n_frames};
+  return (CpBlock){sizeof(CpBlock), (uint32_t)n_samples, n_missed, .audio_in = timeline->samples};
 }
 
-uint64_t cp_timeline_break(CpTimeline* timeline) {
+CpBlock cp_timeline_break(CpTimeline* timeline) {
   timeline->last_n_frames = 0;
-  return timeline->frame++;
+  return (CpBlock){sizeof(CpBlock), .is_interruption = true};
 }

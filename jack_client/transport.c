@@ -33,12 +33,22 @@ void cp_transport_locate(CpTransport* transport, size_t piece, double quarter) {
   transport->due_quarter = quarter;
 }
 
-void cp_transport_hear(CpTransport* transport, const CpClockEvent* event) {
+static void hear_clock(CpTransport* transport, const CpClockEvent* event) {
   const bool starts = event->kind == CP_CLOCK_START || event->kind == CP_CLOCK_CONTINUE;
   if (starts || event->kind == CP_CLOCK_POSITION) {
     cp_transport_locate(transport, event->piece, event->quarter);
   }
   transport->start_due = starts || (transport->start_due && event->kind != CP_CLOCK_STOP);
+}
+
+static void read_events(CpTransport* self) {
+  for (const CpEvent* event = NULL; (event = cp_subscription_next(self->events));) {
+    if (event->kind == CP_EVENT_CLOCK) {
+      hear_clock(self, &event->clock);
+    } else if (event->command.kind == CP_COMMAND_LOCATE) {
+      cp_transport_locate(self, event->command.piece, event->command.quarter);
+    }
+  }
 }
 
 /// A plain locate would leave a cycle without bar and beat.
@@ -86,6 +96,7 @@ void cp_transport_steer(CpTransport* transport, const CpPhase* phase, jack_nfram
     return;
   }
   self->sample_rate = sample_rate;
+  read_events(self);
   const jack_transport_state_t state = jack_transport_query(self->client, NULL);
   if (state == JackTransportStopped) {
     if (self->locate_due) {

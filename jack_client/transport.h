@@ -6,7 +6,7 @@
 #ifndef COLLAPARTE_JACK_CLIENT_TRANSPORT_H
 #define COLLAPARTE_JACK_CLIENT_TRANSPORT_H
 
-#include "collaparte/conductor.h"
+#include "collaparte/engine.h"
 #include "jack_client/bbt.h"
 
 #include <stdatomic.h>
@@ -16,8 +16,9 @@ typedef struct {
   jack_client_t* client; ///< NULL leaves the transport alone
   const CpScore* const* scores;
   CpBpmUnit unit;
+  CpSubscription* events; ///< The clock's, and the commands
 
-  _Atomic jack_nframes_t delay_frames; ///< As for an outlet, but in the server's frames
+  _Atomic jack_nframes_t delay_frames; ///< How far it keeps behind the phase
   atomic_bool is_deposed;              ///< Another client has made itself the master
 
   // The process thread's own.
@@ -35,9 +36,6 @@ void cp_transport_attach(CpTransport* transport, jack_client_t* client);
 
 /// Moves the transport, once it has stopped.
 void cp_transport_locate(CpTransport* transport, size_t piece, double quarter);
-
-/// Takes the conductor's next event, of any kind.
-void cp_transport_hear(CpTransport* transport, const CpClockEvent* event);
 
 /// Call last in every cycle, with the phase at its end.
 void cp_transport_steer(CpTransport* transport, const CpPhase* phase, jack_nframes_t n_frames,

@@ -1,6 +1,6 @@
 cp_folder_sources(sources "_cairo[.]c$")
 add_library(cp_offline STATIC ${sources})
-target_link_libraries(cp_offline PUBLIC cp_io)
+target_link_libraries(cp_offline PUBLIC cp_remote)
 
 # cairo brings X11 with it, so the code that draws is a plugin: see io/plugin.h.
 file(GLOB_RECURSE cairo_sources CONFIGURE_DEPENDS *_cairo.c)

@@ -4,22 +4,37 @@
 #include "base/monotonic.h"
 #include "io/takes/position_csv.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
+
+enum {
+  BLOCK_NOTES = 8192, // All that an engine queues
+};
 
 typedef struct {
   const CpReplay* replay;
   double sample_rate;
   double start_s; ///< On the monotonic clock
-  size_t batch_hops;
+  size_t block_frames;
   float* samples;
-  CpEstimate* estimates;
-  uint64_t frame; ///< Heard or skipped so far
-  size_t n_told;  ///< Of the journal's incidents
+  uint64_t frame;     ///< Heard or skipped so far
+  size_t n_commands;  ///< Of the journal, that the engine has had
+  CpMidiBuffer notes; ///< All zero if the accompaniment is not wanted
+  CpPhase phase;
   bool has_ended;
+
+  CpSubscription* hops;
   double reported_s;
   CpFinding finding;
+  CpStatus status; ///< Of the rows
+  CpError error;
 } Run;
+
+static size_t block_frames(const CpReplay* replay) {
+  const size_t rate = (size_t)cp_audio_file_rate(replay->audio);
+  return rate * (replay->realtime ? 1 : CP_REPLAY_BATCH_HOPS) / CP_HOPS_PER_S;
+}
 
 CpStatus cp_replay_open_audio(CpReplay* replay, const char* path, int channel, CpError* error) {
   const CpStatus status = cp_audio_file_open(path, channel, &replay->audio, error);
@@ -34,10 +49,15 @@ CpStatus cp_replay_open_audio(CpReplay* replay, const char* path, int channel, C
   return CP_OK;
 }
 
-static void send_cues(const CpReplay* replay, uint64_t frame) {
-  for (CpCueEvent cue; cp_prompter_advance(replay->prompter, frame, &cue);) {
-    cp_osc_send_cue(replay->osc, &cue);
-  }
+CpStatus cp_replay_start(CpReplay* replay, const CpEngineOptions* options, CpError* error) {
+  CpEngineOptions offline = *options;
+  offline.work = CP_WORK_OFFLINE;
+  offline.max_frames = (uint32_t)block_frames(replay);
+  offline.follower.sample_rate = cp_audio_file_rate(replay->audio);
+  const CpStatus status = cp_engine_new(&replay->repertoire, &offline, &replay->engine, error);
+  return status == CP_OK && replay->osc ? cp_osc_subscriber_start(&replay->subscriber, replay->osc,
+                                                                  replay->engine, &offline, error)
+                                        : status;
 }
 
 static CpStatus put_row(Run* run, const CpEstimate* estimate, const CpPhase* phase,
@@ -69,107 +89,113 @@ static CpStatus report_alignment(Run* run, CpError* error) {
   return status;
 }
 
-static void conduct(const CpReplay* replay, uint64_t frame) {
-  for (CpClockEvent event; cp_conductor_advance(replay->conductor, frame, &event);) {
-    if (replay->osc) {
-      send_cues(replay, event.frame);
-      cp_prompter_hear(replay->prompter, &event);
-      cp_osc_send_event(replay->osc, &event);
+static void put_rows(void* context) {
+  Run* const run = context;
+  for (const CpEvent* hop = NULL; (hop = cp_subscription_next(run->hops));) {
+    if (run->status == CP_OK && !run->has_ended) {
+      run->status = put_row(run, &hop->estimate, &hop->phase, &run->error);
     }
   }
 }
 
-static CpStatus report(Run* run, const CpEstimate* estimate, CpError* error) {
+static void process(Run* run, const float* samples, size_t n_frames, uint64_t n_missed) {
   const CpReplay* const replay = run->replay;
-  const double heard_s = (double)estimate->frame / run->sample_rate;
+  CpBlock block = {sizeof block, (uint32_t)n_frames, n_missed, .audio_in = samples};
+  const uint64_t start = run->frame + n_missed;
+  run->frame = start + n_frames;
   if (replay->realtime) {
-    cp_sleep_until(run->start_s + heard_s);
+    cp_sleep_until(run->start_s + (double)run->frame / run->sample_rate);
   }
-  conduct(replay, estimate->frame);
-  cp_conductor_hear(replay->conductor, estimate);
-  const CpPhase phase = cp_conductor_phase(replay->conductor);
-  if (replay->osc) {
-    send_cues(replay, estimate->frame);
-    cp_osc_send_estimate(replay->osc, estimate, heard_s);
-    cp_osc_send_phase(replay->osc, &phase, heard_s);
+  block.midi_out[CP_OUTPUT_ACCOMPANIMENT] = run->notes.messages ? &run->notes : NULL;
+  cp_engine_process(replay->engine, &block);
+  if (run->notes.messages) {
+    cp_exports_add_notes(replay->exports, &run->notes, start, run->sample_rate);
   }
-  return put_row(run, estimate, &phase, error);
+  run->phase = block.phase;
 }
 
 /// Passes over the silence that stands for lost audio. A fault shows again at the next read.
-static bool pass_over(Run* run, uint64_t n_frames) {
-  for (size_t n_read = 1; n_frames > 0 && n_read > 0; n_frames -= n_read) {
-    (void)cp_audio_file_read(run->replay->audio, run->samples, MIN(n_frames, CP_MAX_HOP_FRAMES),
+static void pass_over(Run* run, uint64_t n_lost) {
+  uint64_t n_left = n_lost;
+  for (size_t n_read = 1; n_left > 0 && n_read > 0; n_left -= n_read) {
+    (void)cp_audio_file_read(run->replay->audio, run->samples, MIN(n_left, run->block_frames),
                              &n_read, NULL);
-    run->frame += n_read;
   }
-  return n_frames == 0;
+  process(run, NULL, 0, n_lost - n_left);
 }
 
-/// Tells the incidents that come before the next hop's end. Returns how many hops can be heard
-/// before another is due.
-static size_t tell_incidents(Run* run) {
-  const CpReplay* const replay = run->replay;
-  for (; run->n_told < replay->journal.count; ++run->n_told) {
-    const CpIncident* const incident = &replay->journal.incidents[run->n_told];
-    size_t n_hops = 0;
-    while (n_hops < run->batch_hops &&
-           run->frame + cp_follower_frames(replay->follower, n_hops + 1) <= incident->frame) {
-      ++n_hops;
+/// Gives the engine the journal's commands that are due. Returns the frames up to the next.
+static uint64_t play_journal(Run* run) {
+  const CpJournal* const journal = &run->replay->journal;
+  for (; run->n_commands < journal->count; ++run->n_commands) {
+    const CpCommand* const command = &journal->commands[run->n_commands];
+    if (command->frame > run->frame) {
+      return command->frame - run->frame;
     }
-    if (n_hops > 0) {
-      return n_hops;
+    if (command->kind == CP_COMMAND_LOST) {
+      pass_over(run, command->n_lost);
+    } else {
+      cp_engine_command(run->replay->engine, command);
+      process(run, NULL, 0, 0); // So that the engine's queue never fills
     }
-    if (incident->kind == CP_INCIDENT_LOST && !pass_over(run, incident->n_lost)) {
-      break;
-    }
-    conduct(replay, incident->frame);
-    cp_incident_tell_conductor(incident, replay->conductor, replay->prompter);
-    cp_incident_tell_follower(incident, replay->follower);
   }
-  return run->batch_hops;
+  return UINT64_MAX;
 }
 
-static CpStatus hear_batch(Run* run, CpError* error) {
+static CpStatus hear_block(Run* run, CpError* error) {
   const CpReplay* const replay = run->replay;
-  const size_t n_wanted = tell_incidents(run);
-  size_t n_hops = n_wanted;
+  const uint64_t n_free = play_journal(run);
+  const size_t n_wanted = MIN(n_free, run->block_frames);
   size_t n_read = 0;
-  const CpStatus fault = cp_audio_file_read(
-      replay->audio, run->samples, cp_follower_frames(replay->follower, n_hops), &n_read, error);
-  while (n_hops > 0 && cp_follower_frames(replay->follower, n_hops) > n_read) {
-    --n_hops;
+  const CpStatus fault = cp_audio_file_read(replay->audio, run->samples, n_wanted, &n_read, error);
+  process(run, run->samples, n_read, 0);
+  const double read_s = (double)n_read / run->sample_rate;
+  run->has_ended = !replay->on_progress(replay->progress_context, read_s) || n_read < n_wanted;
+  if (run->status != CP_OK) {
+    return CP_FAIL(error, run->status, "%s", run->error.message);
   }
-  CpStatus status =
-      n_hops ? cp_follower_hear_many(replay->follower, run->samples, n_hops, run->estimates, error)
-             : CP_OK;
-  for (size_t i = 0; i < n_hops && status == CP_OK && !replay->aligner; ++i) {
-    status = report(run, &run->estimates[i], error);
-  }
-  run->frame += n_read;
-  run->has_ended =
-      !replay->on_progress(replay->progress_context, (double)n_read / run->sample_rate) ||
-      n_hops < n_wanted;
+  CpEngineStatus engine = {.size = sizeof engine};
+  const CpStatus status = cp_engine_status(replay->engine, &engine, error);
   return status == CP_OK ? fault : status;
 }
 
+/// As in a live run, the accompaniment plays on while the clock moves, and then ends its notes.
+static void play_ending(Run* run) {
+  const CpReplay* const replay = run->replay;
+  const size_t n_frames = (size_t)run->sample_rate;
+  for (double quarter = -INFINITY; run->phase.rolling && run->phase.quarter > quarter &&
+                                   replay->on_progress(replay->progress_context, 0);) {
+    quarter = run->phase.quarter;
+    process(run, NULL, n_frames, 0);
+  }
+  cp_engine_command(replay->engine, &(CpCommand){.kind = CP_COMMAND_FINISH});
+  process(run, NULL, n_frames, 0);
+}
+
 CpStatus cp_replay_run(const CpReplay* replay, CpFinding* finding, CpError* error) {
-  const size_t n_hops = replay->realtime ? 1 : CP_REPLAY_BATCH_HOPS;
-  const size_t max_frames = cp_follower_frames(replay->follower, n_hops) + CP_MAX_HOP_FRAMES;
   Run run = {.replay = replay,
              .sample_rate = cp_audio_file_rate(replay->audio),
-             .batch_hops = n_hops,
-             .samples = calloc(max_frames, sizeof *run.samples),
-             .estimates = calloc(n_hops, sizeof *run.estimates)};
-  CpStatus status = CP_OK;
-  if (run.samples && run.estimates) {
-    run.start_s = cp_now_s();
+             .start_s = cp_now_s(),
+             .block_frames = block_frames(replay),
+             .samples = calloc(block_frames(replay), sizeof *run.samples)};
+  if (replay->exports && cp_exports_want_notes(replay->exports)) {
+    run.notes = (CpMidiBuffer){calloc(BLOCK_NOTES, sizeof(CpMidiMessage)), .capacity = BLOCK_NOTES};
+  }
+  CpStatus status =
+      run.samples && (run.notes.messages || !run.notes.capacity) ? CP_OK : CP_OUT_OF_MEMORY(error);
+  if (status == CP_OK && !replay->aligner) {
+    const CpSubscriptionOptions rows = {sizeof rows, CP_EVENT_HOP, .capacity = 1, .wake = put_rows,
+                                        .context = &run};
+    status = cp_engine_subscribe(replay->engine, &rows, &run.hops, error);
+  }
+  if (status == CP_OK) {
     cp_position_csv_header(replay->csv, &replay->repertoire);
-  } else {
-    status = CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the audio");
   }
   while (status == CP_OK && !run.has_ended) {
-    status = hear_batch(&run, error);
+    status = hear_block(&run, error);
+  }
+  if (status == CP_OK && run.notes.messages) {
+    play_ending(&run);
   }
   if (replay->aligner && run.has_ended && replay->on_progress(replay->progress_context, 0)) {
     const CpStatus reported = report_alignment(&run, status == CP_OK ? error : NULL);
@@ -177,18 +203,16 @@ CpStatus cp_replay_run(const CpReplay* replay, CpFinding* finding, CpError* erro
   }
   *finding = run.finding;
   free(run.samples);
-  free(run.estimates);
+  free(run.notes.messages);
   return status;
 }
 
 void cp_replay_clear(CpReplay* replay) {
+  cp_aligner_free(replay->aligner);
+  cp_engine_free(replay->engine);
   cp_osc_free(replay->osc);
-  cp_prompter_free(replay->prompter);
   cp_journal_clear(&replay->journal);
   cp_cue_sheet_clear(&replay->cues);
-  cp_aligner_free(replay->aligner);
-  cp_follower_free(replay->follower);
-  cp_conductor_free(replay->conductor);
   cp_audio_file_free(replay->audio);
   cp_repertoire_clear(&replay->repertoire);
   *replay = (CpReplay){0};

@@ -1,14 +1,13 @@
-// The follower and conductor over a recording, knowing at each hop only what a live run would; or
-// the follower and an aligner, whose rows come once all has been heard.
+// The offline host: an engine over a recording, which knows at each hop only what a live run would.
+// With an aligner, the rows come once all has been heard.
 #ifndef COLLAPARTE_OFFLINE_REPLAY_H
 #define COLLAPARTE_OFFLINE_REPLAY_H
 
-#include "collaparte/conductor.h"
 #include "io/audio/audio_file.h"
 #include "io/cues/sheet.h"
 #include "io/takes/journal.h"
 #include "offline/exports/exports.h"
-#include "remote/osc/osc.h"
+#include "remote/osc/subscriber.h"
 
 #include <stdio.h>
 
@@ -16,17 +15,16 @@ enum {
   CP_REPLAY_BATCH_HOPS = 1000 ///< Enough to keep a GPU busy, in a few megabytes
 };
 
-/// The follower and conductor are new, and made for the repertoire and the recording's sample rate.
 typedef struct {
   CpRepertoire repertoire;
   CpAudioFile* audio;
-  CpFollower* follower;
-  CpConductor* conductor; ///< NULL if there is an aligner
-  CpAligner* aligner;
   CpOsc* osc; ///< May be NULL
   CpCueSheet cues;
-  CpPrompter* prompter; ///< Set if `osc` is
-  CpJournal journal;    ///< What befalls the run beside its sound
+  CpJournal journal; ///< What befalls the run beside its sound
+
+  CpEngine* engine;
+  CpOscSubscriber subscriber;
+  CpAligner* aligner; ///< May be NULL
 
   FILE* csv;
   CpExports* exports; ///< May be NULL. Whoever opened them writes and closes them
@@ -45,7 +43,11 @@ typedef struct {
 /// Opens the recording, and refuses one whose rate cannot be followed.
 CpStatus cp_replay_open_audio(CpReplay* replay, const char* path, int channel, CpError* error);
 
-/// Writes a row for every whole hop. Rows before a fault in the recording are kept.
+/// Makes the engine, offline and for the recording's rate. The replay must not move after this.
+CpStatus cp_replay_start(CpReplay* replay, const CpEngineOptions* options, CpError* error);
+
+/// Call it once. It writes a row for every whole hop. Rows before a fault in the recording are
+/// kept.
 CpStatus cp_replay_run(const CpReplay* replay, CpFinding* finding, CpError* error);
 
 /// Frees whatever it has but the CSV stream.

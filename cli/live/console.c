@@ -17,24 +17,30 @@ static const double BURST_OF_ANSWERS = 20;
 static const double ANSWERS_PER_REFRESH = 1;
 static const double COMPLAINTS_PER_REFRESH = 0.05;
 
+static bool is_held(const CpConsole* self) {
+  CpEngineStatus status = {.size = sizeof status};
+  (void)cp_engine_status(self->handler.engine, &status, NULL);
+  return status.is_held;
+}
+
 static void draw(CpConsole* self) {
   const char* const prompt = self->has_keys ? cp_keys_prompt(&self->keys) : NULL;
   if (prompt) {
     cp_status_line_ask(prompt, self->keys.text);
   } else {
-    cp_status_line_show(&self->line, &self->report, self->director.is_held);
+    self->report.engine.is_held = is_held(self);
+    cp_status_line_show(&self->line, &self->report);
   }
 }
 
-void cp_console_show(CpConsole* console, const CpStageReport* report) {
-  cp_news_tell(&console->report, report);
+void cp_console_show(CpConsole* console, const CpReport* report) {
+  cp_notices_show(&console->report, report);
   const bool had_keys = console->has_keys;
   console->has_keys = cp_terminal_take();
   if (console->has_keys && !had_keys) {
     cp_status_line_say(CP_KEYS_REMINDER);
   }
   console->report = *report;
-  cp_director_watch(&console->director, &report->progress);
   draw(console);
 }
 
@@ -45,9 +51,9 @@ static bool read_keys(CpConsole* self) {
   self->has_keys = size > 0;
   for (const char* at = bytes; size > 0 && at < bytes + size;) {
     CpError answer;
-    switch (cp_keys_press(&self->keys, &at, bytes + size, self->director.is_held)) {
+    switch (cp_keys_press(&self->keys, &at, bytes + size, is_held(self))) {
     case CP_KEY_COMMAND:
-      (void)cp_director_obey(&self->director, self->keys.verb, self->keys.text, &answer);
+      (void)cp_handle_command(&self->handler, self->keys.verb, self->keys.text, &answer);
       cp_status_line_say("%s", answer.message);
       break;
     case CP_KEY_HELP:
@@ -74,7 +80,7 @@ static void on_osc_command(void* context, const CpOscCommand* command) {
     if (is_button && command->is_release) {
       return;
     }
-    status = cp_director_obey(&self->director, verb, command->value, &answer);
+    status = cp_handle_command(&self->handler, verb, command->value, &answer);
   }
   if (*n_recent + 1 <= BURST_OF_ANSWERS) {
     *n_recent += 1;
@@ -87,13 +93,14 @@ static void on_osc_command(void* context, const CpOscCommand* command) {
 
 /// A suspended client can send nothing, so the receivers are stopped first.
 static void suspend(CpConsole* self) {
-  cp_stage_order_and_wait(self->director.stage, &(CpIncident){.kind = CP_INCIDENT_HOLD});
+  const bool was_held = is_held(self);
+  cp_host_command_and_wait(self->host, CP_COMMAND_HOLD);
   cp_status_line_say("suspended, which holds up JACK until `fg` or `bg`");
   cp_terminal_restore();
   self->has_keys = false;
   cp_signals_suspend();
-  if (!self->director.is_held) {
-    cp_stage_order_and_wait(self->director.stage, &(CpIncident){.kind = CP_INCIDENT_RESUME});
+  if (!was_held) {
+    cp_host_command_and_wait(self->host, CP_COMMAND_RESUME);
   }
 }
 

@@ -2,7 +2,7 @@
 #ifndef COLLAPARTE_CLI_LIVE_KEYS_H
 #define COLLAPARTE_CLI_LIVE_KEYS_H
 
-#include "cli/live/director.h"
+#include "remote/commands.h"
 
 #define CP_KEYS_REMINDER "space hold/go on, g goto, m mark, r restart, s start, l load, q quit"
 

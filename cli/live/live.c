@@ -1,15 +1,18 @@
 #include "cli/live/live.h"
 
 #include "base/error.h"
-#include "cli/live/cast.h"
 #include "cli/live/console.h"
+#include "cli/live/settings.h"
 #include "cli/live/signals.h"
 #include "cli/scores/following.h"
 #include "cli/terminal/message.h"
-#include "jack_client/player.h"
+#include "io/takes/recorder_thread.h"
+#include "jack_client/file_player.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -23,74 +26,104 @@ typedef struct {
 
   // What needs no server.
   CpRepertoire repertoire;
-  double from_quarter;
   CpCueSheet cues;
+  CpEngineOptions settings;
   CpOsc* osc;
   CpOscControl* control;
   CpAudioFile* recording;
   int signals;
 
-  CpStage* stage;
-  CpCast cast;
+  CpHost* host;
+  CpEngine* engine;
+  CpOscSubscriber subscriber;
+  CpRecorder* recorder; ///< May be NULL
+  CpRecorderThread recorder_thread;
+  CpSubscription* events; ///< For the status line
   CpFilePlayer* player;
   double speakers_s; ///< The follower hears a recording this long before the audience does
-} Show;
+} Live;
 
-static CpStatus open_recording(Show* show, CpError* error) {
-  const CpOptions* const options = show->options;
-  const CpRemasFile* const file = show->repertoire.scores[0]->remas;
+static CpStatus open_recording(Live* live, CpError* error) {
+  const CpOptions* const options = live->options;
+  const CpRemasFile* const file = live->repertoire.scores[0]->remas;
   const char* path = options->audio_path;
   if (file && !path && options->connect.count == 0) {
     cp_message("playing the parameter file's recording; --connect names a microphone in its place");
     path = file->audio_path;
   }
-  return path ? cp_audio_file_open(path, options->channel, &show->recording, error) : CP_OK;
+  return path ? cp_audio_file_open(path, options->channel, &live->recording, error) : CP_OK;
 }
 
 /// These come first, so that a mistake in them is reported even with no server.
-static CpStatus read_inputs(Show* show, CpError* error) {
-  const CpOptions* const options = show->options;
+static CpStatus read_inputs(Live* live, CpError* error) {
+  const CpOptions* const options = live->options;
   CpStatus status = cp_following_load(options, options->score_paths, options->n_scores,
-                                      cp_message_left_out, &show->repertoire, error);
+                                      cp_message_left_out, &live->repertoire, error);
   if (status == CP_OK) {
-    status = cp_following_find_start(options, &show->repertoire, &show->from_quarter, error);
+    status = cp_following_load_cues(options, &live->repertoire, &live->cues, error);
   }
   if (status == CP_OK) {
-    status = cp_following_load_cues(options, &show->repertoire, &show->cues, error);
+    status = cp_following_engine_options(options, &live->repertoire, &live->cues, &live->settings,
+                                         error);
   }
   if (status == CP_OK) {
-    status = cp_following_new_osc(options, &show->repertoire, &show->osc, error);
+    status = cp_following_new_osc(options, &live->repertoire, &live->osc, error);
   }
   if (status == CP_OK && options->control) {
-    status = cp_osc_control_new(options->control, &show->control, error);
+    status = cp_osc_control_new(options->control, &live->control, error);
   }
-  return status == CP_OK ? open_recording(show, error) : status;
+  return status == CP_OK ? open_recording(live, error) : status;
 }
 
-static CpStatus open_stage(Show* show, CpError* error) {
-  const CpOptions* const options = show->options;
-  CpStatus status = cp_stage_new(options->client_name, &show->stage, error);
-  if (status == CP_OK) {
-    status = cp_cast_make(options, &show->repertoire, &show->cues,
-                          cp_stage_sample_rate(show->stage), &show->cast, error);
+static CpStatus start_recorder(Live* live, CpDevice device, CpError* error) {
+  char* const settings = cp_settings_for_replay(live->options, device);
+  if (!settings) {
+    return CP_OUT_OF_MEMORY(error);
   }
+  const CpRecorderOptions options = {live->options->record_path, &live->repertoire,
+                                     live->settings.follower.sample_rate, settings};
+  const CpStatus status = cp_recorder_new(&options, &live->recorder, error);
+  free(settings);
+  return status ? status
+                : cp_recorder_thread_start(&live->recorder_thread, live->recorder, live->engine,
+                                           error);
+}
+
+static CpStatus start_engine(Live* live, CpError* error) {
+  cp_host_fit(live->host, &live->settings);
+  CpStatus status = cp_engine_new(&live->repertoire, &live->settings, &live->engine, error);
   if (status != CP_OK) {
     return status;
   }
-  const CpStageOptions settings = {.repertoire = &show->repertoire,
-                                   .osc = show->osc,
-                                   .has_cue_port = show->cues.n_midi || options->cues_to.count,
-                                   .is_timebase_master = options->timebase,
-                                   .bpm_unit = (CpBpmUnit)options->timebase_bpm,
-                                   .from_quarter = show->from_quarter};
-  return cp_stage_open(show->stage, &show->cast, &settings, error);
+  const CpDevice device = cp_follower_device(cp_engine_follower(live->engine));
+  cp_following_announce(device, &live->repertoire);
+  status = cp_report_subscribe(live->engine, &live->events, error);
+  if (status == CP_OK) {
+    status =
+        cp_osc_subscriber_start(&live->subscriber, live->osc, live->engine, &live->settings, error);
+  }
+  return status == CP_OK && live->options->record_path ? start_recorder(live, device, error)
+                                                       : status;
+}
+
+static CpStatus open_host(Live* live, CpError* error) {
+  const CpOptions* const options = live->options;
+  CpStatus status = cp_host_new(options->client_name, &live->host, error);
+  if (status == CP_OK) {
+    status = start_engine(live, error);
+  }
+  const CpHostOptions settings = {.repertoire = &live->repertoire,
+                                  .has_cue_port = live->cues.n_midi || options->cues_to.count,
+                                  .is_timebase_master = options->timebase,
+                                  .bpm_unit = (CpBpmUnit)options->timebase_bpm,
+                                  .from_quarter = live->settings.follower.from_quarter};
+  return status ? status : cp_host_open(live->host, live->engine, &settings, error);
 }
 
 /// Under PipeWire, one client sees another's new port only after a moment.
-static CpStatus listen_to_player(const Show* show, CpError* error) {
+static CpStatus listen_to_player(const Live* live, CpError* error) {
   for (int attempt = 1;; ++attempt) {
-    const CpStatus status =
-        cp_stage_listen_to(show->stage, cp_file_player_port(show->player), error);
+    const CpStatus status = cp_host_listen_to(live->host, cp_file_player_port(live->player), error);
     if (status == CP_OK || attempt == MAX_ATTEMPTS) {
       return status;
     }
@@ -98,123 +131,133 @@ static CpStatus listen_to_player(const Show* show, CpError* error) {
   }
 }
 
-static CpStatus join_player(Show* show, CpError* error) {
+static CpStatus join_player(Live* live, CpError* error) {
   char name[256];
-  (void)snprintf(name, sizeof name, "%s-input", show->options->client_name);
-  const CpStatus status = cp_file_player_join(show->player, name, error);
+  (void)snprintf(name, sizeof name, "%s-input", live->options->client_name);
+  const CpStatus status = cp_file_player_join(live->player, name, error);
   if (status == CP_OK) {
-    show->speakers_s = cp_file_player_use_speakers(show->player);
+    live->speakers_s = cp_file_player_use_speakers(live->player);
   }
   return status;
 }
 
-static CpStatus add_player(Show* show, CpError* error) {
-  CpStatus status = cp_file_player_new(show->recording, &show->player, error);
+static CpStatus add_player(Live* live, CpError* error) {
+  CpStatus status = cp_file_player_new(live->recording, &live->player, error);
   if (status == CP_OK) {
-    status = join_player(show, error);
+    status = join_player(live, error);
   }
-  return status == CP_OK ? listen_to_player(show, error) : status;
+  return status == CP_OK ? listen_to_player(live, error) : status;
 }
 
-static CpStatus connect_ports(Show* show, CpError* error) {
-  const CpOptions* const options = show->options;
-  CpStatus status = show->recording ? add_player(show, error) : CP_OK;
+static CpStatus connect_ports(Live* live, CpError* error) {
+  const CpOptions* const options = live->options;
+  CpStatus status = live->recording ? add_player(live, error) : CP_OK;
   for (size_t i = 0; status == CP_OK && i < options->connect.count; ++i) {
-    status = cp_stage_listen_to(show->stage, options->connect.items[i], error);
+    status = cp_host_listen_to(live->host, options->connect.items[i], error);
   }
-  const CpTextList* const receivers[CP_N_OUTLETS] = {&options->clock_to, &options->accompany_to,
+  const CpTextList* const receivers[CP_N_OUTPUTS] = {&options->clock_to, &options->accompany_to,
                                                      &options->cues_to};
-  for (CpOutletKind outlet = 0; outlet < CP_N_OUTLETS; ++outlet) {
-    for (size_t i = 0; status == CP_OK && i < receivers[outlet]->count; ++i) {
-      status = cp_stage_send_to(show->stage, outlet, receivers[outlet]->items[i], error);
+  for (CpOutput output = 0; output < CP_N_OUTPUTS; ++output) {
+    for (size_t i = 0; status == CP_OK && i < receivers[output]->count; ++i) {
+      status = cp_host_send_to(live->host, output, receivers[output]->items[i], error);
     }
   }
   return status;
 }
 
 /// Says what is left for the user to connect, and where the recording goes.
-static void introduce(const Show* show) {
-  const CpOptions* const options = show->options;
+static void introduce(const Live* live) {
+  const CpOptions* const options = live->options;
   const char* const name = options->client_name;
-  if (!show->recording && options->connect.count == 0) {
+  if (!live->recording && options->connect.count == 0) {
     cp_status_line_say("connect a microphone to %s:in, or name one with --connect", name);
   }
-  if (show->cast.accompanist && options->accompany_to.count == 0) {
+  if (live->repertoire.followed && options->accompany_to.count == 0) {
     cp_status_line_say("connect a synth to %s:accompaniment, or name one with --accompany-to",
                        name);
   }
-  if (show->cues.n_midi && options->cues_to.count == 0) {
+  if (live->cues.n_midi && options->cues_to.count == 0) {
     cp_status_line_say("connect %s:cues, or name a port with --cues-to", name);
   }
-  if (show->cast.recorder) {
-    cp_status_line_say("recording to %s.wav", cp_recorder_stem(show->cast.recorder));
+  if (live->recorder) {
+    cp_status_line_say("recording to %s.wav", cp_recorder_stem(live->recorder));
   }
 }
 
 /// An accompaniment plays its ending first.
-static bool has_played_out(const Show* show, const CpStageReport* report) {
-  return show->player && cp_file_player_is_done(show->player) &&
-         !(show->cast.accompanist && report->progress.phase.rolling);
+static bool has_played_out(const Live* live, const CpReport* report) {
+  return live->player && cp_file_player_is_done(live->player) &&
+         !(live->repertoire.followed && report->phase.rolling);
 }
 
-static void tend(const Show* show) {
-  cp_stage_tend(show->stage, show->options->offset_ms / 1000 - show->speakers_s);
+static void poll_host(const Live* live) {
+  cp_host_poll(live->host, live->options->offset_ms / 1000 - live->speakers_s);
 }
 
-/// What fails is tried again the next time. The stage restores the connections.
-static void rejoin(Show* show, CpServerState server) {
+/// What fails is tried again the next time. The host restores the connections.
+static void rejoin(Live* live, CpServerState server) {
   if (server == CP_SERVER_IS_GONE) {
-    if (show->player) {
-      cp_file_player_leave(show->player);
+    if (live->player) {
+      cp_file_player_leave(live->player);
     }
-    if (!cp_stage_rejoin(show->stage)) {
+    if (!cp_host_rejoin(live->host)) {
       return;
     }
   }
-  if (show->player && !cp_file_player_has_joined(show->player)) {
-    (void)join_player(show, NULL);
+  if (live->player && !cp_file_player_has_joined(live->player)) {
+    (void)join_player(live, NULL);
   }
 }
 
-static CpStatus perform(Show* show, CpError* error) {
-  CpConsole console = {
-      .director = {.options = show->options,
-                   .repertoire = &show->repertoire,
-                   .stage = show->stage,
-                   .from_quarter = show->from_quarter},
-      .line = {.repertoire = &show->repertoire, .sample_rate = cp_stage_sample_rate(show->stage)},
-      .signals = show->signals,
-      .control = show->control};
-  tend(show);
-  cp_director_begin(&console.director);
+static CpStatus update(const Live* live, CpReport* report, CpError* error) {
+  cp_report_read(report, live->events);
+  report->host = cp_host_status(live->host);
+  report->recording_fault = cp_recorder_thread_fault(&live->recorder_thread);
+  return cp_engine_status(live->engine, &report->engine, error);
+}
 
+static CpStatus run(Live* live, CpError* error) {
+  const CpOptions* const options = live->options;
+  CpConsole console = {
+      .handler = {live->engine, &live->repertoire, basename(options->score_paths[0]),
+                  options->count_in_bars},
+      .host = live->host,
+      .line = {.repertoire = &live->repertoire, .sample_rate = live->settings.follower.sample_rate},
+      .signals = live->signals,
+      .control = live->control};
+  poll_host(live);
+  cp_following_begin(options, live->settings.follower.from_quarter, live->engine);
+
+  CpReport report = {.engine.size = sizeof report.engine, .peak_db = -INFINITY};
   CpStatus status = CP_OK;
   for (bool goes_on = true; goes_on;) {
-    CpStageReport report;
-    status = cp_stage_look(show->stage, &report, error);
+    status = update(live, &report, error);
     if (status == CP_OK) {
       cp_console_show(&console, &report);
-      status = show->player ? cp_file_player_feed(show->player, error) : CP_OK;
+      status = live->player ? cp_file_player_feed(live->player, error) : CP_OK;
     }
-    goes_on = status == CP_OK && !has_played_out(show, &report) && cp_console_serve(&console);
+    goes_on = status == CP_OK && !has_played_out(live, &report) && cp_console_serve(&console);
     if (goes_on) {
-      rejoin(show, report.server);
-      tend(show);
+      rejoin(live, report.host.server);
+      poll_host(live);
     }
   }
   cp_console_finish(&console);
   return status;
 }
 
-/// A slow disk gets all the time that it needs, but one that hangs must not trap the user.
-static void close_stage(const Show* show) {
+/// Each feeds those after it, so they end in this order. A slow disk gets all the time that it
+/// needs, but one that hangs must not trap the user.
+static void stop(Live* live) {
   cp_signals_set_deadline(SERVER_PATIENCE_S);
-  cp_stage_leave(show->stage);
-  cp_file_player_free(show->player);
+  cp_host_free(live->host);
+  cp_file_player_free(live->player);
   cp_signals_set_deadline(0);
-  cp_signals_let_through(show->signals, true);
-  cp_stage_free(show->stage);
-  cp_signals_let_through(show->signals, false);
+  cp_signals_let_through(live->signals, true);
+  cp_engine_stop(live->engine);
+  cp_osc_subscriber_stop(&live->subscriber);
+  cp_recorder_thread_stop(&live->recorder_thread);
+  cp_signals_let_through(live->signals, false);
 }
 
 /// A thread that is stuck in the GPU's driver may yet read the scores, and CUDA's exit handlers
@@ -227,36 +270,41 @@ static _Noreturn void leave_at_once(CpStatus status, const CpError* error) {
 }
 
 CpStatus cp_live_command(const CpOptions* options, CpError* error) {
-  Show show = {.options = options, .signals = -1};
-  CpStatus status = read_inputs(&show, error);
+  Live live = {.options = options, .signals = -1};
+  CpStatus status = read_inputs(&live, error);
   if (status == CP_OK) {
-    status = cp_signals_hold(&show.signals, error);
+    status = cp_signals_hold(&live.signals, error);
   }
   if (status == CP_OK) {
-    status = open_stage(&show, error);
+    status = open_host(&live, error);
   }
   if (status == CP_OK) {
-    status = connect_ports(&show, error);
+    status = connect_ports(&live, error);
   }
   const bool begins = status == CP_OK;
   if (begins) {
-    introduce(&show);
-    status = perform(&show, error);
+    introduce(&live);
+    status = run(&live, error);
   }
-  close_stage(&show);
-  const bool has_lost_gpu = show.cast.relay && cp_relay_fault(show.cast.relay);
-  cp_cast_clear(&show.cast, begins);
+  stop(&live);
+  CpEngineStatus last = {.size = sizeof last};
+  if (live.engine) {
+    (void)cp_engine_status(live.engine, &last, NULL);
+  }
+  const bool has_lost_gpu = last.gpu_fault != NULL;
+  cp_recorder_free(live.recorder, begins);
+  cp_engine_free(live.engine);
 
-  if (show.signals >= 0) {
-    close(show.signals);
+  if (live.signals >= 0) {
+    close(live.signals);
   }
-  cp_audio_file_free(show.recording);
-  cp_osc_control_free(show.control);
-  cp_osc_free(show.osc);
+  cp_audio_file_free(live.recording);
+  cp_osc_control_free(live.control);
+  cp_osc_free(live.osc);
   if (has_lost_gpu) {
     leave_at_once(status, error);
   }
-  cp_cue_sheet_clear(&show.cues);
-  cp_repertoire_clear(&show.repertoire);
+  cp_cue_sheet_clear(&live.cues);
+  cp_repertoire_clear(&live.repertoire);
   return status;
 }

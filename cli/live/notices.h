@@ -2,9 +2,9 @@
 #ifndef COLLAPARTE_CLI_LIVE_NOTICES_H
 #define COLLAPARTE_CLI_LIVE_NOTICES_H
 
-#include "jack_client/stage.h"
+#include "cli/live/report.h"
 
 /// Before the first report, `before` is all zero.
-void cp_news_tell(const CpStageReport* before, const CpStageReport* now);
+void cp_notices_show(const CpReport* before, const CpReport* now);
 
 #endif

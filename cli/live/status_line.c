@@ -18,8 +18,8 @@ static bool on_terminal(void) {
   return cp_terminal_is_ours(STDERR_FILENO);
 }
 
-static double dropped_s(const CpStatusLine* line, const CpStageReport* report) {
-  return (double)report->progress.lost_frames / line->sample_rate;
+static double dropped_s(const CpStatusLine* line, const CpReport* report) {
+  return (double)report->engine.n_lost_frames / line->sample_rate;
 }
 
 /// The score's very end would read as the start of a bar that it does not have.
@@ -29,44 +29,46 @@ static CpPlace place_of(const CpStatusLine* line, size_t piece, double quarter) 
 }
 
 /// Whether the clock is playing an introduction, interlude or ending without the player.
-static bool is_leading(const CpStatusLine* line, const CpProgress* progress) {
-  const CpEstimate* const estimate = &progress->estimate;
+static bool is_leading(const CpStatusLine* line, const CpReport* report) {
+  const CpEstimate* const estimate = &report->estimate;
   const bool is_resting = estimate->state == CP_PAUSED || estimate->state == CP_FINISHED;
-  return progress->phase.rolling &&
+  return report->phase.rolling &&
          (estimate->state == CP_WAITING || (is_resting && line->repertoire->followed));
 }
 
 /// Empty with a single score, and until the player starts or a piece is chosen.
-static const char* piece_of(const CpStatusLine* line, const CpProgress* progress) {
+static const char* piece_of(const CpStatusLine* line, const CpReport* report) {
   char* const* const names = line->repertoire->names;
-  const bool is_known = progress->estimate.state != CP_WAITING || progress->n_located > 0;
-  return names && is_known ? names[progress->estimate.piece] : "";
+  const bool is_known = report->estimate.state != CP_WAITING || report->is_located;
+  return names && is_known ? names[report->estimate.piece] : "";
 }
 
-static const char* state_of(const CpStageReport* report, bool is_held, bool leads) {
-  if (report->server != CP_SERVER_RUNS) {
-    return report->server == CP_SERVER_FREEWHEELS ? "freewheel" : "no server";
+static const char* state_of(const CpReport* report, bool leads) {
+  if (report->host.server != CP_SERVER_RUNS) {
+    return report->host.server == CP_SERVER_FREEWHEELS ? "freewheel" : "no server";
   }
-  return is_held ? "held" : leads ? "leading" : cp_state_name(report->progress.estimate.state);
+  return report->engine.is_held ? "held"
+         : leads                ? "leading"
+                                : cp_state_name(report->estimate.state);
 }
 
-static void print(const CpStatusLine* line, const CpStageReport* report, const char* position) {
+static void print(const CpStatusLine* line, const CpReport* report, const char* position) {
   char level[32] = "no input";
-  if (report->has_input) {
-    (void)snprintf(level, sizeof level, "in %3.0f dB", fmax(report->progress.peak_db, QUIETEST_DB));
+  if (report->host.has_input) {
+    (void)snprintf(level, sizeof level, "in %3.0f dB", fmax(report->peak_db, QUIETEST_DB));
   }
-  const char* const piece = piece_of(line, &report->progress);
+  const char* const piece = piece_of(line, report);
   const bool redraws = on_terminal();
   fprintf(stderr, "%s%-9s  %-35s  %-9s  dropped %.2f s%s%s%s",
           redraws ? CP_CLEAR_LINE WRAP_OFF : "", line->state, position, level,
           dropped_s(line, report), *piece ? "  " : "", piece, redraws ? WRAP_ON : "\n");
 }
 
-void cp_status_line_show(CpStatusLine* line, const CpStageReport* report, bool is_held) {
-  const CpEstimate* const estimate = &report->progress.estimate;
-  const CpPhase* const phase = &report->progress.phase;
-  const bool leads = is_leading(line, &report->progress);
-  const char* const state = state_of(report, is_held, leads);
+void cp_status_line_show(CpStatusLine* line, const CpReport* report) {
+  const CpEstimate* const estimate = &report->estimate;
+  const CpPhase* const phase = &report->phase;
+  const bool leads = is_leading(line, report);
+  const char* const state = state_of(report, leads);
   const CpPlace place = place_of(line, estimate->piece, leads ? phase->quarter : estimate->quarter);
   const bool is_news =
       state != line->state || estimate->piece != line->piece || place.bar != line->bar;
@@ -105,20 +107,20 @@ void cp_status_line_say(const char* format, ...) {
   cp_message(news.message);
 }
 
-void cp_status_line_finish(const CpStatusLine* line, const CpStageReport* report) {
-  const CpEstimate* const estimate = &report->progress.estimate;
+void cp_status_line_finish(const CpStatusLine* line, const CpReport* report) {
+  const CpEstimate* const estimate = &report->estimate;
   const int bar = place_of(line, estimate->piece, estimate->quarter).bar;
   char outcome[64] = "the player did not start";
   if (estimate->state == CP_FINISHED) {
     (void)snprintf(outcome, sizeof outcome, "followed to the end");
   } else if (estimate->state != CP_WAITING) {
     (void)snprintf(outcome, sizeof outcome, "followed to bar %d", bar);
-  } else if (report->progress.n_located > 0) {
+  } else if (report->is_located) {
     (void)snprintf(outcome, sizeof outcome, "ended at bar %d", bar);
   }
-  const char* const piece = piece_of(line, &report->progress);
+  const char* const piece = piece_of(line, report);
   fprintf(stderr, "%scollaparte: %s%s%s in %.1f s; ticks %ju, xruns %u, dropped %.2f s\n",
           on_terminal() ? CP_CLEAR_LINE : "", outcome, *piece ? " of " : "", piece,
-          (double)estimate->frame / line->sample_rate, (uintmax_t)report->n_ticks, report->n_xruns,
-          dropped_s(line, report));
+          (double)estimate->frame / line->sample_rate, (uintmax_t)report->engine.n_ticks,
+          report->host.n_xruns, dropped_s(line, report));
 }

@@ -3,7 +3,7 @@
 #ifndef COLLAPARTE_CLI_LIVE_STATUS_LINE_H
 #define COLLAPARTE_CLI_LIVE_STATUS_LINE_H
 
-#include "jack_client/stage.h"
+#include "cli/live/report.h"
 
 /// Set the first two fields.
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
   int bar;
 } CpStatusLine;
 
-void cp_status_line_show(CpStatusLine* line, const CpStageReport* report, bool is_held);
+void cp_status_line_show(CpStatusLine* line, const CpReport* report);
 
 /// Shows a prompt and what has been typed, in place of the status.
 void cp_status_line_ask(const char* prompt, const char* typed);
@@ -25,6 +25,6 @@ void cp_status_line_ask(const char* prompt, const char* typed);
 __attribute__((format(printf, 1, 2))) void cp_status_line_say(const char* format, ...);
 
 /// Replaces the line with a summary of the run.
-void cp_status_line_finish(const CpStatusLine* line, const CpStageReport* report);
+void cp_status_line_finish(const CpStatusLine* line, const CpReport* report);
 
 #endif

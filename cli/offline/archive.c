@@ -102,19 +102,12 @@ static CpStatus prepare(Archive* archive, const Job* job, CpReplay* replay, CpEr
   if (status != CP_OK) {
     return status;
   }
-  const int rate = cp_audio_file_rate(replay->audio);
-  if (!options->aligns) {
-    status =
-        cp_following_new_conductor(options, &replay->repertoire, rate, &replay->conductor, error);
-  }
-  if (status == CP_OK) {
-    status = cp_following_new_follower(options, &replay->repertoire, rate, archive->device,
-                                       &replay->follower, error);
-  }
+  status = cp_following_start_replay(options, archive->device, replay, error);
   if (status == CP_OK && options->aligns) {
-    status = cp_aligner_new(replay->follower, NULL, &replay->aligner, error);
+    status = cp_aligner_new(cp_engine_follower(replay->engine), NULL, &replay->aligner, error);
   }
-  if (status == CP_OK && cp_follower_device(replay->follower).kind != archive->device.kind) {
+  if (status == CP_OK &&
+      cp_follower_device(cp_engine_follower(replay->engine)).kind != archive->device.kind) {
     pthread_mutex_lock(&archive->lock);
     archive->n_on_cpu += 1;
     pthread_mutex_unlock(&archive->lock);

@@ -42,12 +42,7 @@ static CpStatus open_audio(const CpOptions* options, CpReplay* replay, CpError* 
 static CpStatus open_osc(const CpOptions* options, CpReplay* replay, CpError* error) {
   if (options->realtime) {
     const CpRepertoire* const repertoire = &replay->repertoire;
-    CpStatus status = cp_following_load_cues(options, repertoire, &replay->cues, error);
-    if (status == CP_OK) {
-      status =
-          cp_following_new_prompter(options, repertoire, &replay->cues,
-                                    cp_audio_file_rate(replay->audio), &replay->prompter, error);
-    }
+    const CpStatus status = cp_following_load_cues(options, repertoire, &replay->cues, error);
     return status == CP_OK ? cp_following_new_osc(options, repertoire, &replay->osc, error)
                            : status;
   }
@@ -58,30 +53,15 @@ static CpStatus open_osc(const CpOptions* options, CpReplay* replay, CpError* er
   return CP_OK;
 }
 
-/// Without a journal, the orders are those with which `live` begins.
-static CpStatus open_journal(const CpOptions* options, CpReplay* replay, CpError* error) {
-  if (options->journal_path) {
-    return cp_journal_load(options->journal_path, &replay->repertoire, &replay->journal, error);
-  }
-  CpIncident locate = {.kind = CP_INCIDENT_LOCATE};
-  const CpIncident start = {CP_INCIDENT_START, .count_in_bars = options->count_in_bars,
-                            .bpm = options->bpm};
-  const CpStatus status =
-      cp_following_find_start(options, &replay->repertoire, &locate.quarter, error);
-  if ((options->from && !cp_journal_add(&replay->journal, &locate)) ||
-      (options->count_in_bars && !cp_journal_add(&replay->journal, &start))) {
-    return CP_OUT_OF_MEMORY(error);
-  }
-  return status;
-}
-
-/// At the recording's pace, or with no known length, the library chooses as it does live.
+/// At the recording's pace, hop by hop with an accompanist, or with no known length, the library
+/// chooses as it does live.
 static CpDevice choose_device(const CpOptions* options, const CpReplay* replay) {
   const double audio_s = cp_audio_file_seconds(replay->audio);
   if (options->device.kind == CP_DEVICE_AUTO && cp_exports_need_cpu(options)) {
     return (CpDevice){.kind = CP_DEVICE_CPU};
   }
-  if (options->device.kind != CP_DEVICE_AUTO || options->realtime || audio_s == 0) {
+  if (options->device.kind != CP_DEVICE_AUTO || options->realtime || options->follow.count ||
+      audio_s == 0) {
     return options->device;
   }
   CpWorkload workload = {0};
@@ -90,7 +70,7 @@ static CpDevice choose_device(const CpOptions* options, const CpReplay* replay) 
   return (CpDevice){.kind = cp_workload_device(&workload, 1)};
 }
 
-/// Opens all that a replay needs. The follower, which is slowest to make, comes last.
+/// Opens all that a replay needs. The engine, which is slowest to make, comes last.
 static CpStatus prepare(const CpOptions* options, CpReplay* replay, CpError* error) {
   const CpRepertoire* const repertoire = &replay->repertoire;
   CpStatus status = cp_following_load(options, options->score_paths, options->n_scores,
@@ -101,19 +81,12 @@ static CpStatus prepare(const CpOptions* options, CpReplay* replay, CpError* err
   if (status != CP_OK) {
     return status;
   }
-  const int rate = cp_audio_file_rate(replay->audio);
   status = open_osc(options, replay, error);
-  if (status == CP_OK && !options->aligns) {
-    status = open_journal(options, replay, error);
+  if (status == CP_OK && options->journal_path) {
+    status = cp_journal_load(options->journal_path, repertoire, &replay->journal, error);
   }
-  if (status == CP_OK && !options->aligns) {
-    status = cp_following_new_conductor(options, repertoire, rate, &replay->conductor, error);
-  }
-  if (status == CP_OK) {
-    status = cp_following_new_follower(options, repertoire, rate, choose_device(options, replay),
-                                       &replay->follower, error);
-  }
-  return status;
+  return status ? status
+                : cp_following_start_replay(options, choose_device(options, replay), replay, error);
 }
 
 /// Opens the exports and makes the aligner, if they are wanted.
@@ -124,7 +97,7 @@ static CpStatus attach_listeners(const CpOptions* options, CpReplay* replay, CpE
                                &replay->repertoire,
                                find_audio(options, replay),
                                cp_audio_file_seconds(replay->audio),
-                               replay->follower,
+                               cp_engine_follower(replay->engine),
                                options->aligns};
     cp_interrupt_remove_drafts();
     const CpStatus status = cp_exports_open(&plan, &replay->exports, error);
@@ -134,9 +107,10 @@ static CpStatus attach_listeners(const CpOptions* options, CpReplay* replay, CpE
     observer = cp_exports_observer(replay->exports);
   }
   if (options->aligns) {
-    return cp_aligner_new(replay->follower, observer, &replay->aligner, error);
+    return cp_aligner_new(cp_engine_follower(replay->engine), observer, &replay->aligner, error);
   }
-  return observer ? cp_follower_observe(replay->follower, observer, error) : CP_OK;
+  return observer ? cp_follower_observe(cp_engine_follower(replay->engine), observer, error)
+                  : CP_OK;
 }
 
 static CpStatus run_with_progress(CpReplay replay, const char* audio_path, CpError* error) {
@@ -181,7 +155,8 @@ CpStatus cp_replay_command(const CpOptions* options, CpError* error) {
     if (options->osc_style == CP_OSC_MUSESCORE) { // It must not be left playing
       cp_interrupt_defer();
     }
-    cp_following_announce(cp_follower_device(replay.follower), &replay.repertoire);
+    cp_following_announce(cp_follower_device(cp_engine_follower(replay.engine)),
+                          &replay.repertoire);
     status = run_with_progress(replay, find_audio(options, &replay), error);
   }
   status = cp_exports_close(replay.exports, status, error);

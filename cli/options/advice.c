@@ -36,7 +36,8 @@ void cp_advise_on_parts(const CpOptions* options, const CpRepertoire* repertoire
   if (!repertoire->followed || !options->accompany_to.count) {
     return;
   }
-  const bool has_introduction = repertoire->solos[0]->notes[0].quarter > score->notes[0].quarter;
+  const bool has_introduction =
+      cp_repertoire_solos(repertoire)[0]->notes[0].quarter > score->notes[0].quarter;
   if (are_all_followed(score, repertoire->followed[0])) {
     cp_message("--follow leaves no part for the accompaniment");
   } else if (has_introduction && !options->count_in_bars && !options->from) {

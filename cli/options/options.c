@@ -93,6 +93,9 @@ static const char* find_conflict(const CpSubcommand* command, const CpOptions* o
   if (options->accompany_to.count && !options->follow.count) {
     return "--accompany-to needs --follow, to say which part is the player's";
   }
+  if (options->exports[CP_EXPORT_ACCOMPANIMENT] && !options->follow.count) {
+    return "--accompaniment needs --follow, to say which part is the player's";
+  }
   if (command->bit == CP_FOR_LIVE && options->channel && !options->audio_path) {
     return "--channel needs --input; --connect picks a JACK port";
   }
@@ -115,6 +118,9 @@ static void pass_over(const CpSubcommand* command, const CpOptions* typed, CpOpt
   }
   if (command->bit == CP_FOR_LIVE && !options->audio_path) {
     options->channel = typed->channel;
+  }
+  if (command->bit == CP_FOR_REPLAY && !options->exports[CP_EXPORT_ACCOMPANIMENT]) {
+    options->offset_ms = typed->offset_ms;
   }
   if (command->bit == CP_FOR_REPLAY && !options->realtime) {
     options->osc = typed->osc;

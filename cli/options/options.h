@@ -60,7 +60,7 @@ typedef struct {
   const char* client_name; ///< live: never NULL
   CpTextList connect;      ///< live: audio ports to listen to
   CpTextList clock_to;     ///< live: MIDI ports that get the clock
-  double offset_ms;        ///< live: how much earlier the clock is sent; may be negative
+  double offset_ms;        ///< How much earlier the clock is sent; may be negative
   CpTextList accompany_to; ///< live: MIDI ports that get the other parts
   CpTextList cues_to;      ///< live: MIDI ports that get the cues
   const char* control;     ///< live: [ADDRESS:]PORT, not yet parsed; NULL if not given

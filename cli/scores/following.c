@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "cli/options/advice.h"
-#include "cli/scores/followed_parts.h"
 #include "cli/terminal/message.h"
+#include "remote/commands.h"
 
 #include <math.h>
 #include <netdb.h>
@@ -17,8 +17,7 @@ CpStatus cp_following_load(const CpOptions* options, const char* const* paths, s
     cp_advise_on_scores(options, paths, n_paths, error);
   }
   if (status == CP_OK) {
-    status =
-        cp_followed_parts_choose(options->follow.items, options->follow.count, repertoire, error);
+    status = cp_repertoire_follow(repertoire, options->follow.items, options->follow.count, error);
   }
   if (status == CP_OK && !options->list_path) {
     cp_advise_on_parts(options, repertoire);
@@ -26,24 +25,11 @@ CpStatus cp_following_load(const CpOptions* options, const char* const* paths, s
   return status;
 }
 
-CpStatus cp_following_find_place(const CpScore* score, const char* text, double* quarter,
-                                 CpError* error) {
-  static const char mark[] = "mark:"; // For a mark that is a number
-  char* end = NULL;
-  const long bar = strtol(text, &end, 10);
-  if (end != text && !*end && bar == (int)bar) {
-    return cp_score_find_bar(score, (int)bar, quarter, error);
-  }
-  const size_t skipped = strncmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
-  return cp_score_find_marker(score, text + skipped, quarter, error);
-}
-
 CpStatus cp_following_find_start(const CpOptions* options, const CpRepertoire* repertoire,
                                  double* quarter, CpError* error) {
   *quarter = 0;
-  return options->from
-             ? cp_following_find_place(repertoire->scores[0], options->from, quarter, error)
-             : CP_OK;
+  return options->from ? cp_find_place(repertoire->scores[0], options->from, quarter, error)
+                       : CP_OK;
 }
 
 static CpMethod choose_method(const CpOptions* options, const CpRepertoire* repertoire) {
@@ -53,49 +39,59 @@ static CpMethod choose_method(const CpOptions* options, const CpRepertoire* repe
   return repertoire->scores[0]->remas ? CP_METHOD_REMAS : CP_METHOD_LATTICE;
 }
 
-static CpStatus make_settings(const CpOptions* options, const CpRepertoire* repertoire,
-                              int sample_rate, CpFollowerOptions* settings, CpError* error) {
-  *settings = (CpFollowerOptions){
-      .sample_rate = sample_rate,
-      .device = options->device,
-      .tuning_hz = options->tuning_hz,
-      .transpose = options->transpose,
-      .bpm = options->bpm,
-      .method = choose_method(options, repertoire),
-      .beta = isnan(options->beta) ? CP_DEFAULT_BETA : options->beta,
+CpStatus cp_following_engine_options(const CpOptions* options, const CpRepertoire* repertoire,
+                                     const CpCueSheet* cues, CpEngineOptions* engine,
+                                     CpError* error) {
+  *engine = (CpEngineOptions){
+      .size = sizeof *engine,
+      .smoothness = options->smoothness,
+      .cues = cues->cues,
+      .n_cues = cues->count,
+      .follower = {.device = options->device,
+                   .tuning_hz = options->tuning_hz,
+                   .transpose = options->transpose,
+                   .bpm = options->bpm,
+                   .method = choose_method(options, repertoire),
+                   .beta = isnan(options->beta) ? CP_DEFAULT_BETA : options->beta},
   };
-  if (!isnan(options->beta) && settings->method != CP_METHOD_REMAS) {
+  if (!isnan(options->beta) && engine->follower.method != CP_METHOD_REMAS) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "--beta needs --method remas");
   }
-  return cp_following_find_start(options, repertoire, &settings->from_quarter, error);
+  return cp_following_find_start(options, repertoire, &engine->follower.from_quarter, error);
 }
 
-CpStatus cp_following_new_follower(const CpOptions* options, const CpRepertoire* repertoire,
-                                   int sample_rate, CpDevice device, CpFollower** follower,
+void cp_following_begin(const CpOptions* options, double from_quarter, CpEngine* engine) {
+  if (options->from) {
+    cp_engine_command(engine, &(CpCommand){CP_COMMAND_LOCATE, .quarter = from_quarter});
+  }
+  if (options->count_in_bars > 0) {
+    cp_engine_command(engine,
+                      &(CpCommand){CP_COMMAND_START, .count_in_bars = options->count_in_bars});
+  }
+}
+
+CpStatus cp_following_start_replay(const CpOptions* options, CpDevice device, CpReplay* replay,
                                    CpError* error) {
-  CpFollowerOptions settings;
-  CpStatus status = make_settings(options, repertoire, sample_rate, &settings, error);
+  CpEngineOptions settings;
+  CpStatus status =
+      cp_following_engine_options(options, &replay->repertoire, &replay->cues, &settings, error);
   if (status != CP_OK) {
     return status;
   }
-  settings.device = device;
-  const CpScore* const* const scores = repertoire->solos;
-  status = cp_follower_new_repertoire(scores, repertoire->count, &settings, follower, error);
+  // A journal has the notes that were really sent, and an aligner has no accompanist.
+  settings.is_unheard = options->journal_path || options->aligns;
+  settings.follower.device = device;
+  status = cp_replay_start(replay, &settings, error);
   if (status != CP_OK && device.kind == CP_DEVICE_GPU && options->device.kind == CP_DEVICE_AUTO) {
-    settings.device.kind = CP_DEVICE_CPU;
-    status = cp_follower_new_repertoire(scores, repertoire->count, &settings, follower, error);
+    settings.follower.device.kind = CP_DEVICE_CPU;
+    status = cp_replay_start(replay, &settings, error);
   }
-  return status;
-}
-
-CpStatus cp_following_new_conductor(const CpOptions* options, const CpRepertoire* repertoire,
-                                    int sample_rate, CpConductor** conductor, CpError* error) {
-  const CpConductorOptions settings = {.sample_rate = sample_rate,
-                                       .smoothness = options->smoothness};
-  const CpStatus status = cp_conductor_new_repertoire(repertoire->solos, repertoire->count,
-                                                      &settings, conductor, error);
-  if (status == CP_OK && repertoire->followed) {
-    cp_conductor_accompany(*conductor, repertoire->scores);
+  if (status == CP_OK && !settings.is_unheard) {
+    cp_following_begin(options, settings.follower.from_quarter, replay->engine);
+  }
+  if (status == CP_OK) {
+    cp_engine_set_latencies(
+        replay->engine, &(CpLatencies){sizeof(CpLatencies), .input_s = options->offset_ms / 1000});
   }
   return status;
 }
@@ -109,21 +105,6 @@ CpStatus cp_following_load_cues(const CpOptions* options, const CpRepertoire* re
   }
   if (status == CP_OK && sheet->n_osc && !options->osc.count && !(file && file->n_destinations)) {
     cp_message("the OSC cues go nowhere without --osc HOST:PORT");
-  }
-  return status;
-}
-
-CpStatus cp_following_new_prompter(const CpOptions* options, const CpRepertoire* repertoire,
-                                   const CpCueSheet* sheet, int sample_rate, CpPrompter** prompter,
-                                   CpError* error) {
-  double from_quarter = 0;
-  CpStatus status = cp_following_find_start(options, repertoire, &from_quarter, error);
-  if (status == CP_OK) {
-    status = cp_prompter_new(repertoire->scores, repertoire->count, sheet->cues, sheet->count,
-                             sample_rate, prompter, error);
-  }
-  if (status == CP_OK) {
-    cp_prompter_locate(*prompter, 0, from_quarter);
   }
   return status;
 }

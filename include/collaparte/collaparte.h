@@ -10,6 +10,7 @@
 #include "collaparte/cores.h"
 #include "collaparte/cues.h"
 #include "collaparte/device.h"
+#include "collaparte/engine.h"
 #include "collaparte/follower.h"
 #include "collaparte/haar.h"
 #include "collaparte/insight.h"

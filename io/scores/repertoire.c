@@ -75,7 +75,6 @@ static CpStatus load_all(const CpScoreFiles* files, bool is_named, CpOnProblem* 
                          CpRepertoire* repertoire, CpError* error) {
   Load* const loads = calloc(files->count, sizeof *loads);
   repertoire->scores = (const CpScore**)calloc(files->count, sizeof(CpScore*));
-  repertoire->solos = repertoire->scores;
   repertoire->names = is_named ? (char**)calloc(files->count, sizeof(char*)) : NULL;
   if (!loads || !repertoire->scores || (is_named && !repertoire->names)) {
     free(loads);
@@ -120,19 +119,8 @@ CpStatus cp_repertoire_load(const char* const* paths, size_t n_paths, CpOnProble
   return status;
 }
 
-static void clear_solos(CpRepertoire* repertoire) {
-  for (size_t i = 0; i < repertoire->count; ++i) {
-    cp_score_free((CpScore*)repertoire->solos[i]);
-    free(repertoire->followed[i]);
-  }
-  free((void*)repertoire->solos);
-  free((void*)repertoire->followed);
-}
-
 void cp_repertoire_clear(CpRepertoire* repertoire) {
-  if (repertoire->followed) {
-    clear_solos(repertoire);
-  }
+  cp_repertoire_unfollow(repertoire);
   for (size_t i = 0; i < repertoire->count; ++i) {
     cp_score_free((CpScore*)repertoire->scores[i]);
     free(repertoire->names ? repertoire->names[i] : NULL);

@@ -18,33 +18,33 @@ static const double MAX_FRAMES = 1e15; // Exact in a double
 static const char BLANKS[] = " \t";
 
 static const char* const WORDS[] = {
-    [CP_INCIDENT_LOST] = "lost",     [CP_INCIDENT_GAP] = "gap",       [CP_INCIDENT_SENT] = "sent",
-    [CP_INCIDENT_LOCATE] = "locate", [CP_INCIDENT_START] = "start",   [CP_INCIDENT_HOLD] = "hold",
-    [CP_INCIDENT_RESUME] = "resume", [CP_INCIDENT_FINISH] = "finish",
+    [CP_COMMAND_LOST] = "lost",     [CP_COMMAND_GAP] = "gap",       [CP_COMMAND_DISCOUNT] = "sent",
+    [CP_COMMAND_LOCATE] = "locate", [CP_COMMAND_START] = "start",   [CP_COMMAND_HOLD] = "hold",
+    [CP_COMMAND_RESUME] = "resume", [CP_COMMAND_FINISH] = "finish",
 };
 
-void cp_journal_put(FILE* stream, const CpIncident* incident) {
-  fprintf(stream, "%ju %s", (uintmax_t)incident->frame, WORDS[incident->kind]);
-  if (incident->kind == CP_INCIDENT_LOST) {
-    fprintf(stream, " %ju", (uintmax_t)incident->n_lost);
-  } else if (incident->kind == CP_INCIDENT_GAP) {
-    fprintf(stream, " %.17g", incident->gap_s);
-  } else if (incident->kind == CP_INCIDENT_LOCATE) {
-    fprintf(stream, " %zu %.17g", incident->piece + 1, incident->quarter);
-  } else if (incident->kind == CP_INCIDENT_START) {
-    fprintf(stream, " %d %.17g", incident->count_in_bars, incident->bpm);
+void cp_journal_put(FILE* stream, const CpCommand* command) {
+  fprintf(stream, "%ju %s", (uintmax_t)command->frame, WORDS[command->kind]);
+  if (command->kind == CP_COMMAND_LOST) {
+    fprintf(stream, " %ju", (uintmax_t)command->n_lost);
+  } else if (command->kind == CP_COMMAND_GAP) {
+    fprintf(stream, " %.17g", command->gap_s);
+  } else if (command->kind == CP_COMMAND_LOCATE) {
+    fprintf(stream, " %zu %.17g", command->piece + 1, command->quarter);
+  } else if (command->kind == CP_COMMAND_START) {
+    fprintf(stream, " %d %.17g", command->count_in_bars, command->bpm);
   }
-  for (size_t i = 0; incident->kind == CP_INCIDENT_SENT && i < incident->n_midi; ++i) {
-    fprintf(stream, " %d", incident->midi[i]);
+  for (size_t i = 0; command->kind == CP_COMMAND_DISCOUNT && i < command->n_midi; ++i) {
+    fprintf(stream, " %d", command->midi[i]);
   }
   fputc('\n', stream);
 }
 
-bool cp_journal_add(CpJournal* journal, const CpIncident* incident) {
-  if (!CP_GROW(journal->incidents, journal->room, journal->count + 1)) {
+bool cp_journal_add(CpJournal* journal, const CpCommand* command) {
+  if (!CP_GROW(journal->commands, journal->room, journal->count + 1)) {
     return false;
   }
-  journal->incidents[journal->count++] = *incident;
+  journal->commands[journal->count++] = *command;
   return true;
 }
 
@@ -54,35 +54,35 @@ static bool parse_number(const char* word, double* number) {
   return !*end && *number >= 0 && *number <= MAX_FRAMES;
 }
 
-/// Fills in an incident whose kind is set, and says whether the numbers suit it.
-static bool take_numbers(CpIncident* incident, const double* numbers, size_t count) {
-  switch (incident->kind) {
-  case CP_INCIDENT_LOST:
-    incident->n_lost = (uint64_t)numbers[0];
+/// Fills in a command whose kind is set, and says whether the numbers suit it.
+static bool take_numbers(CpCommand* command, const double* numbers, size_t count) {
+  switch (command->kind) {
+  case CP_COMMAND_LOST:
+    command->n_lost = (uint64_t)numbers[0];
     return count == 1;
-  case CP_INCIDENT_GAP:
-    incident->gap_s = numbers[0];
+  case CP_COMMAND_GAP:
+    command->gap_s = numbers[0];
     return count == 1;
-  case CP_INCIDENT_SENT:
-    incident->n_midi = count;
+  case CP_COMMAND_DISCOUNT:
+    command->n_midi = count;
     for (size_t i = 0; i < MAX_NUMBERS; ++i) {
-      incident->midi[i] = (uint8_t)fmin(numbers[i], UINT8_MAX);
+      command->midi[i] = (uint8_t)fmin(numbers[i], UINT8_MAX);
     }
     return numbers[0] >= 0x80 && numbers[0] <= UINT8_MAX && fmax(numbers[1], numbers[2]) < 0x80;
-  case CP_INCIDENT_LOCATE:
-    incident->piece = (size_t)numbers[0] - 1;
-    incident->quarter = numbers[1];
+  case CP_COMMAND_LOCATE:
+    command->piece = (size_t)numbers[0] - 1;
+    command->quarter = numbers[1];
     return count == 2;
-  case CP_INCIDENT_START:
-    incident->count_in_bars = (int)fmin(numbers[0], CP_MAX_COUNT_IN_BARS);
-    incident->bpm = numbers[1];
+  case CP_COMMAND_START:
+    command->count_in_bars = (int)fmin(numbers[0], CP_MAX_COUNT_IN_BARS);
+    command->bpm = numbers[1];
     return count == 2 && numbers[0] <= CP_MAX_COUNT_IN_BARS && numbers[1] <= MAX_BPM;
   default:
     return count == 0;
   }
 }
 
-static bool parse_line(char* line, CpIncident* incident) {
+static bool parse_line(char* line, CpCommand* command) {
   char* rest = NULL;
   double frame = 0;
   const bool has_frame = parse_number(strtok_r(line, BLANKS, &rest), &frame);
@@ -96,8 +96,8 @@ static bool parse_line(char* line, CpIncident* incident) {
   }
   for (size_t kind = 0; has_frame && name && kind < sizeof WORDS / sizeof *WORDS; ++kind) {
     if (strcmp(name, WORDS[kind]) == 0) {
-      *incident = (CpIncident){.kind = (CpIncidentKind)kind, .frame = (uint64_t)frame};
-      return take_numbers(incident, numbers, count);
+      *command = (CpCommand){.kind = (CpCommandKind)kind, .frame = (uint64_t)frame};
+      return take_numbers(command, numbers, count);
     }
   }
   return false;
@@ -105,19 +105,19 @@ static bool parse_line(char* line, CpIncident* incident) {
 
 static CpStatus add_line(char* line, const CpRepertoire* repertoire, CpJournal* journal,
                          CpError* error) {
-  CpIncident incident;
+  CpCommand command;
   if (!line[strspn(line, BLANKS)]) {
     return CP_OK;
   }
-  if (!parse_line(line, &incident)) {
+  if (!parse_line(line, &command)) {
     return CP_FAIL(error, CP_ERR_FORMAT, "this is not a line that `live --record` writes");
   }
-  if (incident.kind == CP_INCIDENT_LOCATE &&
-      (incident.piece >= repertoire->count || incident.quarter > CP_MAX_QUARTERS)) {
+  if (command.kind == CP_COMMAND_LOCATE &&
+      (command.piece >= repertoire->count || command.quarter > CP_MAX_QUARTERS)) {
     return CP_FAIL(error, CP_ERR_FORMAT,
                    "the scores have no such place; give those that were played");
   }
-  return cp_journal_add(journal, &incident) ? CP_OK : CP_OUT_OF_MEMORY(error);
+  return cp_journal_add(journal, &command) ? CP_OK : CP_OUT_OF_MEMORY(error);
 }
 
 CpStatus cp_journal_load(const char* path, const CpRepertoire* repertoire, CpJournal* journal,
@@ -133,6 +133,6 @@ CpStatus cp_journal_load(const char* path, const CpRepertoire* repertoire, CpJou
 }
 
 void cp_journal_clear(CpJournal* journal) {
-  free(journal->incidents);
+  free(journal->commands);
   *journal = (CpJournal){0};
 }

@@ -181,14 +181,14 @@ void cp_recorder_add_hop(CpRecorder* recorder, const float* samples, size_t n_fr
   }
 }
 
-void cp_recorder_add_incident(CpRecorder* recorder, const CpIncident* incident) {
+void cp_recorder_add_command(CpRecorder* recorder, const CpCommand* command) {
   static const float silence[SILENCE_FRAMES];
   if (recorder->status == CP_OK) {
-    cp_journal_put(recorder->files[JOURNAL].stream, incident);
+    cp_journal_put(recorder->files[JOURNAL].stream, command);
   }
-  for (uint64_t done = 0; incident->kind == CP_INCIDENT_LOST && done < incident->n_lost;
+  for (uint64_t done = 0; command->kind == CP_COMMAND_LOST && done < command->n_lost;
        done += SILENCE_FRAMES) {
-    add_samples(recorder, silence, MIN(incident->n_lost - done, SILENCE_FRAMES));
+    add_samples(recorder, silence, MIN(command->n_lost - done, SILENCE_FRAMES));
   }
 }
 

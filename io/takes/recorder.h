@@ -3,7 +3,7 @@
 #ifndef COLLAPARTE_IO_TAKES_RECORDER_H
 #define COLLAPARTE_IO_TAKES_RECORDER_H
 
-#include "io/incident.h"
+#include "collaparte/engine.h"
 #include "io/scores/repertoire.h"
 
 typedef struct {
@@ -29,7 +29,7 @@ void cp_recorder_add_hop(CpRecorder* recorder, const float* samples, size_t n_fr
                          const CpEstimate* estimate, const CpPhase* phase);
 
 /// Lost audio is recorded as silence, so that the rest keeps its time.
-void cp_recorder_add_incident(CpRecorder* recorder, const CpIncident* incident);
+void cp_recorder_add_command(CpRecorder* recorder, const CpCommand* command);
 
 /// Call it about ten times a second. After a failure the files keep what was flushed before it, and
 /// nothing more is written.

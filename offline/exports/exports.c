@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "io/arrays/npy_rows.h"
+#include "offline/exports/accompaniment.h"
 #include "offline/exports/clicks.h"
 #include "offline/exports/midi.h"
 #include "offline/exports/picture.h"
@@ -14,6 +15,7 @@ struct CpExports {
   CpWholeFile files[CP_EXPORT_KINDS];
   CpTimeMap time_map;
   CpPortrait* portrait;
+  CpMidiFile accompaniment;
   double heard_s;
 
   CpObserver observer;
@@ -103,6 +105,15 @@ CpStatus cp_exports_add(CpExports* exports, const CpEstimate* estimate, double h
              : CP_OK;
 }
 
+bool cp_exports_want_notes(const CpExports* exports) {
+  return exports->plan.paths[CP_EXPORT_ACCOMPANIMENT] != NULL;
+}
+
+void cp_exports_add_notes(CpExports* exports, const CpMidiBuffer* block, uint64_t frame,
+                          double sample_rate) {
+  cp_accompaniment_add(&exports->accompaniment, block, frame, sample_rate);
+}
+
 static CpStatus complete(CpExports* self, CpExportKind kind, const CpAligner* aligner,
                          CpOnProgress on_progress, CpError* error) {
   const CpWholeFile* const file = &self->files[kind];
@@ -118,6 +129,10 @@ static CpStatus complete(CpExports* self, CpExportKind kind, const CpAligner* al
     return CP_OK;
   case CP_EXPORT_MIDI:
     return cp_export_midi(file->stream, &self->time_map)
+               ? CP_OK
+               : CP_FAIL(error, CP_ERR_IO, "%s: %m", file->path);
+  case CP_EXPORT_ACCOMPANIMENT:
+    return cp_accompaniment_write(&self->accompaniment, file->stream)
                ? CP_OK
                : CP_FAIL(error, CP_ERR_IO, "%s: %m", file->path);
   case CP_EXPORT_CLICKS:
@@ -157,6 +172,7 @@ CpStatus cp_exports_close(CpExports* exports, CpStatus status, CpError* error) {
   }
   cp_portrait_free(exports->portrait);
   free(exports->time_map.spans);
+  free(exports->accompaniment.items);
   free(exports->chances);
   free(exports);
   return status;

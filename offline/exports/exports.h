@@ -4,6 +4,7 @@
 
 #include "collaparte/aligner.h"
 #include "collaparte/array.h"
+#include "collaparte/engine.h"
 #include "io/scores/repertoire.h"
 
 typedef enum {
@@ -13,6 +14,7 @@ typedef enum {
   CP_EXPORT_MIDI,
   CP_EXPORT_CLICKS,
   CP_EXPORT_PICTURE,
+  CP_EXPORT_ACCOMPANIMENT,
   CP_EXPORT_FEATURES,
   CP_EXPORT_PROBABILITIES,
   CP_EXPORT_KINDS,
@@ -42,6 +44,13 @@ float* cp_exports_chances(CpExports* exports);
 /// Takes every estimate in turn.
 CpStatus cp_exports_add(CpExports* exports, const CpEstimate* estimate, double heard_s,
                         CpError* error);
+
+/// Whether it has any use for the accompanist's messages.
+bool cp_exports_want_notes(const CpExports* exports);
+
+/// Takes the accompanist's messages of a block that began at `frame`.
+void cp_exports_add_notes(CpExports* exports, const CpMidiBuffer* block, uint64_t frame,
+                          double sample_rate);
 
 /// Completes the drafts. `aligner` may be NULL.
 CpStatus cp_exports_write(CpExports* exports, const CpAligner* aligner, CpOnProgress on_progress,

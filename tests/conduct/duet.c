@@ -5,33 +5,23 @@
 
 #include <string.h>
 
-CpDuet* cp_duet_new(const CpScore* first, const CpScore* second, int sample_rate) {
-  static const bool followed[CP_DUET_PARTS] = {true};
+CpDuet* cp_duet_new_with(const CpScore* first, const CpScore* second, CpEngineOptions options) {
   CpDuet* const duet = cp_allocate(1, sizeof *duet);
-  *duet = (CpDuet){sample_rate, .wholes = {first, second}};
-  const size_t count = second ? 2 : 1;
-  for (size_t i = 0; i < count; ++i) {
-    assert_in_range(duet->wholes[i]->n_parts, 1, CP_DUET_PARTS);
-    assert_int_equal(cp_score_select(duet->wholes[i], (int[]){0}, 1, &duet->solos[i], NULL), CP_OK);
-  }
-  const CpConductorOptions options = {sample_rate, CP_DEFAULT_SMOOTHNESS};
-  assert_int_equal(cp_conductor_new_repertoire((const CpScore* const*)duet->solos, count, &options,
-                                               &duet->conductor, NULL),
-                   CP_OK);
-  cp_conductor_accompany(duet->conductor, duet->wholes);
-  const CpAccompaniment pieces[] = {{first, followed}, {second, followed}};
-  assert_int_equal(
-      cp_accompanist_new(pieces, count, &(CpAccompanistOptions){0}, &duet->accompanist, NULL),
-      CP_OK);
+  *duet = (CpDuet){options.follower.sample_rate, .wholes = {first, second},
+                   .repertoire = {duet->wholes, .count = second ? 2 : 1}};
+  assert_int_equal(cp_repertoire_follow(&duet->repertoire, &(const char*){"1"}, 1, NULL), CP_OK);
+  duet->engine = cp_test_engine(&duet->repertoire, options);
+  duet->clock = cp_test_subscribe(duet->engine, CP_EVENT_CLOCK, CP_DUET_MESSAGES);
   return duet;
 }
 
+CpDuet* cp_duet_new(const CpScore* first, const CpScore* second, int sample_rate) {
+  return cp_duet_new_with(first, second, cp_test_options(CP_WORK_NONE, sample_rate));
+}
+
 void cp_duet_free(CpDuet* duet) {
-  cp_conductor_free(duet->conductor);
-  cp_accompanist_free(duet->accompanist);
-  for (size_t i = 0; i < CP_DUET_PIECES; ++i) {
-    cp_score_free(duet->solos[i]);
-  }
+  cp_engine_free(duet->engine);
+  cp_repertoire_unfollow(&duet->repertoire);
   free(duet->strokes);
   free(duet);
 }
@@ -47,8 +37,11 @@ static void note_stroke(CpDuet* duet, const CpMidiMessage* message) {
                  message->midi[0] % 16, message->midi[1]});
 }
 
-static void receive(CpDuet* duet, uint64_t frame) {
-  for (CpMidiMessage message; cp_accompanist_advance(duet->accompanist, frame, &message);) {
+/// Takes the messages before `frame` from the front of a block that began at `start`.
+static void receive(CpDuet* duet, CpMidiBuffer* block, uint64_t start, uint64_t frame) {
+  for (; block->count > 0 && start + block->messages->frame < frame; --block->count) {
+    CpMidiMessage message = *block->messages++;
+    message.frame += start;
     assert_in_range(message.frame, duet->message_frame, frame - 1);
     duet->message_frame = message.frame;
     CpSynthChannel* const channel = &duet->channels[message.midi[0] % 16];
@@ -78,19 +71,29 @@ static void note_transport(CpDuet* duet, const CpClockEvent* event) {
 }
 
 void cp_duet_advance(CpDuet* duet, uint64_t frame) {
-  for (CpClockEvent event; cp_conductor_advance(duet->conductor, frame, &event);) {
-    assert_in_range(event.frame, duet->frame, frame - 1);
-    duet->frame = event.frame;
-    receive(duet, event.frame);
-    cp_accompanist_hear(duet->accompanist, &event);
-    if (event.kind == CP_CLOCK_TICK) {
+  cp_duet_hear(duet, NULL, frame - duet->frame);
+}
+
+void cp_duet_hear(CpDuet* duet, const float* samples, uint64_t n_frames) {
+  const uint64_t start = duet->frame;
+  const uint64_t frame = start + n_frames;
+  CpMidiBuffer notes = {duet->messages, .capacity = CP_DUET_MESSAGES};
+  CpBlock block = {sizeof block, (uint32_t)n_frames, .audio_in = samples,
+                   .midi_out[CP_OUTPUT_ACCOMPANIMENT] = &notes};
+  cp_engine_process(duet->engine, &block);
+  for (const CpEvent* event = NULL; (event = cp_subscription_next(duet->clock));) {
+    assert_in_range(event->frame, duet->frame, frame - 1);
+    duet->frame = event->frame;
+    receive(duet, &notes, start, event->frame);
+    if (event->clock.kind == CP_CLOCK_TICK) {
       assert_true(duet->rolling);
-      duet->tick = event;
-    } else if (event.n_midi > 0) {
-      note_transport(duet, &event);
+      duet->tick = event->clock;
+    } else if (event->clock.n_midi > 0) {
+      note_transport(duet, &event->clock);
     }
   }
-  receive(duet, frame);
+  receive(duet, &notes, start, frame);
+  assert_int_equal(notes.count, 0);
   duet->frame = frame;
   for (int i = 0; i < 16 && !duet->rolling; ++i) {
     assert_null(memchr(duet->channels[i].keys, true, sizeof duet->channels[i].keys));

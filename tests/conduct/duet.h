@@ -1,13 +1,13 @@
-// Runs the conductor and the accompanist together, into a strict synth that notes what it gets.
+// Runs an engine that accompanies, into a strict synth that notes what it gets.
 #ifndef COLLAPARTE_TESTS_CONDUCT_DUET_H
 #define COLLAPARTE_TESTS_CONDUCT_DUET_H
 
-#include "collaparte/accompanist.h"
 #include "tests/conduct/transcript.h"
+#include "tests/support/engine.h"
 
 enum {
   CP_DUET_PIECES = 2,
-  CP_DUET_PARTS = 32,
+  CP_DUET_MESSAGES = 8192,
 };
 
 /// A note that the synth got.
@@ -26,9 +26,10 @@ typedef struct {
 typedef struct {
   int sample_rate;
   const CpScore* wholes[CP_DUET_PIECES];
-  CpScore* solos[CP_DUET_PIECES];
-  CpConductor* conductor;
-  CpAccompanist* accompanist;
+  CpRepertoire repertoire;
+  CpEngine* engine;
+  CpSubscription* clock;
+  CpMidiMessage messages[CP_DUET_MESSAGES];
   void (*listener)(void* context, const CpMidiMessage* message); ///< May be set
   void* context;
 
@@ -41,13 +42,17 @@ typedef struct {
   size_t n_strokes;
 } CpDuet;
 
-/// The soloist has the first part of each piece. `second` may be NULL.
+/// The soloist has the first part of each piece. `second` may be NULL. The estimates are the
+/// test's.
 CpDuet* cp_duet_new(const CpScore* first, const CpScore* second, int sample_rate);
+CpDuet* cp_duet_new_with(const CpScore* first, const CpScore* second, CpEngineOptions options);
 void cp_duet_free(CpDuet* duet);
 
 /// The test fails if a message is out of order, a key goes down or up twice, or a key or pedal is
 /// left down while the clock is stopped.
 void cp_duet_advance(CpDuet* duet, uint64_t frame);
+/// The same, by a block of input.
+void cp_duet_hear(CpDuet* duet, const float* samples, uint64_t n_frames);
 
 /// The first stroke of a key from a time on, or NULL.
 const CpStroke* cp_duet_find(const CpDuet* duet, int key, double from_s);

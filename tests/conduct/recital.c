@@ -136,10 +136,10 @@ static void review_timing(const CpDuet* duet, const CpPerformance* take, double 
 
 CpReview cp_recital(CpRecital recital) {
   CpScore* const score = compose(recital.style, recital.seed);
-  CpDuet* const duet = cp_duet_new(score, NULL, CP_ROOM_RATE);
-  CpPerformance take = perform(duet->solos[0], recital.seed);
+  CpDuet* const duet = cp_room_duet(score, recital.room);
+  CpPerformance take = perform(duet->repertoire.solos[0], recital.seed);
   const CpSound soloist = cp_room_render(&take, recital.program, recital.room);
-  cp_conductor_start(duet->conductor, 1, 0);
+  cp_test_start(duet->engine, 1, 0);
   cp_room_play(duet, &soloist, recital.room);
 
   CpReview review = {0};

@@ -1,5 +1,6 @@
 #include "tests/conduct/rehearsal.h"
 
+#include "tests/support/engine.h"
 #include "tests/support/testing.h"
 
 #include <string.h>
@@ -44,14 +45,6 @@ CpEstimate cp_ideal_estimate(const CpPerformance* performance, uint64_t frame, d
       break;
     }
   }
-  return estimate;
-}
-
-static CpEstimate listen(CpFollower* follower, const CpSound* sound, uint64_t frame) {
-  CpEstimate estimate;
-  assert_in_range(frame, HOP_FRAMES, sound->n_frames);
-  assert_int_equal(cp_follower_hear(follower, &sound->samples[frame - HOP_FRAMES], &estimate, NULL),
-                   CP_OK);
   return estimate;
 }
 
@@ -100,44 +93,42 @@ const CpReception* cp_rehearse(const CpPerformance* performance, CpRehearsal reh
   static CpReception reception;
   memset(&reception, 0, sizeof reception);
   Receiver receiver = {.score = performance->score, .reception = &reception};
-  const CpConductorOptions options = {CP_REHEARSAL_RATE, rehearsal.smoothness};
-  CpConductor* conductor = NULL;
-  assert_int_equal(cp_conductor_new(performance->score, &options, &conductor, NULL), CP_OK);
-  cp_conductor_set_lead(conductor, rehearsal.lead_s);
-  CpFollower* follower = NULL;
-  if (rehearsal.sound) {
-    const CpFollowerOptions on_cpu = {.sample_rate = CP_REHEARSAL_RATE,
-                                      .device.kind = CP_DEVICE_CPU};
-    assert_int_equal(cp_follower_new(performance->score, &on_cpu, &follower, NULL), CP_OK);
-  }
+  const CpRepertoire repertoire = {&receiver.score, .count = 1};
+  CpEngineOptions options =
+      cp_test_options(rehearsal.sound ? CP_WORK_OFFLINE : CP_WORK_NONE, CP_REHEARSAL_RATE);
+  options.smoothness = rehearsal.smoothness;
+  CpEngine* const engine = cp_test_engine(&repertoire, options);
+  CpSubscription* const clock = cp_test_subscribe(engine, CP_EVENT_CLOCK, 64);
+  cp_test_set_lead(engine, rehearsal.lead_s);
 
   const uint64_t step = rehearsal.step_frames ? rehearsal.step_frames : HOP_FRAMES;
   const uint64_t end = (uint64_t)(performance->seconds * CP_HOPS_PER_S) * HOP_FRAMES;
+  assert_true(!rehearsal.sound || end <= rehearsal.sound->n_frames);
   for (uint64_t frame = step; frame <= end; frame += step) {
-    for (CpClockEvent event; cp_conductor_advance(conductor, frame, &event);) {
-      assert_in_range(event.frame, frame - step, frame - 1);
-      receive(&receiver, &event);
+    const CpBlock block = cp_test_process(
+        engine, rehearsal.sound ? &rehearsal.sound->samples[frame - step] : NULL, step);
+    for (const CpEvent* event = NULL; (event = cp_subscription_next(clock));) {
+      assert_in_range(event->frame, frame - step, frame - 1);
+      receive(&receiver, &event->clock);
       if (rehearsal.on_event) {
-        rehearsal.on_event(rehearsal.context, &event);
+        rehearsal.on_event(rehearsal.context, &event->clock);
       }
     }
-    check_phase(&receiver, cp_conductor_phase(conductor));
+    check_phase(&receiver, block.phase);
     const double seconds = (double)frame / CP_REHEARSAL_RATE;
-    if (frame % HOP_FRAMES == 0 && (seconds <= rehearsal.deaf_s || seconds > rehearsal.hearing_s)) {
-      CpEstimate estimate = rehearsal.sound
-                                ? listen(follower, rehearsal.sound, frame)
-                                : cp_ideal_estimate(performance, frame, rehearsal.jitter_s);
+    if (!rehearsal.sound && frame % HOP_FRAMES == 0 &&
+        (seconds <= rehearsal.deaf_s || seconds > rehearsal.hearing_s)) {
+      CpEstimate estimate = cp_ideal_estimate(performance, frame, rehearsal.jitter_s);
       if (rehearsal.mishear) {
         rehearsal.mishear(&estimate);
       }
-      cp_conductor_hear(conductor, &estimate);
+      cp_engine_hear(engine, &estimate);
     }
     if (rehearsal.finish_s > 0 && seconds >= rehearsal.finish_s) {
-      cp_conductor_finish(conductor);
+      cp_test_command(engine, CP_COMMAND_FINISH);
     }
   }
-  cp_follower_free(follower);
-  cp_conductor_free(conductor);
+  cp_engine_free(engine);
   return &reception;
 }
 

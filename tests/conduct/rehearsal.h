@@ -1,4 +1,4 @@
-// Runs the conductor between a follower, ideal or real, and a strict receiver.
+// Runs an engine between a follower, ideal or real, and a strict receiver.
 #ifndef COLLAPARTE_TESTS_CONDUCT_REHEARSAL_H
 #define COLLAPARTE_TESTS_CONDUCT_REHEARSAL_H
 
@@ -18,9 +18,9 @@ typedef struct {
   double jitter_s;          ///< Of the onsets as the follower hears them
   uint64_t step_frames;     ///< How finely time is sliced; a divisor of the hop
   double deaf_s, hearing_s; ///< No estimate arrives between these times
-  double finish_s;          ///< When cp_conductor_finish() is called
+  double finish_s;          ///< When the engine is told to finish
   const CpSound* sound;     ///< For the real follower to hear, in place of the ideal one
-  void (*mishear)(CpEstimate* estimate); ///< Alters each estimate, if it is set
+  void (*mishear)(CpEstimate* estimate); ///< Alters each ideal estimate, if it is set
   void (*on_event)(void* context, const CpClockEvent* event);
   void* context;
 } CpRehearsal;

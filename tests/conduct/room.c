@@ -20,7 +20,6 @@ typedef struct {
   fluid_synth_t* synth;
   CpSound sound;
   size_t delay_frames, n_done;
-  CpFollower* told; ///< May be NULL
 } Synth;
 
 static Synth open_synth(CpRoom room, size_t n_frames, double delay_s) {
@@ -74,9 +73,6 @@ static void play(void* synth, const CpMidiMessage* message) {
   } else if (kind != CP_MESSAGE_BEND) {
     fluid_synth_noteon(self->synth, midi[0] % 16, midi[1], kind == 0x90 ? midi[2] : 0);
   }
-  if (self->told) {
-    cp_follower_discount(self->told, message);
-  }
 }
 
 static int compare_messages(const void* first, const void* second) {
@@ -128,7 +124,7 @@ static double playing_level(const CpSound* sound) {
 /// The level of the accompaniment to the soloist's first bars, played as written.
 static double sound_check(const CpDuet* model, CpRoom room) {
   CpDuet* const duet = cp_duet_new(model->wholes[0], NULL, CP_ROOM_RATE);
-  const CpScore* const solo = duet->solos[0];
+  const CpScore* const solo = duet->repertoire.solos[0];
   Synth synth = open_synth(room, (size_t)SOUND_CHECK_S * CP_ROOM_RATE, 0);
   duet->listener = play;
   duet->context = &synth;
@@ -142,7 +138,7 @@ static double sound_check(const CpDuet* model, CpRoom room) {
                               .onset_quarter = quarter,
                               .next_quarter = quarter + 0.5};
     cp_duet_advance(duet, frame);
-    cp_conductor_hear(duet->conductor, &ideal);
+    cp_engine_hear(duet->engine, &ideal);
   }
   record(&synth, SIZE_MAX);
   const double level = playing_level(&synth.sound);
@@ -150,6 +146,13 @@ static double sound_check(const CpDuet* model, CpRoom room) {
   free(synth.sound.samples);
   cp_duet_free(duet);
   return level;
+}
+
+CpDuet* cp_room_duet(const CpScore* score, CpRoom room) {
+  CpEngineOptions options = cp_test_options(CP_WORK_OFFLINE, CP_ROOM_RATE);
+  options.is_unheard = room.is_untold;
+  options.follower.device = room.device;
+  return cp_duet_new_with(score, NULL, options);
 }
 
 void cp_room_play(CpDuet* duet, const CpSound* soloist, CpRoom room) {
@@ -160,29 +163,21 @@ void cp_room_play(CpDuet* duet, const CpSound* soloist, CpRoom room) {
   CpSound noise = {CP_ROOM_RATE, soloist->n_frames, cp_allocate(soloist->n_frames, sizeof(float))};
   cp_sound_add_noise(&noise, 20 * log10(level) + NOISE_DB, 1);
 
-  const CpFollowerOptions options = {CP_ROOM_RATE, .device = room.device};
-  CpFollower* follower = NULL;
-  assert_int_equal(cp_follower_new(duet->solos[0], &options, &follower, NULL), CP_OK);
   Synth synth = open_synth(room, leaks ? soloist->n_frames : 0, room.delay_s);
-  synth.told = room.is_untold ? NULL : follower;
   duet->listener = play;
   duet->context = &synth;
-  cp_conductor_set_lead(duet->conductor, room.lead_s);
+  cp_test_set_lead(duet->engine, room.lead_s);
   for (size_t start = 0; start + HOP <= soloist->n_frames; start += HOP) {
-    cp_duet_advance(duet, start + HOP);
-    record(&synth, start + HOP);
     float microphone[HOP];
     for (size_t i = start; i < start + HOP; ++i) {
       microphone[i - start] =
           soloist->samples[i] + noise.samples[i] + (leaks ? gain * synth.sound.samples[i] : 0);
     }
-    CpEstimate estimate;
-    assert_int_equal(cp_follower_hear(follower, microphone, &estimate, NULL), CP_OK);
-    cp_conductor_hear(duet->conductor, &estimate);
+    cp_duet_hear(duet, microphone, HOP);
+    record(&synth, start + HOP);
   }
   duet->listener = NULL;
   close_synth(&synth);
   free(synth.sound.samples);
   free(noise.samples);
-  cp_follower_free(follower);
 }

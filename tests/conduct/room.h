@@ -24,7 +24,10 @@ typedef struct {
 /// A synthetic soloist on a General MIDI program.
 CpSound cp_room_render(const CpPerformance* take, int program, CpRoom room);
 
-/// Plays the duet, which is at CP_ROOM_RATE, for as long as the soloist's sound lasts.
+/// A duet whose engine hears the room.
+CpDuet* cp_room_duet(const CpScore* score, CpRoom room);
+
+/// Plays such a duet for as long as the soloist's sound lasts.
 void cp_room_play(CpDuet* duet, const CpSound* soloist, CpRoom room);
 
 #endif

@@ -32,8 +32,8 @@ static void run(CpDuet* duet, double seconds) {
 }
 
 static void start_at(CpDuet* duet, size_t piece, double quarter) {
-  cp_conductor_locate(duet->conductor, piece, quarter);
-  cp_conductor_start(duet->conductor, 0, 0);
+  cp_test_locate(duet->engine, piece, quarter);
+  cp_test_start(duet->engine, 0, 0);
   run(duet, 0.02);
 }
 
@@ -46,7 +46,7 @@ static void puts_notes_between_ticks_on_their_frames_whatever_the_period(void** 
   CpScore* const score = end(&sketch);
   for (uint64_t period = 1; period < 10000; period *= 19) {
     CpDuet* const duet = cp_duet_new(score, NULL, RATE);
-    cp_conductor_start(duet->conductor, 0, 0);
+    cp_test_start(duet->engine, 0, 0);
     while (duet->frame < 5ULL * RATE) {
       cp_duet_advance(duet, duet->frame + period);
     }
@@ -148,14 +148,14 @@ static CpScore* scribble(CpRandom* random) {
 static void command(CpDuet* duet, CpRandom* random) {
   const int choice = cp_random_below(random, 100);
   if (choice < 2) {
-    cp_conductor_start(duet->conductor, choice, 300 * cp_random_uniform(random));
+    cp_test_start(duet->engine, choice, 300 * cp_random_uniform(random));
   } else if (choice == 2) {
-    cp_conductor_hold(duet->conductor);
+    cp_test_command(duet->engine, CP_COMMAND_HOLD);
   } else if (choice == 3) {
-    cp_conductor_locate(duet->conductor, (size_t)cp_random_below(random, 3),
-                        40 * cp_random_uniform(random) - 2);
+    cp_test_locate(duet->engine, (size_t)cp_random_below(random, 3),
+                   40 * cp_random_uniform(random) - 2);
   } else if (choice < 12) {
-    cp_conductor_resume(duet->conductor);
+    cp_test_command(duet->engine, CP_COMMAND_RESUME);
   }
 }
 
@@ -166,7 +166,7 @@ static void wander(const CpDuet* duet, CpRandom* random, CpEstimate* estimate) {
   estimate->frame = duet->frame;
   estimate->piece = choice == 0 ? (size_t)cp_random_below(random, 2) : estimate->piece;
   if (choice < 8) {
-    const CpScore* const solo = duet->solos[estimate->piece];
+    const CpScore* const solo = duet->repertoire.solos[estimate->piece];
     const double from = choice < 2 ? 32 * cp_random_uniform(random) : estimate->next_quarter;
     const size_t note = cp_score_find_note(solo, from) % solo->n_notes;
     estimate->state = choice == 2 ? (CpState)cp_random_below(random, 5) : CP_FOLLOWING;
@@ -190,13 +190,13 @@ static void nothing_hangs_whatever_it_hears_and_is_told(void** state) {
     CpEstimate estimate = {.bpm = 100};
     for (int step = 0; step < 1000; ++step) {
       wander(duet, &random, &estimate);
-      cp_conductor_hear(duet->conductor, &estimate);
+      cp_engine_hear(duet->engine, &estimate);
       command(duet, &random);
       command(duet, &random);
       cp_duet_advance(duet, duet->frame + 1 + (uint64_t)cp_random_below(&random, 4096));
     }
-    cp_conductor_finish(duet->conductor);
-    cp_conductor_start(duet->conductor, 1, 0);
+    cp_test_command(duet->engine, CP_COMMAND_FINISH);
+    cp_test_start(duet->engine, 1, 0);
     const size_t n_strokes = duet->n_strokes;
     cp_duet_advance(duet, duet->frame + 1);
     assert_false(duet->rolling);

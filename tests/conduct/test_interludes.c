@@ -45,7 +45,7 @@ static void compose(double entry, double fermata) {
     ((CpNote*)score->notes)[i].signs = score->notes[i].quarter == fermata ? CP_NOTE_FERMATA : 0;
   }
   duet = cp_duet_new(score, NULL, RATE);
-  take = (CpPerformance){.score = duet->solos[0]};
+  take = (CpPerformance){.score = duet->repertoire.solos[0]};
 }
 
 static void play_at(double seconds, double from_quarter, double to_quarter, double bpm) {
@@ -57,7 +57,7 @@ static void run_until(double seconds) {
   while ((double)duet->frame < seconds * RATE) {
     cp_duet_advance(duet, duet->frame + HOP);
     const CpEstimate estimate = cp_ideal_estimate(&take, duet->frame, 0);
-    cp_conductor_hear(duet->conductor, &estimate);
+    cp_engine_hear(duet->engine, &estimate);
   }
 }
 
@@ -70,7 +70,7 @@ static double played_s(int quarter) {
 static void counts_in_plays_the_introduction_and_waits(void** state) {
   (void)state;
   compose(8, -1);
-  cp_conductor_start(duet->conductor, 1, 100);
+  cp_test_start(duet->engine, 1, 100);
   run_until(20);
   assert_string_equal(duet->transport, "start stop");
   assert_int_equal(duet->n_strokes, 4 + 8);
@@ -100,7 +100,7 @@ static void leads_through_an_interlude_and_the_ending_at_the_going_tempo(void** 
 static void joins_a_soloist_who_comes_in_early(void** state) {
   (void)state;
   compose(8, -1);
-  cp_conductor_start(duet->conductor, 0, 0);
+  cp_test_start(duet->engine, 0, 0);
   play_at(3.75, 8, 16, 120);  // Half a beat early
   play_at(9.75, 24, 32, 120); // A bar early
   run_until(20);
@@ -121,7 +121,7 @@ static void plays_what_falls_with_an_entry_that_song_position_cannot_name(void**
 static void takes_one_stray_note_in_a_rest_for_an_echo(void** state) {
   (void)state;
   compose(8, -1);
-  cp_conductor_start(duet->conductor, 0, 0);
+  cp_test_start(duet->engine, 0, 0);
   play_at(1, 8, 9, 120);
   run_until(8);
   assert_string_equal(duet->transport, "start stop");
@@ -147,12 +147,12 @@ static void stops_for_a_last_note_before_a_rest_unless_it_hides_that_itself(void
 static void holds_and_resumes_an_interlude(void** state) {
   (void)state;
   compose(8, -1);
-  cp_conductor_start(duet->conductor, 0, 0);
+  cp_test_start(duet->engine, 0, 0);
   run_until(1.3);
-  cp_conductor_hold(duet->conductor);
+  cp_test_command(duet->engine, CP_COMMAND_HOLD);
   run_until(5);
   assert_string_equal(duet->transport, "start stop");
-  cp_conductor_resume(duet->conductor);
+  cp_test_command(duet->engine, CP_COMMAND_RESUME);
   run_until(10);
   assert_string_equal(duet->transport, "start stop 10 continue stop");
   CP_ASSERT_NEAR(played_s(7), 5 + 4.5 * 0.5, 0.02);
@@ -163,9 +163,9 @@ static void a_hold_outlasts_the_playing(void** state) {
   compose(8, -1);
   play_at(1, 8, 16, 120);
   run_until(1.7);
-  cp_conductor_hold(duet->conductor);
+  cp_test_command(duet->engine, CP_COMMAND_HOLD);
   run_until(3.4);
-  cp_conductor_resume(duet->conductor);
+  cp_test_command(duet->engine, CP_COMMAND_RESUME);
   run_until(4);
   CP_ASSERT_NEAR(played_s(11), -1, 0);
   CP_ASSERT_NEAR(played_s(13), 3.5, 0.02);
@@ -176,11 +176,11 @@ static void goes_to_a_place_and_counts_up_to_it(void** state) {
   compose(8, -1);
   play_at(1, 8, 16, 120);
   run_until(2.2);
-  cp_conductor_locate(duet->conductor, 0, 19);
+  cp_test_locate(duet->engine, 0, 19);
   run_until(2.5); // These estimates are stale
   assert_string_equal(duet->transport, "32 continue stop");
   take.n_passages = 0;
-  cp_conductor_start(duet->conductor, 1, 0);
+  cp_test_start(duet->engine, 1, 0);
   run_until(10);
   assert_string_equal(duet->transport, "32 continue stop 76 continue stop");
   CP_ASSERT_NEAR(cp_duet_find(duet, DOWNBEAT_CLICK, 0)->seconds, 3, 0.01); // Four, one, two, three
@@ -190,8 +190,8 @@ static void goes_to_a_place_and_counts_up_to_it(void** state) {
 static void only_counts_if_the_soloist_begins(void** state) {
   (void)state;
   compose(8, -1);
-  cp_conductor_locate(duet->conductor, 0, 8);
-  cp_conductor_start(duet->conductor, 2, 0);
+  cp_test_locate(duet->engine, 0, 8);
+  cp_test_start(duet->engine, 2, 0);
   run_until(10);
   assert_int_equal(duet->n_strokes, 8);
   assert_null(strstr(duet->transport, "continue"));
@@ -211,7 +211,7 @@ static void waits_at_the_soloist_s_fermata(void** state) {
 static void draws_out_a_fermata_in_an_introduction(void** state) {
   (void)state;
   compose(8, 3);
-  cp_conductor_start(duet->conductor, 0, 0);
+  cp_test_start(duet->engine, 0, 0);
   run_until(5);
   CP_ASSERT_NEAR(played_s(4) - played_s(3), 0.8, 0.01);
   CP_ASSERT_NEAR(played_s(7) - played_s(4), 1.5, 0.01);

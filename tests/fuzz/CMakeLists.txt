@@ -1,4 +1,4 @@
-add_library(cp_fuzz STATIC evening.c fuzz.c mutate.c)
+add_library(cp_fuzz STATIC performance.c fuzz.c mutate.c)
 target_link_libraries(cp_fuzz PUBLIC cp_cli cp_internal PkgConfig::cmocka)
 target_compile_definitions(cp_fuzz PRIVATE CP_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/seeds")
 

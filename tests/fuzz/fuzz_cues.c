@@ -1,5 +1,5 @@
-#include "tests/fuzz/evening.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/performance.h"
 
 #include <lo/lo.h>
 

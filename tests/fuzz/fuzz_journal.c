@@ -1,5 +1,5 @@
-#include "tests/fuzz/evening.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/performance.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
   const CpRepertoire* const repertoire = cp_fuzz_repertoire();

@@ -1,8 +1,8 @@
 // A packet of OSC control, as far as the place in the score that it names. No socket is involved.
-#include "cli/scores/following.h"
+#include "remote/commands.h"
 #include "remote/osc/control.h"
-#include "tests/fuzz/evening.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/performance.h"
 #include "tests/support/require.h"
 
 #include <string.h>
@@ -12,7 +12,7 @@ static void look_up(void* n_commands, const CpOscCommand* command) {
   double quarter = 0;
   CpError error;
   if (strcmp(command->verb, "goto") == 0 &&
-      cp_following_find_place(score, command->value, &quarter, &error) == CP_OK) {
+      cp_find_place(score, command->value, &quarter, &error) == CP_OK) {
     CP_EXPECT(quarter >= 0 && quarter <= score->end_quarter);
   }
   *(int*)n_commands += 1;

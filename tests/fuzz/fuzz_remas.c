@@ -1,8 +1,8 @@
 // A ReMAS parameter file and its data. What follows the parameters means nothing to the product, so
 // there "@FILE INDEX VALUE" changes one number of the data, and a negative INDEX cuts the file.
 #include "base/remas_model.h"
-#include "tests/fuzz/evening.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/performance.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 // MIDI, MusicXML and .mxl, which one call tells apart. Each has its own seeds.
 #include "score/load.h"
 #include "score/musicxml/musicxml.h"
-#include "tests/fuzz/evening.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/performance.h"
 
 #include <string.h>
 

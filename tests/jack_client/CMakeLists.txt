@@ -24,15 +24,10 @@ add_library(stand_in_gpu MODULE stand_in_gpu.c)
 target_link_libraries(stand_in_gpu PRIVATE cp_internal)
 set_target_properties(stand_in_gpu PROPERTIES OUTPUT_NAME collaparte-cuda)
 
-add_library(cp_show STATIC threads.c hydrogen.c show.c take.c)
-target_link_libraries(cp_show PUBLIC cp_rig cp_run cp_support)
+add_library(cp_show STATIC hydrogen.c show.c take.c)
+target_link_libraries(cp_show PUBLIC cp_rig cp_remote cp_run cp_support)
 target_compile_definitions(cp_show PUBLIC CP_TOOLS="${tools}")
 add_dependencies(cp_show fault_injector rule_breaker program_copy realtime_checker stand_in_gpu)
-
-cp_add_test(queues test_queues.c threads.c LIBRARIES cp_jack_client cp_io cp_support)
-
-cp_add_test(soak test_soak.c threads.c treadmill.c LIBRARIES cp_jack_client cp_io cp_support)
-target_link_options(test_soak PRIVATE -Wl,--wrap=cp_reporter_add_estimate)
 
 # Each has a server of its own and mostly waits for its clock, so they can run side by side.
 cp_add_test(live test_live.c LIBRARIES cp_show)
@@ -41,7 +36,7 @@ foreach(topic accompany control cycles keys osc pipewire record rules server sta
 endforeach()
 
 set_tests_properties(
-  queues soak live_osc live_record live_server live_stalls
+  live_osc live_record live_server live_stalls
   PROPERTIES LABELS threads ENVIRONMENT
              "TSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/races.supp'")
 

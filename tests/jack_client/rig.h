@@ -12,7 +12,7 @@
 #ifndef COLLAPARTE_TESTS_JACK_CLIENT_RIG_H
 #define COLLAPARTE_TESTS_JACK_CLIENT_RIG_H
 
-#include "jack_client/player.h"
+#include "jack_client/file_player.h"
 #include "tests/jack_client/listener.h"
 #include "tests/jack_client/server.h"
 

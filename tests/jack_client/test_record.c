@@ -1,8 +1,9 @@
 // `live --record`, and the replay of what it kept.
+#include "io/takes/recorder_thread.h"
 #include "tests/cli/run.h"
 #include "tests/jack_client/show.h"
 #include "tests/jack_client/take.h"
-#include "tests/jack_client/threads.h"
+#include "tests/support/engine.h"
 
 #include <glob.h>
 #include <lo/lo.h>
@@ -55,23 +56,23 @@ static CpRecorder* new_recorder(const char* folder, const CpRepertoire* repertoi
   return recorder;
 }
 
-/// Feeds a worker with the waltz, less a short and a long run of periods.
-static void feed_with_gaps(CpWorker* worker) {
+/// Feeds an engine with the waltz, less a short and a long run of periods.
+static void feed_with_gaps(CpEngine* engine) {
   CpAudioFile* audio = NULL;
   assert_int_equal(cp_audio_file_open("waltz.wav", 0, &audio, NULL), CP_OK);
   float samples[500];
-  CpPeriod period = {0};
-  for (int i = 0;
-       !cp_audio_file_read(audio, samples, 500, &period.n_frames, NULL) && period.n_frames;
-       ++i, period.frame += period.n_frames) {
+  CpBlock block = {sizeof block, .audio_in = samples};
+  size_t n_read = 0;
+  for (int i = 0; !cp_audio_file_read(audio, samples, 500, &n_read, NULL) && n_read; ++i) {
     if (i == 210) {
-      cp_worker_add_order(worker, &(CpIncident){CP_INCIDENT_LOCATE, period.frame, .quarter = 7});
+      cp_test_locate(engine, 0, 7);
     }
-    while (cp_ring_space(&worker->capture.samples) < period.n_frames) {
-      usleep(1000);
-    }
-    if (i != 90 && (i < 200 || i > 240)) {
-      cp_worker_add_audio(worker, &period, samples);
+    if (i == 90 || (i >= 200 && i <= 240)) {
+      block.n_missed_frames += n_read;
+    } else {
+      block.n_frames = (uint32_t)n_read;
+      assert_false(cp_engine_process(engine, &block) && cp_engine_work(engine, NULL));
+      block.n_missed_frames = 0;
     }
   }
   cp_audio_file_free(audio);
@@ -82,14 +83,16 @@ static void dropped_audio_is_replayed_as_dropped(void** state) {
   CpRepertoire repertoire;
   assert_false(cp_repertoire_load((const char*[]){"waltz.mid"}, 1, NULL, &repertoire, NULL));
   CpRecorder* const recorder = new_recorder("gaps", &repertoire);
-  CpCrew crew;
-  cp_crew_start(&crew, repertoire.scores[0], 32000, recorder);
-  feed_with_gaps(&crew.worker);
-  cp_crew_stop(&crew);
+  CpEngine* const engine = cp_test_engine(&repertoire, cp_test_options(CP_WORK_HOST, 32000));
+  CpRecorderThread thread;
+  assert_int_equal(cp_recorder_thread_start(&thread, recorder, engine, NULL), CP_OK);
+  feed_with_gaps(engine);
+  cp_recorder_thread_stop(&thread);
+  cp_engine_free(engine);
   cp_recorder_free(recorder, true);
 
   assert_string_equal(cp_take_read("gaps", "journal"),
-                      "44800 lost 700\n99900 lost 20600\n105000 locate 1 7\n");
+                      "44800 lost 700\n99900 lost 20600\n120500 locate 1 7\n");
   assert_int_equal(cp_take_check_replay("gaps"), (224000 - 700 - 20600) / 320);
   cp_repertoire_clear(&repertoire);
 }
@@ -117,7 +120,7 @@ static void a_full_disk_ends_only_the_recording(void** state) {
   cp_rig.prepare = shrink_the_disk;
   cp_rig_launch(&cp_rig, CP_LIVE("waltz.mid", "--record", "full"));
   cp_rig_play(&cp_rig, "waltz.wav", 1.5);
-  cp_show_await_saying("the recording has ended, but the show goes on");
+  cp_show_await_saying("the recording has ended, but following goes on");
   cp_rig_await(&cp_rig, "tick", cp_log_count(cp_log, "tick") + 12);
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
   assert_int_equal(cp_log_count(cp_log, "stop"), 1);
@@ -125,21 +128,35 @@ static void a_full_disk_ends_only_the_recording(void** state) {
   assert_in_range(cp_take_check_replay("full"), 100, 113);
 }
 
-/// Incidents do not wake the scribe, so it stands still as if the disk did.
+/// The thread is stopped, so it stands still as if the disk did.
 static void a_disk_that_falls_behind_ends_the_recording_without_a_wait(void** state) {
   (void)state;
-  const CpRepertoire repertoire = {.scores = (const CpScore*[]){&(CpScore){0}}, .count = 1};
+  CpRepertoire repertoire;
+  assert_false(cp_repertoire_load((const char*[]){"waltz.mid"}, 1, NULL, &repertoire, NULL));
   CpRecorder* const recorder = new_recorder("slow", &repertoire);
-  CpScribe scribe;
-  assert_int_equal(cp_scribe_start(&scribe, recorder, 32000, NULL), CP_OK);
-  for (size_t i = 0; i <= scribe.entries.capacity; ++i) {
-    assert_null(cp_scribe_fault(&scribe));
-    cp_scribe_add_incident(&scribe, &(CpIncident){.kind = CP_INCIDENT_HOLD});
+  CpEngine* const engine = cp_test_engine(&repertoire, cp_test_options(CP_WORK_OFFLINE, 32000));
+  CpRecorderThread thread;
+  assert_int_equal(cp_recorder_thread_start(&thread, recorder, engine, NULL), CP_OK);
+  const CpWakingThread writer = thread.thread;
+  cp_recorder_thread_stop(&thread);
+  size_t n_kept = 0;
+  for (; !cp_recorder_thread_fault(&thread); n_kept += 64) {
+    assert_true(n_kept < 100000);
+    while (cp_test_command(engine, CP_COMMAND_HOLD)) {
+    }
+    cp_test_process(engine, NULL, 320);
   }
-  assert_string_equal(cp_scribe_fault(&scribe), "the disk is too slow");
-  cp_scribe_stop(&scribe);
+  assert_string_equal(cp_recorder_thread_fault(&thread), "the disk is too slow");
+
+  writer.job(writer.data);
+  cp_test_process(engine, NULL, 320); // This hop would follow a hole
+  writer.job(writer.data);
+  cp_engine_free(engine);
   cp_recorder_free(recorder, true);
-  assert_int_equal(cp_count_lines(cp_take_read("slow", "journal")), scribe.entries.capacity);
+  const size_t n_rows = cp_count_lines(cp_take_read("slow", "csv")) - 1;
+  assert_int_equal(n_rows, n_kept / 64 - 1);
+  assert_in_range(cp_count_lines(cp_take_read("slow", "journal")), n_kept - 64, n_kept);
+  cp_repertoire_clear(&repertoire);
 }
 
 static void a_show_that_cannot_begin_says_why_and_leaves_no_take(void** state) {

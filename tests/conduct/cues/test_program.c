@@ -45,13 +45,35 @@ static char* replay(const char* arguments) {
 
 static void only_the_followed_part_is_listened_for(void** state) {
   (void)state;
-  char* const rows[] = {replay("solo.mid"), replay("duet.mid --follow 1"), replay("duet.mid")};
+  // By an empty journal, no accompaniment was sent.
+  char* const rows[] = {replay("solo.mid"), replay("duet.mid --follow 1 --journal /dev/null"),
+                        replay("duet.mid")};
   CP_ASSERT_CONTAINS(rows[0], "following");
   assert_string_equal(rows[0], rows[1]);
   assert_string_not_equal(rows[0], rows[2]);
   for (size_t i = 0; i < CP_COUNT(rows); ++i) {
     free(rows[i]);
   }
+}
+
+static void replay_writes_the_accompaniment_early_by_the_offset(void** state) {
+  (void)state;
+  double last_s[2];
+  for (int i = 0; i < 2; ++i) {
+    const char* const format =
+        "replay duet.mid take.wav --follow 1 --accompaniment sent.mid --offset %d";
+    assert_int_equal(cp_run(cp_format(format, 60 * i)).status, 0);
+    CpScore* sent = NULL;
+    assert_int_equal(cp_score_load("sent.mid", &sent, NULL), CP_OK);
+    assert_in_range(sent->n_notes, 10, 12);
+    assert_int_equal(sent->notes[sent->n_notes - 1].pitch, 85);
+    last_s[i] = cp_score_seconds(sent, sent->notes[sent->n_notes - 1].quarter);
+    cp_score_free(sent);
+  }
+  CP_ASSERT_NEAR(last_s[0], 0.2 + 5.5 * 60 / 160, 0.04);
+  CP_ASSERT_NEAR(last_s[0] - last_s[1], 0.06, 0.025);
+  cp_assert_fails("replay duet.mid take.wav --accompaniment sent.mid", 2, "needs --follow");
+  cp_assert_fails("replay duet.mid take.wav --follow 1 --accompaniment duet.mid", 2, "duet.mid");
 }
 
 static void what_the_score_lacks_is_named(void** state) {
@@ -100,6 +122,7 @@ static void the_example_is_sound(void** state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(only_the_followed_part_is_listened_for),
+      cmocka_unit_test(replay_writes_the_accompaniment_early_by_the_offset),
       cmocka_unit_test(what_the_score_lacks_is_named),
       cmocka_unit_test(a_settings_file_sends_its_cues),
       cmocka_unit_test(the_example_is_sound),

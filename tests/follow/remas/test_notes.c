@@ -1,7 +1,7 @@
 // The remas method on scores of notes, through the harmonic model and on to the conductor.
-#include "collaparte/conductor.h"
 #include "follow/remas/harmonic.h"
 #include "follow/remas/tempo.h"
+#include "tests/support/engine.h"
 #include "tests/support/require.h"
 #include "tests/support/sketch.h"
 #include "tests/support/sound.h"
@@ -90,22 +90,21 @@ static void leads_the_conductor_at_baroque_pitch(void** state) {
   cp_perform_rest(&take, 1);
   size_t n_hops = 0;
   CpEstimate* const estimates = follow(score, &take, 415, &n_hops);
-  CpConductor* conductor = NULL;
-  const CpConductorOptions options = {RATE, CP_DEFAULT_SMOOTHNESS};
-  assert_int_equal(cp_conductor_new(score, &options, &conductor, NULL), CP_OK);
+  const CpRepertoire repertoire = {&(const CpScore*){score}, .count = 1};
+  CpEngine* const engine = cp_test_engine(&repertoire, cp_test_options(CP_WORK_NONE, RATE));
   for (size_t hop = 0; hop < n_hops; ++hop) {
-    for (CpClockEvent event; cp_conductor_advance(conductor, estimates[hop].frame, &event);) {
-    }
-    cp_conductor_hear(conductor, &estimates[hop]);
+    const uint64_t n_frames = estimates[hop].frame - (hop ? estimates[hop - 1].frame : 0);
+    const CpPhase phase = cp_test_process(engine, NULL, n_frames).phase;
+    cp_engine_hear(engine, &estimates[hop]);
     const double quarter = cp_passage_quarter(take.passages, (double)estimates[hop].frame / RATE);
     if (quarter > 8 && quarter < QUARTERS - 1) {
       assert_int_equal(estimates[hop].state, CP_FOLLOWING);
       CP_ASSERT_NEAR(estimates[hop].bpm, 90, 8);
-      CP_ASSERT_NEAR(cp_conductor_phase(conductor).quarter, quarter, 0.3);
+      CP_ASSERT_NEAR(phase.quarter, quarter, 0.3);
     }
   }
   assert_int_equal(estimates[n_hops - 1].state, CP_FINISHED);
-  cp_conductor_free(conductor);
+  cp_engine_free(engine);
   free(estimates);
   cp_performance_clear(&take);
   cp_score_free(score);

@@ -19,13 +19,13 @@ static void sit_through(const char* trouble) {
   }
 }
 
-CpStatus cp_follower_hear(CpFollower* follower, const float* samples, CpEstimate* estimate,
-                          CpError* error) {
+CpStatus cp_follower_hear_many(CpFollower* follower, const float* samples, size_t n_hops,
+                               CpEstimate* estimates, CpError* error) {
   sit_through("stalled-follower");
   if (is_on("slow-follower")) {
     usleep(12000); // Longer than a hop
   }
-  return CP_NEXT(cp_follower_hear)(follower, samples, estimate, error);
+  return CP_NEXT(cp_follower_hear_many)(follower, samples, n_hops, estimates, error);
 }
 
 /// With "old-server" at the start, the count is 100,000 frames short of wrapping.

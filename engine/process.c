@@ -1,0 +1,159 @@
+// A block's way through the engine. Unless the engine is offline, nothing here allocates, locks,
+// logs or does I/O, nor does anything that it calls.
+#include "engine/perform.h"
+
+#include <sys/param.h>
+
+// After an interruption, the follower gets this long to hear whether the player is still there.
+static const uint64_t SETTLE_S = 1;
+
+static uint64_t rate_of(const CpEngine* self) {
+  return (uint64_t)self->options.follower.sample_rate;
+}
+
+static void take_commands(CpEngine* self) {
+  CpCommand command;
+  for (int i = 0; i < CP_MAX_WAITING_COMMANDS && cp_queue_read(&self->commands, &command); ++i) {
+    command.frame = command.frame ? MIN(command.frame, self->frame) : self->frame;
+    cp_perform_command(self, &command);
+  }
+  if (self->resume_frame && self->frame >= self->resume_frame) {
+    self->resume_frame = 0;
+    if (!self->is_held) {
+      cp_perform_command(self, &(CpCommand){.kind = CP_COMMAND_RESUME, self->frame});
+    }
+  }
+}
+
+/// Stops the clock and ends the notes for a while, with no command from the user.
+static void halt(CpEngine* self, uint64_t n_frames) {
+  cp_perform_command(self, &(CpCommand){.kind = CP_COMMAND_HOLD, self->frame});
+  cp_perform_until(self, self->frame + 1);
+  self->resume_frame = MAX(self->resume_frame, self->frame + n_frames);
+}
+
+/// A receiver that was cut off may still be rolling or sounding, and does not know the place or the
+/// instruments. The clock and the accompaniment give those as they join again.
+static void greet_receivers(CpEngine* self) {
+  for (int i = 0; i < CP_N_OUTPUTS; ++i) {
+    if (atomic_exchange(&self->outputs[i].has_new_receiver, false)) {
+      if (i != CP_OUTPUT_CUES) {
+        halt(self, 1);
+      }
+      cp_midi_queue_silence(&self->outputs[i], self->frame);
+    }
+  }
+}
+
+static void publish_phase(CpEngine* self, uint64_t frame) {
+  if (frame >= self->next_phase_frame) {
+    self->next_phase_frame = frame + rate_of(self) / CP_HOPS_PER_S;
+    cp_subscriptions_publish(
+        &self->subscriptions,
+        &(CpEvent){CP_EVENT_PHASE, frame, .phase = cp_conductor_phase(self->conductor)});
+  }
+}
+
+void cp_engine_on_hop(void* engine, CpEvent* hop) {
+  CpEngine* const self = engine;
+  if (self->worker.n_located == self->n_located) { // Or it speaks of a piece that was left
+    self->piece = hop->estimate.piece;
+  }
+  if (self->options.work == CP_WORK_OFFLINE) {
+    cp_perform_until(self, hop->frame);
+    cp_perform_hear(self, &hop->estimate);
+    hop->phase = cp_conductor_phase(self->conductor);
+    publish_phase(self, hop->frame);
+  } else {
+    cp_ring_write(&self->estimates, &hop->estimate, 1);
+  }
+}
+
+void cp_engine_hear(CpEngine* engine, const CpEstimate* estimate) {
+  if (engine->options.work == CP_WORK_NONE && estimate->piece < engine->repertoire->count) {
+    take_commands(engine);
+    engine->piece = estimate->piece;
+    cp_perform_hear(engine, estimate);
+  }
+}
+
+/// Returns whether the worker has work.
+static bool capture(CpEngine* self, const float* samples, size_t n_frames) {
+  const CpPeriod period = {self->frame, n_frames, cp_conductor_phase(self->conductor)};
+  self->frame += n_frames;
+  return self->worker.failover && cp_capture_write(&self->worker.capture, &period, samples);
+}
+
+static bool run_live(CpEngine* self, const CpBlock* block) {
+  cp_perform_until(self, self->frame + block->n_frames);
+  publish_phase(self, self->frame + block->n_frames);
+  // Last, so that the worker has this block's commands and notes when its audio comes.
+  return capture(self, block->audio_in, block->n_frames);
+}
+
+/// Each estimate reaches the conductor at its own frame. Notes that are discounted feed back into
+/// the follower, so with those the block is taken hop by hop, and otherwise in one batch.
+static void run_offline(CpEngine* self, const CpBlock* block) {
+  const bool feeds_back = self->accompanist && !self->options.is_unheard;
+  capture(self, NULL, 0); // Shows the worker any gap
+  cp_worker_run(&self->worker);
+  for (size_t done = 0, count = 0; done < block->n_frames; done += count) {
+    count = MIN(block->n_frames - done, self->options.max_frames);
+    if (feeds_back && self->worker.status == CP_OK) {
+      count = MIN(count, self->worker.capture.due_frame - self->frame);
+      cp_perform_until(self, self->frame + count);
+    }
+    capture(self, block->audio_in ? block->audio_in + done : NULL, count);
+    cp_worker_run(&self->worker);
+    cp_perform_until(self, self->frame);
+  }
+}
+
+static bool run(CpEngine* self, const CpBlock* block) {
+  self->is_interrupted = false;
+  for (CpEstimate estimate;
+       self->worker.failover && cp_ring_read(&self->estimates, &estimate, 1);) {
+    cp_perform_hear(self, &estimate);
+  }
+  cp_conductor_set_lead(self->conductor, self->lead_s);
+  take_commands(self);
+  greet_receivers(self);
+  if (self->options.work == CP_WORK_OFFLINE) {
+    run_offline(self, block);
+    return false;
+  }
+  return run_live(self, block);
+}
+
+/// A single frame stands for all the time until the next ordinary block.
+static bool interrupt(CpEngine* self) {
+  if (self->is_interrupted) {
+    return false;
+  }
+  self->is_interrupted = self->worker.is_interrupted = true;
+  halt(self, SETTLE_S * rate_of(self));
+  self->frame += 1;
+  return true;
+}
+
+bool cp_engine_process(CpEngine* engine, CpBlock* block) {
+  if (block->size != sizeof *block) {
+    return false;
+  }
+  engine->frame += block->n_missed_frames;
+  // In an interruption, every message is overdue.
+  const uint64_t start = block->is_interruption ? UINT64_MAX : engine->frame;
+  const bool has_work = block->is_interruption ? interrupt(engine) : run(engine, block);
+  const uint64_t end = block->is_interruption ? UINT64_MAX : block->n_frames ? engine->frame : 0;
+
+  block->is_settled = true;
+  for (int i = 0; i < CP_N_OUTPUTS; ++i) {
+    block->is_settled &= cp_midi_queue_send(&engine->outputs[i], start, end, block->midi_out[i]);
+  }
+  block->phase = cp_conductor_phase(engine->conductor);
+  block->estimate = engine->estimate;
+  if (has_work && engine->options.work == CP_WORK_THREAD) {
+    cp_waking_thread_wake(&engine->thread);
+  }
+  return has_work && engine->options.work == CP_WORK_HOST;
+}

@@ -1,0 +1,33 @@
+// A repertoire: the scores that a player may play, and which of their parts are the player's.
+#ifndef COLLAPARTE_REPERTOIRE_H
+#define COLLAPARTE_REPERTOIRE_H
+
+#include "collaparte/score.h"
+
+CP_BEGIN_DECLS
+
+/// Its arrays are indexed by an estimate's `piece`. The first three fields are the caller's.
+typedef struct {
+  const CpScore** scores;
+  char** names; ///< Printable and all different; may be NULL
+  size_t count;
+
+  // NULL until cp_repertoire_follow() sets them, which means that the player has every part.
+  const CpScore** solos; ///< The player's parts alone
+  bool** followed;       ///< For each part, whether it is the player's
+} CpRepertoire;
+
+/// Gives the player the parts of these names or numbers, and leaves the rest to the accompanist.
+/// Each piece must have one of them. Call cp_repertoire_unfollow() afterwards, even if it fails.
+CP_API CpStatus cp_repertoire_follow(CpRepertoire* repertoire, const char* const* parts,
+                                     size_t n_parts, CpError* error);
+
+/// Gives the player every part again, and frees what cp_repertoire_follow() made.
+CP_API void cp_repertoire_unfollow(CpRepertoire* repertoire);
+
+/// What the player plays of each piece.
+CP_API const CpScore* const* cp_repertoire_solos(const CpRepertoire* repertoire);
+
+CP_END_DECLS
+
+#endif

@@ -1,0 +1,128 @@
+#include "remote/commands.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+CpStatus cp_verb_find(const char* name, CpVerb* verb, CpError* error) {
+  static const char* const names[CP_N_VERBS] = {"goto",  "mark", "load",  "restart",
+                                                "start", "hold", "resume"};
+  for (*verb = 0; *verb < CP_N_VERBS; ++*verb) {
+    if (strcmp(name, names[*verb]) == 0) {
+      return CP_OK;
+    }
+  }
+  return CP_FAIL(error, CP_ERR_ARGUMENT,
+                 "'%.100s' is no OSC command; they are /collaparte/ and then goto, mark, "
+                 "load, restart, start, hold or resume",
+                 name);
+}
+
+CpStatus cp_find_place(const CpScore* score, const char* text, double* quarter, CpError* error) {
+  static const char mark[] = "mark:"; // For a mark that is a number
+  char* end = NULL;
+  const long bar = strtol(text, &end, 10);
+  if (end != text && !*end && bar == (int)bar) {
+    return cp_score_find_bar(score, (int)bar, quarter, error);
+  }
+  const size_t skipped = strncmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+  return cp_score_find_marker(score, text + skipped, quarter, error);
+}
+
+static const char* name_of(const CpCommandHandler* self, size_t piece) {
+  return self->repertoire->names ? self->repertoire->names[piece] : self->only_name;
+}
+
+/// Whether `text` is a name, in any case, with or without its extension.
+static bool is_name(const char* text, const char* name) {
+  const size_t length = strlen(text);
+  return strncasecmp(text, name, length) == 0 &&
+         (!name[length] || name + length == strrchr(name, '.'));
+}
+
+/// Only the scores that were named at start-up can be found, so no sender can have a file read.
+static CpStatus find_piece(const CpCommandHandler* self, const char* text, size_t* piece,
+                           CpError* error) {
+  const size_t count = self->repertoire->count;
+  for (int is_exact = 1; is_exact >= 0; --is_exact) {
+    for (*piece = 0; *piece < count; ++*piece) {
+      const char* const name = name_of(self, *piece);
+      if (is_exact ? strcmp(text, name) == 0
+                   : is_name(text, name) || is_name(text, basename(name))) {
+        return CP_OK;
+      }
+    }
+  }
+  char* end = NULL;
+  *piece = strtoul(text, &end, 10) - 1;
+  if (!*end && *piece < count) {
+    return CP_OK;
+  }
+  cp_explain(error, "there is no score '%.100s'; the scores are: ", text);
+  for (size_t i = 0; i < count; ++i) {
+    cp_explain_more(error, "%s%zu %s", i ? ", " : "", i + 1, name_of(self, i));
+  }
+  return CP_ERR_ARGUMENT;
+}
+
+static CpStatus make_command(const CpCommandHandler* self, const CpEngineStatus* now, CpVerb verb,
+                             const char* value, CpCommand* command, CpError* error) {
+  const CpScore* const score = self->repertoire->scores[now->piece];
+  *command = (CpCommand){CP_COMMAND_LOCATE, .piece = now->piece};
+  switch (verb) {
+  case CP_VERB_GOTO:
+    if (*value) {
+      return cp_find_place(score, value, &command->quarter, error);
+    }
+    command->piece = now->located_piece;
+    command->quarter = now->located_quarter;
+    break;
+  case CP_VERB_MARK:
+    return cp_score_find_marker(score, value, &command->quarter, error);
+  case CP_VERB_LOAD:
+    return find_piece(self, value, &command->piece, error);
+  case CP_VERB_START:
+    *command = (CpCommand){CP_COMMAND_START, .count_in_bars = self->count_in_bars};
+    break;
+  case CP_VERB_HOLD:
+  case CP_VERB_RESUME:
+    command->kind = verb == CP_VERB_HOLD ? CP_COMMAND_HOLD : CP_COMMAND_RESUME;
+    break;
+  default:
+    break;
+  }
+  return CP_OK;
+}
+
+static void describe(const CpCommandHandler* self, const CpCommand* command, bool is_held,
+                     CpError* answer) {
+  static const char* const deeds[] = {[CP_COMMAND_START] = "starting",
+                                      [CP_COMMAND_HOLD] = "holding",
+                                      [CP_COMMAND_RESUME] = "resuming"};
+  if (command->kind != CP_COMMAND_LOCATE) {
+    cp_explain(answer, "%s", deeds[command->kind]);
+    return;
+  }
+  char* const* const names = self->repertoire->names;
+  cp_explain(answer, "waiting at bar %d%s%s%s",
+             cp_score_place(self->repertoire->scores[command->piece], command->quarter).bar,
+             names ? " of " : "", names ? names[command->piece] : "",
+             is_held ? ", still held" : "");
+}
+
+CpStatus cp_handle_command(const CpCommandHandler* handler, CpVerb verb, const char* value,
+                           CpError* answer) {
+  CpEngineStatus now = {.size = sizeof now};
+  CpCommand command;
+  (void)cp_engine_status(handler->engine, &now, NULL);
+  const CpStatus status = make_command(handler, &now, verb, value, &command, answer);
+  if (status != CP_OK) {
+    return status;
+  }
+  if (!cp_engine_command(handler->engine, &command)) {
+    return CP_FAIL(answer, CP_ERR_LIMIT, "commands are coming too fast, so one was dropped");
+  }
+  describe(handler, &command, now.is_held, answer);
+  return CP_OK;
+}

@@ -1,0 +1,36 @@
+// A user's commands as words, such as "goto 12", from the keys or the network to the engine.
+#ifndef COLLAPARTE_REMOTE_COMMANDS_H
+#define COLLAPARTE_REMOTE_COMMANDS_H
+
+#include "collaparte/engine.h"
+
+typedef enum {
+  CP_VERB_GOTO, ///< A bar or else a mark; with no value, the last place gone to
+  CP_VERB_MARK,
+  CP_VERB_LOAD,
+  CP_VERB_RESTART, ///< This and those after it take no value
+  CP_VERB_START,
+  CP_VERB_HOLD,
+  CP_VERB_RESUME,
+  CP_N_VERBS,
+} CpVerb;
+
+/// It holds no state, so any number of threads may use one.
+typedef struct {
+  CpEngine* engine;
+  const CpRepertoire* repertoire;
+  const char* only_name; ///< Of the score, if the repertoire has no names
+  int count_in_bars;     ///< Of a start
+} CpCommandHandler;
+
+/// Finds a verb by its name. If there is none, the error lists them.
+CpStatus cp_verb_find(const char* name, CpVerb* verb, CpError* error);
+
+/// Finds a bar by its number, or else a mark. "mark:12" is the mark 12.
+CpStatus cp_find_place(const CpScore* score, const char* text, double* quarter, CpError* error);
+
+/// Sets `answer` to what was done, or to why not. A failure changes nothing.
+CpStatus cp_handle_command(const CpCommandHandler* handler, CpVerb verb, const char* value,
+                           CpError* answer);
+
+#endif
