@@ -13,3 +13,7 @@ endif()
 foreach(package ${packages})
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
+if(COLLAPARTE_PROGRAM) # FFmpeg 4.4 or later
+  pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavformat>=58.76 libavcodec libavutil
+                    libswresample)
+endif()

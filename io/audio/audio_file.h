@@ -1,4 +1,4 @@
-// A recording in any format that libsndfile reads, streamed as mono.
+// A recording in any common format, streamed as mono.
 #ifndef COLLAPARTE_IO_AUDIO_AUDIO_FILE_H
 #define COLLAPARTE_IO_AUDIO_AUDIO_FILE_H
 
@@ -10,10 +10,14 @@
 
 typedef struct CpAudioFile CpAudioFile;
 
-/// Opens a recording. `channel` counts from 1, and 0 takes the mean of all channels.
+/// Opens a recording. `channel` counts from 1, and 0 takes the mean of all channels, after
+/// turning over any that would cancel the others, as a miswired cable makes them do.
 /// A file that is missing, empty, of another kind or visibly cut is refused.
 CpStatus cp_audio_file_open(const char* path, int channel, CpAudioFile** file, CpError* error);
 void cp_audio_file_free(CpAudioFile* file);
+
+/// For measurements: makes the mean a plain one. Call it before the first read.
+void cp_audio_file_keep_polarity(CpAudioFile* file);
 
 int cp_audio_file_rate(const CpAudioFile* file);
 
@@ -21,7 +25,7 @@ int cp_audio_file_rate(const CpAudioFile* file);
 uint64_t cp_audio_file_frames(const CpAudioFile* file);
 double cp_audio_file_seconds(const CpAudioFile* file);
 
-/// Whether a sound file holds just the length that its header states. An MP3 need not.
+/// Whether a sound file holds just the length that its header states. Lossy files need not.
 bool cp_audio_file_has_exact_length(const CpAudioFile* file);
 
 /// Reads up to `n_frames` samples, of any count, and sets `n_read`, which is less only at the end

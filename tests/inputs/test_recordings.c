@@ -1,46 +1,111 @@
-// What an interrupted recorder leaves is never taken for less than it is, by any command.
+// Synthetic recordings as phones, recorders and careless tools save them are followed to their end.
+#include "tests/cli/takes.h"
 #include "tests/inputs/files.h"
 
+#include <fcntl.h>
+#include <sndfile.h>
+
+// The take is half a second of silence, then this many quarters at 120 a minute.
 enum {
-  SECOND_BYTES = 32000
+  QUARTERS = 8,
+  HOPS = 50 + 50 * QUARTERS,
 };
 
-static void assert_all_refuse(const char* cause) {
-  static const char* const commands[] = {
-      "replay tune.mid cut.wav", "align tune.mid cut.wav",    "replay --list pairs --out results",
-      "stats cut.wav",           "spectrogram cut.wav a.png", "haar cut.wav a.npy",
-      "clean cut.wav cut.wav a",
-  };
-  cp_write_text("pairs", "tune.mid,cut.wav\n");
-  for (size_t i = 0; i < CP_COUNT(commands); ++i) {
-    const CpRun run = cp_run(commands[i]);
-    CP_ASSERT_CONTAINS(run.err, cause);
-    CP_ASSERT_CONTAINS(run.err, "sox --ignore-length");
-    assert_int_equal(run.status, 1);
-  }
+static int set_up(void** state) {
+  const int result = cp_scratch_enter(state);
+  cp_write_tune("tune.mid", 3);
+  cp_write_take("take.wav", (const char*[]){"tune.mid", NULL}, QUARTERS);
+  return result;
 }
 
-static void a_header_that_states_no_audio(void** state) {
+/// Runs a shell command, in which `convert` is FFmpeg reading the take.
+static void shell(const char* command) {
+  // NOLINTNEXTLINE(cert-env33-c)
+  assert_int_equal(
+      system(
+          cp_format("convert() { ffmpeg -nostdin -v error -y -i take.wav \"$@\"; }; %s", command)),
+      0);
+}
+
+/// Codecs pad a file by a few hops, so these may come out later.
+static void assert_followed(CpRun run) {
+  assert_string_equal(strchr(run.err, '\n'), "\n"); // It names the device, and has no more to say
+  assert_int_equal(run.status, 0);
+  assert_in_range(cp_count_lines(run.out), HOPS, HOPS + 15);
+  const char* const row = strstr(run.out, "\n4.2500,");
+  assert_non_null(row);
+  CP_ASSERT_NEAR(strtod(strchr(row, ',') + 1, NULL), 7.5, 0.3);
+}
+
+static void assert_file_followed(const char* path) {
+  assert_followed(cp_run(cp_format("replay tune.mid %s", path)));
+}
+
+static void what_phones_and_browsers_save(void** state) {
   (void)state;
-  cp_write_wav("cut.wav", 0, SECOND_BYTES);
-  assert_all_refuse("cut.wav: its header states no audio");
-  const CpRun run = cp_run_under("cat cut.wav |", "replay tune.mid /dev/stdin");
-  CP_ASSERT_CONTAINS(run.err, "sox --ignore-length");
+  shell("convert -f lavfi -i color=s=16x16:d=7 film.mp4 -vn a.m4a -vn a.opus -vn -live 1 a.webm"
+        " -vn -af 'aselect=not(between(t\\,1.1\\,1.4))' paused.mka -an mute.mp4");
+  static const char* const paths[] = {"film.mp4", "a.m4a", "a.opus", "a.webm", "paused.mka"};
+  for (size_t i = 0; i < CP_COUNT(paths); ++i) {
+    assert_file_followed(paths[i]);
+  }
+  assert_followed(cp_run_under("cat a.webm |", "replay tune.mid /dev/stdin"));
+  cp_assert_fails("replay tune.mid mute.mp4", 1, "mute.mp4: the file holds no audio");
+
+  assert_followed(cp_run("align tune.mid a.m4a --clicks clicks.flac"));
+  SF_INFO clicks = {0};
+  assert_int_equal(sf_close(sf_open("clicks.flac", SFM_READ, &clicks)), 0);
+  CP_ASSERT_NEAR((double)clicks.frames / clicks.samplerate, HOPS / 100.0, 0.05);
+}
+
+static void files_joined_end_to_end(void** state) {
+  (void)state;
+  shell("for e in mp3 ogg opus flac wav; do set -- \"$@\" -t 2 1.$e -ss 2 -ar 48000 -ac 2 2.$e; "
+        "done; convert \"$@\" && for e in mp3 ogg opus flac wav; do cat 1.$e 2.$e >both.$e; done");
+  assert_file_followed("both.mp3");
+  assert_file_followed("both.ogg");
+  assert_file_followed("both.opus");
+  cp_assert_fails("replay tune.mid both.wav", 1, "both.wav: a second file is joined");
+  const CpRun run = cp_run("replay tune.mid both.flac");
+  CP_ASSERT_CONTAINS(run.err, "both.flac: a second file is joined");
   assert_int_equal(run.status, 1);
 }
 
-static void a_header_that_was_last_written_long_before_the_end(void** state) {
+static void a_wav_whose_recorder_died(void** state) {
   (void)state;
-  cp_write_wav("cut.wav", SECOND_BYTES, 60 * SECOND_BYTES);
-  assert_all_refuse("cut.wav: its header states 1.00 s of about 60 s");
-  cp_write_wav("cut.wav", SECOND_BYTES, 3 * SECOND_BYTES); // As after a crash of `live --record`
-  assert_int_equal(cp_run("stats cut.wav").status, 0);
+  shell("convert -bitexact -c:a adpcm_ima_wav packed.wav");
+  const int file = open("packed.wav", O_RDWR | O_CLOEXEC);
+  char head[128];
+  assert_int_equal(read(file, head, sizeof head), sizeof head);
+  const off_t data_at = (char*)memmem(head, sizeof head, "data", 4) - head;
+  for (uint32_t n_stated = 0; n_stated <= 8192; n_stated += 8192) {
+    assert_int_equal(pwrite(file, &(uint32_t){(uint32_t)data_at + n_stated}, 4, 4), 4);
+    assert_int_equal(pwrite(file, &n_stated, 4, data_at + 4), 4);
+    assert_file_followed("packed.wav");
+    assert_followed(cp_run_under("cat packed.wav |", "replay tune.mid /dev/stdin"));
+  }
+  close(file);
+}
+
+static void channels_that_would_cancel(void** state) {
+  (void)state;
+  shell("convert -af 'pan=stereo|c0=c0|c1=-1*c0' opposed.wav");
+  assert_file_followed("opposed.wav");
+}
+
+static void a_playlist_does_not_lead_to_other_files(void** state) {
+  (void)state;
+  cp_write_text("list.wav", "ffconcat version 1.0\nfile take.wav\n");
+  cp_assert_fails("replay tune.mid list.wav", 1, "list.wav: cannot be read as audio");
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(a_header_that_states_no_audio),
-      cmocka_unit_test(a_header_that_was_last_written_long_before_the_end),
+      cmocka_unit_test(what_phones_and_browsers_save),
+      cmocka_unit_test(files_joined_end_to_end),
+      cmocka_unit_test(a_wav_whose_recorder_died),
+      cmocka_unit_test(channels_that_would_cancel),
+      cmocka_unit_test(a_playlist_does_not_lead_to_other_files),
   };
-  return cmocka_run_group_tests(tests, cp_enter_with_take, cp_scratch_leave);
+  return cmocka_run_group_tests(tests, set_up, cp_scratch_leave);
 }
