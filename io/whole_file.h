@@ -1,4 +1,4 @@
-// An output file that appears whole or not at all.
+// An output file that appears whole or not at all. One that it replaces keeps its links and mode.
 #ifndef COLLAPARTE_IO_WHOLE_FILE_H
 #define COLLAPARTE_IO_WHOLE_FILE_H
 
@@ -10,8 +10,10 @@
 typedef struct {
   FILE* stream;
   const char* path;
-  char* draft_path; ///< A hidden file in the same folder
-  bool skips_sync;  ///< Set it not to wait for the disk, at the risk of a power cut
+  char* target;       ///< Where the path's symbolic links lead
+  char* draft_path;   ///< A hidden file beside that
+  bool replaces_data; ///< A file is there that is not empty
+  bool skips_sync;    ///< Set it not to wait for the disk, at the risk of a power cut
 } CpWholeFile;
 
 /// `path` must outlive the file.
