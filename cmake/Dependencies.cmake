@@ -5,7 +5,7 @@ find_package(Threads REQUIRED)
 
 set(packages expat fftw3f minizip speexdsp)
 if(COLLAPARTE_PROGRAM)
-  list(APPEND packages cairo cfitsio inih jack liblo libpng sndfile)
+  list(APPEND packages cairo cfitsio inih jack liblo libpng)
 endif()
 if(COLLAPARTE_TESTS)
   list(APPEND packages cmocka fluidsynth)
@@ -13,7 +13,9 @@ endif()
 foreach(package ${packages})
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
-if(COLLAPARTE_PROGRAM) # FFmpeg 4.4 or later
+if(COLLAPARTE_PROGRAM)
+  pkg_check_modules(sndfile REQUIRED IMPORTED_TARGET sndfile>=1.0.31)
+  # Of FFmpeg 4.4
   pkg_check_modules(ffmpeg REQUIRED IMPORTED_TARGET libavformat>=58.76 libavcodec libavutil
                     libswresample)
 endif()

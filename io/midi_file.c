@@ -47,6 +47,8 @@ static void put_item(FILE* stream, const CpMidiItem* item) {
     fputs(item->text, stream);
   } else if (item->bytes[0] == CP_MIDI_META) {
     fwrite(item->bytes, 1, 3U + item->bytes[2], stream);
+  } else if (item->bytes[0] == CP_MIDI_FILE_SYSEX) {
+    fwrite(item->bytes, 1, 2U + item->bytes[1], stream);
   } else {
     fwrite(item->bytes, 1, cp_midi_size(item->bytes), stream);
   }

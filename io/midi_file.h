@@ -10,16 +10,17 @@
 #include <stdio.h>
 
 enum {
-  CP_MIDI_TICKS = 960, ///< In a quarter
+  CP_MIDI_TICKS = 960,       ///< In a quarter
+  CP_MIDI_FILE_SYSEX = 0xF0, ///< Before the count of the bytes that follow
 };
 
 typedef struct {
   int track;
   int64_t tick;
-  uint8_t bytes[7]; ///< A whole message; or with a text, only CP_MIDI_META and its type
-  const char* text; ///< Must outlive the file
-  bool keeps_order; ///< Even if it ends a note
-  size_t order;     ///< Is set when it is added
+  uint8_t bytes[12]; ///< A whole event; or with a text, only CP_MIDI_META and its type
+  const char* text;  ///< Must outlive the file
+  bool keeps_order;  ///< Even if it ends a note
+  size_t order;      ///< Is set when it is added
 } CpMidiItem;
 
 /// Starts as zeros.

@@ -1,9 +1,15 @@
 #include "offline/csv_paths.h"
 
+#include "io/takes/position_csv.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
   MAX_STEM_BYTES = 200 // Leaves room within NAME_MAX for the line and the extension
@@ -92,7 +98,30 @@ static int compare_ids(const void* a, const void* b) {
                               : (x->device > y->device) - (x->device < y->device);
 }
 
-static bool mark_inputs(const CpPairList* list, const char* list_path, CpCsvPath* paths) {
+/// Whether a file starts with the header of our rows, to which no column has been added.
+static bool holds_rows(const char* path) {
+  static const char header[] = CP_POSITION_CSV_COLUMNS "?(,frame)?(,piece)\n*";
+  char start[2 * sizeof header] = "";
+  const int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (file < 0) {
+    return false;
+  }
+  const bool is_read = read(file, start, sizeof start - 1) > 0;
+  close(file);
+  return is_read && fnmatch(header, start, FNM_EXTMATCH) == 0;
+}
+
+/// `live --record` writes the same rows, but they cannot be made again. Its journal is beside them.
+static const char* find_obstacle(const char* path) {
+  char journal[PATH_MAX];
+  snprintf(journal, sizeof journal, "%.*s.journal", (int)(strrchr(path, '.') - path), path);
+  if (access(journal, F_OK) == 0) {
+    return "the rows of a recorded take";
+  }
+  return holds_rows(path) ? NULL : "a file that is no earlier result";
+}
+
+static bool mark_obstacles(const CpPairList* list, const char* list_path, CpCsvPath* paths) {
   FileId* const inputs = calloc(2 * list->count + 1, sizeof *inputs);
   if (!inputs) {
     return false;
@@ -105,8 +134,10 @@ static bool mark_inputs(const CpPairList* list, const char* list_path, CpCsvPath
   qsort(inputs, n_inputs, sizeof *inputs, compare_ids);
   for (size_t i = 0; i < list->count; ++i) {
     FileId id;
-    paths[i].is_input =
-        identify(paths[i].path, &id) && bsearch(&id, inputs, n_inputs, sizeof id, compare_ids);
+    if (identify(paths[i].path, &id)) {
+      const bool is_input = bsearch(&id, inputs, n_inputs, sizeof id, compare_ids);
+      paths[i].obstacle = is_input ? "an input" : find_obstacle(paths[i].path);
+    }
   }
   free(inputs);
   return true;
@@ -114,7 +145,7 @@ static bool mark_inputs(const CpPairList* list, const char* list_path, CpCsvPath
 
 CpCsvPath* cp_csv_paths_new(const CpPairList* list, const char* list_path, const char* folder) {
   CpCsvPath* const paths = calloc(list->count, sizeof *paths);
-  if (paths && name_all(list, folder, paths) && mark_inputs(list, list_path, paths)) {
+  if (paths && name_all(list, folder, paths) && mark_obstacles(list, list_path, paths)) {
     return paths;
   }
   cp_csv_paths_free(paths, list->count);

@@ -8,7 +8,7 @@
 
 typedef struct {
   char* path;
-  bool is_input; ///< The list, a score or a recording is there, so it must not be written
+  const char* obstacle; ///< What is there that must not be replaced, such as "an input"; or NULL
 } CpCsvPath;
 
 /// Gives each pair a path in `folder`, named after the part of its recording's path that is not

@@ -40,6 +40,11 @@ typedef struct {
   double following_s, searching_s;
 } CpFinding;
 
+/// Other music is followed too by chance, but for seconds at most, and lost for far longer.
+static inline bool cp_finding_fits(CpFinding finding) {
+  return finding.following_s > 5 || finding.following_s > finding.searching_s / 4;
+}
+
 /// Opens the recording, and refuses one whose rate cannot be followed.
 CpStatus cp_replay_open_audio(CpReplay* replay, const char* path, int channel, CpError* error);
 

@@ -35,7 +35,7 @@ install_dependencies() {
   need has_library cairo=libcairo2-dev cfitsio=libcfitsio-dev cmocka=libcmocka-dev \
     expat=libexpat1-dev fftw3f=libfftw3-dev fluidsynth=libfluidsynth-dev inih=libinih-dev \
     jack=libjack-jackd2-dev liblo=liblo-dev libpng=libpng-dev minizip=libminizip-dev \
-    sndfile=libsndfile1-dev speexdsp=libspeexdsp-dev
+    libavformat=libavformat-dev sndfile=libsndfile1-dev speexdsp=libspeexdsp-dev
 }
 
 # build_in FOLDER [CMAKE_OPTION]...: configures and builds. A folder keeps its earlier options.
@@ -50,6 +50,7 @@ build_in() {
 # test_in FOLDER [CTEST_OPTION]...: the tests against a JACK server mostly wait, so several overlap.
 test_in() {
   need has_command h2cli=hydrogen pipewire=pipewire-bin pw-jack=pipewire-jack python3=python3 sox=sox
+  need has_command ffmpeg=ffmpeg
   need has_file /usr/share/sounds/sf2/TimGM6mb.sf2=timgm6mb-soundfont
   ctest --test-dir "$1" --parallel 4 --output-on-failure --no-tests=error "${@:2}"
 }

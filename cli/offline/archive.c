@@ -67,9 +67,9 @@ static CpStatus open_pair(const Archive* archive, const Job* job, CpOnProblem* o
       return CP_FAIL(error, CP_ERR_IO, "%s: a list cannot name a pipe", paths[i]);
     }
   }
-  if (job->csv->is_input) {
-    return CP_FAIL(error, CP_ERR_IO, "%s: the result would replace an input; choose another --out",
-                   job->csv->path);
+  if (job->csv->obstacle) {
+    return CP_FAIL(error, CP_ERR_IO, "%s: the result would replace %s; choose another --out",
+                   job->csv->path, job->csv->obstacle);
   }
   CpStatus status =
       cp_following_load(archive->options, paths, 1, on_problem, &replay->repertoire, error);
@@ -128,6 +128,9 @@ static CpStatus write_csv(Archive* archive, const Job* job, CpReplay* replay, Cp
   if (status == CP_OK && !cp_interrupt_is_pending() &&
       cp_advise_on_finding(finding, job->pair->audio_path, &advice)) {
     report(archive, job, &advice);
+  }
+  if (status == CP_OK && !cp_finding_fits(finding)) {
+    status = cp_exports_keep_earlier(&file, error);
   }
   return cp_whole_file_close(&file, cp_interrupt_is_pending() ? CP_ERR_IO : status, error);
 }

@@ -132,7 +132,8 @@ static CpStatus run_with_progress(CpReplay replay, const char* audio_path, CpErr
     cp_message(advice.message);
   }
   if (replay.exports && status == CP_OK) {
-    status = cp_exports_write(replay.exports, replay.aligner, cp_progress_start(&progress), error);
+    status = cp_exports_write(replay.exports, replay.aligner, cp_finding_fits(finding),
+                              cp_progress_start(&progress), error);
     cp_progress_clear(&progress);
   }
   return status;
@@ -145,6 +146,11 @@ CpStatus cp_replay_command(const CpOptions* options, CpError* error) {
                      "--list writes only rows; other outputs need one SCORE and AUDIO");
     }
     return cp_archive_replay(options, error);
+  }
+  // Whoever asks for a file does not want thousands of rows to scroll past.
+  if (cp_exports_are_wanted(options) && !options->realtime && isatty(STDOUT_FILENO) &&
+      !freopen("/dev/null", "we", stdout)) {
+    return CP_FAIL(error, CP_ERR_IO, "/dev/null: %m");
   }
   CpReplay replay = {.csv = stdout, .realtime = options->realtime};
   CpStatus status = prepare(options, &replay, error);

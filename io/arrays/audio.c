@@ -11,7 +11,11 @@ enum {
 static CpStatus restart(CpArrayAudio* audio, CpError* error) {
   cp_audio_file_free(audio->file);
   audio->position = 0;
-  return cp_audio_file_open(audio->path, audio->channel, &audio->file, error);
+  const CpStatus status = cp_audio_file_open(audio->path, audio->channel, &audio->file, error);
+  if (status == CP_OK) {
+    cp_audio_file_keep_polarity(audio->file);
+  }
+  return status;
 }
 
 /// Decodes up to `end`, or to the end of the file, into `values` if there are any.

@@ -110,7 +110,6 @@ static SNDFILE* reopen_bare(const CpDecoder* decoder, SNDFILE* sound, SF_INFO* i
   if (sound) {
     sf_command(sound, SFC_SET_RAW_START_OFFSET, &start, sizeof start);
     sf_seek(sound, 0, SEEK_SET);
-    info->frames = (decoder->n_bytes - start) / frame_bytes(info);
   }
   return sound;
 }
@@ -135,6 +134,7 @@ static CpStatus settle_length(const CpDecoder* decoder, off_t stated, SNDFILE** 
   }
   if (step && goes_on(decoder, end)) {
     *sound = reopen_bare(decoder, *sound, info, start);
+    info->frames = (decoder->n_bytes - start) / step;
   } else if (!step && (info->frames == 0 || (stated && goes_on(decoder, stated)))) {
     sf_close(*sound);
     *sound = NULL;

@@ -5,8 +5,8 @@
 #include <math.h>
 
 void cp_position_csv_header(FILE* csv, const CpRepertoire* repertoire) {
-  fprintf(csv, "seconds,quarter,bar,beat,bpm,confidence,state,clock%s%s\n",
-          repertoire->scores[0]->remas ? ",frame" : "", repertoire->names ? ",piece" : "");
+  fprintf(csv, CP_POSITION_CSV_COLUMNS "%s%s\n", repertoire->scores[0]->remas ? ",frame" : "",
+          repertoire->names ? ",piece" : "");
 }
 
 static void put_extras(FILE* csv, const CpRepertoire* repertoire, const CpEstimate* estimate) {

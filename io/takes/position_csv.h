@@ -7,6 +7,9 @@
 
 #include <stdio.h>
 
+/// Those that every such file has.
+#define CP_POSITION_CSV_COLUMNS "seconds,quarter,bar,beat,bpm,confidence,state,clock"
+
 // A ReMAS parameter file adds the column `frame`, and a repertoire with names adds `piece`.
 // A failed write shows in ferror().
 

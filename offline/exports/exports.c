@@ -146,10 +146,21 @@ static CpStatus complete(CpExports* self, CpExportKind kind, const CpAligner* al
   }
 }
 
-CpStatus cp_exports_write(CpExports* exports, const CpAligner* aligner, CpOnProgress on_progress,
-                          CpError* error) {
+CpStatus cp_exports_keep_earlier(const CpWholeFile* file, CpError* error) {
+  return file->replaces_data
+             ? CP_FAIL(error, CP_ERR_FORMAT,
+                       "%s: left as it was, since the recording does not fit the score", file->path)
+             : CP_OK;
+}
+
+CpStatus cp_exports_write(CpExports* exports, const CpAligner* aligner, bool fits,
+                          CpOnProgress on_progress, CpError* error) {
   CpStatus status =
       cp_time_map_close(&exports->time_map, exports->heard_s) ? CP_OK : CP_OUT_OF_MEMORY(error);
+  fits &= exports->time_map.count > 0;
+  for (int kind = 0; kind < CP_EXPORT_KINDS && status == CP_OK && !fits; ++kind) {
+    status = cp_exports_keep_earlier(&exports->files[kind], error);
+  }
   for (CpExportKind kind = 0; kind < CP_EXPORT_KINDS && status == CP_OK; ++kind) {
     FILE* const stream = exports->files[kind].stream;
     status = stream ? complete(exports, kind, aligner, on_progress, error) : CP_OK;

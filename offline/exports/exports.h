@@ -6,6 +6,7 @@
 #include "collaparte/array.h"
 #include "collaparte/engine.h"
 #include "io/scores/repertoire.h"
+#include "io/whole_file.h"
 
 typedef enum {
   CP_EXPORT_ONSETS,
@@ -52,9 +53,12 @@ bool cp_exports_want_notes(const CpExports* exports);
 void cp_exports_add_notes(CpExports* exports, const CpMidiBuffer* block, uint64_t frame,
                           double sample_rate);
 
-/// Completes the drafts. `aligner` may be NULL.
-CpStatus cp_exports_write(CpExports* exports, const CpAligner* aligner, CpOnProgress on_progress,
-                          CpError* error);
+/// For a recording that does not fit its score: fails if the file would replace an earlier one.
+CpStatus cp_exports_keep_earlier(const CpWholeFile* file, CpError* error);
+
+/// Completes the drafts, given whether the recording fits the score. `aligner` may be NULL.
+CpStatus cp_exports_write(CpExports* exports, const CpAligner* aligner, bool fits,
+                          CpOnProgress on_progress, CpError* error);
 
 /// Frees the exports, or NULL, given the `status` of the work. The files take their places only if
 /// all is well. Returns the first failure.

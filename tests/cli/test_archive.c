@@ -72,14 +72,15 @@ static void a_bad_file_costs_only_itself(void** state) {
 static void a_result_that_cannot_be_finished_leaves_the_old_one(void** state) {
   (void)state;
   assert_int_equal(mkdir("full", S_IRWXU), 0);
-  cp_write_text("full/take.csv", "old");
+  static const char old[] = "seconds,quarter,bar,beat,bpm,confidence,state,clock\nold";
+  cp_write_text("full/take.csv", old);
   cp_write_text("in/one.txt", "b.mid x/take.wav\n");
   const CpRun run =
       cp_run_under("trap '' XFSZ; ulimit -f 16;", "replay --list in/one.txt --out full");
   assert_int_equal(run.status, 1);
   CP_ASSERT_CONTAINS(run.err, "File too large");
-  char text[8];
-  assert_string_equal(cp_read_text("full/take.csv", text, sizeof text), "old");
+  char text[2 * sizeof old];
+  assert_string_equal(cp_read_text("full/take.csv", text, sizeof text), old);
   assert_int_equal(count_files("full"), 1);
 }
 

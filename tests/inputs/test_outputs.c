@@ -1,7 +1,11 @@
-// No output replaces an input, by whichever name either goes.
+// No output replaces an input, by whichever name either goes, or anything else that would be
+// missed.
+#include "tests/cli/takes.h"
 #include "tests/follow/remas/case.h"
 #include "tests/inputs/files.h"
 
+#include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 
 static const char IMAGE[] = "2 cols 2 rows\n0 0 0 1\n";
@@ -86,12 +90,78 @@ static void the_array_tools(void** state) {
   cp_assert_fails("spectrogram take.wav b.npy --frequencies ./b.npy", 2, "two outputs");
 }
 
+static void a_list_replaces_only_its_own_results(void** state) {
+  (void)state;
+  cp_write_tune("air.mid", 7);
+  cp_write_take("air.wav", (const char*[]){"air.mid", NULL}, 4);
+  cp_write_text("pairs", "air.mid,air.wav\n");
+  static const char run[] = "replay --list pairs --out $out";
+  static const char* const others[] = {
+      "bar,remark\n3,breathe\n",
+      "seconds,quarter,bar,beat,bpm,confidence,state,clock,remark\n",
+  };
+  for (size_t i = 0; i < CP_COUNT(others); ++i) {
+    cp_write_text("air.csv", others[i]);
+    assert_kept("air.csv", ".", run);
+  }
+  cp_write_text("air.csv", "seconds,quarter,bar,beat,bpm,confidence,state,clock,piece\n");
+  assert_int_equal(cp_run(run).status, 0);
+  assert_int_equal(cp_run(run).status, 0);
+  cp_write_text("air.journal", ""); // Now they are the rows of a recorded take
+  assert_kept("air.csv", ".", run);
+}
+
+static void a_run_in_which_nothing_fits_leaves_earlier_files(void** state) {
+  (void)state;
+  cp_write_tune("gigue.mid", 8);
+  static const char* const runs[][2] = {
+      {"align gigue.mid gigue.wav --beats beats.txt", "beats.txt"},
+      {"replay gigue.mid gigue.wav --onsets onsets.csv", "onsets.csv"},
+      {"replay --list gigues --out results", "results/gigue.csv"},
+  };
+  cp_write_text("gigues", "gigue.mid,gigue.wav\n");
+  for (size_t i = 0; i < CP_COUNT(runs); ++i) {
+    static char texts[2][1 << 15];
+    cp_write_take("gigue.wav", (const char*[]){"gigue.mid", NULL}, 4);
+    assert_int_equal(cp_run(runs[i][0]).status, 0);
+    assert_true(cp_count_lines(cp_read_text(runs[i][1], texts[0], sizeof texts[0])) > 2);
+    cp_write_wav("gigue.wav", 32000, 32000);
+    const CpRun run = cp_run(runs[i][0]);
+    CP_ASSERT_CONTAINS(run.err, cp_format("%s: left as it was", runs[i][1]));
+    assert_int_equal(run.status, 1);
+    assert_string_equal(cp_read_text(runs[i][1], texts[1], sizeof texts[1]), texts[0]);
+  }
+}
+
+static void rows_do_not_scroll_past_an_export(void** state) {
+  (void)state;
+  const int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+  assert_int_equal(grantpt(terminal) || unlockpt(terminal), 0);
+  const int screen = open(ptsname(terminal), O_WRONLY | O_NOCTTY | O_CLOEXEC);
+  static const char* const cases[][2] = {{"--bars fresh.txt", "."}, {"", "seconds,"}};
+  for (size_t i = 0; i < CP_COUNT(cases); ++i) {
+    const char* const run =
+        cp_format("align tune.mid take.wav %s >%s", cases[i][0], ptsname(terminal));
+    assert_int_equal(cp_run(run).status, 0);
+    assert_int_equal(write(screen, ".", 1), 1);
+    assert_int_equal(poll(&(struct pollfd){terminal, POLLIN, 0}, 1, -1), 1);
+    char shown[sizeof "seconds,"] = "";
+    assert_true(read(terminal, shown, sizeof shown - 1) > 0);
+    assert_string_equal(shown, cases[i][1]);
+  }
+  close(screen);
+  close(terminal);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(exports),
       cmocka_unit_test(the_data_of_a_parameter_file),
       cmocka_unit_test(the_results_of_a_list),
       cmocka_unit_test(the_array_tools),
+      cmocka_unit_test(a_list_replaces_only_its_own_results),
+      cmocka_unit_test(a_run_in_which_nothing_fits_leaves_earlier_files),
+      cmocka_unit_test(rows_do_not_scroll_past_an_export),
   };
   return cmocka_run_group_tests(tests, cp_enter_with_take, cp_scratch_leave);
 }

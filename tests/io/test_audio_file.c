@@ -30,13 +30,11 @@ static void write_sound(int format, int n_channels, int n_frames) {
   SF_INFO info = {.samplerate = RATE, .channels = n_channels, .format = format};
   SNDFILE* sound = sf_open(path, SFM_WRITE, &info);
   assert_non_null(sound);
-  for (int frame = 0; frame < n_frames; ++frame) {
-    float values[8];
-    for (int i = 0; i < n_channels; ++i) {
-      values[i] = sample_at(frame, i + 1);
-    }
-    assert_int_equal(sf_writef_float(sound, values, 1), 1);
+  static float values[3 * N_FRAMES];
+  for (int i = 0; i < n_frames * n_channels; ++i) {
+    values[i] = sample_at(i / n_channels, i % n_channels + 1);
   }
+  assert_int_equal(sf_writef_float(sound, values, n_frames), n_frames);
   assert_int_equal(sf_close(sound), 0);
 }
 
@@ -67,13 +65,17 @@ static CpStatus read_all(const char* name, int channel, size_t* n_frames, CpErro
   return status;
 }
 
-static void assert_whole(int channel) {
+static void assert_whole_and_padded(int channel, size_t most_padding) {
   size_t n_frames = 0;
   CpError error;
   if (read_all(path, channel, &n_frames, &error) != CP_OK) {
     CP_FAIL_TEST("%s", error.message);
   }
-  assert_int_equal(n_frames, N_FRAMES);
+  assert_in_range(n_frames, N_FRAMES, N_FRAMES + most_padding);
+}
+
+static void assert_whole(int channel) {
+  assert_whole_and_padded(channel, 0);
 }
 
 static void assert_refused(const char* name, int channel, CpStatus status, const char* cause) {
@@ -118,7 +120,8 @@ static void each_format_is_read_whole_and_its_cut_is_noticed(void** state) {
       continue;
     }
     write_sound(formats[i], 1, N_FRAMES);
-    assert_whole(0);
+    // FFmpeg 4 gives the last block of Vorbis whole.
+    assert_whole_and_padded(0, formats[i] == (SF_FORMAT_OGG | SF_FORMAT_VORBIS) ? 1024 : 0);
     CP_ASSERT_NEAR(samples[RATE], sample_at(RATE, 1), 0.1);
     assert_int_equal(truncate(path, file_bytes() * 9 / 10), 0);
     assert_refused(path, 0, CP_ERR_FORMAT, "cut short");
