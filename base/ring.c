@@ -53,8 +53,9 @@ size_t cp_ring_read(CpRing* ring, void* items, size_t count) {
   return count;
 }
 
-const void* cp_ring_peek(const CpRing* ring) {
+const void* cp_ring_peek(const CpRing* ring, size_t n_before) {
   const size_t read = atomic_load_explicit(&ring->read, memory_order_relaxed);
-  const bool is_empty = atomic_load_explicit(&ring->written, memory_order_acquire) == read;
-  return is_empty ? NULL : ring->items + (read & (ring->capacity - 1)) * ring->item_size;
+  const size_t n_waiting = atomic_load_explicit(&ring->written, memory_order_acquire) - read;
+  const size_t at = (read + n_before) & (ring->capacity - 1);
+  return n_before < n_waiting ? ring->items + at * ring->item_size : NULL;
 }

@@ -29,7 +29,7 @@ bool cp_ring_write(CpRing* ring, const void* items, size_t count);
 /// Reads up to `count` items, and returns how many.
 size_t cp_ring_read(CpRing* ring, void* items, size_t count);
 
-/// The item that would be read next, or NULL. For the reader.
-const void* cp_ring_peek(const CpRing* ring);
+/// The item that would be read after `n_before` others, or NULL. For the reader.
+const void* cp_ring_peek(const CpRing* ring, size_t n_before);
 
 #endif

@@ -1,6 +1,11 @@
 #include "engine/perform.h"
 
+#include "base/midi.h"
+#include "conduct/clock.h"
+
+#include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 static void tell_follower(CpEngine* self, const CpCommand* command) {
   if (self->worker.failover) {
@@ -17,8 +22,29 @@ static void send_note(CpEngine* self, const CpMidiMessage* note) {
   }
 }
 
-/// Sends the accompaniment and the cues that come before `frame`.
+/// These go at the player's tempo, or before there is one, at the written tempo.
+static void send_idle_ticks(CpEngine* self, uint64_t frame) {
+  const CpEstimate* const estimate = &self->estimate;
+  const double bpm = estimate->bpm > 0 ? estimate->bpm
+                                       : cp_score_bpm(self->repertoire->scores[estimate->piece],
+                                                      estimate->quarter);
+  const double tick_frames =
+      60.0 * self->options.follower.sample_rate / (CP_TICKS_PER_QUARTER * cp_clock_playable(bpm));
+  // Ticks that were missed keep no place, so they need not be made up for.
+  self->idle_tick_frame =
+      fmax(self->idle_tick_frame, (double)MIN(self->frame, frame) - tick_frames);
+  while (self->idle_tick_frame < (double)frame) {
+    cp_midi_queue_add(&self->outputs[CP_OUTPUT_CLOCK], (uint64_t)self->idle_tick_frame,
+                      (uint8_t[]){CP_MIDI_TICK}, 1);
+    self->idle_tick_frame += tick_frames;
+  }
+}
+
+/// Sends all but the conductor's own events that comes before `frame`.
 static void play_until(CpEngine* self, uint64_t frame) {
+  if (self->options.has_idle_ticks && !self->is_running) {
+    send_idle_ticks(self, frame);
+  }
   for (CpMidiMessage note;
        self->accompanist && cp_accompanist_advance(self->accompanist, frame, &note);) {
     send_note(self, &note);
@@ -35,7 +61,14 @@ static void send_clock(CpEngine* self, const CpClockEvent* event) {
   if (event->n_midi > 0) {
     cp_midi_queue_add(&self->outputs[CP_OUTPUT_CLOCK], event->frame, event->midi, event->n_midi);
   }
-  self->n_ticks += event->kind == CP_CLOCK_TICK;
+  if (event->kind == CP_CLOCK_TICK) {
+    self->n_ticks += 1;
+    self->idle_tick_frame = event->next_frame;
+  } else if (event->kind == CP_CLOCK_STOP) {
+    self->is_running = false;
+    self->idle_tick_frame = fmax(self->idle_tick_frame, (double)event->frame);
+  }
+  self->is_running |= event->kind == CP_CLOCK_START || event->kind == CP_CLOCK_CONTINUE;
   cp_subscriptions_publish(&self->subscriptions,
                            &(CpEvent){CP_EVENT_CLOCK, event->frame, .clock = *event});
 }

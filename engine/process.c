@@ -32,12 +32,12 @@ static void halt(CpEngine* self, uint64_t n_frames) {
   self->resume_frame = MAX(self->resume_frame, self->frame + n_frames);
 }
 
-/// A receiver that was cut off may still be rolling or sounding, and does not know the place or the
-/// instruments. The clock and the accompaniment give those as they join again.
+/// A new receiver does not know the place or the instruments, and one that was cut off may still be
+/// rolling or sounding. The clock and the accompaniment give those as they join again.
 static void greet_receivers(CpEngine* self) {
   for (int i = 0; i < CP_N_OUTPUTS; ++i) {
     if (atomic_exchange(&self->outputs[i].has_new_receiver, false)) {
-      if (i != CP_OUTPUT_CUES) {
+      if (i != CP_OUTPUT_CUES && self->is_running) {
         halt(self, 1);
       }
       cp_midi_queue_silence(&self->outputs[i], self->frame);
@@ -130,7 +130,8 @@ static bool interrupt(CpEngine* self) {
   if (self->is_interrupted) {
     return false;
   }
-  self->is_interrupted = self->worker.is_interrupted = true;
+  self->is_interrupted = true;
+  self->worker.is_interrupted = true;
   halt(self, SETTLE_S * rate_of(self));
   self->frame += 1;
   return true;

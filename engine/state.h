@@ -39,7 +39,9 @@ struct CpEngine {
   uint64_t frame;           ///< Where the last block ended
   uint64_t performed_frame; ///< How far the conductor is
   uint64_t next_phase_frame;
-  uint64_t resume_frame; ///< When a hold of the engine's own ends, or 0
+  bool is_running;        ///< Between Start or Continue, and Stop
+  double idle_tick_frame; ///< Of the next tick while it is not
+  uint64_t resume_frame;  ///< When a hold of the engine's own ends, or 0
   bool is_interrupted;
 };
 

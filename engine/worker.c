@@ -42,7 +42,7 @@ static void apply(CpWorker* worker, const CpCommand* command) {
 
 /// Commands go by their frames and not by when they arrive, so that a replay can do the same.
 static bool has_command_within(const CpWorker* worker, size_t n_hops) {
-  const CpCommand* const next = cp_ring_peek(&worker->commands);
+  const CpCommand* const next = cp_ring_peek(&worker->commands, 0);
   return next && next->frame < worker->capture.frame + frames_of(worker, n_hops);
 }
 

@@ -48,16 +48,13 @@ CpStatus cp_connection_join(CpConnection* connection, CpError* error) {
   return CP_OK;
 }
 
-static CpStatus take_transport(const CpConnection* connection, CpError* error) {
-  if (!connection->is_timebase_master) {
-    return CP_OK;
+static void take_transport(const CpConnection* connection) {
+  if (connection->is_timebase_master) {
+    CpTransport* const transport = &connection->process->transport;
+    cp_transport_attach(transport, connection->process->client);
+    transport->is_deposed =
+        jack_set_timebase_callback(transport->client, true, cp_transport_publish, transport) != 0;
   }
-  CpTransport* const transport = &connection->process->transport;
-  cp_transport_attach(transport, connection->process->client);
-  const CpStatus status =
-      cp_graph_take_timebase(transport->client, cp_transport_publish, transport, error);
-  transport->is_deposed = status != CP_OK;
-  return status;
 }
 
 static CpStatus start(const CpConnection* connection, CpError* error) {
@@ -73,8 +70,8 @@ static CpStatus start(const CpConnection* connection, CpError* error) {
 }
 
 CpStatus cp_connection_open(CpConnection* connection, CpError* error) {
-  const CpStatus status = take_transport(connection, error);
-  return status ? status : start(connection, error);
+  take_transport(connection);
+  return start(connection, error);
 }
 
 static void leave(const CpConnection* connection) {
@@ -137,7 +134,7 @@ bool cp_connection_rejoin(CpConnection* connection) {
   }
   close_probe(connection);
   if (cp_connection_join(connection, NULL) == CP_OK) {
-    (void)take_transport(connection, NULL); // Another master is no reason to stop
+    take_transport(connection); // Another master is no reason to stop
     if (start(connection, NULL) == CP_OK) {
       return true;
     }

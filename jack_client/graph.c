@@ -10,6 +10,17 @@ static void ignore_message(const char* message) {
   (void)message;
 }
 
+static bool has_ports(jack_client_t* client, const char* name) {
+  const char** const ports = jack_get_ports(client, NULL, NULL, 0);
+  const size_t length = strlen(name);
+  bool has_any = false;
+  for (size_t i = 0; ports && ports[i]; ++i) {
+    has_any |= strncmp(ports[i], name, length) == 0 && ports[i][length] == ':';
+  }
+  jack_free((void*)ports);
+  return has_any;
+}
+
 CpStatus cp_graph_join(const char* name, jack_client_t** client, CpError* error) {
   // jack2 takes one byte less than it says, counting the terminator.
   const int max_bytes = jack_client_name_size() - 2;
@@ -33,8 +44,9 @@ CpStatus cp_graph_join(const char* name, jack_client_t** client, CpError* error)
     return CP_FAIL(error, CP_ERR_IO, "the JACK server refused the client '%s' (status 0x%x)", name,
                    (unsigned)status);
   }
-  // With JackUseExactName, jack2 would not tell this failure from others.
-  if (strcmp(jack_get_client_name(*client), name) != 0) {
+  // With JackUseExactName, jack2 would not tell this failure from others. PipeWire would share the
+  // name.
+  if (strcmp(jack_get_client_name(*client), name) != 0 || has_ports(*client, name)) {
     jack_client_close(*client);
     *client = NULL;
     return CP_FAIL(error, CP_ERR_IO,
@@ -54,16 +66,6 @@ CpStatus cp_graph_activate(jack_client_t* client, JackProcessCallback process, v
   if (jack_set_process_callback(client, process, data) || jack_activate(client)) {
     return CP_FAIL(error, CP_ERR_IO, "the JACK server would not activate the client '%s'",
                    jack_get_client_name(client));
-  }
-  return CP_OK;
-}
-
-CpStatus cp_graph_take_timebase(jack_client_t* client, JackTimebaseCallback publish, void* data,
-                                CpError* error) {
-  if (jack_set_timebase_callback(client, true, publish, data)) {
-    return CP_FAIL(error, CP_ERR_IO,
-                   "another JACK client is the timebase master; turn that off in its settings "
-                   "(it may be called 'time master'), or leave out --timebase");
   }
   return CP_OK;
 }

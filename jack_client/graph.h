@@ -15,10 +15,6 @@ CpStatus cp_graph_add_port(jack_client_t* client, const char* name, const char* 
 CpStatus cp_graph_activate(jack_client_t* client, JackProcessCallback process, void* data,
                            CpError* error);
 
-/// Becomes the timebase master, unless there is one.
-CpStatus cp_graph_take_timebase(jack_client_t* client, JackTimebaseCallback publish, void* data,
-                                CpError* error);
-
 /// Connects a port of ours to `other`. If that does not fit, the error lists the ports that do.
 CpStatus cp_graph_connect(jack_client_t* client, const jack_port_t* port, const char* other,
                           CpError* error);

@@ -12,6 +12,7 @@ enum {
   // One may be under way. Stop leaves in the next, and a feedback path or an asynchronous driver
   // takes it up later still.
   CYCLES_TO_DELIVER = 4,
+  CYCLES_TO_BE_ASKED = 8,  // A master is asked in its first
   MAX_DELIVERY_MS = 3000,  // In case the server hangs
   TRANSPORT_EVENTS = 4096, // Each of the clock's in the longest xrun
 };
@@ -64,6 +65,21 @@ static CpStatus add_transport(CpProcess* process, const CpHostOptions* options, 
   return cp_engine_subscribe(process->engine, &events, &transport->events, error);
 }
 
+/// PipeWire lets a second client believe that it is the master, but never asks it for the place.
+static CpStatus check_timebase(CpProcess* process, CpError* error) {
+  const CpTransport* const transport = &process->transport;
+  process->unsettled_cycles = CYCLES_TO_BE_ASKED;
+  for (int waited_ms = 0; waited_ms < MAX_DELIVERY_MS && !transport->was_asked; ++waited_ms) {
+    if (transport->is_deposed || process->unsettled_cycles == 0) {
+      return CP_FAIL(error, CP_ERR_IO,
+                     "another JACK client is the timebase master; turn that off in its settings "
+                     "(it may be called 'time master'), or leave out --timebase");
+    }
+    usleep(1000);
+  }
+  return CP_OK;
+}
+
 CpStatus cp_host_open(CpHost* host, CpEngine* engine, const CpHostOptions* options,
                       CpError* error) {
   host->process.engine = engine;
@@ -73,6 +89,9 @@ CpStatus cp_host_open(CpHost* host, CpEngine* engine, const CpHostOptions* optio
       options->is_timebase_master ? add_transport(&host->process, options, error) : CP_OK;
   if (status == CP_OK) {
     status = cp_connection_open(&host->connection, error);
+  }
+  if (status == CP_OK && options->is_timebase_master) {
+    status = check_timebase(&host->process, error);
   }
   host->is_open = status == CP_OK;
   return status;

@@ -32,8 +32,8 @@ void cp_reconnection_clear(CpReconnection* reconnection) {
   }
 }
 
-/// With no memory, it is left for the next poll.
-static void remember(CpReconnection* reconnection, jack_port_t* const* own, const char* other) {
+/// Returns whether it is new. With no memory, it is left for the next poll.
+static bool remember(CpReconnection* reconnection, jack_port_t* const* own, const char* other) {
   CpPatch** link = &reconnection->patches;
   while (*link && ((*link)->own != own || strcmp((*link)->other, other) != 0)) {
     link = &(*link)->next;
@@ -42,12 +42,15 @@ static void remember(CpReconnection* reconnection, jack_port_t* const* own, cons
   if (!*link && (*link = calloc(1, sizeof **link + size))) {
     (*link)->own = own;
     memcpy((*link)->other, other, size);
+    return true;
   }
+  return false;
 }
 
 /// Returns whether it has come back. That shows a poll after it is made, when it carries data.
 static bool check(CpPatch* patch, jack_client_t* client) {
   const bool was_lost = patch->is_lost;
+  const bool was_cut = was_lost || patch->n_misses > 0;
   const bool exists = jack_port_by_name(client, patch->other) != NULL;
   const bool is_made = exists && jack_port_connected_to(*patch->own, patch->other);
   patch->is_absent = !exists;
@@ -56,27 +59,27 @@ static bool check(CpPatch* patch, jack_client_t* client) {
   if (exists && patch->is_lost) {
     (void)cp_graph_connect(client, *patch->own, patch->other, NULL);
   }
-  return was_lost && is_made;
+  return was_cut && is_made;
 }
 
 bool cp_reconnection_poll(CpReconnection* reconnection, jack_client_t* client,
                           jack_port_t* const* own) {
+  bool is_fresh = false;
   const char** const others = jack_port_get_connections(*own);
   for (size_t i = 0; others && others[i]; ++i) {
-    remember(reconnection, own, others[i]);
+    is_fresh |= remember(reconnection, own, others[i]);
   }
   jack_free((void*)others);
 
-  bool has_returned = false;
   for (CpPatch** link = &reconnection->patches; *link;) {
-    has_returned |= (*link)->own == own && check(*link, client);
+    is_fresh |= (*link)->own == own && check(*link, client);
     if ((*link)->n_misses == POLLS_TO_FORGET) {
       forget(link);
     } else {
       link = &(*link)->next;
     }
   }
-  return has_returned;
+  return is_fresh;
 }
 
 void cp_reconnection_lose_all(CpReconnection* reconnection) {

@@ -16,7 +16,7 @@ typedef struct {
 void cp_reconnection_clear(CpReconnection* reconnection);
 
 /// Call it about ten times a second, for each port. `own` is where the port is kept, which stays
-/// the same from one server to the next. Returns whether a lost connection has come back.
+/// the same from one server to the next. Returns whether a connection is new or has come back.
 bool cp_reconnection_poll(CpReconnection* reconnection, jack_client_t* client,
                           jack_port_t* const* own);
 

@@ -97,6 +97,9 @@ void cp_transport_steer(CpTransport* transport, const CpPhase* phase, jack_nfram
   }
   self->sample_rate = sample_rate;
   read_events(self);
+  if (!self->was_asked) {
+    return;
+  }
   const jack_transport_state_t state = jack_transport_query(self->client, NULL);
   if (state == JackTransportStopped) {
     if (self->locate_due) {
@@ -117,6 +120,7 @@ void cp_transport_publish(jack_transport_state_t state, jack_nframes_t n_frames,
                           jack_position_t* position, int is_new, void* data) {
   (void)state, (void)n_frames, (void)is_new;
   CpTransport* const self = data;
+  self->was_asked = true;
   self->unasked_cycles = 0;
   if (self->counter.score) {
     cp_bbt_describe(&self->counter, self->quarter, self->bpm, self->unit, position);

@@ -19,7 +19,8 @@ typedef struct {
   CpSubscription* events; ///< The clock's, and the commands
 
   _Atomic jack_nframes_t delay_frames; ///< How far it keeps behind the phase
-  atomic_bool is_deposed;              ///< Another client has made itself the master
+  atomic_bool was_asked;  ///< For the place, as only a master is. Until then it steers nothing
+  atomic_bool is_deposed; ///< Another client has made itself the master
 
   // The process thread's own.
   double sample_rate; ///< The server's

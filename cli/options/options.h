@@ -66,6 +66,7 @@ typedef struct {
   const char* control;     ///< live: [ADDRESS:]PORT, not yet parsed; NULL if not given
   const char* record_path; ///< live: a folder; NULL if not given
   int timebase_bpm;        ///< live: 0 if its tempo counts quarters, 1 if the meter's beats
+  bool idle_ticks;         ///< live: the clock ticks while stopped too
   bool timebase;           ///< live: be JACK's timebase master
 
   const char* shape; ///< Array tools: not yet parsed; NULL if not given

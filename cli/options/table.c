@@ -17,6 +17,8 @@ const CpOption cp_option_table[] = {
      .help = "Play a recording in place of a microphone"},
     {"clock-to", "PORT", CP_FOR_LIVE, FIELD(LIST, clock_to),
      .help = "Send the clock to this JACK MIDI port (repeatable)"},
+    {"idle-ticks", NULL, CP_FOR_LIVE, FIELD(FLAG, idle_ticks),
+     .help = "Tick while stopped too, so that hardware learns the tempo"},
     {"accompany-to", "PORT", CP_FOR_LIVE, FIELD(LIST, accompany_to),
      .help = "Send the other parts to this JACK MIDI port (repeatable)"},
     {"count-in", "[BARS]", FOLLOWERS, FIELD(COUNT, count_in_bars), 1, 8,

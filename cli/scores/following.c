@@ -47,6 +47,7 @@ CpStatus cp_following_engine_options(const CpOptions* options, const CpRepertoir
       .smoothness = options->smoothness,
       .cues = cues->cues,
       .n_cues = cues->count,
+      .has_idle_ticks = options->idle_ticks,
       .follower = {.device = options->device,
                    .tuning_hz = options->tuning_hz,
                    .transpose = options->transpose,

@@ -36,7 +36,8 @@ typedef struct {
   double smoothness; ///< As in CpConductorOptions
   const CpCue* cues; ///< Copied
   size_t n_cues;
-  bool is_unheard; ///< The input has none of our accompaniment, so its notes are not discounted
+  bool has_idle_ticks; ///< The clock ticks while stopped too, so that hardware learns the tempo
+  bool is_unheard;     ///< The input has none of our accompaniment, so its notes are not discounted
   CpFollowerOptions follower; ///< The sample rate, the device and the hints
 } CpEngineOptions;
 

@@ -213,6 +213,63 @@ static void an_interruption_ends_every_note_at_once(void** state) {
   cp_engine_free(engine);
 }
 
+static void the_first_tick_shares_a_block_with_its_start(void** state) {
+  (void)state;
+  for (size_t period = 7; period < 40; period += 5) { // The two are 16 frames apart
+    CpEngine* const engine = cp_test_engine(&duet, cp_test_options(CP_WORK_OFFLINE, RATE));
+    Log log = {0};
+    run_until(engine, CP_OUTPUT_CLOCK, period, RATE, &log);
+    const CpMidiMessage* const start = log.messages;
+    assert_true(*start->midi == CP_MIDI_START && *start[1].midi == CP_MIDI_TICK);
+    assert_int_equal(start->frame / period, start[1].frame / period);
+    const size_t room = period - 1 - start->frame % period;
+    assert_in_range(start[1].frame - start->frame, MIN(RATE / 1000 - 1, room), RATE / 1000 + 1);
+    cp_engine_free(engine);
+  }
+}
+
+static void a_late_receiver_is_told_the_place(void** state) {
+  (void)state;
+  CpEngine* const engine = cp_test_engine(&duet, cp_test_options(CP_WORK_OFFLINE, RATE));
+  Log log = {0};
+  cp_engine_connected(engine, CP_OUTPUT_CLOCK);
+  run_until(engine, CP_OUTPUT_CLOCK, HOP, 3ULL * RATE, &log);
+  assert_int_equal(count(&log, CP_MIDI_STOP), 0);
+  cp_engine_connected(engine, CP_OUTPUT_CLOCK);
+  log.n_messages = 0;
+  run_until(engine, CP_OUTPUT_CLOCK, HOP, 4ULL * RATE, &log);
+  const CpMidiMessage* position = log.messages;
+  while (*position->midi == CP_MIDI_STOP) {
+    ++position;
+  }
+  assert_true(*position->midi == CP_MIDI_SONG_POSITION && *position[1].midi == CP_MIDI_CONTINUE);
+  CP_ASSERT_NEAR(position->midi[1] / 4.0, 2.5 * 125 / 60, 0.3);
+  cp_engine_free(engine);
+}
+
+static void idle_ticks_give_the_tempo_and_leave_the_count_alone(void** state) {
+  (void)state;
+  size_t n_counted[2] = {0};
+  for (size_t has_idle_ticks = 0; has_idle_ticks < 2; ++has_idle_ticks) {
+    CpEngineOptions options = cp_test_options(CP_WORK_OFFLINE, RATE);
+    options.has_idle_ticks = has_idle_ticks;
+    Log log = {0};
+    run(cp_test_engine(&duet, options), CP_OUTPUT_CLOCK, 500, &log);
+    size_t n_early = 0;
+    bool is_running = false;
+    for (const CpMidiMessage* at = log.messages; at < log.messages + log.n_messages; ++at) {
+      assert_true(at == log.messages || at->frame >= at[-1].frame);
+      is_running = *at->midi == CP_MIDI_TICK
+                       ? is_running
+                       : *at->midi == CP_MIDI_START || *at->midi == CP_MIDI_CONTINUE;
+      n_counted[has_idle_ticks] += is_running;
+      n_early += at->frame < RATE / 2 - HOP;
+    }
+    assert_int_equal(n_early, has_idle_ticks * CP_TICKS_PER_QUARTER);
+  }
+  assert_int_equal(n_counted[0], n_counted[1]);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(offline_it_plays_what_it_would_live_at_any_block_size),
@@ -222,6 +279,9 @@ int main(void) {
       cmocka_unit_test(a_slow_subscriber_loses_only_its_own_events),
       cmocka_unit_test(commands_show_in_the_status_at_once_unless_they_are_refused),
       cmocka_unit_test(an_interruption_ends_every_note_at_once),
+      cmocka_unit_test(the_first_tick_shares_a_block_with_its_start),
+      cmocka_unit_test(a_late_receiver_is_told_the_place),
+      cmocka_unit_test(idle_ticks_give_the_tempo_and_leave_the_count_alone),
   };
   return cmocka_run_group_tests(tests, set_up, tear_down);
 }

@@ -1,5 +1,6 @@
 // `collaparte live` under PipeWire's JACK, with a private pipewire. That waits for no client, so a
 // busy machine can cost the listener a cycle's messages, and these tests count no ticks.
+#include "tests/cli/run.h"
 #include "tests/jack_client/show.h"
 
 #include <err.h>
@@ -51,6 +52,16 @@ static void goes_on_when_pipewire_restarts(void** state) {
   check_ending();
 }
 
+static void a_second_master_or_a_taken_name_is_refused(void** state) {
+  (void)state;
+  cp_show_open(48000, 2048);
+  cp_rig_launch(&cp_rig, CP_DUET("--timebase"));
+  cp_show_await_saying("waiting");
+  cp_assert_fails("live waltz.mid --name second --timebase", 1, "is the timebase master");
+  cp_assert_fails(cp_format("live waltz.mid --name %s", cp_rig.name), 1, "is already running");
+  assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
+}
+
 int main(int argc, char** argv) {
   if (argc == 1 && !cp_server_is_pipewire()) {
     execlp("pw-jack", "pw-jack", argv[0], "--again", NULL);
@@ -61,6 +72,7 @@ int main(int argc, char** argv) {
   const struct CMUnitTest tests[] = {
       CP_SHOW_TEST(keeps_its_tempo_when_the_rate_changes_under_it),
       CP_SHOW_TEST(goes_on_when_pipewire_restarts),
+      CP_SHOW_TEST(a_second_master_or_a_taken_name_is_refused),
   };
   return cmocka_run_group_tests(tests, cp_show_write_waltz, cp_scratch_leave);
 }
