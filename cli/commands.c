@@ -62,6 +62,19 @@ static const CpSubcommand align = {
     .run = cp_align_command,
 };
 
+static const CpSubcommand learn = {
+    .name = "learn",
+    .bit = CP_FOR_LEARN,
+    .operands = " SCORE TAKE...",
+    .max_operands = SIZE_MAX,
+    .summary = "Learn a player's timing from recordings, to accompany them better",
+    .details = "Adds the holds, breaths and rubato of each TAKE to the file of --rehearsals,\n"
+               "for `live` and `replay` to expect. Stops and restarts are left out.\n",
+    .examples = "  collaparte learn aria.mxl monday.flac --follow flute --rehearsals aria.txt\n"
+                "  collaparte learn aria.mxl takes/*.wav --follow flute --rehearsals aria.txt\n",
+    .run = cp_learn_command,
+};
+
 static const CpSubcommand score = {
     .name = "score",
     .bit = CP_FOR_SCORE,
@@ -89,6 +102,7 @@ const CpSubcommand* const cp_commands[] = {
     &live,
     &replay,
     &align,
+    &learn,
     &score,
     &devices,
     &cp_spectrogram_command,

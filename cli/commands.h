@@ -14,6 +14,7 @@ typedef enum {
   CP_FOR_ARRAYS = 1 << 4,       ///< Any array tool: --shape and --device
   CP_FOR_AUDIO_ARRAYS = 1 << 5, ///< One that also takes --channel
   CP_FOR_ALIGN = 1 << 6,
+  CP_FOR_LEARN = 1 << 7,
 } CpCommandBit;
 
 struct CpSubcommand {
@@ -48,6 +49,7 @@ const CpSubcommand* cp_command_find(const char* name);
 
 CpStatus cp_replay_command(const CpOptions* options, CpError* error);
 CpStatus cp_align_command(const CpOptions* options, CpError* error);
+CpStatus cp_learn_command(const CpOptions* options, CpError* error);
 CpStatus cp_score_command(const CpOptions* options, CpError* error);
 CpStatus cp_devices_command(const CpOptions* options, CpError* error);
 

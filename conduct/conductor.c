@@ -2,6 +2,7 @@
 #include "collaparte/conductor.h"
 
 #include "base/error.h"
+#include "base/quarters.h"
 #include "conduct/conductor_state.h"
 
 #include <stdlib.h>
@@ -11,9 +12,12 @@
 static const double STALE_S = 0.5;
 // A soloist who is less early than this is joined on their first note.
 static const double DUE_S = 1.0;
-// After a run this long, a leap of this much music is more often a slip than a jump.
+// The confidence that a leap needs. More takes fewer wrong ones, and joins a jump later.
+static const double SURE_OF_LEAP = 0.8;
+// After a run this long, a leap is more often a slip than a jump.
 static const double LONG_RUN_S = 20;
-static const double LEAP_S = 2;
+// What sounds for longer than this is not the soloist's fermata.
+static const double LONGEST_FERMATA_S = 10;
 
 CpStatus cp_conductor_new_repertoire(const CpScore* const* scores, size_t n_scores,
                                      const CpConductorOptions* options, CpConductor** conductor,
@@ -52,7 +56,24 @@ CpStatus cp_conductor_new(const CpScore* score, const CpConductorOptions* option
 }
 
 void cp_conductor_free(CpConductor* conductor) {
-  free(conductor);
+  if (conductor) {
+    free(conductor->rehearsals);
+    free(conductor);
+  }
+}
+
+CpStatus cp_conductor_expect(CpConductor* conductor, size_t piece, const CpRehearsals* rehearsals,
+                             CpError* error) {
+  CpConductor* const self = conductor;
+  if (piece >= self->n_scores) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "there is no piece %zu to have rehearsed", piece);
+  }
+  if (!self->rehearsals && !(self->rehearsals = calloc(self->n_scores, sizeof(CpRehearsals*)))) {
+    return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the rehearsals");
+  }
+  self->rehearsals[piece] = rehearsals;
+  self->player.rehearsals = self->rehearsals[self->piece];
+  return CP_OK;
 }
 
 void cp_conductor_accompany(CpConductor* conductor, const CpScore* const* wholes) {
@@ -85,13 +106,25 @@ static void halt(CpConductor* self) {
   self->count.left = 0;
 }
 
+/// Halts the clock and the accompaniment.
+static void break_off(CpConductor* self) {
+  halt(self);
+  self->run += 1;
+  self->news_due = true;
+  self->is_under_way = self->interlude.has_ended_piece = false;
+  self->held_chord = (CpHeldChord){0};
+  self->repeat = (CpRepeat){0};
+}
+
 /// Nothing that was learned of the player carries over to other music.
 static void change_piece(CpConductor* self, size_t piece) {
-  halt(self);
+  break_off(self);
   self->piece = piece;
   self->score = self->scores[piece];
-  self->player = (CpSoloist){.score = self->score};
-  self->started = self->at_end = false;
+  self->player = (CpSoloist){.score = self->score,
+                             .rehearsals = self->rehearsals ? self->rehearsals[piece] : NULL};
+  self->loudness = (CpLoudness){0};
+  self->started = self->at_end = self->was_heard = self->was_started = false;
   self->start_quarter = 0;
   self->tick = 0;
 }
@@ -115,48 +148,84 @@ static void end_interlude(CpConductor* self) {
   cp_pulse_drop_line(&self->player.pulse);
 }
 
-static bool is_near(const CpScore* score, double quarter, double other_quarter) {
-  return fabs(cp_score_seconds(score, quarter) - cp_score_seconds(score, other_quarter)) <= LEAP_S;
-}
-
-/// Such a leap is believed only if it outlasts the clock's coasting. A repeat that is left out is
-/// believed at once.
+/// A leap is believed once the follower is sure of it. After a long run it must also outlast the
+/// clock's coasting, unless it leaves out a repeat.
 static bool is_doubtful_leap(const CpConductor* self, const CpEstimate* estimate) {
-  if (self->transport != ROLLING || self->interlude.on ||
-      now_s(self) - self->cued_s <= LONG_RUN_S) {
-    return false;
-  }
   const CpScore* const score = self->score;
   const CpEstimate* const last = &self->player.estimate;
-  const double onset = estimate->onset_quarter;
-  if (estimate->piece == self->piece &&
-      (is_near(score, onset, last->onset_quarter) || is_near(score, onset, last->next_quarter))) {
+  const size_t entry = cp_score_find_note(score, self->start_quarter - CP_SAME_QUARTER);
+  const double entry_quarter = entry < score->n_notes ? score->notes[entry].quarter : 0;
+  const bool is_near = self->was_heard
+                           ? !cp_is_leap(score, estimate, last->onset_quarter, last->next_quarter)
+                           : !cp_is_leap(score, estimate, self->start_quarter, entry_quarter);
+  if (estimate->piece == self->piece && (is_near || cp_is_shortcut(score, estimate))) {
     return false;
   }
-  for (size_t i = 0; i < score->n_shortcuts; ++i) {
-    if (is_near(score, onset, score->shortcuts[i].to_quarter)) {
-      return false;
-    }
+  return estimate->confidence < SURE_OF_LEAP ||
+         (self->transport == ROLLING && now_s(self) - self->cued_s > LONG_RUN_S);
+}
+
+static bool is_believed(const CpConductor* self, const CpEstimate* estimate) {
+  return estimate->state == CP_WAITING ||
+         (estimate->state != CP_SEARCHING && !is_doubtful_leap(self, estimate));
+}
+
+/// The follower has taken back a start, so the clock waits for it again.
+static void wait_again(CpConductor* self) {
+  break_off(self);
+  self->player = (CpSoloist){.score = self->score, .rehearsals = self->player.rehearsals};
+  self->loudness = (CpLoudness){0};
+  self->interlude.on = self->playing = self->was_heard = self->started = false;
+}
+
+/// Whether the soloist has come in, and is to be believed.
+static bool hear_in_interlude(CpConductor* self, const CpEstimate* estimate, double seconds) {
+  const bool is_due = estimate->piece == self->piece && is_entry_due(self);
+  if (cp_interlude_hear(&self->interlude, estimate, seconds, is_due)) {
+    end_interlude(self);
+    return true;
   }
-  return true;
+  const double held_quarter = self->held_chord.end_quarter;
+  if (self->performed && held_quarter > 0 && !self->interlude.is_fermata &&
+      held_quarter < whole_score(self)->end_quarter) {
+    const bool is_too_long = self->player.note.real_s < seconds - LONGEST_FERMATA_S;
+    cp_interlude_hold(&self->interlude, cp_score_seconds(self->score, held_quarter), now_s(self),
+                      is_too_long ? seconds : cp_loudness_release_s(&self->loudness));
+  }
+  return false;
+}
+
+static void hear_player(CpConductor* self, const CpEstimate* estimate, double seconds) {
+  const CpEstimate believed = self->was_heard
+                                  ? cp_doubt_repeat(&self->repeat, &self->player, estimate, seconds)
+                                  : *estimate;
+  const bool is_new =
+      !self->was_heard || believed.onset_quarter != self->player.estimate.onset_quarter;
+  cp_soloist_hear(&self->player, &believed, seconds);
+  if (is_new) {
+    self->held_chord = cp_held_chord(&self->player, whole_score(self));
+    self->interlude.has_ended_piece = false;
+  }
+  self->was_heard = self->is_under_way = true;
 }
 
 void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate) {
   CpConductor* const self = conductor;
   const double seconds = (double)estimate->frame / self->sample_rate;
+  self->news_due = true;
   if (estimate->state == CP_WAITING && estimate->piece == self->piece) {
     self->stale_until_s = 0;
-  }
-  if (estimate->state == CP_SEARCHING || estimate->piece >= self->n_scores ||
-      seconds < self->stale_until_s || is_doubtful_leap(self, estimate)) {
-    return; // It is no news, so the clock coasts through a short doubt
-  }
-  if (self->interlude.on) {
-    const bool is_due = estimate->piece == self->piece && is_entry_due(self);
-    if (!cp_interlude_hear(&self->interlude, estimate, seconds, is_due)) {
-      return;
+    if (self->was_heard && !self->was_started) {
+      wait_again(self);
     }
-    end_interlude(self);
+  }
+  if (estimate->piece == self->piece) {
+    cp_loudness_hear(&self->loudness, self->score, estimate, seconds);
+  }
+  if (estimate->piece >= self->n_scores || seconds < self->stale_until_s ||
+      !(self->interlude.on ? hear_in_interlude(self, estimate, seconds)
+                           : is_believed(self, estimate))) {
+    return; // It is no news, so the clock coasts through a short doubt
   }
   if (estimate->piece != self->piece) {
     change_piece(self, estimate->piece);
@@ -166,7 +235,7 @@ void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate) {
   }
   self->playing = estimate->state == CP_FOLLOWING;
   if (self->playing) {
-    cp_soloist_hear(&self->player, estimate, seconds);
+    hear_player(self, estimate, seconds);
   }
 }
 
@@ -175,8 +244,9 @@ void cp_conductor_start(CpConductor* conductor, int count_in_bars, double bpm) {
   if (self->transport == ROLLING || self->finished) {
     return;
   }
-  halt(self);
-  self->held = self->playing = self->at_end = false;
+  break_off(self);
+  self->held = self->playing = self->at_end = self->was_heard = false;
+  self->was_started = true;
   self->tick = cp_clock_sixteenth(cp_clock_tick_at(self->score, self->start_quarter));
   const double written_bpm = cp_score_bpm(self->score, self->start_quarter);
   const double played_bpm =
@@ -188,12 +258,13 @@ void cp_conductor_start(CpConductor* conductor, int count_in_bars, double bpm) {
 }
 
 void cp_conductor_hold(CpConductor* conductor) {
-  halt(conductor);
+  break_off(conductor);
   conductor->held = true;
 }
 
 void cp_conductor_resume(CpConductor* conductor) {
   conductor->held = false;
+  conductor->news_due = true;
 }
 
 void cp_conductor_locate(CpConductor* conductor, size_t piece, double quarter) {
@@ -204,13 +275,13 @@ void cp_conductor_locate(CpConductor* conductor, size_t piece, double quarter) {
   if (piece != self->piece) {
     change_piece(self, piece);
   }
-  halt(self);
-  self->interlude.on = self->playing = self->at_end = false;
+  break_off(self);
+  self->interlude.on = self->playing = self->at_end = self->was_heard = self->was_started = false;
   self->from_quarter = self->start_quarter = cp_clock_clamp(quarter, 0, CP_MAX_QUARTERS);
   self->stale_until_s = now_s(self) + STALE_S;
 }
 
 void cp_conductor_finish(CpConductor* conductor) {
-  conductor->finished = true;
+  conductor->finished = conductor->news_due = true;
   conductor->count.left = 0;
 }

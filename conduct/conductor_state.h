@@ -6,7 +6,9 @@
 #include "conduct/clock.h"
 #include "conduct/controller.h"
 #include "conduct/count_in.h"
+#include "conduct/doubt.h"
 #include "conduct/interlude.h"
+#include "conduct/loudness.h"
 
 typedef enum {
   STOPPED,
@@ -18,14 +20,21 @@ struct CpConductor {
   const CpScore* const* scores;
   size_t n_scores;
   size_t piece;
-  const CpScore* score;         ///< Of that piece
-  const CpScore* const* wholes; ///< With the parts that are not followed, or NULL
+  const CpScore* score;            ///< Of that piece
+  const CpScore* const* wholes;    ///< With the parts that are not followed, or NULL
+  const CpScore* const* performed; ///< The same as they are played alone; NULL gives no course
+  const CpRehearsals** rehearsals; ///< For each piece, or NULL
   double sample_rate;
   double lead_s;
   CpControl control;
 
   CpSoloist player;
-  bool playing; ///< The player has not paused or finished since they were last heard
+  CpRepeat repeat;
+  CpLoudness loudness;
+  CpHeldChord held_chord; ///< Of their latest note
+  bool playing;           ///< The player has not paused or finished since they were last heard
+  bool was_heard;         ///< Since the last change of place
+  bool was_started;       ///< By cp_conductor_start(), since then
   bool started;
   bool at_end;   ///< The clock stopped because the score ran out
   bool finished; ///< By cp_conductor_finish()
@@ -35,6 +44,11 @@ struct CpConductor {
   CpCount count;
   double start_quarter; ///< Where cp_conductor_start() sets off
   double stale_until_s; ///< Until then, estimates may be from before a change of place
+
+  // For the course
+  unsigned run;
+  bool is_under_way; ///< Since the run began, the soloist was heard or an interlude set off
+  bool news_due;
 
   Transport transport;
   uint64_t now;

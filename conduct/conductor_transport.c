@@ -142,6 +142,9 @@ static bool set_off(CpConductor* self) {
   CpForecast* const line = &self->interlude.line;
   cue(self, cp_clock_sixteenth(self->tick), cp_count_seconds(&self->count), line->stretch);
   line->next = (CpMoment){written_s(self, self->tick), self->tick_frame / self->sample_rate};
+  self->interlude.from_quarter = self->from_quarter;
+  self->interlude.length = 1;
+  self->is_under_way = true;
   return true;
 }
 
@@ -184,6 +187,7 @@ static bool tick_or_stop(CpConductor* self, CpClockEvent* event) {
   const CpMoment tick = {written_s(self, self->tick), self->tick_frame / self->sample_rate};
   self->at_end = self->tick >= end_tick(self);
   if (self->at_end || !may_roll(self) || (!self->interlude.on && is_adrift(self, &aim, tick))) {
+    self->interlude.has_ended_piece = self->interlude.on && self->at_end;
     self->interlude.on &= !self->at_end;
     return stop(self, event);
   }
@@ -215,6 +219,11 @@ bool cp_conductor_advance(CpConductor* conductor, uint64_t frame, CpClockEvent* 
   if (self->stop_due) {
     self->stop_due = false;
     return emit(self, CP_CLOCK_STOP, event);
+  }
+  if (self->news_due && self->performed) {
+    self->news_due = false;
+    *event = (CpClockEvent){.kind = CP_CLOCK_NEWS, .frame = self->now, .piece = self->piece};
+    return true;
   }
   if (self->beat_due) {
     self->beat_due = false;

@@ -17,7 +17,10 @@ static const double SURE = 0.8;
 // A last note before a rest that is this overdue, and that the accompaniment doubles, is taken as
 // played. It may never be heard, and then both would wait for the other.
 static const double HIDDEN_S = 0.12;
+// A fermata that is still held is taken to last this much longer.
+static const double HELD_AHEAD_S = 0.2;
 static const double SAME_CHORD_QUARTERS = 0.05;
+static const double ENDS_TOGETHER_QUARTERS = 0.25;
 
 enum {
   HELD_NOTES = 64, // How far back to look for a note that is still held
@@ -27,6 +30,8 @@ CpInterlude cp_interlude(const CpScore* solo, double quarter, double now_s, doub
   const size_t entry = cp_score_find_note(solo, quarter - CP_SAME_QUARTER);
   return (CpInterlude){
       .on = true,
+      .length = 1,
+      .from_quarter = quarter,
       .line = {.next = {cp_score_seconds(solo, quarter), now_s}, .stretch = stretch},
       .entry_quarter = entry < solo->n_notes ? solo->notes[entry].quarter : INFINITY,
       .since_s = now_s,
@@ -51,11 +56,29 @@ static bool rests_before(const CpScore* solo, double quarter) {
                                       LONG_REST_S;
 }
 
-static bool has_fermata(const CpScore* whole, const CpEstimate* estimate) {
+/// Where a fermata on the soloist's latest note ends, or 0.
+static double fermata_end(const CpScore* whole, const CpEstimate* estimate) {
   const size_t next = cp_score_find_note(whole, estimate->next_quarter - CP_SAME_QUARTER);
   const double end = last_end(whole, next, CP_NOTE_FERMATA);
   return end > estimate->onset_quarter + CP_SAME_QUARTER &&
-         end < estimate->next_quarter + CP_SAME_QUARTER;
+                 end < estimate->next_quarter + CP_SAME_QUARTER
+             ? end
+             : 0;
+}
+
+CpHeldChord cp_held_chord(const CpSoloist* player, const CpScore* whole) {
+  const CpScore* const solo = player->score;
+  const CpEstimate* const estimate = &player->estimate;
+  const double own_end =
+      last_end(solo, cp_score_find_note(solo, estimate->next_quarter - CP_SAME_QUARTER), 0);
+  const bool is_last = cp_soloist_is_on_last_note(player);
+  const double end = is_last && own_end > whole->end_quarter - ENDS_TOGETHER_QUARTERS
+                         ? whole->end_quarter
+                         : fermata_end(whole, estimate);
+  const size_t after = cp_score_find_note(whole, end - CP_SAME_QUARTER);
+  return after > 0 && own_end > end - ENDS_TOGETHER_QUARTERS
+             ? (CpHeldChord){whole->notes[after - 1].quarter, end}
+             : (CpHeldChord){0};
 }
 
 /// Whether another part strikes the soloist's note at a place, or the octave below it.
@@ -77,9 +100,10 @@ CpInterlude cp_interlude_after(const CpSoloist* player, const CpScore* whole, bo
   const double next = player->estimate.next_quarter;
   const bool rests = is_accompanied && rests_before(solo, next);
   CpInterlude interlude = {0};
-  if (!player->settling && (rests || has_fermata(whole, &player->estimate))) {
+  if (!player->settling && (rests || fermata_end(whole, &player->estimate) > 0)) {
     interlude = cp_interlude(solo, next, tick.real_s, cp_soloist_going_stretch(player));
     interlude.line.next = (CpMoment){player->note.written_s, player->note.real_s - lead_s};
+    interlude.from_quarter = player->estimate.onset_quarter;
     interlude.is_fermata = !rests;
   } else if (is_accompanied && !rests && tick.written_s > player->next_written_s &&
              cp_soloist_forecast(player).overdue_s > HIDDEN_S &&
@@ -92,7 +116,8 @@ CpInterlude cp_interlude_after(const CpSoloist* player, const CpScore* whole, bo
 
 double cp_interlude_draw_out(CpInterlude* interlude, const CpScore* whole, double quarter,
                              double written_tick_s) {
-  if (!interlude->on) {
+  if (!interlude->on ||
+      cp_score_seconds(whole, quarter + CP_SAME_QUARTER) < interlude->released_s) {
     return written_tick_s;
   }
   const size_t next = cp_score_find_note(whole, quarter + CP_SAME_QUARTER);
@@ -101,8 +126,22 @@ double cp_interlude_draw_out(CpInterlude* interlude, const CpScore* whole, doubl
   const bool is_still =
       next == whole->n_notes || whole->notes[next].quarter > end - CP_SAME_QUARTER;
   const double length = is_still && end > quarter + CP_SAME_QUARTER ? FERMATA_LENGTH : 1;
-  interlude->line.next.real_s += (length - 1) * written_tick_s * interlude->line.stretch;
+  CpForecast* const line = &interlude->line;
+  const double from_s = cp_score_seconds(whole, quarter);
+  line->next = (CpMoment){from_s + written_tick_s, cp_forecast_seconds(line, from_s) +
+                                                       length * written_tick_s * line->stretch};
+  interlude->length = length;
   return length * written_tick_s;
+}
+
+void cp_interlude_hold(CpInterlude* interlude, double written_s, double now_s, double release_s) {
+  const double end_s = isfinite(release_s) ? release_s : now_s + HELD_AHEAD_S;
+  if (interlude->released_s == 0 &&
+      (isfinite(release_s) || cp_forecast_seconds(&interlude->line, written_s) < end_s)) {
+    interlude->line.next = (CpMoment){written_s, end_s};
+    interlude->length = 1;
+    interlude->released_s = isfinite(release_s) ? written_s : 0;
+  }
 }
 
 bool cp_interlude_hear(CpInterlude* interlude, const CpEstimate* estimate, double seconds,

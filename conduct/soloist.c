@@ -3,6 +3,7 @@
 #include "conduct/clock.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 // The follower goes on correcting the time of an onset. It has settled once that has not moved
 // this far in a hop for this long.
@@ -34,6 +35,12 @@ static const double HABIT_GAIN = 1.9;
 // Lingering grows with the wait, but less and less from about this length on.
 static const double LONG_WAIT_S = 0.72;
 
+// The going tempo is that of this much music, in written seconds, but for its end, where a phrase
+// slows. It is the one that this share of that music exceeds, since players linger more than rush.
+static const double GOING_S = 15;
+static const double CADENCE_S = 3;
+static const double GOING_SHARE = 0.45;
+
 enum {
   GRID = 12, // Steps to a beat or a quarter, which tell sixteenths from triplets
 };
@@ -60,6 +67,7 @@ static void look_ahead(CpSoloist* player, double onset, double next) {
       BEFORE_LONG_NOTE * log(cp_clock_clamp(longest / (next - onset), 1, MAX_LENGTH_RATIO));
   player->note.written_s = cp_score_seconds(score, onset);
   player->next_written_s = cp_score_seconds(score, next);
+  player->learnt = cp_rehearsals_recall(player->rehearsals, onset);
 }
 
 static double habit(const CpSoloist* player) {
@@ -73,43 +81,6 @@ static void learn_habit(CpSoloist* player, double seconds) {
   const double surprise = cp_clock_clamp(late, -MAX_SURPRISE, MAX_SURPRISE) - habit(player);
   player->place_habits[player->place] += PLACE_UPTAKE * surprise;
   player->rhythm_habits[player->rhythm] += RHYTHM_UPTAKE * surprise;
-}
-
-static void settle(CpSoloist* player) {
-  if (player->settling) {
-    cp_pulse_add(&player->pulse, player->note);
-  }
-  player->settling = false;
-}
-
-void cp_soloist_hear(CpSoloist* player, const CpEstimate* estimate, double seconds) {
-  const bool is_first = player->stretch == 0;
-  const double onset_s = seconds - estimate->onset_age_s;
-  const bool is_new = is_first || estimate->onset_quarter != player->estimate.onset_quarter;
-  if (is_new) {
-    if (estimate->onset_quarter > player->estimate.onset_quarter) { // Else the note is taken back
-      settle(player);
-    }
-    if (!is_first && estimate->onset_quarter == player->estimate.next_quarter) {
-      learn_habit(player, onset_s);
-    }
-    look_ahead(player, estimate->onset_quarter, estimate->next_quarter);
-    player->settling = true;
-  }
-  if (is_new || fabs(onset_s - player->note.real_s) > MOVED_S) {
-    player->dated_s = seconds;
-  }
-  const double hop_s = fmin(seconds - player->heard_s, LONGEST_HOP_S);
-  player->estimate = *estimate;
-  player->heard_s = seconds;
-  player->note.real_s = onset_s;
-  player->stretch =
-      cp_score_bpm(player->score, estimate->quarter) / cp_clock_playable(estimate->bpm);
-  const double uptake = is_first ? 1 : hop_s / USUAL_S;
-  player->usual_stretch += uptake * (player->stretch - player->usual_stretch);
-  if (seconds - player->dated_s > SETTLE_S) {
-    settle(player);
-  }
 }
 
 static double overdue_s(const CpSoloist* player, double deadline_s) {
@@ -141,15 +112,139 @@ static CpForecast free_forecast(const CpSoloist* player) {
       .even = cp_pulse_is_even(&player->pulse)};
 }
 
-CpForecast cp_soloist_forecast(const CpSoloist* player) {
+static CpForecast today_forecast(const CpSoloist* player) {
   return cp_pulse_holds(&player->pulse, player->note) ? steady_forecast(player)
                                                       : free_forecast(player);
+}
+
+static CpWait coming_wait(const CpSoloist* player, const CpForecast* today) {
+  const double quarters = player->estimate.next_quarter - player->estimate.onset_quarter;
+  return (CpWait){today->next.real_s - player->note.real_s, player->learnt.pace * quarters,
+                  player->learnt.spread};
+}
+
+static void settle(CpSoloist* player) {
+  if (player->settling) {
+    cp_pulse_add(&player->pulse, player->note);
+  }
+  if (player->settling && player->wait.today_s > 0) {
+    const CpMoment played = {player->note.written_s - player->before.written_s,
+                             player->note.real_s - player->before.real_s};
+    player->recent[player->n_waits++ % CP_RECENT_WAITS] = played;
+    cp_expectation_learn(&player->expectation, player->wait, played.real_s,
+                         player->news_s - player->note.real_s);
+  }
+  player->settling = false;
+}
+
+static void begin_note(CpSoloist* player, const CpEstimate* estimate, double seconds) {
+  if (estimate->onset_quarter > player->estimate.onset_quarter) { // Else the note is taken back
+    settle(player);
+  }
+  player->wait = (CpWait){0};
+  if (player->stretch > 0 && estimate->onset_quarter == player->estimate.next_quarter) {
+    const CpForecast today = today_forecast(player);
+    player->wait = coming_wait(player, &today);
+    player->before = player->note;
+    player->news_s = seconds;
+    learn_habit(player, seconds - estimate->onset_age_s);
+  }
+  look_ahead(player, estimate->onset_quarter, estimate->next_quarter);
+  player->settling = true;
+}
+
+void cp_soloist_hear(CpSoloist* player, const CpEstimate* estimate, double seconds) {
+  const bool is_first = player->stretch == 0;
+  const double onset_s = seconds - estimate->onset_age_s;
+  const bool is_new = is_first || estimate->onset_quarter != player->estimate.onset_quarter;
+  if (is_new) {
+    begin_note(player, estimate, seconds);
+  }
+  if (is_new || fabs(onset_s - player->note.real_s) > MOVED_S) {
+    player->dated_s = seconds;
+  }
+  const double hop_s = fmin(seconds - player->heard_s, LONGEST_HOP_S);
+  player->estimate = *estimate;
+  player->heard_s = seconds;
+  player->note.real_s = onset_s;
+  player->stretch =
+      cp_score_bpm(player->score, estimate->quarter) / cp_clock_playable(estimate->bpm);
+  const double uptake = is_first ? 1 : hop_s / USUAL_S;
+  player->usual_stretch += uptake * (player->stretch - player->usual_stretch);
+  if (seconds - player->dated_s > SETTLE_S) {
+    settle(player);
+  }
+}
+
+/// Makes a forecast's line run through the latest note too, with the next note a wait later.
+static void join_notes(const CpSoloist* player, double wait_s, CpForecast* forecast) {
+  const double written_s = player->next_written_s - player->note.written_s;
+  if (written_s > 0 && wait_s > 0) {
+    forecast->next.real_s = player->note.real_s + wait_s;
+    forecast->stretch = wait_s / written_s;
+  }
+}
+
+CpForecast cp_soloist_forecast(const CpSoloist* player) {
+  CpForecast forecast = today_forecast(player);
+  if (player->learnt.pace > 0) {
+    const CpWait wait = coming_wait(player, &forecast);
+    const double wait_s = cp_expect_seconds(&player->expectation, wait);
+    if (!forecast.steady || fabs(wait_s - wait.today_s) > STEADY_HEARING_S) {
+      join_notes(player, wait_s, &forecast);
+      forecast.overdue_s = overdue_s(player, forecast.next.real_s + HEARING_S);
+      forecast.steady = false;
+    }
+  }
+  return forecast;
+}
+
+CpForecast cp_soloist_line(const CpSoloist* player) {
+  CpForecast line = today_forecast(player);
+  if (!line.steady || player->learnt.pace > 0) {
+    join_notes(player, cp_expect_seconds(&player->expectation, coming_wait(player, &line)), &line);
+  }
+  return line;
+}
+
+double cp_soloist_margin_s(const CpSoloist* player, double lead_s) {
+  const CpForecast today = today_forecast(player);
+  return cp_expect_margin_s(&player->expectation, coming_wait(player, &today), lead_s);
+}
+
+/// The stretch that GOING_SHARE of the written time of some waits lies below.
+static double typical_stretch(const CpMoment* waits, size_t count, double written_s) {
+  double typical = INFINITY;
+  for (size_t i = 0; i < count; ++i) {
+    const double stretch = waits[i].real_s / waits[i].written_s;
+    double below_s = 0;
+    for (size_t j = 0; j < count; ++j) {
+      below_s += j == i || waits[j].real_s <= stretch * waits[j].written_s ? waits[j].written_s : 0;
+    }
+    typical = below_s >= GOING_SHARE * written_s ? fmin(typical, stretch) : typical;
+  }
+  return typical;
 }
 
 double cp_soloist_going_stretch(const CpSoloist* player) {
   if (player->stretch == 0) {
     return 1;
   }
-  const CpForecast forecast = cp_soloist_forecast(player);
-  return forecast.steady ? forecast.stretch : player->usual_stretch;
+  CpMoment waits[CP_RECENT_WAITS];
+  size_t count = 0;
+  double back_s = 0;
+  double written_s = 0;
+  for (size_t i = 1; i <= MIN(player->n_waits, CP_RECENT_WAITS) && back_s < GOING_S; ++i) {
+    const CpMoment wait = player->recent[(player->n_waits - i) % CP_RECENT_WAITS];
+    if (wait.real_s > 0 && (back_s >= CADENCE_S || 2 * i > MIN(player->n_waits, CP_RECENT_WAITS))) {
+      waits[count++] = wait;
+      written_s += wait.written_s;
+    }
+    back_s += wait.written_s;
+  }
+  const CpForecast today = today_forecast(player);
+  if (today.steady && player->note.written_s - today.since_written_s >= CADENCE_S) {
+    return today.stretch;
+  }
+  return count > 0 ? typical_stretch(waits, count, written_s) : player->usual_stretch;
 }

@@ -4,15 +4,18 @@
 #define COLLAPARTE_CONDUCT_SOLOIST_H
 
 #include "collaparte/follower.h"
+#include "conduct/expectation.h"
 #include "conduct/pulse.h"
 
 enum {
   CP_HABITS = 509, ///< A prime, since it is the size of a hash table
+  CP_RECENT_WAITS = 48,
 };
 
-/// Set the score, and leave the rest zero.
+/// Set the score and any rehearsals, and leave the rest zero.
 typedef struct {
   const CpScore* score;
+  const CpRehearsals* rehearsals;
   CpEstimate estimate; ///< The latest
   double heard_s;      ///< The time of that estimate
   CpMoment note;       ///< The latest onset
@@ -22,8 +25,17 @@ typedef struct {
   double stretch;       ///< Real seconds a written second, as the follower has it; 0 at first
   double usual_stretch; ///< The same over the last few seconds
 
+  // The wait that ended with the latest note, if it was the expected one.
+  CpWait wait;
+  CpMoment before; ///< Its start
+  double news_s;   ///< When its end was first heard
+  CpExpectation expectation;
+  CpMoment recent[CP_RECENT_WAITS]; ///< The lengths of the latest waits, as a ring
+  size_t n_waits;
+
   // The next note. Lateness is a share of the wait for it.
   double next_written_s;
+  CpLearnt learnt;
   double lingering;     ///< How late the score makes it likely to be
   size_t place, rhythm; ///< Its entries in the tables
 
@@ -46,7 +58,13 @@ void cp_soloist_hear(CpSoloist* player, const CpEstimate* estimate, double secon
 /// The player must have been heard.
 CpForecast cp_soloist_forecast(const CpSoloist* player);
 
-/// The tempo to play on at without them. It is hardly moved by the end of a phrase, and 1 at first.
+/// The line from their latest note to the next. They must have been heard.
+CpForecast cp_soloist_line(const CpSoloist* player);
+
+/// See cp_expect_margin_s(). They must have been heard.
+double cp_soloist_margin_s(const CpSoloist* player, double lead_s);
+
+/// The tempo to play on at without them. It is not moved by a ritardando, and is 1 at first.
 double cp_soloist_going_stretch(const CpSoloist* player);
 
 static inline bool cp_soloist_is_on_last_note(const CpSoloist* player) {

@@ -40,6 +40,9 @@ static CpStatus add_accompanist(CpEngine* self, CpError* error) {
       cp_accompanist_new(pieces, repertoire->count, &options, &self->accompanist, error);
   free(pieces);
   cp_conductor_accompany(self->conductor, repertoire->scores);
+  if (status == CP_OK) {
+    cp_accompanist_join(self->accompanist, self->conductor);
+  }
   return status;
 }
 
@@ -50,6 +53,9 @@ static CpStatus add_performers(CpEngine* self, CpError* error) {
   CpStatus status = cp_conductor_new_repertoire(cp_repertoire_solos(repertoire), repertoire->count,
                                                 &(CpConductorOptions){rate, options->smoothness},
                                                 &self->conductor, error);
+  for (size_t i = 0; repertoire->rehearsals && i < repertoire->count && status == CP_OK; ++i) {
+    status = cp_conductor_expect(self->conductor, i, repertoire->rehearsals[i], error);
+  }
   if (status == CP_OK) {
     status = cp_prompter_new(repertoire->scores, repertoire->count,
                              options->n_cues ? options->cues : &(CpCue){0}, options->n_cues, rate,

@@ -83,8 +83,10 @@ void cp_perform_until(CpEngine* engine, uint64_t frame) {
     if (engine->accompanist) {
       cp_accompanist_hear(engine->accompanist, &event);
     }
-    cp_prompter_hear(engine->prompter, &event);
-    send_clock(engine, &event);
+    if (event.kind != CP_CLOCK_NEWS) {
+      cp_prompter_hear(engine->prompter, &event);
+      send_clock(engine, &event);
+    }
   }
   play_until(engine, frame);
 }

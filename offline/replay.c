@@ -67,6 +67,10 @@ static CpStatus put_row(Run* run, const CpEstimate* estimate, const CpPhase* pha
   run->finding.following_s += estimate->state == CP_FOLLOWING ? heard_s - run->reported_s : 0;
   run->finding.searching_s += estimate->state == CP_SEARCHING ? heard_s - run->reported_s : 0;
   run->reported_s = heard_s;
+  if (replay->learner) {
+    cp_rehearsals_hear(replay->learner, estimate, heard_s);
+    return CP_OK;
+  }
   cp_position_csv_row(replay->csv, &replay->repertoire, heard_s, estimate, phase);
   if (replay->realtime) {
     fflush(replay->csv);
@@ -188,7 +192,7 @@ CpStatus cp_replay_run(const CpReplay* replay, CpFinding* finding, CpError* erro
                                         .context = &run};
     status = cp_engine_subscribe(replay->engine, &rows, &run.hops, error);
   }
-  if (status == CP_OK) {
+  if (status == CP_OK && !replay->learner) {
     cp_position_csv_header(replay->csv, &replay->repertoire);
   }
   while (status == CP_OK && !run.has_ended) {

@@ -27,8 +27,9 @@ typedef struct {
   CpAligner* aligner; ///< May be NULL
 
   FILE* csv;
-  CpExports* exports; ///< May be NULL. Whoever opened them writes and closes them
-  bool realtime;      ///< Takes each hop, and flushes its row, when a live run would
+  CpRehearsals* learner; ///< If it is set, it gets the rows in place of `csv`
+  CpExports* exports;    ///< May be NULL. Whoever opened them writes and closes them
+  bool realtime;         ///< Takes each hop, and flushes its row, when a live run would
 
   /// Is told how many more seconds have been heard, and returns whether to go on.
   bool (*on_progress)(void* context, double step_s);

@@ -40,8 +40,9 @@ typedef struct {
   int method;        ///< A CpMethod; negative if not given
   double beta;       ///< NAN if not given
 
-  const char* cues_path;   ///< NULL if not given
-  const char* config_path; ///< NULL if not given
+  const char* cues_path;       ///< NULL if not given
+  const char* rehearsals_path; ///< NULL if not given
+  const char* config_path;     ///< NULL if not given
 
   bool notes;    ///< score: list the notes
   bool realtime; ///< replay: at the recording's pace

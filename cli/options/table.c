@@ -6,7 +6,7 @@
 #include <limits.h>
 
 #define FOLLOWERS (CP_FOR_LIVE | CP_FOR_REPLAY)
-#define LISTENERS (FOLLOWERS | CP_FOR_ALIGN)
+#define LISTENERS (FOLLOWERS | CP_FOR_ALIGN | CP_FOR_LEARN)
 #define OFFLINE (CP_FOR_REPLAY | CP_FOR_ALIGN)
 #define FIELD(kind, field) CP_FIELD(CpOptions, kind, field)
 
@@ -76,6 +76,8 @@ const CpOption cp_option_table[] = {
      "Hear only this channel of the recording (default: all)"},
     {"follow", "PART", LISTENERS, FIELD(LIST, follow),
      .help = "Listen only for this part, by name or number (repeatable)"},
+    {"rehearsals", "FILE", FOLLOWERS | CP_FOR_LEARN, FIELD(PATH, rehearsals_path),
+     .help = "The timing that `learn` has kept of earlier takes"},
     {"from", "PLACE", LISTENERS, FIELD(TEXT, from),
      .help = "Expect the player to start at this bar or mark"},
     {"tempo", "BPM", LISTENERS, FIELD(NUMBER, bpm), 10, 1000,

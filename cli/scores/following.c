@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "cli/options/advice.h"
 #include "cli/terminal/message.h"
+#include "io/takes/rehearsals_file.h"
 #include "remote/commands.h"
 
 #include <math.h>
@@ -18,6 +19,9 @@ CpStatus cp_following_load(const CpOptions* options, const char* const* paths, s
   }
   if (status == CP_OK) {
     status = cp_repertoire_follow(repertoire, options->follow.items, options->follow.count, error);
+  }
+  if (status == CP_OK && options->rehearsals_path) {
+    status = cp_rehearsals_file_load(options->rehearsals_path, false, repertoire, error);
   }
   if (status == CP_OK && !options->list_path) {
     cp_advise_on_parts(options, repertoire);

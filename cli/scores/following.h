@@ -5,7 +5,7 @@
 #include "cli/options/options.h"
 #include "offline/replay.h"
 
-/// As cp_repertoire_load(), and picks the parts of --follow.
+/// As cp_repertoire_load(), and picks the parts of --follow, with their --rehearsals.
 CpStatus cp_following_load(const CpOptions* options, const char* const* paths, size_t n_paths,
                            CpOnProblem* on_problem, CpRepertoire* repertoire, CpError* error);
 

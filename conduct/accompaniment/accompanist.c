@@ -5,6 +5,8 @@
 #include "base/quarters.h"
 #include "base/search.h"
 #include "conduct/accompaniment/part.h"
+#include "conduct/clock.h"
+#include "conduct/course.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,6 +15,15 @@
 static const double WORTH_QUARTERS = 0.3;
 // How much faster than the clock it plays what lies between a joined note and the first tick.
 static const double CATCH_UP_SPEED = 2;
+
+// A soloist who moves by less than this is caught up with or waited for. More is a jump.
+static const double AHEAD_S = 1;
+static const double BACK_S = 1.1;
+// Notes that it has fallen behind with follow each other this closely, unless written closer.
+static const double HURRIED_S = 0.02;
+static const double HURRIED_SHARE = 0.25;
+// One that is already over, and this late, is left out.
+static const double TOO_LATE_S = 0.3;
 
 // General MIDI's side stick and closed hi-hat, which have no pitch to be taken for the soloist's.
 enum {
@@ -31,9 +42,16 @@ struct CpAccompanist {
   double from_quarter;      ///< Where it set off
   size_t chased, first;     ///< Items before `first` are sent only if they are in force
   size_t next;
+  bool chases_notes;
   bool has_tick;
   CpClockEvent tick; ///< With the stretch of the part that it plays until the next
 
+  const CpConductor* conductor; ///< If it keeps to the course, and not to the ticks
+  CpCourse course;
+  bool has_given_up; ///< It has ended the chord on which it waits
+  double struck_quarter, struck_s;
+
+  const CpScore** scores;
   size_t n_pieces;
   CpPlayedPart parts[];
 };
@@ -42,12 +60,12 @@ CpStatus cp_accompanist_new(const CpAccompaniment* pieces, size_t n_pieces,
                             const CpAccompanistOptions* options, CpAccompanist** accompanist,
                             CpError* error) {
   CpAccompanist* const self = calloc(1, sizeof *self + n_pieces * sizeof *self->parts);
-  if (self) {
+  if (self && (self->scores = calloc(n_pieces + 1, sizeof(CpScore*)))) {
     self->n_pieces = n_pieces;
   }
   // A baritone who sings a tune an octave down does not take the piano along.
   const int transpose = options->transpose % 12;
-  if (!self || !cp_played_parts_init(self->parts, pieces, n_pieces, transpose)) {
+  if (!self || !self->scores || !cp_played_parts_init(self->parts, pieces, n_pieces, transpose)) {
     cp_accompanist_free(self);
     return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the accompaniment");
   }
@@ -59,15 +77,37 @@ void cp_accompanist_free(CpAccompanist* accompanist) {
   for (size_t i = 0; accompanist && i < accompanist->n_pieces; ++i) {
     cp_played_part_clear(&accompanist->parts[i]);
   }
+  free(accompanist ? accompanist->scores : NULL);
   free(accompanist);
 }
 
-static void set_off(CpAccompanist* self, const CpClockEvent* event) {
-  self->part = &self->parts[event->piece];
-  self->from_quarter = self->tick.next_quarter = event->joined_quarter;
+void cp_accompanist_join(CpAccompanist* accompanist, CpConductor* conductor) {
+  accompanist->conductor = conductor;
+  cp_conductor_give_course(conductor, accompanist->scores);
+}
+
+static void stop(CpAccompanist* self) {
+  self->part = NULL;
+  self->has_tick = self->has_given_up = false;
+  self->silencing = true;
+}
+
+/// Sends what is in force at a place before it goes on.
+static void chase_from(CpAccompanist* self, double quarter, bool chases_notes) {
+  self->from_quarter = quarter;
   self->chased = 0;
-  self->next = self->first = CP_FIRST_FROM(self->part->items, self->part->n_items, quarter,
-                                           self->from_quarter - CP_SAME_QUARTER);
+  self->first = self->next;
+  self->chases_notes = chases_notes;
+}
+
+static void set_off(CpAccompanist* self, size_t piece, double quarter) {
+  self->part = piece < self->n_pieces ? &self->parts[piece] : NULL;
+  self->next = self->part ? CP_FIRST_FROM(self->part->items, self->part->n_items, quarter,
+                                          quarter - CP_SAME_QUARTER)
+                          : 0;
+  self->tick.next_quarter = self->struck_quarter = quarter;
+  self->struck_s = -INFINITY;
+  chase_from(self, quarter, true);
 }
 
 static void take_tick(CpAccompanist* self, const CpClockEvent* tick) {
@@ -79,20 +119,61 @@ static void take_tick(CpAccompanist* self, const CpClockEvent* tick) {
       fmin(tick->next_quarter, from + CATCH_UP_SPEED * (tick->next_quarter - tick->quarter));
 }
 
+static void hear_clock(CpAccompanist* self, const CpClockEvent* event) {
+  if (event->kind == CP_CLOCK_STOP) {
+    stop(self);
+  } else if (event->kind == CP_CLOCK_TICK && self->part) {
+    take_tick(self, event);
+  } else if (event->kind == CP_CLOCK_START || event->kind == CP_CLOCK_CONTINUE) {
+    set_off(self, event->piece, event->joined_quarter);
+  }
+}
+
+/// A move back is the soloist's only if it is to a newly played note. Otherwise the follower has
+/// corrected itself, and what was struck too soon is not struck again.
+static bool has_gone_back(const CpAccompanist* self, const CpCourse* course) {
+  const CpCourse* const old = &self->course;
+  const double from_quarter = isfinite(old->played_s) ? old->quarter : self->struck_quarter;
+  return course->played_s > old->played_s &&
+         cp_course_span_s(course, course->quarter, from_quarter) >
+             (self->has_given_up ? 0 : BACK_S);
+}
+
+static bool has_gone_ahead(const CpAccompanist* self, const CpCourse* course) {
+  return self->next < self->part->n_items &&
+         cp_course_span_s(course,
+                          fmax(self->part->items[self->next].quarter, self->course.next_quarter),
+                          course->quarter) > AHEAD_S;
+}
+
+static void take_course(CpAccompanist* self, const CpCourse* course) {
+  if (self->part && (!course->is_on || course->run != self->course.run ||
+                     has_gone_back(self, course) || has_gone_ahead(self, course))) {
+    stop(self);
+  }
+  if (!self->part && course->is_on) {
+    set_off(self, course->piece, course->join_quarter);
+  }
+  const bool gives_up = self->part && (double)self->now > course->give_up_s * course->sample_rate;
+  if (self->has_given_up && !gives_up) {
+    chase_from(self, course->quarter - 2 * CP_SAME_QUARTER, false); // Pedals go down again
+  }
+  self->silencing |= gives_up;
+  self->has_given_up = gives_up;
+  self->course = *course;
+}
+
 void cp_accompanist_hear(CpAccompanist* accompanist, const CpClockEvent* event) {
   CpAccompanist* const self = accompanist;
   self->now = event->frame;
-  if (event->kind == CP_CLOCK_STOP) {
-    self->part = NULL;
-    self->has_tick = false;
-    self->silencing = true;
-  } else if (event->kind == CP_CLOCK_COUNT) {
+  if (event->kind == CP_CLOCK_COUNT) {
     self->click_key = event->beat == 1 ? DOWNBEAT_KEY : BEAT_KEY;
-  } else if (event->kind == CP_CLOCK_TICK && self->part) {
-    take_tick(self, event);
-  } else if ((event->kind == CP_CLOCK_START || event->kind == CP_CLOCK_CONTINUE) &&
-             event->piece < self->n_pieces) {
-    set_off(self, event);
+  }
+  if (self->conductor) {
+    const CpCourse course = cp_conductor_course(self->conductor);
+    take_course(self, &course);
+  } else {
+    hear_clock(self, event);
   }
 }
 
@@ -128,40 +209,86 @@ static bool click(CpAccompanist* self, CpMidiMessage* message) {
   return key != 0 && send_now(self, CP_MIDI_NOTE_ON | CP_MIDI_DRUMS, key, CLICK_VELOCITY, message);
 }
 
+static bool send_item(CpAccompanist* self, uint64_t frame, const CpPlayedMessage* item,
+                      CpMidiMessage* message) {
+  uint8_t midi[CP_MAX_MIDI_BYTES] = {item->midi[0], item->midi[1], item->midi[2]};
+  if (self->conductor && cp_midi_kind(midi) == CP_MIDI_NOTE_ON) {
+    midi[2] = (uint8_t)cp_clock_clamp(round(midi[2] * self->course.gain), 1, CP_MIDI_KEYS - 1);
+  }
+  self->now = frame;
+  return send(self, frame, midi, message);
+}
+
+/// When a place is due, which is INFINITY if that is not known yet.
+static double due_frame(const CpAccompanist* self, double quarter, bool is_stroke) {
+  const CpCourse* const course = &self->course;
+  if (!self->conductor) {
+    return self->has_tick && quarter < self->tick.next_quarter - CP_SAME_QUARTER
+               ? cp_clock_frame_at(&self->tick, NULL, quarter)
+               : INFINITY;
+  }
+  const double apart_s =
+      fmin(HURRIED_SHARE * cp_course_span_s(course, self->struck_quarter, quarter), HURRIED_S);
+  return fmax(cp_course_seconds(course, quarter, is_stroke), self->struck_s + apart_s) *
+         course->sample_rate;
+}
+
 /// Sends the settings that are in force where it set off, and the notes that are held there.
-static bool chase(CpAccompanist* self, CpMidiMessage* message) {
+static bool chase(CpAccompanist* self, uint64_t frame, CpMidiMessage* message) {
   const double quarter = self->from_quarter + CP_SAME_QUARTER;
   while ((self->chased = cp_played_part_in_force(self->part, self->chased, self->first, quarter)) <
          self->first) {
     const CpPlayedMessage* const item = &self->part->items[self->chased++];
     if (cp_midi_kind(item->midi) != CP_MIDI_NOTE_ON ||
-        (cp_midi_channel(item->midi) != CP_MIDI_DRUMS &&
+        (self->chases_notes && cp_midi_channel(item->midi) != CP_MIDI_DRUMS &&
          item->until_quarter > quarter + WORTH_QUARTERS)) {
-      return send(self, self->now, item->midi, message);
+      return send_item(self, frame, item, message);
     }
   }
   return false;
 }
 
+static bool is_too_late(const CpAccompanist* self, const CpPlayedMessage* note) {
+  const CpCourse* const course = &self->course;
+  return self->conductor && note->until_quarter <= course->quarter &&
+         cp_course_span_s(course, note->quarter, course->quarter) > TOO_LATE_S;
+}
+
 static bool play(CpAccompanist* self, uint64_t frame, CpMidiMessage* message) {
+  if (self->chased < self->first) {
+    const bool waits = self->conductor && self->chases_notes; // As for the end of a count-in
+    const double due =
+        fmax(waits ? due_frame(self, self->from_quarter, true) : 0, (double)self->now);
+    if (due >= (double)frame || chase(self, (uint64_t)due, message)) {
+      return due < (double)frame;
+    }
+  }
   while (self->next < self->part->n_items) {
     const CpPlayedMessage* const item = &self->part->items[self->next];
-    const double due = fmax(cp_clock_frame_at(&self->tick, NULL, item->quarter), (double)self->now);
-    if (item->quarter >= self->tick.next_quarter - CP_SAME_QUARTER || due >= (double)frame) {
+    const bool is_stroke = cp_midi_kind(item->midi) == CP_MIDI_NOTE_ON;
+    const double due = fmax(due_frame(self, item->quarter, is_stroke), (double)self->now);
+    if (due >= (double)frame) {
       return false;
     }
     ++self->next;
-    if (cp_midi_kind(item->midi) != CP_MIDI_NOTE_OFF ||
-        self->channels[cp_midi_channel(item->midi)].notes & cp_key(item->midi[1])) {
-      return send(self, (uint64_t)due, item->midi, message);
+    if (is_stroke
+            ? is_too_late(self, item)
+            : cp_midi_kind(item->midi) == CP_MIDI_NOTE_OFF &&
+                  !(self->channels[cp_midi_channel(item->midi)].notes & cp_key(item->midi[1]))) {
+      continue;
     }
+    if (is_stroke && self->conductor && item->quarter > self->struck_quarter - CP_SAME_QUARTER) {
+      self->struck_quarter = item->quarter;
+      self->struck_s = floor(due) / self->course.sample_rate;
+    }
+    return send_item(self, (uint64_t)due, item, message);
   }
   return false;
 }
 
 bool cp_accompanist_advance(CpAccompanist* accompanist, uint64_t frame, CpMidiMessage* message) {
   CpAccompanist* const self = accompanist;
+  const bool plays = self->conductor ? self->part && !self->has_given_up : self->has_tick;
   return self->now < frame &&
-         (silence(self, message) || click(self, message) ||
-          (self->has_tick && (chase(self, message) || play(self, frame, message))));
+         (silence(self, message) || click(self, message) || (plays && play(self, frame, message)));
 }

@@ -32,6 +32,12 @@ CP_API CpStatus cp_accompanist_new(const CpAccompaniment* pieces, size_t n_piece
                                    CpError* error);
 CP_API void cp_accompanist_free(CpAccompanist* accompanist);
 
+/// Makes it play note by note with the conductor's soloist, and not to the smooth clock: on the
+/// beat where they are predictable, and otherwise as soon as they are heard. It then holds its
+/// chord when the clock stops for them, and follows their loudness. Call it once, after
+/// cp_conductor_accompany() and before either is driven; from then on each needs the other.
+CP_API void cp_accompanist_join(CpAccompanist* accompanist, CpConductor* conductor);
+
 /// Takes the conductor's next event, of any kind. Stop ends every note and lifts every pedal, so
 /// cp_conductor_finish() leaves nothing sounding.
 CP_API void cp_accompanist_hear(CpAccompanist* accompanist, const CpClockEvent* event);

@@ -14,6 +14,7 @@
 #include "collaparte/follower.h"
 #include "collaparte/haar.h"
 #include "collaparte/insight.h"
+#include "collaparte/rehearsals.h"
 #include "collaparte/score.h"
 #include "collaparte/spectrogram.h"
 #include "collaparte/stats.h"

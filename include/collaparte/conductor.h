@@ -10,6 +10,7 @@
 #define COLLAPARTE_CONDUCTOR_H
 
 #include "collaparte/follower.h"
+#include "collaparte/rehearsals.h"
 
 CP_BEGIN_DECLS
 
@@ -33,6 +34,7 @@ typedef enum {
   CP_CLOCK_STOP,
   CP_CLOCK_BEAT,  ///< A beat of the meter. It has no MIDI form
   CP_CLOCK_COUNT, ///< A beat of a count-in, which comes while stopped. It has no MIDI form
+  CP_CLOCK_NEWS,  ///< Comes only after cp_accompanist_join(), and is for the accompanist alone
 } CpClockEventKind;
 
 typedef struct {
@@ -82,6 +84,11 @@ CP_API void cp_conductor_free(CpConductor* conductor);
 /// scores hold the followed parts alone. `wholes` are the same pieces with all their parts, and
 /// must outlive it, as must the array.
 CP_API void cp_conductor_accompany(CpConductor* conductor, const CpScore* const* wholes);
+
+/// Makes it expect a piece to be timed as it was rehearsed, so far as today's playing bears that
+/// out. The rehearsals are of its own score, and must outlive it. This one is not real-time safe.
+CP_API CpStatus cp_conductor_expect(CpConductor* conductor, size_t piece,
+                                    const CpRehearsals* rehearsals, CpError* error);
 
 /// Sets how far ahead of its input the phase runs, to cancel latency. It is 0 at first.
 CP_API void cp_conductor_set_lead(CpConductor* conductor, double lead_s);

@@ -2,7 +2,7 @@
 #ifndef COLLAPARTE_REPERTOIRE_H
 #define COLLAPARTE_REPERTOIRE_H
 
-#include "collaparte/score.h"
+#include "collaparte/rehearsals.h"
 
 CP_BEGIN_DECLS
 
@@ -15,6 +15,9 @@ typedef struct {
   // NULL until cp_repertoire_follow() sets them, which means that the player has every part.
   const CpScore** solos; ///< The player's parts alone
   bool** followed;       ///< For each part, whether it is the player's
+
+  /// The caller's, and of the player's parts. It may be NULL, and so may any piece's.
+  CpRehearsals** rehearsals;
 } CpRepertoire;
 
 /// Gives the player the parts of these names or numbers, and leaves the rest to the accompanist.

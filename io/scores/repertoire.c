@@ -124,8 +124,10 @@ void cp_repertoire_clear(CpRepertoire* repertoire) {
   for (size_t i = 0; i < repertoire->count; ++i) {
     cp_score_free((CpScore*)repertoire->scores[i]);
     free(repertoire->names ? repertoire->names[i] : NULL);
+    cp_rehearsals_free(repertoire->rehearsals ? repertoire->rehearsals[i] : NULL);
   }
   free((void*)repertoire->scores);
   free((void*)repertoire->names);
+  free((void*)repertoire->rehearsals);
   *repertoire = (CpRepertoire){0};
 }

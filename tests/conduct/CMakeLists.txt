@@ -7,6 +7,7 @@ add_library(cp_duet STATIC duet.c recital.c room.c)
 target_link_libraries(cp_duet PUBLIC cp_support PkgConfig::cmocka PkgConfig::fluidsynth)
 cp_add_test(accompanist test_accompanist.c LIBRARIES cp_duet)
 cp_add_test(interludes test_interludes.c rehearsal.c LIBRARIES cp_duet)
+cp_add_test(timing test_timing.c rehearsal.c LIBRARIES cp_duet)
 cp_add_test(leak test_leak.c LIBRARIES cp_duet)
 cp_add_test(cuda_leak test_cuda_leak.c LIBRARIES cp_support)
 

@@ -5,14 +5,29 @@
 
 #include <string.h>
 
-CpDuet* cp_duet_new_with(const CpScore* first, const CpScore* second, CpEngineOptions options) {
+enum {
+  DRUMS = 9
+};
+
+static const double SOON_QUARTERS = 1;
+
+static CpDuet* make(const CpScore* first, const CpScore* second, CpRehearsals** rehearsals,
+                    CpEngineOptions options) {
   CpDuet* const duet = cp_allocate(1, sizeof *duet);
   *duet = (CpDuet){options.follower.sample_rate, .wholes = {first, second},
-                   .repertoire = {duet->wholes, .count = second ? 2 : 1}};
+                   .repertoire = {duet->wholes, .count = second ? 2 : 1, .rehearsals = rehearsals}};
   assert_int_equal(cp_repertoire_follow(&duet->repertoire, &(const char*){"1"}, 1, NULL), CP_OK);
   duet->engine = cp_test_engine(&duet->repertoire, options);
   duet->clock = cp_test_subscribe(duet->engine, CP_EVENT_CLOCK, CP_DUET_MESSAGES);
   return duet;
+}
+
+CpDuet* cp_duet_new_with(const CpScore* first, const CpScore* second, CpEngineOptions options) {
+  return make(first, second, NULL, options);
+}
+
+CpDuet* cp_duet_new_rehearsed(const CpScore* score, CpRehearsals** rehearsals, int sample_rate) {
+  return make(score, NULL, rehearsals, cp_test_options(CP_WORK_NONE, sample_rate));
 }
 
 CpDuet* cp_duet_new(const CpScore* first, const CpScore* second, int sample_rate) {
@@ -26,15 +41,49 @@ void cp_duet_free(CpDuet* duet) {
   free(duet);
 }
 
+/// The place of the note that a stroke stands for: the next of its key, if that comes soon, or else
+/// the one nearest to the clock.
+static double find_place(const CpDuet* duet, int channel, int key) {
+  const CpScore* const score = duet->wholes[duet->tick.piece];
+  const bool is_drum = channel == DRUMS;
+  const CpNote* const notes = is_drum ? score->drum_notes : score->notes;
+  double from = duet->reached_quarter;
+  for (size_t i = duet->n_strokes; i-- > 0 && !(duet->strokes[i].quarter < from);) {
+    from += duet->strokes[i].key == key && duet->strokes[i].channel == channel ? 1e-6 : 0;
+  }
+  double nearest = INFINITY;
+  for (size_t i = 0; i < (is_drum ? score->n_drum_notes : score->n_notes); ++i) {
+    const CpNote* const note = &notes[i];
+    if (note->part == 0 || note->pitch != key || score->parts[note->part].channel != channel) {
+      continue;
+    }
+    if (note->quarter >= from && note->quarter <= from + SOON_QUARTERS &&
+        fabs(note->quarter - duet->tick.quarter) < 2 * SOON_QUARTERS) {
+      return note->quarter;
+    }
+    if (fabs(note->quarter - duet->tick.quarter) < fabs(nearest - duet->tick.quarter)) {
+      nearest = note->quarter;
+    }
+  }
+  return isfinite(nearest) ? nearest : NAN;
+}
+
 static void note_stroke(CpDuet* duet, const CpMidiMessage* message) {
-  const CpClockEvent* const tick = &duet->tick;
-  const double part =
-      ((double)message->frame - tick->exact_frame) / (tick->next_frame - tick->exact_frame);
-  CP_ADD(
-      duet->strokes, duet->n_strokes,
-      (CpStroke){(double)message->frame / duet->sample_rate,
-                 duet->rolling ? tick->quarter + part * (tick->next_quarter - tick->quarter) : NAN,
-                 message->midi[0] % 16, message->midi[1]});
+  const int channel = message->midi[0] % 16;
+  const bool is_click = channel == DRUMS && !duet->rolling && duet->reached_quarter == 0;
+  const double quarter = is_click ? NAN : find_place(duet, channel, message->midi[1]);
+  duet->reached_quarter = isnan(quarter) ? duet->reached_quarter : quarter;
+  CP_ADD(duet->strokes, duet->n_strokes,
+         (CpStroke){(double)message->frame / duet->sample_rate, quarter, channel, message->midi[1],
+                    message->midi[2], INFINITY});
+}
+
+static void note_release(CpDuet* duet, const CpMidiMessage* message) {
+  CpStroke* stroke = &duet->strokes[duet->n_strokes - 1];
+  while (stroke->key != message->midi[1] || stroke->channel != message->midi[0] % 16) {
+    --stroke;
+  }
+  stroke->end_s = (double)message->frame / duet->sample_rate;
 }
 
 /// Takes the messages before `frame` from the front of a block that began at `start`.
@@ -57,6 +106,8 @@ static void receive(CpDuet* duet, CpMidiBuffer* block, uint64_t start, uint64_t 
     }
     if (kind == 0x90) {
       note_stroke(duet, &message);
+    } else if (kind == 0x80) {
+      note_release(duet, &message);
     }
     if (duet->listener) {
       duet->listener(duet->context, &message);
@@ -95,10 +146,18 @@ void cp_duet_hear(CpDuet* duet, const float* samples, uint64_t n_frames) {
   receive(duet, &notes, start, frame);
   assert_int_equal(notes.count, 0);
   duet->frame = frame;
-  for (int i = 0; i < 16 && !duet->rolling; ++i) {
-    assert_null(memchr(duet->channels[i].keys, true, sizeof duet->channels[i].keys));
-    assert_int_equal(duet->channels[i].controllers[CP_SUSTAIN_PEDAL], 0);
+  CpEngineStatus status = {.size = sizeof status};
+  assert_int_equal(cp_engine_status(duet->engine, &status, NULL), CP_OK);
+  assert_true(!status.is_held || n_frames == 0 || cp_duet_is_silent(duet));
+}
+
+bool cp_duet_is_silent(const CpDuet* duet) {
+  bool is_silent = true;
+  for (const CpSynthChannel* channel = duet->channels; channel < duet->channels + 16; ++channel) {
+    is_silent &= !memchr(channel->keys, true, sizeof channel->keys) &&
+                 channel->controllers[CP_SUSTAIN_PEDAL] == 0;
   }
+  return is_silent;
 }
 
 const CpStroke* cp_duet_find(const CpDuet* duet, int key, double from_s) {

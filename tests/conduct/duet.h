@@ -13,8 +13,9 @@ enum {
 /// A note that the synth got.
 typedef struct {
   double seconds;
-  double quarter; ///< The clock's phase then; NAN while it was stopped
-  int channel, key;
+  double quarter; ///< Its place in the score; NAN for a click
+  int channel, key, velocity;
+  double end_s; ///< INFINITY while it sounds
 } CpStroke;
 
 typedef struct {
@@ -35,7 +36,8 @@ typedef struct {
 
   uint64_t frame, message_frame;
   bool rolling;
-  CpClockEvent tick; ///< The latest
+  CpClockEvent tick;      ///< The latest
+  double reached_quarter; ///< Of the latest stroke
   CpTranscript transport;
   CpSynthChannel channels[16];
   CpStroke* strokes;
@@ -46,13 +48,17 @@ typedef struct {
 /// test's.
 CpDuet* cp_duet_new(const CpScore* first, const CpScore* second, int sample_rate);
 CpDuet* cp_duet_new_with(const CpScore* first, const CpScore* second, CpEngineOptions options);
+CpDuet* cp_duet_new_rehearsed(const CpScore* score, CpRehearsals** rehearsals, int sample_rate);
 void cp_duet_free(CpDuet* duet);
 
 /// The test fails if a message is out of order, a key goes down or up twice, or a key or pedal is
-/// left down while the clock is stopped.
+/// left down in a hold.
 void cp_duet_advance(CpDuet* duet, uint64_t frame);
 /// The same, by a block of input.
 void cp_duet_hear(CpDuet* duet, const float* samples, uint64_t n_frames);
+
+/// Whether every key and pedal is up.
+bool cp_duet_is_silent(const CpDuet* duet);
 
 /// The first stroke of a key from a time on, or NULL.
 const CpStroke* cp_duet_find(const CpDuet* duet, int key, double from_s);

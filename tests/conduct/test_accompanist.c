@@ -131,6 +131,40 @@ static void transposes_all_but_drums_and_leaves_out_the_soloist(void** state) {
   cp_score_free(score);
 }
 
+// The loop that accompanist.h shows, with no cp_accompanist_join().
+static void keeps_to_the_clock_when_it_is_not_joined(void** state) {
+  (void)state;
+  CpSketch sketch = begin();
+  cp_sketch_enter(&sketch, 0, "C4:1 D4 E4 F4");
+  CpScore* const score = end(&sketch);
+  CpScore* solo = NULL;
+  CpConductor* conductor = NULL;
+  CpAccompanist* accompanist = NULL;
+  assert_int_equal(cp_score_select(score, (int[]){0}, 1, &solo, NULL), CP_OK);
+  assert_int_equal(cp_conductor_new(solo, &(CpConductorOptions){RATE, 0}, &conductor, NULL), CP_OK);
+  assert_int_equal(cp_accompanist_new(&(CpAccompaniment){score, (bool[]){true, false}}, 1,
+                                      &(CpAccompanistOptions){0}, &accompanist, NULL),
+                   CP_OK);
+  cp_conductor_accompany(conductor, &(const CpScore*){score});
+  cp_conductor_start(conductor, 0, 0);
+  int n_strokes = 0;
+  for (CpClockEvent event; cp_conductor_advance(conductor, 3ULL * RATE, &event);) {
+    assert_int_not_equal(event.kind, CP_CLOCK_NEWS);
+    for (CpMidiMessage message; cp_accompanist_advance(accompanist, event.frame, &message);) {
+      if (message.midi[0] == 0x91) {
+        CP_ASSERT_NEAR((double)message.frame / RATE, 0.001 + 0.5 * n_strokes, 1.0 / RATE);
+        n_strokes += 1;
+      }
+    }
+    cp_accompanist_hear(accompanist, &event);
+  }
+  assert_int_equal(n_strokes, 4);
+  cp_accompanist_free(accompanist);
+  cp_conductor_free(conductor);
+  cp_score_free(solo);
+  cp_score_free(score);
+}
+
 /// Few keys, so that notes overlap, and pedals that are never lifted.
 static CpScore* scribble(CpRandom* random) {
   CpSketch sketch = {.bpm = 60 + cp_random_below(random, 140), .beats = 3};
@@ -179,7 +213,7 @@ static void wander(const CpDuet* duet, CpRandom* random, CpEstimate* estimate) {
   }
 }
 
-// The duet checks every message, and the silence whenever the clock has stopped.
+// The duet checks every message, and the silence in every hold.
 static void nothing_hangs_whatever_it_hears_and_is_told(void** state) {
   (void)state;
   for (unsigned seed = 0; seed < 200; ++seed) {
@@ -200,6 +234,7 @@ static void nothing_hangs_whatever_it_hears_and_is_told(void** state) {
     const size_t n_strokes = duet->n_strokes;
     cp_duet_advance(duet, duet->frame + 1);
     assert_false(duet->rolling);
+    assert_true(cp_duet_is_silent(duet));
     run(duet, 10);
     assert_true(n_strokes > 50);
     assert_int_equal(duet->n_strokes, n_strokes);
@@ -214,6 +249,7 @@ int main(void) {
       cmocka_unit_test(puts_notes_between_ticks_on_their_frames_whatever_the_period),
       cmocka_unit_test(chases_settings_and_held_notes_forwards_backwards_and_across_pieces),
       cmocka_unit_test(transposes_all_but_drums_and_leaves_out_the_soloist),
+      cmocka_unit_test(keeps_to_the_clock_when_it_is_not_joined),
       cmocka_unit_test(nothing_hangs_whatever_it_hears_and_is_told),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

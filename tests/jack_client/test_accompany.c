@@ -70,11 +70,14 @@ static void counts_in_waits_for_the_entry_and_leaves_nothing_sounding(void** sta
 
   cp_rig_play(&cp_rig, "solo.wav", 3.5);
   assert_int_equal(cp_rig_end(&cp_rig, SIGINT), 0);
+  // The slow synth is sent its notes early, and the clock's receiver is not.
+  for (int quarter = 1; quarter < ENTRY_QUARTER; ++quarter) {
+    CP_ASSERT_NEAR(tick_at(quarter)->frame - bass_at(quarter)->frame, latency_frames, 1);
+  }
   for (int quarter = ENTRY_QUARTER + 1; quarter <= ENTRY_QUARTER + 5; ++quarter) {
-    // The slow synth is sent its notes early, and the clock's receiver is not.
-    const CpMessage* const tick = tick_at(quarter);
-    CP_ASSERT_NEAR(tick->frame - bass_at(quarter)->frame, latency_frames, 1);
-    CP_ASSERT_NEAR((double)tick->frame / RATE, 0.5 + (quarter - ENTRY_QUARTER) * 60.0 / 110, 0.2);
+    const double played_s = 0.5 + (quarter - ENTRY_QUARTER) * 60.0 / 110;
+    CP_ASSERT_NEAR((double)tick_at(quarter)->frame / RATE, played_s, 0.2);
+    CP_ASSERT_NEAR((double)(bass_at(quarter)->frame + latency_frames) / RATE, played_s, 0.2);
   }
   assert_true(cp_show_check_that_no_note_hangs() >= BEATS + ENTRY_QUARTER + 6);
   assert_true(cp_log_last(cp_log, "midi")->frame >= cp_rig.signal_frame);

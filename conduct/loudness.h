@@ -1,0 +1,30 @@
+// The soloist's loudness: whether they have let go of their note, and how loudly they play just
+// now against their usual. All of it is real-time safe.
+#ifndef COLLAPARTE_CONDUCT_LOUDNESS_H
+#define COLLAPARTE_CONDUCT_LOUDNESS_H
+
+#include "collaparte/follower.h"
+
+/// All zero is one that has heard nothing.
+typedef struct {
+  double heard_s;
+  double onset_quarter;
+  double envelope_db; ///< The note's peak, fading as fast as a held note may
+  double quiet_s;     ///< For how long the level has been far below that
+
+  double peak_db, written_db; ///< Of the note; the second is what the page asks
+  double recent_db, usual_db; ///< Means of the difference
+  int n_notes;
+} CpLoudness;
+
+/// Takes an estimate of `solo`, made at `seconds`.
+void cp_loudness_hear(CpLoudness* loudness, const CpScore* solo, const CpEstimate* estimate,
+                      double seconds);
+
+/// When the soloist let go of their latest note, or INFINITY while it sounds.
+double cp_loudness_release_s(const CpLoudness* loudness);
+
+/// The factor for the accompaniment's velocities.
+double cp_loudness_gain(const CpLoudness* loudness);
+
+#endif
