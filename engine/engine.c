@@ -1,6 +1,7 @@
 // Making and ending an engine. None of this is real-time safe.
 #include "base/error.h"
 #include "engine/state.h"
+#include "follow/method.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -96,11 +97,12 @@ static CpStatus add_worker(CpEngine* self, CpError* error) {
                  : MAX((size_t)(BACKLOG_S * (double)rate), 2 * (size_t)options->max_frames);
   const size_t backlog_hops = backlog_frames * CP_HOPS_PER_S / rate + 1;
   worker->subscriptions = &self->subscriptions;
-  worker->batch_hops = is_offline ? backlog_hops : 1;
+  const size_t most_hops = cp_failover_follower(worker->failover)->batch_hops; // Have findings
+  worker->batch_hops = is_offline ? MIN(backlog_hops, most_hops) : 1;
   worker->on_hop = cp_engine_on_hop;
   worker->context = self;
   if (!cp_worker_init(worker, backlog_frames) ||
-      !cp_ring_init(&self->estimates, sizeof(CpEstimate), is_offline ? 1 : 2 * backlog_hops)) {
+      !cp_ring_init(&self->estimates, sizeof(CpEvent), is_offline ? 1 : 2 * backlog_hops)) {
     return CP_OUT_OF_MEMORY(error);
   }
   return options->work == CP_WORK_THREAD
@@ -121,6 +123,7 @@ CpStatus cp_engine_new(const CpRepertoire* repertoire, const CpEngineOptions* op
   }
   self->repertoire = repertoire;
   self->options = *options;
+  self->findings = (CpFindings){sizeof self->findings, .part = -1};
   self->located_quarter = options->follower.from_quarter;
   status = add_queues(self) ? CP_OK : CP_OUT_OF_MEMORY(error);
   if (status == CP_OK && options->work != CP_WORK_NONE) {

@@ -10,6 +10,7 @@ struct CpFailover {
   CpFollower* follower; ///< The one that is following
   CpWatchdog* watchdog; ///< NULL unless that has a standby
   CpStandby standby;
+  CpFindings findings;    ///< The primary's last
   atomic_bool has_failed; ///< Set after `fault`
   CpError fault;
 };
@@ -24,6 +25,8 @@ static CpStatus add_standby(CpFailover* self, const CpRepertoire* repertoire,
   if (status != CP_OK) {
     return status;
   }
+  self->findings.size = sizeof self->findings;
+  cp_follower_findings(follower, &self->findings);
   return cp_standby_init(&self->standby, follower)
              ? cp_watchdog_new(self->follower, options->priority, &self->watchdog, error)
              : CP_OUT_OF_MEMORY(error);
@@ -66,6 +69,7 @@ static CpStatus hand_over(CpFailover* self, CpError* error) {
   self->follower = self->standby.follower;
   self->watchdog = NULL;
   self->has_failed = true;
+  cp_follower_adopt(self->follower, &self->findings);
   return cp_standby_take_over(&self->standby, error);
 }
 
@@ -96,6 +100,8 @@ CpStatus cp_failover_hear(CpFailover* failover, const float* samples, size_t n_h
     *estimate = failover->standby.latest;
     estimate->frame += n_frames;
     estimate->onset_age_s += 1.0 / CP_HOPS_PER_S;
+  } else {
+    cp_follower_findings(failover->follower, &failover->findings);
   }
   cp_standby_add_hop(&failover->standby, samples, n_frames, estimate);
   return status == CP_OK ? CP_OK : hand_over(failover, error);

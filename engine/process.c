@@ -54,6 +54,11 @@ static void publish_phase(CpEngine* self, uint64_t frame) {
   }
 }
 
+static void hear(CpEngine* self, const CpEvent* hop) {
+  self->findings = hop->findings;
+  cp_perform_hear(self, &hop->estimate);
+}
+
 void cp_engine_on_hop(void* engine, CpEvent* hop) {
   CpEngine* const self = engine;
   if (self->worker.n_located == self->n_located) { // Or it speaks of a piece that was left
@@ -61,11 +66,11 @@ void cp_engine_on_hop(void* engine, CpEvent* hop) {
   }
   if (self->options.work == CP_WORK_OFFLINE) {
     cp_perform_until(self, hop->frame);
-    cp_perform_hear(self, &hop->estimate);
+    hear(self, hop);
     hop->phase = cp_conductor_phase(self->conductor);
     publish_phase(self, hop->frame);
   } else {
-    cp_ring_write(&self->estimates, &hop->estimate, 1);
+    cp_ring_write(&self->estimates, hop, 1);
   }
 }
 
@@ -111,9 +116,8 @@ static void run_offline(CpEngine* self, const CpBlock* block) {
 
 static bool run(CpEngine* self, const CpBlock* block) {
   self->is_interrupted = false;
-  for (CpEstimate estimate;
-       self->worker.failover && cp_ring_read(&self->estimates, &estimate, 1);) {
-    cp_perform_hear(self, &estimate);
+  for (CpEvent hop; self->worker.failover && cp_ring_read(&self->estimates, &hop, 1);) {
+    hear(self, &hop);
   }
   cp_conductor_set_lead(self->conductor, self->lead_s);
   take_commands(self);
@@ -153,6 +157,7 @@ bool cp_engine_process(CpEngine* engine, CpBlock* block) {
   }
   block->phase = cp_conductor_phase(engine->conductor);
   block->estimate = engine->estimate;
+  block->findings = engine->findings;
   if (has_work && engine->options.work == CP_WORK_THREAD) {
     cp_waking_thread_wake(&engine->thread);
   }

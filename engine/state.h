@@ -27,7 +27,7 @@ struct CpEngine {
   _Atomic double located_quarter;
   _Atomic uint64_t n_located; ///< Commands to locate that were queued
 
-  CpRing estimates; ///< From the worker to the audio thread
+  CpRing estimates; ///< The hops' events, from the worker to the audio thread
   _Atomic uint64_t n_ticks;
 
   // The audio thread's own.
@@ -36,6 +36,7 @@ struct CpEngine {
   CpPrompter* prompter;
   CpMidiQueue outputs[CP_N_OUTPUTS];
   CpEstimate estimate;
+  CpFindings findings;      ///< Of its hop
   uint64_t frame;           ///< Where the last block ended
   uint64_t performed_frame; ///< How far the conductor is
   uint64_t next_phase_frame;

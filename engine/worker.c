@@ -1,5 +1,7 @@
 #include "engine/worker.h"
 
+#include "follow/method.h"
+
 #include <stdlib.h>
 
 enum {
@@ -70,6 +72,8 @@ static void hear(CpWorker* worker) {
                    .phase = cp_capture_phase(capture),
                    .samples = capture->gathered + n_heard,
                    .n_samples = estimate->frame - capture->frame - n_heard,
+                   .findings = cp_follower_past_findings(cp_failover_follower(worker->failover),
+                                                         n_hops - 1 - i),
                    .estimate = *estimate};
     n_heard += hop.n_samples;
     worker->on_hop(worker->context, &hop);

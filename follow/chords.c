@@ -76,19 +76,24 @@ static bool still_sounds(const CpChordWalk* walk, int pitch, double now_s) {
   return end_s + (is_pedalled ? CP_PEDAL_RING_S : 0) > now_s;
 }
 
-static double next_onset_s(const CpChordWalk* walk) {
+// Passes over the notes of other parts.
+static double next_onset_s(CpChordWalk* walk) {
   const CpScore* const score = walk->score;
-  return walk->next_note < score->n_notes
-             ? cp_score_seconds(score, score->notes[walk->next_note].quarter)
-             : INFINITY;
+  for (; walk->next_note < score->n_notes; ++walk->next_note) {
+    const CpNote* const note = &score->notes[walk->next_note];
+    if (walk->part == CP_ALL_PARTS || note->part == walk->part) {
+      return cp_score_seconds(score, note->quarter);
+    }
+  }
+  return INFINITY;
 }
 
 bool cp_chord_walk_next(CpChordWalk* walk, CpChord* chord) {
+  const double start_s = next_onset_s(walk);
   if (walk->next_note == walk->score->n_notes) {
     return false;
   }
   *chord = (CpChord){.quarter = walk->score->notes[walk->next_note].quarter};
-  const double start_s = next_onset_s(walk);
   const double settled_s = start_s + TOGETHER_S;
   double next_s = start_s;
   while (next_s < settled_s) {

@@ -3,7 +3,7 @@
 #define COLLAPARTE_FOLLOW_CHORDS_H
 
 #include "base/midi.h"
-#include "gpu/pitch_net/layout.h"
+#include "gpu/lattice/layout.h"
 
 /// Notes that start together. Pitches count from CP_NET_LOWEST_PITCH.
 typedef struct {
@@ -15,10 +15,11 @@ typedef struct {
   bool figure[CP_NET_PITCHES]; ///< May be struck at any moment, in an ornament or a rolled chord
 } CpChord;
 
-/// Set the first two, and leave the rest zero. Times are seconds at the written tempo.
+/// Set the first three, and leave the rest zero. Times are seconds at the written tempo.
 typedef struct {
   const CpScore* score;
   int transpose; ///< Semitones
+  int part;      ///< The only one that is heard, or CP_ALL_PARTS
 
   size_t next_note, next_message;
   struct {

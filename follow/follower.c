@@ -134,6 +134,27 @@ void cp_follower_discount(CpFollower* follower, const CpMidiMessage* message) {
   }
 }
 
+void cp_follower_play(CpFollower* follower, const CpMidiMessage* message) {
+  if (follower->play) {
+    follower->play(follower, message);
+  }
+}
+
+CpFindings cp_follower_past_findings(const CpFollower* follower, size_t hops_ago) {
+  return follower->findings ? follower->findings(follower, hops_ago)
+                            : (CpFindings){sizeof(CpFindings), .part = CP_ALL_PARTS};
+}
+
+void cp_follower_findings(const CpFollower* follower, CpFindings* findings) {
+  cp_findings_copy(findings, cp_follower_past_findings(follower, 0));
+}
+
+void cp_follower_adopt(CpFollower* follower, const CpFindings* findings) {
+  if (follower->adopt && isfinite(findings->cents)) {
+    follower->adopt(follower, findings);
+  }
+}
+
 void cp_follower_skip(CpFollower* follower, uint64_t frames) {
   follower->skip(follower, frames);
 }

@@ -1,4 +1,5 @@
 set(vector_sources pitch_net/bands_cpu.c pitch_net/network_cpu.c pitch_net/product_cpu.c lattice/lattice_cpu.c
+                   lattice/evidence_cpu.c
                    remas/rough_bases.c remas/spectrum_cpu.c remas/warper_cpu.c)
 add_library(cp_gpu OBJECT ${vector_sources} cores.c pitch_net/weights.c fft_cpu.c module.c remas/warper.c
                           tracker/tracker.c tracker/tracker_cpu.c)

@@ -65,7 +65,11 @@ static CpStatus put_row(Run* run, const CpEstimate* estimate, const CpPhase* pha
   const CpReplay* const replay = run->replay;
   const double heard_s = (double)estimate->frame / run->sample_rate;
   run->finding.following_s += estimate->state == CP_FOLLOWING ? heard_s - run->reported_s : 0;
-  run->finding.searching_s += estimate->state == CP_SEARCHING ? heard_s - run->reported_s : 0;
+  // Without a journal to locate it, a follower waits again only after a false start.
+  const bool has_given_up =
+      estimate->state == CP_WAITING && run->finding.following_s > 0 && !replay->journal.count;
+  run->finding.searching_s +=
+      estimate->state == CP_SEARCHING || has_given_up ? heard_s - run->reported_s : 0;
   run->reported_s = heard_s;
   if (replay->learner) {
     cp_rehearsals_hear(replay->learner, estimate, heard_s);

@@ -19,6 +19,7 @@ void cp_report_read(CpReport* report, CpSubscription* events) {
       report->is_located |= event->command.kind == CP_COMMAND_LOCATE;
     } else {
       report->estimate = event->estimate;
+      report->findings = event->findings;
       report->phase = event->phase;
       report->peak_db = peak_db = fmax(peak_db, event->estimate.level_db);
     }

@@ -10,6 +10,7 @@ typedef struct {
   const char* recording_fault; ///< Why the recording has ended, or NULL
 
   CpEstimate estimate; ///< The latest
+  CpFindings findings; ///< Of its hop
   CpPhase phase;       ///< The clock at that moment
   double peak_db;      ///< Of the hops that were last read
   bool is_located;     ///< Whether the follower has been told where to wait
@@ -18,7 +19,7 @@ typedef struct {
 /// Makes the subscription that cp_report_read() needs.
 CpStatus cp_report_subscribe(CpEngine* engine, CpSubscription** events, CpError* error);
 
-/// Brings the last four fields up to date.
+/// Brings the last five fields up to date.
 void cp_report_read(CpReport* report, CpSubscription* events);
 
 #endif

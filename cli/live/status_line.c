@@ -1,6 +1,7 @@
 #include "cli/live/status_line.h"
 
 #include "cli/live/keys_terminal.h"
+#include "cli/scores/findings.h"
 #include "cli/terminal/message.h"
 
 #include <math.h>
@@ -58,10 +59,13 @@ static void print(const CpStatusLine* line, const CpReport* report, const char* 
     (void)snprintf(level, sizeof level, "in %3.0f dB", fmax(report->peak_db, QUIETEST_DB));
   }
   const char* const piece = piece_of(line, report);
+  const CpFindingsText found =
+      cp_findings_text(&report->findings, line->repertoire->scores[report->estimate.piece]);
   const bool redraws = on_terminal();
-  fprintf(stderr, "%s%-9s  %-35s  %-9s  dropped %.2f s%s%s%s",
+  fprintf(stderr, "%s%-9s  %-35s  %-9s  dropped %.2f s%s%s%s%s%s",
           redraws ? CP_CLEAR_LINE WRAP_OFF : "", line->state, position, level,
-          dropped_s(line, report), *piece ? "  " : "", piece, redraws ? WRAP_ON : "\n");
+          dropped_s(line, report), *found.text ? "  " : "", found.text, *piece ? "  " : "", piece,
+          redraws ? WRAP_ON : "\n");
 }
 
 void cp_status_line_show(CpStatusLine* line, const CpReport* report) {

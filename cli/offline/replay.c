@@ -5,6 +5,7 @@
 #include "cli/offline/archive.h"
 #include "cli/offline/exports.h"
 #include "cli/options/advice.h"
+#include "cli/scores/findings.h"
 #include "cli/scores/following.h"
 #include "cli/terminal/interrupt.h"
 #include "cli/terminal/message.h"
@@ -126,6 +127,9 @@ static CpStatus run_with_progress(CpReplay replay, const char* audio_path, CpErr
   cp_progress_clear(&progress);
   if (cp_interrupt_is_pending()) {
     return CP_FAIL(error, CP_ERR_IO, "interrupted");
+  }
+  if (status == CP_OK && replay.aligner) {
+    cp_findings_say(replay.aligner, &replay.repertoire, audio_path);
   }
   CpError advice;
   if (status == CP_OK && cp_advise_on_finding(finding, audio_path, &advice)) {

@@ -1,7 +1,9 @@
 #include "collaparte/aligner.h"
 
 #include "base/error.h"
+#include "base/quarters.h"
 #include "follow/align/estimate.h"
+#include "follow/align/summary.h"
 #include "follow/chords.h"
 #include "follow/lattice/insight.h"
 #include "follow/lattice/method.h"
@@ -10,6 +12,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
   MAX_HOPS = CP_MAX_ALIGNED_HOURS * 3600 * CP_HOPS_PER_S,
@@ -62,10 +65,10 @@ CpStatus cp_aligner_new(CpFollower* follower, CpObserver* observer, CpAligner** 
   self->observer = observer;
   const CpLatticeParts parts = cp_lattice_method_parts(follower);
   self->events = parts.events;
-  self->delay_s = parts.delay_s + CP_ALIGN_NET_LAG_S;
   self->sample_rate = cp_follower_frames(follower, CP_HOPS_PER_S);
   CpStatus status = cp_insight_watch(follower, (CpWatcher){see, self}, error);
-  if (status == CP_OK && !(self->pointers = cp_back_pointers_new(self->events->count))) {
+  const CpLattice lattice = cp_lattice_plan(NULL, status ? 0 : self->events->count, 0);
+  if (status == CP_OK && !(self->pointers = cp_back_pointers_new(lattice.n_rows))) {
     cp_insight_watch(follower, (CpWatcher){0}, NULL);
     status = lack_memory(error);
   }
@@ -100,9 +103,10 @@ CpStatus cp_aligner_finish(CpAligner* aligner, CpError* error) {
   }
   if (aligner->status == CP_OK) {
     const CpEvents* const events = aligner->events;
+    aligner->delay_s = cp_lattice_method_parts(aligner->follower).delay_s + CP_ALIGN_NET_LAG_S;
     cp_stored_close(&aligner->stored);
     aligner->path =
-        (CpPath){.events = events->list, .n_events = events->count, .stored = &aligner->stored};
+        (CpPath){.events = events->list, .n_chords = events->n_chords, .stored = &aligner->stored};
     aligner->status = cp_path_find(&aligner->path, aligner->pointers) ? CP_OK : CP_ERR_MEMORY;
   }
   stop_listening(aligner);
@@ -132,31 +136,69 @@ bool cp_aligner_next(CpAligner* aligner, CpEstimate* estimate, float* chances) {
                         estimate);
   aligner->state = estimate->state;
   if (chances) {
-    memset(chances, 0, (size_t)aligner->path.n_events * sizeof *chances);
+    memset(chances, 0, (size_t)aligner->events->n_chords * sizeof *chances);
     cp_chances_from_path(&aligner->path, hop, chances);
   }
   return true;
 }
 
+// The pitch at which a step holds a note, or -1.
+static int played_pitch(const CpEvents* events, const CpPathStep* step, size_t piece,
+                        const CpNote* note) {
+  const CpChain* const chain = cp_events_chain(events, step->event);
+  const uint8_t* const struck = events->list[step->event].struck;
+  const uint8_t* const found =
+      memchr(struck, cp_net_pitch(note->pitch + events->transpose), CP_EVENT_NOTES);
+  const double after_s = cp_score_seconds(chain->score, note->quarter) -
+                         cp_score_seconds(chain->score, events->quarters[step->event]);
+  const bool is_latest = step->event == chain->last ||
+                         events->quarters[step->event + 1] > note->quarter + CP_SAME_QUARTER;
+  const bool is_own =
+      chain->piece == piece && (chain->part == CP_ALL_PARTS || chain->part == note->part);
+  return found && is_own && is_latest && after_s > -CP_SAME_QUARTER && after_s <= SAME_CHORD_S
+             ? step->played.struck[found - struck]
+             : -1;
+}
+
 double cp_aligner_note_seconds(const CpAligner* aligner, size_t piece, const CpNote* note,
                                double near_s) {
-  const CpEvents* const events = aligner->events;
-  const CpScore* const score = events->pieces[piece].score;
   const CpPath* const path = &aligner->path;
-  const int event = (int)cp_follower_event_at(aligner->follower, piece, note->quarter);
-  const int pitch = cp_net_pitch(note->pitch + events->transpose);
-  const double after_s =
-      cp_score_seconds(score, note->quarter) - cp_score_seconds(score, events->quarters[event]);
-  if (fabs(after_s) > SAME_CHORD_S || !memchr(events->list[event].struck, pitch, CP_EVENT_NOTES)) {
-    return NAN;
-  }
-  const double delay_s = aligner->delay_s;
-  const int near = cp_path_step_at(path, (near_s + delay_s) * CP_HOPS_PER_S);
+  const int near = cp_path_step_at(path, (near_s + aligner->delay_s) * CP_HOPS_PER_S);
   for (int i = 0; i <= 2 * NEAR_STEPS; ++i) {
     const int step = near + (i % 2 ? (i + 1) / 2 : -i / 2);
-    if (step >= 0 && step < path->count && path->steps[step].event == event) {
-      return cp_path_note_hop(path, step, pitch) / CP_HOPS_PER_S - delay_s;
+    const int pitch = step >= 0 && step < path->count
+                          ? played_pitch(aligner->events, &path->steps[step], piece, note)
+                          : -1;
+    if (pitch >= 0) {
+      return cp_path_note_hop(path, step, pitch) / CP_HOPS_PER_S - aligner->delay_s;
     }
   }
   return NAN;
+}
+
+size_t cp_aligner_findings(const CpAligner* aligner, CpFindings* findings) {
+  double offset = 0;
+  const CpChain* const chain = cp_path_summarise(aligner->events, &aligner->path, &offset);
+  offset += cp_lattice_method_parts(aligner->follower).hinted_semitones;
+  cp_findings_copy(findings, (CpFindings){.semitones = (int)round(offset),
+                                          .cents = 100 * (offset - round(offset)),
+                                          .part = chain->part});
+  return chain->piece;
+}
+
+bool cp_aligner_next_gap(const CpAligner* aligner, size_t* cursor, CpAlignerGap* gap) {
+  const CpPath* const path = &aligner->path;
+  while (path->count > 0 && *cursor <= (size_t)path->count) {
+    const int step = (int)(*cursor)++;
+    if (step < path->count && !path->steps[step].is_first) {
+      continue;
+    }
+    CpAlignerGap found = cp_path_gap(aligner->events, path, step);
+    if (found.has_notes || found.to_quarter > found.from_quarter) {
+      found.size = MIN(gap->size, found.size);
+      memcpy(gap, &found, found.size);
+      return true;
+    }
+  }
+  return false;
 }

@@ -1,7 +1,8 @@
 #include "follow/align/estimate.h"
 
 #include "follow/lattice/estimate.h"
-#include "gpu/lattice/report.h"
+#include "follow/method.h"
+#include "gpu/lattice/passage.h"
 
 #include <sys/param.h>
 
@@ -41,17 +42,17 @@ void cp_estimate_from_path(const CpEvents* events, const CpPath* path, int hop, 
   const double now = hop + 1 + delay_s * CP_HOPS_PER_S;
   const int index = cp_path_step_at(path, now + 0.5);
   const CpPathStep* const step = path->count ? &path->steps[MAX(index, 0)] : &(CpPathStep){0};
-  CpBelief belief = {.place = step->event,
-                     .quiet_hops = path->stored->hops[hop].quiet_hops,
-                     .doubt = -CP_DOUBT_LEAST};
+  CpBelief belief = {.place = step->event, .quiet_hops = path->stored->hops[hop].quiet_hops};
   if (index >= 0) {
     belief.started = true;
     belief.age_hops = (float)(now - step->hop) - 0.5F;
     belief.stretch = stretch_to_next(path, index);
     belief.confidence = close_chance(path, index, hop);
   }
-  cp_estimate_from_belief(events, &belief, before, 0, estimate);
-  estimate->bpm = cp_score_bpm(events->pieces[estimate->piece].score, estimate->quarter) /
+  belief.is_sure = cp_is_found(before, belief.confidence) ||
+                   (before != CP_SEARCHING && belief.quiet_hops > CP_FRESH_HOPS);
+  cp_estimate_from_belief(events, &belief, 0, estimate);
+  estimate->bpm = cp_score_bpm(events->chains[estimate->piece].score, estimate->quarter) /
                   exp((double)step->stretch);
 }
 
@@ -64,6 +65,6 @@ void cp_chances_from_path(const CpPath* path, int hop, float* chances) {
     const CpPathStep* const step = &path->steps[index];
     const float there = cp_path_begun(path, index, hop) - cp_path_begun(path, index + 1, hop);
     const bool is_astray = cp_path_ends_passage(path, index) && close_chance(path, index, hop) == 0;
-    chances[step->event] += is_astray ? 0 : step->confidence * cp_max(there, 0);
+    chances[step->played.chord] += is_astray ? 0 : step->confidence * cp_max(there, 0);
   }
 }

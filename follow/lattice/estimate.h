@@ -5,9 +5,12 @@
 #include "collaparte/follower.h"
 #include "follow/lattice/events.h"
 
-/// Fills in all of an estimate but its frame and level. `before` is the last hop's state, and
-/// `delay_s` how far the audio that the belief rests on lags the input.
-void cp_estimate_from_belief(const CpEvents* events, const CpBelief* belief, CpState before,
-                             double delay_s, CpEstimate* estimate);
+/// Fills in all of an estimate but its frame and level. `delay_s` is
+/// how far the audio that the belief rests on lags the input.
+void cp_estimate_from_belief(const CpEvents* events, const CpBelief* belief, double delay_s,
+                             CpEstimate* estimate);
+
+/// `before` is the last hop's count of semitones.
+CpFindings cp_findings_from_belief(const CpBelief* belief, double hinted_semitones, int before);
 
 #endif

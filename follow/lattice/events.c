@@ -7,6 +7,7 @@
 #include "follow/chords.h"
 #include "follow/lattice/jump_priors.h"
 #include "gpu/lattice/match.h"
+#include "gpu/lattice/timing.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -32,8 +33,23 @@ static int list_pitches(const bool marked[CP_NET_PITCHES], uint8_t* list, int ro
   return listed;
 }
 
-static void add_events(CpEvents* events, const CpScore* score, int transpose) {
-  CpChordWalk walk = {.score = score, .transpose = transpose};
+// A whole piece leads on to the next, as in a programme.
+static void link_event(CpEvents* events, const CpChain* chain) {
+  CpLatticeEvent* const event = &events->list[events->count];
+  const int first = chain->part == CP_ALL_PARTS ? 0 : chain->first;
+  float share = 1;
+  for (int step = 1; step <= CP_MAX_STEP && events->count - step >= first; ++step) {
+    event->step_shares[step - 1] = share;
+    share *= cp_skip_chance(event - step);
+  }
+  event->part = chain->part;
+  event->chord = chain->part == CP_ALL_PARTS
+                     ? events->count
+                     : cp_events_chord_at(events, chain->piece, events->quarters[events->count]);
+}
+
+static void add_events(CpEvents* events, const CpChain* chain) {
+  CpChordWalk walk = {.score = chain->score, .transpose = events->transpose, .part = chain->part};
   for (CpChord chord; cp_chord_walk_next(&walk, &chord); ++events->count) {
     CpLatticeEvent* const event = &events->list[events->count];
     cp_scale_matches(event, list_pitches(chord.struck, event->struck, CP_EVENT_NOTES),
@@ -42,19 +58,60 @@ static void add_events(CpEvents* events, const CpScore* score, int transpose) {
     const double wait_s = chord.wait_s * (chord.has_fermata ? CP_FERMATA_LENGTH : 1);
     event->written_hops = (float)fmin(wait_s * CP_HOPS_PER_S, CP_NEVER_HOPS);
     events->quarters[events->count] = chord.quarter;
+    link_event(events, chain);
   }
 }
 
-static void add_shortcuts(CpEvents* events, const CpPieceEvents* piece) {
-  for (size_t i = 0; i < piece->score->n_shortcuts; ++i) {
-    const CpShortcut* const shortcut = &piece->score->shortcuts[i];
-    const int from = cp_events_find(events, piece, shortcut->from_quarter) - 1;
-    const int to = cp_events_find(events, piece, shortcut->to_quarter);
+static void add_shortcuts(CpEvents* events, const CpChain* chain) {
+  for (size_t i = 0; i < chain->score->n_shortcuts; ++i) {
+    const CpShortcut* const shortcut = &chain->score->shortcuts[i];
+    const int from = cp_events_find(events, chain, shortcut->from_quarter) - 1;
+    const int to = cp_events_find(events, chain, shortcut->to_quarter);
     const bool goes_on = events->quarters[to] >= shortcut->to_quarter - CP_SAME_QUARTER;
-    if (from >= piece->first && to > from + 1 && goes_on && !events->list[from].shortcut_to) {
+    if (from >= chain->first && to > from + 1 && goes_on && !events->list[from].shortcut_to) {
       events->list[from].shortcut_to = to;
     }
   }
+}
+
+// Returns false if memory runs out.
+static bool add_chain(CpEvents* events, const CpScore* score, size_t piece, int part) {
+  CpChain* const chain = &events->chains[events->n_chains++];
+  *chain = (CpChain){.score = score, .first = events->count, .piece = piece, .part = part};
+  add_events(events, chain);
+  chain->last = events->count - 1;
+  add_shortcuts(events, chain);
+  return cp_set_jump_priors(events, chain);
+}
+
+// Lists the parts that have notes. There are none to tell apart in a solo, or in an orchestra.
+static int list_parts(const CpScore* score, int parts[CP_MAX_CHAINS]) {
+  int count = 0;
+  for (size_t i = 0; i < score->n_notes && count < CP_MAX_CHAINS; ++i) {
+    int listed = 0;
+    while (listed < count && parts[listed] != score->notes[i].part) {
+      ++listed;
+    }
+    parts[listed] = score->notes[i].part;
+    count += listed == count;
+  }
+  return count > 1 && count < CP_MAX_CHAINS ? count : 0;
+}
+
+static bool add_chains(CpEvents* events, const CpScore* const* scores) {
+  bool has_memory = true;
+  for (size_t piece = 0; piece < events->n_pieces && has_memory; ++piece) {
+    has_memory = add_chain(events, scores[piece], piece, CP_ALL_PARTS);
+  }
+  events->n_chords = events->count;
+  for (size_t piece = 0; piece < events->n_pieces; ++piece) {
+    int parts[CP_MAX_CHAINS];
+    const int n_parts = list_parts(scores[piece], parts);
+    for (int i = 0; i < n_parts && has_memory; ++i) {
+      has_memory = add_chain(events, scores[piece], piece, parts[i]);
+    }
+  }
+  return has_memory;
 }
 
 CpStatus cp_events_init(CpEvents* events, const CpScore* const* scores, size_t n_scores,
@@ -70,21 +127,12 @@ CpStatus cp_events_init(CpEvents* events, const CpScore* const* scores, size_t n
     return CP_FAIL(error, CP_ERR_LIMIT, "the scores have %zu notes, and the limit is %d", n_notes,
                    MAX_NOTES);
   }
-  *events = (CpEvents){calloc(n_notes, sizeof(CpLatticeEvent)),
-                       calloc(n_notes, sizeof(double)),
-                       0,
-                       calloc(n_scores, sizeof(CpPieceEvents)),
-                       n_scores,
-                       transpose};
-  bool has_memory = events->list && events->quarters && events->pieces;
-  for (size_t i = 0; i < n_scores && has_memory; ++i) {
-    const int first = events->count;
-    add_events(events, scores[i], transpose);
-    events->pieces[i] = (CpPieceEvents){scores[i], first, events->count - 1};
-    add_shortcuts(events, &events->pieces[i]);
-    has_memory = cp_set_jump_priors(events, &events->pieces[i]);
-  }
-  if (!has_memory) {
+  *events = (CpEvents){.list = calloc(2 * n_notes, sizeof(CpLatticeEvent)),
+                       .quarters = calloc(2 * n_notes, sizeof(double)),
+                       .chains = calloc(n_scores * CP_MAX_CHAINS, sizeof(CpChain)),
+                       .n_pieces = n_scores,
+                       .transpose = transpose};
+  if (!events->list || !events->quarters || !events->chains || !add_chains(events, scores)) {
     cp_events_clear(events);
     return CP_FAIL(error, CP_ERR_MEMORY, "not enough memory to follow %zu notes", n_notes);
   }
@@ -94,23 +142,42 @@ CpStatus cp_events_init(CpEvents* events, const CpScore* const* scores, size_t n
 void cp_events_clear(CpEvents* events) {
   free(events->list);
   free(events->quarters);
-  free(events->pieces);
+  free(events->chains);
   *events = (CpEvents){0};
 }
 
-static int compare_with_piece(const void* event, const void* piece) {
-  const CpPieceEvents* const range = piece;
+static int compare_with_chain(const void* event, const void* chain) {
+  const CpChain* const range = chain;
   return (*(const int*)event > range->last) - (*(const int*)event < range->first);
 }
 
-const CpPieceEvents* cp_events_piece(const CpEvents* events, int event) {
-  return bsearch(&event, events->pieces, events->n_pieces, sizeof(CpPieceEvents),
-                 compare_with_piece);
+const CpChain* cp_events_chain(const CpEvents* events, int event) {
+  return bsearch(&event, events->chains, events->n_chains, sizeof(CpChain), compare_with_chain);
 }
 
-int cp_events_find(const CpEvents* events, const CpPieceEvents* piece, double quarter) {
+int cp_events_find(const CpEvents* events, const CpChain* chain, double quarter) {
   const size_t before =
-      cp_count_up_to(&events->quarters[piece->first], sizeof(double),
-                     (size_t)(piece->last - piece->first), quarter - CP_SAME_QUARTER);
-  return piece->first + (int)before;
+      cp_count_up_to(&events->quarters[chain->first], sizeof(double),
+                     (size_t)(chain->last - chain->first), quarter - CP_SAME_QUARTER);
+  return chain->first + (int)before;
+}
+
+int cp_events_chord_at(const CpEvents* events, size_t piece, double quarter) {
+  const CpChain* const whole = &events->chains[piece];
+  const int chord = cp_events_find(events, whole, quarter);
+  return chord - (chord > whole->first && events->quarters[chord] > quarter + CP_SAME_QUARTER);
+}
+
+CpEntrances cp_events_entrances(const CpEvents* events, size_t piece, int part, double quarter) {
+  CpEntrances entrances = {.count = 0};
+  for (const CpChain* chain = events->chains; chain < events->chains + events->n_chains; ++chain) {
+    const int event = chain->piece == piece ? cp_events_find(events, chain, quarter) : -1;
+    if (event >= 0 &&
+        (chain->part == CP_ALL_PARTS || events->quarters[event] >= quarter - CP_SAME_QUARTER)) {
+      const int at = chain->part == part ? 0 : entrances.count;
+      entrances.events[entrances.count++] = entrances.events[0];
+      entrances.events[at] = event;
+    }
+  }
+  return entrances;
 }

@@ -1,7 +1,6 @@
 #include "follow/lattice/insight.h"
 
 #include "base/error.h"
-#include "base/quarters.h"
 #include "follow/lattice/method.h"
 #include "gpu/pitch_net/formulas.h"
 
@@ -10,17 +9,12 @@ _Static_assert((int)CP_FEATURE_PITCHES == CP_NET_PITCHES && (int)CP_FEATURE_KIND
 
 size_t cp_follower_events(CpFollower* follower) {
   const CpEvents* const events = cp_lattice_method_parts(follower).events;
-  return events ? (size_t)events->count : 0;
+  return events ? (size_t)events->n_chords : 0;
 }
 
 size_t cp_follower_event_at(CpFollower* follower, size_t piece, double quarter) {
   const CpEvents* const events = cp_lattice_method_parts(follower).events;
-  if (!events) {
-    return 0;
-  }
-  const int event = cp_events_find(events, &events->pieces[piece], quarter);
-  const bool is_later = events->quarters[event] > quarter + CP_SAME_QUARTER;
-  return (size_t)(event - (is_later && event > events->pieces[piece].first));
+  return events ? (size_t)cp_events_chord_at(events, piece, quarter) : 0;
 }
 
 CpStatus cp_insight_watch(CpFollower* follower, CpWatcher watcher, CpError* error) {
@@ -43,14 +37,24 @@ static void find_features(const CpPitchEvidence* pitches, float* features) {
   }
 }
 
+static void find_chances(const CpCpuLattice* lattice, float scale, float* chances) {
+  const CpLattice* const shared = &lattice->shared;
+  memset(chances, 0, (size_t)shared->n_chords * sizeof *chances);
+  for (int i = 0; i < lattice->n_alive; ++i) {
+    const CpRowSum* const sum = &shared->sums[lattice->alive[i]];
+    chances[shared->events[cp_event_of(shared, lattice->alive[i], sum->key)].chord] +=
+        scale * sum->mass;
+  }
+}
+
 void cp_insight_show(void* observer, const CpPitchEvidence* pitches, const CpCpuLattice* lattice,
                      const CpBelief* belief) {
   const CpObserver* const self = observer;
   if (self->features) {
     find_features(pitches, self->features);
   }
-  for (int i = 0; self->chances && i < lattice->shared.n_events; ++i) {
-    self->chances[i] = lattice->shared.row_masses[i] * belief->scale;
+  if (self->chances) {
+    find_chances(lattice, belief->scale, self->chances);
   }
   self->on_hop(self->context);
 }

@@ -2,6 +2,7 @@
 
 #include "gpu/lattice/constants.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,17 +26,17 @@ static uint64_t hash_opening(const CpEvents* events, int first, int last) {
 
 typedef struct {
   uint64_t hash; // 0 marks a free slot
-  int count;
+  int count, latest;
 } Opening;
 
-// Counts one more in an open-addressed table.
-static int count_opening(Opening* seen, size_t size, uint64_t hash) {
+// Finds or makes its place in an open-addressed table.
+static Opening* find_opening(Opening* seen, size_t size, uint64_t hash) {
   size_t slot = hash % size;
   while (seen[slot].hash && seen[slot].hash != hash) {
     slot = (slot + 1) % size;
   }
   seen[slot].hash = hash;
-  return ++seen[slot].count;
+  return &seen[slot];
 }
 
 static float metrical_weight(const CpScore* score, double quarter) {
@@ -43,33 +44,40 @@ static float metrical_weight(const CpScore* score, double quarter) {
   if (fabs(beat - round(beat)) > ON_BEAT) {
     return 1;
   }
-  return round(beat) == 1 ? CP_PRIOR_BAR : CP_PRIOR_BEAT;
+  return round(beat) == 1 ? cp_fitted.prior_bar : cp_fitted.prior_beat;
 }
 
 // Few players start where there is next to nothing left to play.
 static float ending_weight(const CpScore* score, double quarter) {
   const double left_s =
       cp_score_seconds(score, score->end_quarter) - cp_score_seconds(score, quarter);
-  return powf(CP_PRIOR_ENDING, fmaxf(1 - (float)left_s / CP_PRIOR_ENDING_S, 0));
+  return powf(cp_fitted.prior_ending, fmaxf(1 - (float)left_s / CP_PRIOR_ENDING_S, 0));
 }
 
-bool cp_set_jump_priors(CpEvents* events, const CpPieceEvents* piece) {
-  const size_t size = 2 * (size_t)(piece->last - piece->first + 1);
+bool cp_set_jump_priors(CpEvents* events, const CpChain* chain) {
+  const size_t size = 2 * (size_t)(chain->last - chain->first + 1);
   Opening* const seen = calloc(size, sizeof *seen);
   if (!seen) {
     return false;
   }
   double total = 0;
-  for (int i = piece->first; i <= piece->last; ++i) {
-    const float weight =
-        i == piece->first ? CP_PRIOR_OPENING : metrical_weight(piece->score, events->quarters[i]);
-    const float rank = (float)count_opening(seen, size, hash_opening(events, i, piece->last));
-    events->list[i].jump_weight = fminf(weight, CP_PRIOR_BAR) / sqrtf(CP_PRIOR_BEAT);
-    total += events->list[i].jump_prior =
-        weight * ending_weight(piece->score, events->quarters[i]) *
-        fmaxf(powf(rank, -CP_PRIOR_TWIN_POWER), CP_PRIOR_TWIN_FLOOR);
+  for (int i = chain->first; i <= chain->last; ++i) {
+    CpLatticeEvent* const event = &events->list[i];
+    Opening* const opening = find_opening(seen, size, hash_opening(events, i, chain->last));
+    if (opening->count++) {
+      events->list[opening->latest].next_twin = event->chord;
+    }
+    opening->latest = i;
+    const float weight = metrical_weight(chain->score, events->quarters[i]);
+    event->next_twin = INT_MAX;
+    event->twin_share =
+        fmaxf(powf((float)opening->count, -cp_fitted.prior_twin_power), CP_PRIOR_TWIN_FLOOR);
+    event->jump_weight = weight / sqrtf(cp_fitted.prior_beat);
+    event->jump_prior = weight * ending_weight(chain->score, events->quarters[i]);
+    total += event->jump_prior * event->twin_share;
   }
-  for (int i = piece->first; i <= piece->last; ++i) {
+  events->list[chain->first].jump_prior += cp_fitted.prior_opening * (float)total;
+  for (int i = chain->first; i <= chain->last; ++i) {
     events->list[i].jump_prior /= (float)(total * (double)events->n_pieces);
   }
   free(seen);

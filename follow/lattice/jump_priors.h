@@ -4,8 +4,8 @@
 
 #include "follow/lattice/events.h"
 
-/// Sets the `jump_prior` of a piece's events; each piece gets an equal share. Returns false if
+/// Sets the `jump_prior` of a chain's events; each piece gets an equal share. Returns false if
 /// memory runs out.
-bool cp_set_jump_priors(CpEvents* events, const CpPieceEvents* piece);
+bool cp_set_jump_priors(CpEvents* events, const CpChain* chain);
 
 #endif

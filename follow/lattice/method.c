@@ -2,9 +2,10 @@
 
 #include "base/error.h"
 #include "follow/lattice/estimate.h"
+#include "follow/lattice/played_notes.h"
 #include "follow/lattice/sent_notes.h"
 #include "follow/resampler.h"
-#include "gpu/lattice/step.h"
+#include "gpu/lattice/hop.h"
 #include "gpu/tracker/tracker.h"
 
 #include <math.h>
@@ -15,6 +16,8 @@ static const float HINTED_VARIANCE = 0.06F;
 static const float WRITTEN_VARIANCE = 0.25F;
 static const float UNWRITTEN_VARIANCE = 0.4F;
 static const float MAX_STRETCH = 2; // A hint counts for no more than 7 times the written tempo
+
+static const float HINTED_OTHER_KEYS = 0.01F; // A factor on their chances
 
 // An estimate does not say how long the player has gone on, so they are taken to be performing.
 static const float TAKEN_UP_RUN_HOPS = 60 * CP_HOPS_PER_S;
@@ -29,14 +32,22 @@ typedef struct {
   CpResampler resampler;
   CpTracker* tracker;
   CpBelief belief;
-  CpState state;
+  CpFindings findings[CP_BATCH_HOPS]; // A ring
+  size_t latest;                      // Of those
+  double hinted_semitones;            // From which offsets count
   uint64_t frame;
   uint64_t skipped_frames; // Not yet made up for, in hundredths
   CpSentNotes sent_notes;
+  CpSentNotes played_notes;
+  bool is_played; // A note has come by MIDI
 } Follower;
 
 static size_t frames(const CpFollower* follower, size_t n_hops) {
   return cp_resampler_frames(&((const Follower*)follower)->resampler, n_hops);
+}
+
+static double delay_s(const Follower* self) {
+  return self->is_played ? 0 : self->resampler.delay_s;
 }
 
 // Lets the lattice run on at its tempi through the audio that was lost.
@@ -53,6 +64,23 @@ static CpStatus catch_up(Follower* self, CpError* error) {
   return status;
 }
 
+static void note_findings(Follower* self) {
+  const int semitones = self->findings[self->latest].semitones;
+  self->latest = (self->latest + 1) % CP_BATCH_HOPS;
+  self->findings[self->latest] =
+      cp_findings_from_belief(&self->belief, self->hinted_semitones, semitones);
+}
+
+static void submit(Follower* self, const float* hop) {
+  if (self->is_played) {
+    CpPitchEvidence pitches;
+    cp_played_notes_hop(&self->played_notes, self->frame, &pitches);
+    self->tracker->submit_pitches(self->tracker, &pitches);
+  } else {
+    self->tracker->submit(self->tracker, hop, cp_sent_notes_hop(&self->sent_notes, self->frame));
+  }
+}
+
 // A GPU works on the first hops while the later ones are still being resampled.
 static CpStatus hear_batch(CpFollower* follower, const float* samples, size_t n_hops,
                            CpEstimate* estimates, CpError* error) {
@@ -66,16 +94,15 @@ static CpStatus hear_batch(CpFollower* follower, const float* samples, size_t n_
     float hop[CP_NET_HOP];
     estimates[i] = (CpEstimate){.frame = self->frame += n_frames,
                                 .level_db = cp_resampler_hop(&self->resampler, samples, hop)};
-    self->tracker->submit(self->tracker, hop, cp_sent_notes_hop(&self->sent_notes, self->frame));
+    submit(self, hop);
     samples += n_frames;
   }
   const CpBelief* beliefs = NULL;
   status = self->tracker->collect(self->tracker, &beliefs, error);
   for (size_t i = 0; i < n_hops && status == CP_OK; ++i) {
     self->belief = beliefs[i];
-    cp_estimate_from_belief(&self->events, &self->belief, self->state, self->resampler.delay_s,
-                            &estimates[i]);
-    self->state = estimates[i].state;
+    cp_estimate_from_belief(&self->events, &self->belief, delay_s(self), &estimates[i]);
+    note_findings(self);
   }
   return status;
 }
@@ -84,19 +111,31 @@ static CpStretch as_written(const CpScore* score) {
   return (CpStretch){0, score->has_tempo ? WRITTEN_VARIANCE : UNWRITTEN_VARIANCE};
 }
 
+// What was found of the player's key and part holds on, and in the same piece their tempo too.
 static void locate(CpFollower* follower, size_t index, double quarter, double bpm) {
   Follower* const self = (Follower*)follower;
-  const CpPieceEvents* const present = cp_events_piece(&self->events, self->belief.place);
-  const CpPieceEvents* const piece =
-      index < self->events.n_pieces ? &self->events.pieces[index] : present;
-  const int event = cp_events_find(&self->events, piece, quarter);
-  CpStretch usual = piece == present ? self->belief.usual : as_written(piece->score);
-  if (bpm > 0) {
-    const double written = cp_score_bpm(piece->score, self->events.quarters[event]);
-    usual.mean = cp_clamp((float)log(written / bpm), -MAX_STRETCH, MAX_STRETCH);
-    usual.variance = HINTED_VARIANCE;
+  const CpEvents* const events = &self->events;
+  const size_t present = cp_events_chain(events, self->belief.place)->piece;
+  const size_t piece = index < events->n_pieces ? index : present;
+  const CpScore* const score = events->chains[piece].score;
+  CpPlayerModel player = self->belief.player;
+  if (piece != present) {
+    player.stretch = as_written(score);
   }
-  self->belief = cp_belief_waiting(event, usual, self->belief.tuning);
+  const CpEntrances entrances = cp_events_entrances(events, piece, player.part, quarter);
+  player.part = events->list[entrances.events[0]].part;
+  player.key =
+      CP_WRITTEN_KEY + (int)cp_clamp(roundf(player.offset), -CP_WRITTEN_KEY, CP_WRITTEN_KEY);
+  player.trust = 0;
+  if (bpm > 0) {
+    const double written = cp_score_bpm(score, events->quarters[entrances.events[0]]);
+    player.stretch = (CpStretch){cp_clamp((float)log(written / bpm), -MAX_STRETCH, MAX_STRETCH),
+                                 HINTED_VARIANCE};
+  }
+  self->belief =
+      (CpBelief){.lost = 1, .scale = 1, .narrowing = 1, .expected = entrances, .player = player};
+  cp_belief_wait(&self->belief, events->list);
+  note_findings(self);
   self->tracker->restart(self->tracker, &self->belief);
 }
 
@@ -105,6 +144,8 @@ static void plant(Follower* self, float lost) {
   self->belief.lost = lost;
   self->belief.scale = 1;
   self->belief.is_planted = true;
+  self->belief.unproven_notes = 0;
+  self->belief.expected = (CpEntrances){{self->belief.place}, 1};
   self->tracker->restart(self->tracker, &self->belief);
 }
 
@@ -114,11 +155,11 @@ static void take_up(CpFollower* follower, const CpEstimate* estimate) {
   const float age_hops = (float)(estimate->onset_age_s * CP_HOPS_PER_S);
   const bool is_lost = estimate->state == CP_SEARCHING;
   belief->started = true;
+  belief->is_sure = !is_lost;
   belief->settled_hops = TAKEN_UP_RUN_HOPS;
   belief->age_hops = belief->quiet_hops = cp_max(age_hops - 1, 0);
   belief->confidence = cp_clamp((float)estimate->confidence, 0, 1);
-  belief->doubt = is_lost ? 0 : -CP_DOUBT_LEAST;
-  self->state = estimate->state;
+  belief->doubt = is_lost ? 0 : -cp_fitted.doubt_least;
   self->skipped_frames = 0;
   plant(self, is_lost ? 1 - belief->confidence : 0);
 }
@@ -129,18 +170,37 @@ static void miss(CpFollower* follower, double seconds) {
   if (!belief->started) {
     return;
   }
-  const CpPieceEvents* const piece = cp_events_piece(&self->events, belief->place);
+  const CpChain* const piece = cp_events_chain(&self->events, belief->chord);
   const double written_s = cp_score_seconds(piece->score, self->events.quarters[belief->place]) +
-                           seconds * exp(-(double)belief->usual.mean);
+                           seconds * exp(-(double)belief->player.stretch.mean);
   belief->ahead = cp_events_find(&self->events, piece, cp_score_quarter(piece->score, written_s));
   belief->ahead_hops = CP_GAP_HOPS;
-  belief->halt_hops = CP_HALT_HOPS;
+  belief->halt = 1;
   belief->settled_hops = 0;
   plant(self, CP_GAP_LOST);
 }
 
 static void discount(CpFollower* follower, const CpMidiMessage* message) {
   cp_sent_notes_add(&((Follower*)follower)->sent_notes, message);
+}
+
+static void play(CpFollower* follower, const CpMidiMessage* message) {
+  Follower* const self = (Follower*)follower;
+  self->is_played |= cp_midi_starts_note(message->midi);
+  cp_sent_notes_add(&self->played_notes, message);
+}
+
+static CpFindings findings(const CpFollower* follower, size_t hops_ago) {
+  const Follower* const self = (const Follower*)follower;
+  return self->findings[(self->latest + CP_BATCH_HOPS - hops_ago) % CP_BATCH_HOPS];
+}
+
+static void adopt(CpFollower* follower, const CpFindings* found) {
+  Follower* const self = (Follower*)follower;
+  CpPlayerModel* const player = &self->belief.player;
+  const double offset = found->semitones + found->cents / 100 - self->hinted_semitones;
+  player->offset = cp_clamp((float)offset, -CP_WRITTEN_KEY, CP_WRITTEN_KEY);
+  player->part = found->part;
 }
 
 static void skip(CpFollower* follower, uint64_t n_frames) {
@@ -175,8 +235,10 @@ CpStatus cp_lattice_method_new(const CpScore* const* scores, size_t n_scores,
     status = cp_events_init(&self->events, scores, n_scores, transpose, error);
   }
   if (status == CP_OK) {
-    status = cp_tracker_new(self->events.list, self->events.count, (float)(tuning - round(tuning)),
-                            options->device, &self->tracker, error);
+    const CpLattice lattice =
+        cp_lattice_plan(self->events.list, self->events.count, self->events.n_chords);
+    status = cp_tracker_new(&lattice, (float)(tuning - round(tuning)), options->device,
+                            &self->tracker, error);
   }
   if (status != CP_OK) {
     free_follower(&self->base);
@@ -189,10 +251,14 @@ CpStatus cp_lattice_method_new(const CpScore* const* scores, size_t n_scores,
                             .skip = skip,
                             .miss = miss,
                             .discount = discount,
+                            .play = play,
+                            .findings = findings,
+                            .adopt = adopt,
                             .free = free_follower,
                             .batch_hops = CP_BATCH_HOPS,
                             .device = self->tracker->device};
-  self->belief.usual = as_written(scores[0]);
+  self->hinted_semitones = options->transpose + tuning;
+  self->belief.player = cp_new_player(as_written(scores[0]), transpose ? HINTED_OTHER_KEYS : 1);
   locate(&self->base, 0, options->from_quarter, options->bpm);
   *follower = &self->base;
   return CP_OK;
@@ -203,5 +269,5 @@ CpLatticeParts cp_lattice_method_parts(CpFollower* follower) {
     return (CpLatticeParts){0};
   }
   const Follower* const self = (Follower*)follower;
-  return (CpLatticeParts){&self->events, self->tracker, self->resampler.delay_s};
+  return (CpLatticeParts){&self->events, self->tracker, delay_s(self), self->hinted_semitones};
 }

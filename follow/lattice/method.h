@@ -15,7 +15,8 @@ CpStatus cp_lattice_method_new(const CpScore* const* scores, size_t n_scores,
 typedef struct {
   const CpEvents* events;
   CpTracker* tracker;
-  double delay_s; ///< Of the pitch network's input behind the follower's
+  double delay_s;          ///< Of the pitch network's input behind the follower's
+  double hinted_semitones; ///< From which the lattice's offsets count
 } CpLatticeParts;
 
 /// All zero for a follower of another method.

@@ -19,14 +19,13 @@ typedef struct {
 typedef struct {
   CpRow before; // The cells as they last were
   int nodes[CP_ROW_CELLS];
-  int hop;       // When that was
-  float outflow; // Of that hop
-  int leaver;    // The node that gave most of it
+  int hop; // When that was
+  int key;
+  int leaver; // The node that gave most of its outflow
 } Row;
 
 struct CpBackPointers {
   Row* rows;
-  CpFlow* no_outflows; // Zeros
   int n_rows;
   Node* nodes;
   int n_nodes, sweep_at;
@@ -39,17 +38,16 @@ struct CpBackPointers {
   float strayed_mass;
 };
 
-CpBackPointers* cp_back_pointers_new(int n_events) {
+CpBackPointers* cp_back_pointers_new(int n_rows) {
   CpBackPointers* const pointers = malloc(sizeof *pointers);
   if (pointers) {
-    *pointers = (CpBackPointers){.rows = calloc((size_t)n_events, sizeof(Row)),
-                                 .no_outflows = calloc((size_t)n_events, sizeof(CpFlow)),
-                                 .n_rows = n_events,
+    *pointers = (CpBackPointers){.rows = calloc((size_t)n_rows, sizeof(Row)),
+                                 .n_rows = n_rows,
                                  .n_nodes = NOWHERE + 1,
                                  .sweep_at = LEAST_SWEEP,
                                  .belief = {.lost = 1, .scale = 1},
                                  .strayed_mass = 1};
-    if (pointers->rows && pointers->no_outflows && CP_GROW(pointers->nodes, pointers->room, 1)) {
+    if (pointers->rows && CP_GROW(pointers->nodes, pointers->room, 1)) {
       pointers->nodes[NOWHERE] = (Node){0};
       return pointers;
     }
@@ -61,7 +59,6 @@ CpBackPointers* cp_back_pointers_new(int n_events) {
 void cp_back_pointers_free(CpBackPointers* pointers) {
   if (pointers) {
     free(pointers->rows);
-    free(pointers->no_outflows);
     free(pointers->nodes);
     free(pointers);
   }
@@ -114,44 +111,30 @@ static void sweep(CpBackPointers* pointers) {
   pointers->sweep_at = 2 * count + MAX(LEAST_SWEEP, pointers->n_rows);
 }
 
-// A cell that is born older than 0 is a jump. Otherwise it came from its greatest inflow, which is
-// found by letting each source flow alone.
-static Node trace(CpBackPointers* pointers, const CpLattice* lattice, const CpLatticeHop* hop,
-                  int index, float age_hops) {
-  Node node = {{index, MAX(pointers->hop - (int)age_hops, 0), true}, pointers->strayed, 0};
-  const float resumed = cp_row_entry(lattice, hop, pointers->no_outflows, index).mass;
-  float most = resumed;
-  for (int step = index != hop->shortcut.to; age_hops == 0 && step <= CP_MAX_STEP && step <= index;
-       ++step) {
-    const int from = step ? index - step : hop->shortcut.from;
-    const Row* const source = &pointers->rows[from];
-    pointers->no_outflows[from].mass = source->hop == pointers->hop - 1 ? source->outflow : 0;
-    const float inflow = cp_row_entry(lattice, hop, pointers->no_outflows, index).mass - resumed;
-    pointers->no_outflows[from].mass = 0;
-    if (inflow > most) {
-      most = inflow;
-      node.parent = source->leaver;
-      node.mark.is_entry = false;
-    }
-  }
-  return node;
+static Node trace(const CpBackPointers* pointers, const CpLattice* lattice, int row, int cell) {
+  const CpRowSum* const sum = &lattice->sums[row];
+  const bool is_entry = sum->source == CP_NO_ROW;
+  const CpMark mark = {cp_event_of(lattice, row, sum->key),
+                       MAX(pointers->hop - (int)lattice->rows[row].age_hops[cell], 0),
+                       lattice->rows[row].offset[cell], is_entry};
+  return (Node){mark, is_entry ? pointers->strayed : pointers->rows[sum->source].leaver, 0};
 }
 
 CP_FORMULA int heaviest(const float masses[CP_ROW_CELLS]) {
   int32_t most = 0;
   for (int i = 0; i < CP_ROW_CELLS; ++i) {
-    const int32_t key = cp_cell_key(masses[i], i);
-    most = key > most ? key : most;
+    const int32_t rank = cp_cell_rank(masses[i], i);
+    most = rank > most ? rank : most;
   }
   return most % CP_ROW_CELLS;
 }
 
 // The lattice does not say which cell is new or what left each, but the rows before and after do.
-CP_FORMULA void add_row(CpBackPointers* pointers, const CpCpuLattice* lattice,
-                        const CpLatticeHop* hop, int index) {
-  const CpRow* const now = &lattice->shared.rows[index];
+CP_FORMULA void add_row(CpBackPointers* pointers, const CpLattice* lattice, int index) {
+  const CpRow* const now = &lattice->rows[index];
+  const CpRowSum* const sum = &lattice->sums[index];
   Row* const row = &pointers->rows[index];
-  if (row->hop != pointers->hop - 1) {
+  if (row->hop != pointers->hop - 1 || row->key != sum->key) {
     memset(row->nodes, NOWHERE, sizeof row->nodes);
   }
   int born = -1;
@@ -167,31 +150,25 @@ CP_FORMULA void add_row(CpBackPointers* pointers, const CpCpuLattice* lattice,
     born = MAX(born, (is_new & (now->age_hops[i] < cp_net_class_start(CP_NET_HELD))) ? i : -1);
   }
   if (born >= 0) {
-    pointers->nodes[pointers->n_nodes] =
-        trace(pointers, &lattice->shared, hop, index, now->age_hops[born]);
+    pointers->nodes[pointers->n_nodes] = trace(pointers, lattice, index, born);
     row->nodes[born] = pointers->n_nodes++;
   }
   row->before = *now;
   row->hop = pointers->hop;
-  row->outflow = lattice->outflows[index].mass;
+  row->key = sum->key;
   row->leaver = row->nodes[heaviest(leaving)];
-  if (lattice->shared.row_masses[index] > pointers->best_mass) {
-    pointers->best_mass = lattice->shared.row_masses[index];
+  if (sum->mass > pointers->best_mass) {
+    pointers->best_mass = sum->mass;
     pointers->best = row->nodes[heaviest(now->mass)];
   }
 }
 
-// Goes from the last row to the first, so that each reads outflows before they are replaced.
+// Goes from the last row to the first, so that each reads leavers before they are replaced.
 CP_VECTORISED static void add_rows(CpBackPointers* pointers, const CpCpuLattice* lattice) {
-  const CpLatticeHop hop = cp_hop_begin(&pointers->belief, (const float[CP_EVIDENCE_COLUMNS]){0});
   pointers->best = NOWHERE;
   pointers->best_mass = 0;
-  for (int word = lattice->n_words - 1; word >= 0; --word) {
-    for (uint64_t left = lattice->alive[word]; left;) {
-      const int bit = CP_WORD_BITS - 1 - __builtin_clzll(left);
-      add_row(pointers, lattice, &hop, word * CP_WORD_BITS + bit);
-      left ^= UINT64_C(1) << bit;
-    }
+  for (int i = 0; i < lattice->n_alive; ++i) {
+    add_row(pointers, &lattice->shared, lattice->alive[i]);
   }
 }
 
@@ -201,7 +178,7 @@ bool cp_back_pointers_add(CpBackPointers* pointers, const CpCpuLattice* lattice,
     sweep(pointers);
   }
   if (!CP_GROW(pointers->nodes, pointers->room,
-               (size_t)pointers->n_nodes + (size_t)pointers->n_rows)) {
+               (size_t)pointers->n_nodes + (size_t)lattice->n_alive)) {
     return false;
   }
   const int best_before = pointers->best;

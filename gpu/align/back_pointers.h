@@ -8,13 +8,14 @@
 /// An event's onset.
 typedef struct {
   int event, hop;
+  float offset;  ///< Of its path, in semitones
   bool is_entry; ///< Whether the player was lost just before
 } CpMark;
 
 typedef struct CpBackPointers CpBackPointers;
 
 /// Returns NULL if memory runs out.
-CpBackPointers* cp_back_pointers_new(int n_events);
+CpBackPointers* cp_back_pointers_new(int n_rows);
 void cp_back_pointers_free(CpBackPointers* pointers);
 
 /// Takes every step of a lattice, from its first. Returns false if memory runs out.

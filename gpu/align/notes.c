@@ -16,7 +16,7 @@ static double limit(const CpPath* path, int step, int pitch, int way) {
   const double hop = path->steps[step].hop;
   for (int i = step + way;
        i >= 0 && i < path->count && fabs(path->steps[i].hop - hop) < 2 * REACH_HOPS; i += way) {
-    if (memchr(path->events[path->steps[i].event].struck, pitch, CP_EVENT_NOTES)) {
+    if (memchr(path->steps[i].played.struck, pitch, CP_EVENT_NOTES)) {
       return (path->steps[i].hop + hop) / 2;
     }
   }
@@ -56,7 +56,7 @@ static int compare_hops(const void* a, const void* b) {
 void cp_path_sharpen(CpPath* path) {
   for (int index = 0; index < path->count; ++index) {
     CpPathStep* const step = &path->steps[index];
-    const uint8_t* const struck = path->events[step->event].struck;
+    const uint8_t* const struck = step->played.struck;
     double hops[CP_EVENT_NOTES];
     int count = 0;
     for (int i = 0; i < CP_EVENT_NOTES && struck[i] != CP_NO_NOTE; ++i) {

@@ -32,7 +32,7 @@ static double written_hops(const CpPath* path, int from, int to) {
 
 // A few onsets may fit the score by chance.
 static bool is_real(const CpPath* path, Run run) {
-  return run.support > cp_min(CP_ALIGN_LEAST_SUPPORT, (float)path->n_events / 4);
+  return run.support > cp_min(CP_ALIGN_LEAST_SUPPORT, (float)path->n_chords / 4);
 }
 
 static bool is_next(const CpPath* path, CpMark before, CpMark mark) {
@@ -111,16 +111,33 @@ static bool add_step(CpPath* path, CpPathStep step) {
   return true;
 }
 
+static CpLatticeEvent transposed(CpLatticeEvent event, float offset) {
+  uint8_t* const lists[] = {event.struck, event.held};
+  for (int list = 0; list < 2; ++list) {
+    for (int i = 0; i < CP_EVENT_NOTES && lists[list][i] != CP_NO_NOTE; ++i) {
+      lists[list][i] = (uint8_t)cp_clamp(roundf(lists[list][i] + offset), 0, CP_NET_PITCHES - 1);
+    }
+  }
+  return event;
+}
+
 // Events that have no mark share the time between those that have.
 static bool add_passage(CpPath* path, const CpMark* marks, Run run) {
   bool has_memory = true;
   for (int i = run.first; i < run.end && has_memory; ++i) {
     const CpMark mark = marks[i];
-    const CpMark next = i + 1 < run.end ? marks[i + 1] : (CpMark){mark.event + 1, mark.hop, false};
+    const CpMark next =
+        i + 1 < run.end ? marks[i + 1] : (CpMark){.event = mark.event + 1, .hop = mark.hop};
     const double pace = (next.hop - mark.hop) / (written_hops(path, mark.event, next.event) + 1e-3);
+    // The next mark has heard this one's pitch.
+    const float offset = marks[MIN(i + 1, run.end - 1)].offset;
     double hop = mark.hop + 0.5;
     for (int event = mark.event; event < next.event && has_memory; ++event) {
-      has_memory = add_step(path, (CpPathStep){event, event == marks[run.first].event, hop,
+      has_memory = add_step(path, (CpPathStep){.event = event,
+                                               .played = transposed(path->events[event], offset),
+                                               .offset = offset,
+                                               .is_first = event == marks[run.first].event,
+                                               .hop = hop,
                                                .confidence = run.confidence});
       hop += pace * path->events[event].written_hops;
     }

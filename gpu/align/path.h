@@ -9,7 +9,9 @@
 /// .5.
 typedef struct {
   int event;
-  bool is_first; ///< Of a passage; the others follow the event before them in the score
+  CpLatticeEvent played; ///< That event, at the pitches that it was played at
+  float offset;          ///< Semitones above those written
+  bool is_first;         ///< Of a passage; the others follow the event before them in the score
   double hop;
   float stretch;         ///< The log of played over written duration, around here
   float confidence;      ///< That the passage is the right one
@@ -19,7 +21,7 @@ typedef struct {
 
 typedef struct {
   const CpLatticeEvent* events;
-  int n_events;
+  int n_chords;
   const CpStoredEvidence* stored;
   CpPathStep* steps;
   int count;

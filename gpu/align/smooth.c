@@ -105,10 +105,10 @@ CP_VECTORISED static void carry(const Scratch* scratch, int n_from, int n_to, bo
 static const float* prepare_link(const CpPath* path, const CpPathStep* step,
                                  const Scratch* scratch) {
   const CpPathStep* const next = step + 1;
-  const CpLatticeEvent* const event = &path->events[step->event];
+  const CpLatticeEvent* const event = &step->played;
   const int gap = next->first_hop - step->first_hop;
-  weigh_durations(event, step->stretch, gap - (step->n_hops - 1), step->n_hops + next->n_hops - 1,
-                  scratch);
+  weigh_durations(&path->events[step->event], step->stretch, gap - (step->n_hops - 1),
+                  step->n_hops + next->n_hops - 1, scratch);
   // What sounds between two bands that do not meet is the same for every way.
   if (gap > step->n_hops) {
     cp_stored_match_sound(path->stored, event, step->first_hop, step->n_hops, scratch->sound);
@@ -124,8 +124,7 @@ static const float* prepare_link(const CpPath* path, const CpPathStep* step,
 static void go_forward(CpPath* path, int first, int end, const Scratch* scratch) {
   for (const CpPathStep* step = path->steps + first; step < path->steps + end; ++step) {
     float* const band = path->begun + step->band;
-    cp_stored_match_attack(path->stored, &path->events[step->event], step->first_hop, step->n_hops,
-                           band);
+    cp_stored_match_attack(path->stored, &step->played, step->first_hop, step->n_hops, band);
     if (!step->is_first) {
       const CpPathStep* const before = step - 1;
       const float* const sounded = prepare_link(path, before, scratch);
@@ -168,14 +167,14 @@ static void go_back(CpPath* path, int first, int end, const Scratch* scratch) {
   for (int index = end - 1; index >= first; --index) {
     CpPathStep* const step = &path->steps[index];
     if (index == end - 1) {
-      cp_stored_match_sound(path->stored, &path->events[step->event], step->first_hop, step->n_hops,
+      cp_stored_match_sound(path->stored, &step->played, step->first_hop, step->n_hops,
                             scratch->sound);
       memset(scratch->after, 0, (size_t)step->n_hops * sizeof(float));
     } else {
       const CpPathStep* const next = step + 1;
       const float* const sounded = prepare_link(path, step, scratch);
-      cp_stored_match_attack(path->stored, &path->events[next->event], next->first_hop,
-                             next->n_hops, scratch->attack);
+      cp_stored_match_attack(path->stored, &next->played, next->first_hop, next->n_hops,
+                             scratch->attack);
       for (int i = 0; i < next->n_hops; ++i) {
         scratch->to[i] = scratch->after[i] + scratch->attack[i] + sounded[i];
       }

@@ -11,7 +11,8 @@ enum {
   SPREAD_HOPS = 24, // The furthest that a note is sought from its chord
 };
 
-static const float SOUNDING_UNIT = 160; // Steps in a pitch that surely sounds; leaning adds half
+static const float SOUNDING_UNIT =
+    160; // Steps in a pitch that surely sounds; neighbours may add half
 
 CP_FORMULA void settle(CpStoredEvidence* stored, int hop) {
   float* const sums = stored->open[hop % CP_STORED_AGES];
@@ -31,7 +32,7 @@ CP_VECTORISED static void gather(CpStoredEvidence* stored, const CpEvidence* evi
   float columns[CP_EVIDENCE_COLUMNS][CP_NET_PITCHES];
   for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
     for (int column = 0; column < CP_EVIDENCE_COLUMNS; ++column) {
-      columns[column][pitch] = evidence->of[pitch][column];
+      columns[column][pitch] = evidence->of[cp_grid_point(pitch, cp_grid_shift(0))][column];
     }
   }
   const int now = stored->count;
@@ -44,7 +45,7 @@ CP_VECTORISED static void gather(CpStoredEvidence* stored, const CpEvidence* evi
   }
   uint8_t* const sounding = stored->hops[now].sounding;
   for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
-    const float steps = columns[CP_SOUNDING][pitch] * (SOUNDING_UNIT / CP_WEIGHT_SOUNDING);
+    const float steps = columns[CP_SOUNDING][pitch] * (SOUNDING_UNIT / cp_fitted.weight_sounding);
     sounding[pitch] = (uint8_t)cp_clamp(steps + 0.5F, 0, UINT8_MAX);
   }
   if (now >= CP_STORED_AGES - 1) {
@@ -102,31 +103,24 @@ void cp_stored_match_attack(const CpStoredEvidence* stored, const CpLatticeEvent
   }
 }
 
+static float sum_sounding(const CpStoredHop* hop, const uint8_t* notes) {
+  int sum = 0;
+  for (int i = 0; i < CP_EVENT_NOTES && notes[i] != CP_NO_NOTE; ++i) {
+    sum += hop->sounding[notes[i]];
+  }
+  return (float)sum;
+}
+
 void cp_stored_match_sound(const CpStoredEvidence* stored, const CpLatticeEvent* event, int first,
                            int count, float* sums) {
-  // The match is linear, so it is asked once for each pitch's weight.
-  uint8_t pitches[2 * CP_EVENT_NOTES];
-  float weights[2 * CP_EVENT_NOTES];
-  int n_pitches = 0;
-  CpEvidence alone = {0};
-  for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
-    if (memchr(event->struck, pitch, CP_EVENT_NOTES) ||
-        memchr(event->held, pitch, CP_EVENT_NOTES)) {
-      alone.of[pitch][CP_SOUNDING] = CP_WEIGHT_SOUNDING / SOUNDING_UNIT;
-      weights[n_pitches] = cp_match_sound(event, &alone);
-      pitches[n_pitches++] = (uint8_t)pitch;
-      alone.of[pitch][CP_SOUNDING] = 0;
-    }
-  }
+  const float unit = event->sound_scale * cp_fitted.weight_sounding / SOUNDING_UNIT;
   float sum = 0;
   for (int i = 0; i < count; ++i) {
     const CpStoredHop* const hop =
         &stored->hops[MIN(first + i + (int)CP_ALIGN_SOUNDING_LAG, stored->count - 1)];
-    float match = 0;
-    for (int j = 0; j < n_pitches; ++j) {
-      match += weights[j] * hop->sounding[pitches[j]];
-    }
+    const float match = unit * (sum_sounding(hop, event->struck) +
+                                cp_fitted.weight_held * sum_sounding(hop, event->held));
     sums[i] = sum;
-    sum += match * CP_SOUNDING_FADE_HOPS / (CP_SOUNDING_FADE_HOPS + hop->quiet_hops);
+    sum += match * cp_fitted.sounding_fade_hops / (cp_fitted.sounding_fade_hops + hop->quiet_hops);
   }
 }

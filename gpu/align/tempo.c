@@ -55,8 +55,8 @@ static float stretch_at(const CpPath* path, int step, int first, int end) {
   const float pace = cp_exp(median_stretch(spans, count));
   Span sum = {0};
   for (const Span* span = spans; span < spans + count; ++span) {
-    const float error = cp_log((span->played + CP_TIMING_SLACK_HOPS) /
-                               (span->written * pace + CP_TIMING_SLACK_HOPS)) /
+    const float error = cp_log((span->played + cp_fitted.timing_slack_hops) /
+                               (span->written * pace + cp_fitted.timing_slack_hops)) /
                         CP_ALIGN_TEMPO_OUTLIER;
     const float weight = span->weight / (1 + error * error * error * error);
     sum.played += weight * span->played;

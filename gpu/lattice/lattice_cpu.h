@@ -2,7 +2,7 @@
 #ifndef COLLAPARTE_GPU_LATTICE_LATTICE_CPU_H
 #define COLLAPARTE_GPU_LATTICE_LATTICE_CPU_H
 
-#include "gpu/lattice/layout.h"
+#include "gpu/lattice/entry.h"
 
 enum {
   CP_WORD_BITS = 64
@@ -12,13 +12,15 @@ enum {
 typedef struct {
   CpEvidence evidence;
   CpLattice shared;
-  CpFlow* outflows;
-  uint64_t* alive; ///< A bit for each row
-  int n_words;
+  int* alive; ///< The rows that are, from the last to the first
+  int n_alive;
+  // Within a hop
+  uint64_t* reached; ///< A bit for each row
+  CpJump* jumps;     ///< For each row
 } CpCpuLattice;
 
-/// The events must outlive the lattice. Returns NULL if memory runs out.
-CpCpuLattice* cp_cpu_lattice_new(const CpLatticeEvent* events, int n_events);
+/// The plan's events must outlive the lattice. Returns NULL if memory runs out.
+CpCpuLattice* cp_cpu_lattice_new(const CpLattice* plan);
 void cp_cpu_lattice_free(CpCpuLattice* lattice);
 
 /// Empties every row.

@@ -2,60 +2,38 @@
 #ifndef COLLAPARTE_GPU_LATTICE_REPORT_H
 #define COLLAPARTE_GPU_LATTICE_REPORT_H
 
-#include "gpu/lattice/step.h"
-#include "gpu/lattice/tuning.h"
+#include "gpu/lattice/passage.h"
 
-enum {
-  CP_CLOSE_HOPS = 30, ///< Confidence is the probability of being this close
-};
+#include <stdlib.h>
 
-/// The sum of the rows' masses, the heaviest row, and how many are alive.
-typedef struct {
-  float mass, best_mass;
-  int best, n_alive;
-} CpTally;
-
-CP_FORMULA CpTally cp_tally_row(int index, float mass) {
-  const CpTally tally = {mass, mass, index, mass > 0};
-  return tally;
+/// Sets where a player who is lost most likely comes back: at the next event, alone or with all.
+CP_FORMULA void cp_belief_expect(CpBelief* belief, const CpLattice* lattice) {
+  const bool is_last = lattice->events[belief->place].written_hops >= CP_NEVER_HOPS;
+  const int chord = is_last && belief->chord + 1 < lattice->n_chords ? belief->chord + 1 : 0;
+  const int next = is_last ? chord : belief->place + 1;
+  belief->expected.events[0] = next;
+  belief->expected.events[1] = lattice->events[next].chord;
+  belief->expected.count = lattice->events[next].part == CP_ALL_PARTS ? 1 : 2;
 }
 
-CP_FORMULA CpTally cp_tally_add(CpTally a, CpTally b) {
-  const bool second = b.best_mass > a.best_mass || (b.best_mass == a.best_mass && b.best < a.best);
-  const CpTally sum = {a.mass + b.mass, second ? b.best_mass : a.best_mass,
-                       second ? b.best : a.best, a.n_alive + b.n_alive};
-  return sum;
+/// Whether a move is one that the score leads to, or one just back from it.
+CP_FORMULA bool cp_is_step(const CpBelief* belief, const CpLattice* lattice, int place) {
+  const int past = place - belief->shortcut.to;
+  return abs(place - belief->place) <= CP_MAX_STEP ||
+         abs(lattice->events[place].chord - belief->chord) <= CP_MAX_STEP ||
+         (belief->shortcut.to && past >= 0 && past <= CP_MAX_STEP);
 }
 
-typedef struct {
-  int first, last;
-  float mass;
-} CpPassage;
-
-CP_FORMULA CpPassage cp_passage(const CpLattice* lattice, int centre, int reach) {
-  const int first = centre - reach;
-  const int last = centre + reach;
-  CpPassage passage = {first > 0 ? first : 0,
-                       last < lattice->n_events ? last : lattice->n_events - 1, 0};
-  for (int i = passage.first; i <= passage.last; ++i) {
-    passage.mass += lattice->row_masses[i];
-  }
-  return passage;
+/// Whether a move is to another passage.
+CP_FORMULA bool cp_is_leap(const CpBelief* belief, const CpLattice* lattice, int place) {
+  return !cp_is_same_passage(place, belief->place) &&
+         !cp_is_same_passage(lattice->events[place].chord, belief->chord);
 }
 
-/// The last event that enough of a passage's mass has reached.
-CP_FORMULA int cp_passage_place(const CpLattice* lattice, CpPassage passage) {
-  int place = passage.last;
-  float ahead = lattice->row_masses[place];
-  while (place > passage.first && ahead < CP_AHEAD_SHARE * passage.mass) {
-    ahead += lattice->row_masses[--place];
-  }
-  return place;
-}
-
-/// Moves to `place`, taking the mean age and stretch of its cells.
-CP_FORMULA void cp_belief_move(CpBelief* belief, const CpLattice* lattice, int place) {
-  const CpRow* const row = &lattice->rows[place];
+/// Moves to a place, taking the mean age and stretch of its cells.
+CP_FORMULA void cp_belief_move(CpBelief* belief, const CpLattice* lattice, int place, int key) {
+  const CpLatticeEvent* const event = &lattice->events[place];
+  const CpRow* const row = &lattice->rows[cp_row_of(lattice, place, key)];
   float mass = CP_NEGLIGIBLE;
   float age_hops = 0;
   float stretch = 0;
@@ -64,11 +42,18 @@ CP_FORMULA void cp_belief_move(CpBelief* belief, const CpLattice* lattice, int p
     age_hops += row->mass[i] * row->age_hops[i];
     stretch += row->mass[i] * row->stretch_mean[i];
   }
-  belief->settled_hops = cp_is_same_passage(place, belief->place) ? belief->settled_hops + 1 : 0;
-  belief->home = belief->settled_hops > CP_SETTLED_HOPS ? place : belief->home;
+  belief->settled_hops += 1;
+  if (cp_is_leap(belief, lattice, place)) {
+    belief->settled_hops = 0;
+  }
+  const bool is_proof = belief->is_sure && place == belief->place + 1 && belief->doubt < 0;
+  belief->unproven_notes -= is_proof && belief->unproven_notes > 0;
+  belief->home = belief->is_sure && belief->settled_hops > cp_fitted.settled_hops ? event->chord
+                                                                                  : belief->home;
   belief->started = true;
   belief->place = place;
-  belief->expected = place + 1 < lattice->n_events ? place + 1 : 0;
+  belief->key = key;
+  belief->chord = event->chord;
   for (int i = place; i < place + CP_MAX_STEP && i < lattice->n_events; ++i) {
     if (lattice->events[i].shortcut_to) {
       const CpWayPast shortcut = {i, lattice->events[i].shortcut_to};
@@ -78,104 +63,164 @@ CP_FORMULA void cp_belief_move(CpBelief* belief, const CpLattice* lattice, int p
   }
   belief->age_hops = age_hops / mass;
   belief->stretch = stretch / mass;
-  const float written_hops = lattice->events[place].written_hops;
-  belief->due_hops = written_hops < CP_NEVER_HOPS ? written_hops * cp_exp(belief->stretch) : 0;
-}
-
-/// The mass of the place, and of the events in a passage that are close to it in time.
-CP_FORMULA float cp_close_mass(const CpBelief* belief, const CpLattice* lattice,
-                               CpPassage passage) {
-  const float close_hops = CP_CLOSE_HOPS * cp_exp(-belief->stretch);
-  float mass = lattice->row_masses[belief->place];
-  float hops = 0;
-  for (int i = belief->place - 1; i >= passage.first && hops < close_hops / 2; --i) {
-    mass += lattice->row_masses[i];
-    hops += lattice->events[i].written_hops;
-  }
-  hops = 0;
-  for (int i = belief->place + 1; i <= passage.last && hops < close_hops / 2; ++i) {
-    mass += lattice->row_masses[i];
-    hops += lattice->events[i].written_hops;
-  }
-  return mass;
+  const bool is_last = event->written_hops >= CP_NEVER_HOPS;
+  belief->due_hops = is_last ? 0 : event->written_hops * cp_exp(belief->stretch);
+  belief->unproven_notes = is_last && belief->is_sure ? 0 : belief->unproven_notes;
 }
 
 /// The passage that the player is in. Its mass is 0 if none is likely enough to report.
-CP_FORMULA CpPassage cp_likeliest_passage(const CpBelief* belief, const CpLattice* lattice,
-                                          const CpEvidence* evidence, CpTally tally) {
-  // A start at an unexpected place or octave has to be more than a note or two that happen to fit.
+CP_FORMULA CpPassageMass cp_likeliest_passage(const CpBelief* belief, const CpLattice* lattice,
+                                              CpTally tally) {
+  // A start at an unexpected place or key has to be more than a note or two that happen to fit.
   const bool is_free = belief->started || belief->doubt < 0;
-  CpPassage passage = cp_passage(lattice, belief->place, is_free ? CP_PASSAGE_EVENTS : 1);
-  if (is_free && !cp_is_same_passage(tally.best, belief->place)) {
-    const CpPassage rival = cp_passage(lattice, tally.best, CP_PASSAGE_EVENTS);
-    if (rival.mass > CP_LEAVE_ODDS * passage.mass && rival.mass > CP_FOUND_ODDS * belief->lost) {
+  CpPassageMass passage =
+      cp_passage(lattice, belief->place, belief->key, is_free ? CP_PASSAGE_EVENTS : 1);
+  const int key = lattice->sums[tally.best].key;
+  const int best = cp_event_of(lattice, tally.best, key);
+  if (is_free && tally.mass > 0 && !cp_passage_has(passage, best, key)) {
+    const CpPassageMass rival = cp_passage(lattice, best, key, CP_PASSAGE_EVENTS);
+    if (rival.mass > cp_fitted.leave_odds * cp_max(passage.mass, belief->lost)) {
       return rival;
     }
   }
-  const float odds = belief->started ? CP_MOVE_ODDS : CP_START_ODDS;
-  if (passage.mass <= cp_max(odds * belief->lost, CP_MOVE_SHARE * tally.mass) ||
-      (!is_free &&
-       cp_octave_lends_all(belief->tuning.octave, &lattice->events[belief->place], evidence))) {
-    passage.mass = 0;
-  }
+  const float least = belief->started
+                          ? cp_max(cp_fitted.move_odds * belief->lost, CP_MOVE_SHARE * tally.mass)
+                          : cp_fitted.start_odds * (belief->lost + tally.mass - passage.mass);
+  passage.mass = passage.mass > least ? passage.mass : 0;
   return passage;
+}
+
+/// Weighs how well the likeliest row fits the notes against what other music would earn.
+CP_FORMULA void cp_belief_doubt(CpBelief* belief, const CpLatticeHop* hop, float sound) {
+  // Where attacks are soft, as a choir's are, it is what sounds that tells the music. So once it
+  // has started, that counts twice. Before, it would make a tuning note a start.
+  const float earned = hop->lost_evidence - cp_log(belief->scale) +
+                       (belief->started ? hop->sound_weight * sound : 0);
+  // What the discount lets through is no sign of other music, so it raises the doubt to even odds
+  // at the most. Otherwise the first notes after an interlude would not be believed.
+  const float most = !belief->started         ? cp_fitted.waiting_doubt
+                     : belief->is_accompanied ? cp_max(belief->doubt, 0)
+                                              : cp_fitted.doubt_most;
+  belief->doubt =
+      cp_clamp(belief->doubt + hop->doubt_evidence - earned, -cp_fitted.doubt_least, most);
+}
+
+/// Moves to the likeliest passage, and returns the probability of being close to the player there.
+CP_FORMULA float cp_belief_place(CpBelief* belief, const CpLattice* lattice, CpTally tally) {
+  const CpPassageMass passage = cp_likeliest_passage(belief, lattice, tally);
+  if (passage.mass == 0) {
+    return 0;
+  }
+  const int place = cp_passage_place(lattice, passage);
+  const bool is_near = !cp_is_leap(belief, lattice, place);
+  const bool is_step = cp_is_step(belief, lattice, place);
+  if (!belief->started && is_step && passage.key == belief->key &&
+      passage.part == lattice->events[belief->place].part) {
+    belief->is_sure = true;
+    belief->confidence = 2 * CP_UNSURE;
+    belief->doubt = cp_min(belief->doubt, -cp_fitted.start_doubt);
+    belief->settled_hops = cp_fitted.doubt_new_hops; // What was expected is no news
+  } else if (!is_step && belief->unproven_notes > 0) {
+    const bool is_restart = cp_is_same_passage(lattice->events[place].chord,
+                                               lattice->events[belief->expected.events[0]].chord);
+    belief->doubt =
+        cp_max(belief->doubt, is_restart ? cp_fitted.leap_doubt : cp_fitted.elsewhere_doubt);
+    belief->unproven_notes = is_restart ? CP_PROVING_NOTES : CP_PASSAGE_EVENTS;
+  } else if (!is_near && !is_step) {
+    belief->doubt = cp_max(belief->doubt, cp_fitted.leap_doubt);
+  }
+  cp_belief_move(belief, lattice, place, passage.key);
+  // Paths in other keys or parts that are at the same place agree with it.
+  const float agreeing = is_near ? cp_max(tally.near_mass, passage.mass) : passage.mass;
+  const float close = cp_close_mass(lattice, passage, place, belief->stretch) / passage.mass *
+                      agreeing * belief->scale * cp_sigmoid(-belief->doubt);
+  if (!is_step) {
+    belief->is_sure = false;
+    belief->confidence = is_near ? cp_min(belief->confidence, close) : 0;
+  }
+  return close;
 }
 
 /// The usual stretch is learnt fast at first, while its variance is still that of a guess.
 CP_FORMULA void cp_learn_usual(CpStretch* usual, float stretch, float confidence) {
-  const float rate = CP_USUAL_RATE * confidence;
-  usual->mean += rate * usual->variance / CP_USUAL_VARIANCE * (stretch - usual->mean);
-  usual->variance += rate * (CP_USUAL_VARIANCE - usual->variance);
+  const float rate = cp_fitted.usual_rate * confidence;
+  usual->mean += rate * usual->variance / cp_fitted.usual_variance * (stretch - usual->mean);
+  usual->variance += rate * (cp_fitted.usual_variance - usual->variance);
+}
+
+/// Learns about the player from the reported place, whose row is alive.
+CP_FORMULA void cp_learn_player(CpBelief* belief, const CpLattice* lattice,
+                                const CpEvidence* evidence) {
+  CpPlayerModel* const player = &belief->player;
+  const CpLatticeEvent* const event = &lattice->events[belief->place];
+  const CpRowSum* const row = &lattice->sums[cp_row_of(lattice, belief->place, belief->key)];
+  const CpMatch match = cp_match(event, evidence, row->offset);
+  belief->sounding = match.sound * event->sound_scale / cp_fitted.weight_sounding;
+  if (belief->age_hops < belief->due_hops) {
+    cp_learn_usual(&player->stretch, belief->stretch, belief->confidence);
+  }
+  if (belief->age_hops < 2 * CP_FRESH_HOPS) {
+    const float heard = sqrtf(cp_fitted.least_spread * cp_fitted.least_spread +
+                              cp_fitted.spread_gain * match.sharpness * match.sharpness);
+    player->spread += cp_fitted.spread_rate * belief->confidence * (heard - player->spread);
+  }
+  if (belief->is_sure && belief->unproven_notes == 0 && belief->doubt < 0 &&
+      row->mass * belief->scale > 0.5F) {
+    player->trust = belief->key == player->key && event->part == player->part ? player->trust : 0;
+    player->key = belief->key;
+    player->part = event->part;
+    player->offset = row->offset;
+  }
 }
 
 CP_FORMULA float cp_narrow(float narrowing, int n_alive, int n_events) {
   const float crowding = (float)n_alive / cp_max(CP_ROOMY_ROWS, CP_ROOMY_SHARE * (float)n_events);
-  return cp_max(narrowing * cp_clamp(crowding, CP_WIDENING, CP_NARROWING), 1);
+  return cp_max(narrowing * cp_clamp(crowding, 0.95F, 2), 1);
 }
 
 CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpLatticeHop* hop,
                            const CpEvidence* evidence, CpTally tally) {
   belief->lost = hop->lost;
   belief->scale = 1 / (tally.mass + hop->lost);
-  belief->narrowing = cp_narrow(belief->narrowing, tally.n_alive, lattice->n_events);
+  belief->narrowing = cp_narrow(belief->narrowing, tally.n_alive, lattice->n_chords);
   belief->quiet_hops = hop->quiet_hops;
-  belief->halt_hops = hop->halt_hops;
+  belief->halt = hop->halt;
   belief->ahead_hops = hop->ahead_hops;
+  belief->n_searches += hop->n_other_keys > 0;
   belief->is_planted = false;
   belief->age_hops += 1;
-  const bool is_played = hop->quiet_hops < CP_FRESH_HOPS;
-  if (is_played) {
-    const float sounding =
-        hop->sound_weight * cp_match_sound(&lattice->events[tally.best], evidence);
-    const float earned = hop->lost_evidence - cp_log(belief->scale) +
-                         (belief->started ? CP_DOUBT_SOUNDING_WEIGHT * sounding : 0);
-    belief->doubt = cp_clamp(belief->doubt + hop->doubt_evidence - earned, -CP_DOUBT_LEAST,
-                             belief->started ? CP_DOUBT_MOST : CP_WAITING_DOUBT);
+  belief->sounding = 0;
+  if (hop->quiet_hops < CP_FRESH_HOPS) {
+    const CpRowSum* const best = &lattice->sums[tally.best];
+    const CpLatticeEvent* const event =
+        &lattice->events[cp_event_of(lattice, tally.best, best->key)];
+    cp_belief_doubt(belief, hop,
+                    tally.mass > 0 ? cp_match(event, evidence, best->offset).sound : 0);
+    const float fit = belief->doubt > 0        ? -evidence->music
+                      : belief->unproven_notes ? 0
+                                               : belief->confidence;
+    belief->player.trust =
+        cp_clamp(belief->player.trust + cp_fitted.trust_rate * fit, 0, cp_fitted.most_trust);
   }
 
-  const CpPassage passage = cp_likeliest_passage(belief, lattice, evidence, tally);
-  float close = CP_NEGLIGIBLE;
-  if (passage.mass > 0) {
-    if (!belief->started) {
-      belief->doubt = cp_min(belief->doubt, -CP_START_DOUBT);
-      belief->settled_hops = CP_DOUBT_NEW_HOPS; // The expected passage is no news
-    }
-    cp_belief_move(belief, lattice, cp_passage_place(lattice, passage));
-    close += cp_close_mass(belief, lattice, passage) * belief->scale * cp_sigmoid(-belief->doubt);
+  const float close = cp_belief_place(belief, lattice, tally);
+  const float rate =
+      close > belief->confidence ? cp_fitted.confidence_rise : cp_fitted.confidence_fall;
+  belief->confidence += rate * (close + CP_NEGLIGIBLE - belief->confidence);
+  const float sure = cp_fitted.sure_odds / (1 + cp_fitted.sure_odds);
+  // Confidence also sinks in a silence, and takes some hops to return after it.
+  const bool is_resting = belief->quiet_hops > CP_FRESH_HOPS && belief->doubt < 0;
+  belief->is_sure =
+      belief->is_sure ? belief->confidence > CP_UNSURE || is_resting : belief->confidence > sure;
+  if (close > 0) {
+    cp_learn_player(belief, lattice, evidence);
   }
-  const float rate = close > belief->confidence ? CP_CONFIDENCE_RISE : CP_CONFIDENCE_FALL;
-  belief->confidence += rate * (close - belief->confidence);
-
-  if (belief->age_hops < belief->due_hops) {
-    cp_learn_usual(&belief->usual, belief->stretch, belief->confidence);
+  if (belief->unproven_notes == 0 && belief->is_sure) {
+    cp_belief_expect(belief, lattice);
+  } else if (belief->unproven_notes > 0 && belief->started && !belief->is_sure &&
+             belief->doubt >= cp_fitted.doubt_most) {
+    cp_belief_wait(belief, lattice->events);
   }
-  if (is_played) {
-    cp_octave_learn(&belief->tuning.octave, &lattice->events[tally.best], evidence,
-                    tally.best_mass * belief->scale);
-    cp_octave_doubt(&belief->tuning.octave, belief->confidence, belief->doubt > 0);
-  }
-  cp_tuning_hear(&belief->tuning, &lattice->events[belief->place], evidence, belief->confidence,
-                 is_played && belief->doubt > 0);
 }
 
 #endif

@@ -50,6 +50,7 @@ typedef struct {
 /// What the pitch network makes of one hop, as [output][pitch].
 typedef struct {
   float outputs[CP_NET_TUNING + 1][CP_NET_PITCHES];
+  float music; ///< The chance that anyone is playing or singing
 } CpPitchEvidence;
 
 #endif

@@ -164,5 +164,6 @@ void cp_net_hear(CpPitchNet* net, const float* samples, float tuning, CpPitchEvi
   for (int output = 0; output <= CP_NET_TUNING; ++output) {
     memcpy(heard->outputs[output], net->outputs[output], sizeof heard->outputs[output]);
   }
+  heard->music = 1;
   ++net->hop;
 }

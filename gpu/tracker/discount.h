@@ -1,7 +1,6 @@
 // The discount: takes our own accompaniment out of the pitch evidence, so that it hardly speaks for
 // or against any place in the soloist's part. In each hop a back end calls cp_discount() for every
-// pitch, lets the echo learn from what that returns, steps the lattice, and calls
-// cp_discount_doubt().
+// pitch, lets the echo learn from what that returns, and steps the lattice.
 #ifndef COLLAPARTE_GPU_TRACKER_DISCOUNT_H
 #define COLLAPARTE_GPU_TRACKER_DISCOUNT_H
 
@@ -111,14 +110,6 @@ CP_FORMULA float cp_discount(CpPitchEvidence* pitches, const CpSent* sent, const
   pitches->outputs[CP_NET_HELD][pitch] = cp_log(held);
   pitches->outputs[CP_NET_OFF][pitch] = cp_log(cp_max(1 - attacks - held, 1e-6F));
   return chances[CP_ECHO_CLASS];
-}
-
-/// What the discount lets through is no sign of other music, so it raises the doubt to even odds at
-/// the most. Otherwise the first notes after an interlude would not be believed.
-CP_FORMULA void cp_discount_doubt(CpBelief* belief, float before, const CpSent* sent) {
-  if (belief->started && sent->is_audible) {
-    belief->doubt = cp_min(belief->doubt, cp_max(before, 0));
-  }
 }
 
 #endif

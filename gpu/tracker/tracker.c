@@ -15,13 +15,13 @@ static CpStatus new_on_gpu(const CpTrackerPlan* plan, int index, CpTracker** tra
   return module ? module->tracker_new(plan, index, tracker, error) : CP_ERR_DEVICE;
 }
 
-CpStatus cp_tracker_new(const CpLatticeEvent* events, int n_events, float tuning, CpDevice device,
+CpStatus cp_tracker_new(const CpLattice* lattice, float tuning, CpDevice device,
                         CpTracker** tracker, CpError* error) {
-  const CpTrackerPlan plan = {events, n_events, tuning, &cp_net_weights};
+  const CpTrackerPlan plan = {*lattice, tuning, &cp_net_weights};
   if (device.kind == CP_DEVICE_GPU) {
     return new_on_gpu(&plan, device.index, tracker, error);
   }
-  if (device.kind == CP_DEVICE_AUTO && n_events >= GPU_IS_FASTER_EVENTS &&
+  if (device.kind == CP_DEVICE_AUTO && lattice->n_chords >= GPU_IS_FASTER_EVENTS &&
       new_on_gpu(&plan, 0, tracker, NULL) == CP_OK) {
     return CP_OK;
   }

@@ -12,9 +12,8 @@ enum {
 };
 
 typedef struct {
-  const CpLatticeEvent* events; ///< Must outlive the tracker
-  int n_events;
-  float tuning; ///< Semitones above A = 440 Hz, from which the belief's tuning counts
+  CpLattice lattice; ///< From cp_lattice_plan(). Its events must outlive the tracker
+  float tuning;      ///< Semitones above A = 440 Hz, from which offsets count
   const CpNetWeights* weights;
 } CpTrackerPlan;
 
@@ -26,6 +25,8 @@ struct CpTracker {
   /// Moves on by CP_NET_HOP samples, perhaps without waiting. NULL is a hop that was lost, and is
   /// submitted alone. `sent` is NULL without accompaniment, for all the hops of a batch or none.
   void (*submit)(CpTracker* tracker, const float* samples, const CpSent* sent);
+  /// The same for a hop whose pitch evidence is known. A batch has only these, or none.
+  void (*submit_pitches)(CpTracker* tracker, const CpPitchEvidence* pitches);
   /// Waits for the hops that were submitted, and lends the belief after each of them.
   CpStatus (*collect)(CpTracker* tracker, const CpBelief** beliefs, CpError* error);
   void (*free)(CpTracker* tracker);
@@ -33,7 +34,7 @@ struct CpTracker {
 };
 
 /// Allocates all that the tracker will need, and runs each of its kernels once.
-CpStatus cp_tracker_new(const CpLatticeEvent* events, int n_events, float tuning, CpDevice device,
+CpStatus cp_tracker_new(const CpLattice* lattice, float tuning, CpDevice device,
                         CpTracker** tracker, CpError* error);
 
 #endif

@@ -38,24 +38,26 @@ static void discount(CpuTracker* self, const CpSent* sent, CpPitchEvidence* pitc
   }
 }
 
+static void submit_pitches(CpTracker* tracker, const CpPitchEvidence* pitches) {
+  CpuTracker* const self = (CpuTracker*)tracker;
+  cp_cpu_lattice_step(self->lattice, pitches, &self->belief);
+  self->results[self->n_results++] = self->belief;
+  if (pitches && self->watcher.see) {
+    self->watcher.see(self->watcher.context, pitches, self->lattice, &self->belief);
+  }
+}
+
 static void submit(CpTracker* tracker, const float* samples, const CpSent* sent) {
   CpuTracker* const self = (CpuTracker*)tracker;
   CpPitchEvidence pitches;
   if (samples) {
-    cp_net_hear(self->net, samples, self->tuning + self->belief.tuning.semitones, &pitches);
+    cp_net_hear(self->net, samples, self->tuning, &pitches);
   }
   if (samples && sent) {
     discount(self, sent, &pitches);
   }
-  const float doubt = self->belief.doubt;
-  cp_cpu_lattice_step(self->lattice, samples ? &pitches : NULL, &self->belief);
-  if (sent) {
-    cp_discount_doubt(&self->belief, doubt, sent);
-  }
-  self->results[self->n_results++] = self->belief;
-  if (samples && self->watcher.see) {
-    self->watcher.see(self->watcher.context, &pitches, self->lattice, &self->belief);
-  }
+  self->belief.is_accompanied = sent && sent->is_audible;
+  submit_pitches(tracker, samples ? &pitches : NULL);
 }
 
 static CpStatus collect(CpTracker* tracker, const CpBelief** beliefs, CpError* error) {
@@ -76,10 +78,11 @@ static void free_tracker(CpTracker* tracker) {
 CpStatus cp_cpu_tracker_new(const CpTrackerPlan* plan, CpTracker** tracker, CpError* error) {
   CpuTracker* const self = malloc(sizeof *self);
   if (self) {
-    *self = (CpuTracker){.base = {restart, submit, collect, free_tracker, {CP_DEVICE_CPU, 0}},
-                         .net = cp_net_new(),
-                         .lattice = cp_cpu_lattice_new(plan->events, plan->n_events),
-                         .tuning = plan->tuning};
+    *self = (CpuTracker){
+        .base = {restart, submit, submit_pitches, collect, free_tracker, {CP_DEVICE_CPU, 0}},
+        .net = cp_net_new(),
+        .lattice = cp_cpu_lattice_new(&plan->lattice),
+        .tuning = plan->tuning};
     if (self->net && self->lattice) {
       *tracker = &self->base;
       return CP_OK;
@@ -87,7 +90,7 @@ CpStatus cp_cpu_tracker_new(const CpTrackerPlan* plan, CpTracker** tracker, CpEr
     free_tracker(&self->base);
   }
   return CP_FAIL(error, CP_ERR_MEMORY, "not enough memory to follow a score of %d events",
-                 plan->n_events);
+                 plan->lattice.n_chords);
 }
 
 void cp_cpu_tracker_watch(CpTracker* tracker, CpWatcher watcher) {

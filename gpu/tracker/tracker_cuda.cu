@@ -9,6 +9,7 @@
 typedef struct {
   float samples[CP_BATCH_HOPS][CP_NET_HOP];
   CpSent sent[CP_BATCH_HOPS];
+  CpPitchEvidence pitches[CP_BATCH_HOPS];
   CpBelief beliefs[CP_BATCH_HOPS];
   unsigned progress;
 } Mailbox;
@@ -24,6 +25,13 @@ typedef struct {
   CpCudaLattice lattice;
 } Workspace;
 
+/// Of the pitch evidence of the hops in the mailbox.
+typedef enum {
+  FROM_SAMPLES,
+  GIVEN,
+  LOST
+} Source;
+
 typedef struct {
   CpTracker base;
   Mailbox* mailbox;
@@ -33,36 +41,38 @@ typedef struct {
   CpCudaQueue queue;
   cudaGraphExec_t graphs[2]; // For one hop: without accompaniment, and with it
   bool is_accompanied;
-  unsigned steps;              // Launched so far
-  int block_hops;              // Submitted since the last block ended
+  unsigned steps; // Launched so far
+  Source source;
   int n_submitted, n_launched; // Of the hops in the mailbox
   cudaError_t failure;         // The first, which every later step reports
 } CudaTracker;
 
-static size_t device_bytes(int n_events) {
-  return sizeof(Workspace) +
-         n_events * (sizeof(CpRow) + sizeof(CpLatticeEvent) + sizeof(float) + 2 * sizeof(CpFlow));
+// Of the two copies of the rows' sums and bits, which lie together.
+static size_t sums_bytes(const CpLattice* lattice) {
+  return 2 * (lattice->n_rows * sizeof(CpRowSum) +
+              cp_cuda_lattice_words(lattice->n_rows) * sizeof(uint32_t));
+}
+
+static size_t device_bytes(const CpLattice* lattice) {
+  return sizeof(Workspace) + lattice->n_rows * sizeof(CpRow) +
+         lattice->n_events * sizeof(CpLatticeEvent) + sums_bytes(lattice);
 }
 
 static cudaError_t reset_lattice(CudaTracker* self, const CpBelief* belief) {
   const CpLattice* const lattice = &self->initial.shared;
-  const float tuning = self->initial.tuning + belief->tuning.semitones;
   self->initial.belief = *belief;
   self->initial.steps = self->steps;
-  self->block_hops = belief->tuning.block_hops;
   CP_CUDA_TRY(cudaSetDevice(self->base.device.index));
-  CP_CUDA_TRY(cudaMemsetAsync(lattice->row_masses, 0,
-                              lattice->n_events * (sizeof(float) + 2 * sizeof(CpFlow)),
-                              self->queue.stream));
-  CP_CUDA_TRY(cp_cuda_upload(&self->queue, &self->workspace->net.tuning, &tuning, sizeof tuning));
+  CP_CUDA_TRY(cudaMemsetAsync(lattice->sums, 0, sums_bytes(lattice), self->queue.stream));
   CP_CUDA_TRY(cp_cuda_upload(&self->queue, &self->workspace->lattice, &self->initial,
                              sizeof self->initial));
   return cudaStreamSynchronize(self->queue.stream);
 }
 
-static cudaError_t launch_kernels(CudaTracker* self, int first, int n_hops, bool is_heard) {
+static cudaError_t launch_kernels(CudaTracker* self, int first, int n_hops) {
   Workspace* const space = self->workspace;
   Mailbox* const mailbox = self->mailbox;
+  const bool is_heard = self->source == FROM_SAMPLES;
   if (is_heard) {
     // Windows overlap, so a block's samples are copied over once and not read in place many times.
     const float* const samples = n_hops == 1 ? mailbox->samples[first] : space->samples;
@@ -77,17 +87,20 @@ static cudaError_t launch_kernels(CudaTracker* self, int first, int n_hops, bool
     CP_CUDA_TRY(cp_cuda_net_launch(&net, self->queue.stream));
   }
   const CpLatticeLaunch lattice = {&space->lattice,
+                                   is_heard                ? space->net.heard
+                                   : self->source == GIVEN ? &mailbox->pitches[first]
+                                                           : NULL,
                                    is_heard ? &space->net : NULL,
                                    &mailbox->beliefs[first],
                                    &mailbox->progress,
                                    n_hops,
-                                   self->initial.shared.n_events,
+                                   self->initial.shared.n_rows,
                                    self->is_accompanied ? &mailbox->sent[first] : NULL,
                                    &space->echo};
   return cp_cuda_lattice_launch(&lattice, self->queue.stream);
 }
 
-static cudaError_t launch_submitted(CudaTracker* self, bool is_heard) {
+static cudaError_t launch_submitted(CudaTracker* self) {
   const int first = self->n_launched;
   const int n_hops = self->n_submitted - first;
   if (n_hops == 0) {
@@ -96,9 +109,9 @@ static cudaError_t launch_submitted(CudaTracker* self, bool is_heard) {
   self->n_launched += n_hops;
   self->steps += n_hops;
   CP_CUDA_TRY(cudaSetDevice(self->base.device.index));
-  return is_heard && self->n_submitted == 1
+  return self->source == FROM_SAMPLES && self->n_submitted == 1
              ? cudaGraphLaunch(self->graphs[self->is_accompanied], self->queue.stream)
-             : launch_kernels(self, first, n_hops, is_heard);
+             : launch_kernels(self, first, n_hops);
 }
 
 static cudaError_t await_results(CudaTracker* self) {
@@ -115,25 +128,35 @@ static void restart(CpTracker* tracker, const CpBelief* belief) {
   self->failure = self->failure ? self->failure : reset_lattice(self, belief);
 }
 
+// A whole block is launched at once, so that the device works while the next is being submitted.
+static void count_hop(CudaTracker* self, Source source, bool is_accompanied) {
+  self->source = source;
+  self->is_accompanied = is_accompanied;
+  if (++self->n_submitted - self->n_launched == CP_BLOCK_HOPS && !self->failure) {
+    self->failure = launch_submitted(self);
+  }
+}
+
 static void submit(CpTracker* tracker, const float* samples, const CpSent* sent) {
   CudaTracker* const self = (CudaTracker*)tracker;
-  self->is_accompanied = sent != NULL;
   if (sent) {
     self->mailbox->sent[self->n_submitted] = *sent;
   }
   if (samples) {
     memcpy(self->mailbox->samples[self->n_submitted], samples, CP_NET_HOP * sizeof(float));
   }
-  ++self->n_submitted;
-  self->block_hops = (self->block_hops + 1) % CP_BLOCK_HOPS;
-  if (!self->failure && (!samples || self->block_hops == 0)) {
-    self->failure = launch_submitted(self, samples != NULL);
-  }
+  count_hop(self, samples ? FROM_SAMPLES : LOST, sent != NULL);
+}
+
+static void submit_pitches(CpTracker* tracker, const CpPitchEvidence* pitches) {
+  CudaTracker* const self = (CudaTracker*)tracker;
+  self->mailbox->pitches[self->n_submitted] = *pitches;
+  count_hop(self, GIVEN, false);
 }
 
 static CpStatus collect(CpTracker* tracker, const CpBelief** beliefs, CpError* error) {
   CudaTracker* const self = (CudaTracker*)tracker;
-  self->failure = self->failure ? self->failure : launch_submitted(self, true);
+  self->failure = self->failure ? self->failure : launch_submitted(self);
   self->failure = self->failure ? self->failure : await_results(self);
   self->n_submitted = self->n_launched = 0;
   *beliefs = self->mailbox->beliefs;
@@ -162,20 +185,20 @@ static cudaError_t plan_fft(CudaTracker* self, int n_hops, cufftHandle* fft) {
 }
 
 static cudaError_t allocate(CudaTracker* self, const CpTrackerPlan* plan) {
-  const int count = plan->n_events;
+  CpLattice lattice = plan->lattice;
   CP_CUDA_TRY(cp_cuda_queue_open(&self->queue, self->base.device.index));
   CP_CUDA_TRY(cudaHostAlloc(&self->mailbox, sizeof(Mailbox), cudaHostAllocMapped));
   memset(self->mailbox, 0, sizeof(Mailbox));
-  CP_CUDA_TRY(cudaMalloc(&self->workspace, device_bytes(count)));
-  CP_CUDA_TRY(cudaMemsetAsync(self->workspace, 0, device_bytes(count), self->queue.stream));
+  CP_CUDA_TRY(cudaMalloc(&self->workspace, device_bytes(&lattice)));
+  CP_CUDA_TRY(cudaMemsetAsync(self->workspace, 0, device_bytes(&lattice), self->queue.stream));
 
-  CpRow* const rows = (CpRow*)(self->workspace + 1);
-  CpLatticeEvent* const events = (CpLatticeEvent*)(rows + count);
-  float* const row_masses = (float*)(events + count);
-  self->initial.shared = {events, rows, row_masses, count};
-  self->initial.outflows = (CpFlow*)(row_masses + count);
-  self->initial.tuning = plan->tuning;
-  CP_CUDA_TRY(cp_cuda_upload(&self->queue, events, plan->events, count * sizeof(CpLatticeEvent)));
+  lattice.rows = (CpRow*)(self->workspace + 1);
+  lattice.events = (CpLatticeEvent*)(lattice.rows + lattice.n_rows);
+  lattice.sums = (CpRowSum*)(lattice.events + lattice.n_events);
+  self->initial.shared = lattice;
+  self->initial.alive = (uint32_t*)(lattice.sums + 2 * lattice.n_rows);
+  CP_CUDA_TRY(cp_cuda_upload(&self->queue, lattice.events, plan->lattice.events,
+                             lattice.n_events * sizeof(CpLatticeEvent)));
   CP_CUDA_TRY(
       cp_cuda_upload(&self->queue, &self->workspace->weights, plan->weights, sizeof(CpNetWeights)));
 
@@ -186,7 +209,7 @@ static cudaError_t allocate(CudaTracker* self, const CpTrackerPlan* plan) {
 static cudaError_t record_graph(CudaTracker* self, bool is_accompanied) {
   self->is_accompanied = is_accompanied;
   CP_CUDA_TRY(cudaStreamBeginCapture(self->queue.stream, cudaStreamCaptureModeRelaxed));
-  cudaError_t result = launch_kernels(self, 0, 1, true);
+  cudaError_t result = launch_kernels(self, 0, 1);
   cudaGraph_t graph;
   CP_CUDA_TRY(cudaStreamEndCapture(self->queue.stream, &graph));
   result = result ? result : cudaGraphInstantiate(&self->graphs[is_accompanied], graph, 0);
@@ -195,9 +218,11 @@ static cudaError_t record_graph(CudaTracker* self, bool is_accompanied) {
 }
 
 // Kernels are loaded when they first run, which takes milliseconds.
-static cudaError_t warm_up(CudaTracker* self) {
+static cudaError_t warm_up(CudaTracker* self, float tuning) {
   const float silence[CP_NET_HOP] = {};
-  const CpBelief waiting = cp_belief_waiting(0, {}, {});
+  CpBelief waiting = {};
+  waiting.lost = waiting.scale = waiting.narrowing = 1;
+  waiting.player = cp_new_player({}, 1);
   CP_CUDA_TRY(reset_lattice(self, &waiting));
   const CpBelief* beliefs;
   const CpSent none = {};
@@ -206,7 +231,8 @@ static cudaError_t warm_up(CudaTracker* self) {
     collect(&self->base, &beliefs, NULL);
   }
   CP_CUDA_TRY(self->failure);
-  return cudaMemsetAsync(&self->workspace->net, 0, sizeof(CpCudaNet), self->queue.stream);
+  CP_CUDA_TRY(cudaMemsetAsync(&self->workspace->net, 0, sizeof(CpCudaNet), self->queue.stream));
+  return cp_cuda_upload(&self->queue, &self->workspace->net.tuning, &tuning, sizeof tuning);
 }
 
 CpStatus cp_cuda_tracker_new(const CpTrackerPlan* plan, int index, CpTracker** tracker,
@@ -215,15 +241,15 @@ CpStatus cp_cuda_tracker_new(const CpTrackerPlan* plan, int index, CpTracker** t
   if (!self) {
     return CP_FAIL(error, CP_ERR_MEMORY, "not enough memory for the follower");
   }
-  self->base = {restart, submit, collect, free_tracker, {CP_DEVICE_GPU, index}};
+  self->base = {restart, submit, submit_pitches, collect, free_tracker, {CP_DEVICE_GPU, index}};
   cudaError_t result = allocate(self, plan);
   result = result ? result : record_graph(self, false);
   result = result ? result : record_graph(self, true);
-  result = result ? result : warm_up(self);
+  result = result ? result : warm_up(self, plan->tuning);
   if (result == cudaSuccess) {
     *tracker = &self->base;
     return CP_OK;
   }
   free_tracker(&self->base);
-  return cp_cuda_job_status(result, index, device_bytes(plan->n_events), error);
+  return cp_cuda_job_status(result, index, device_bytes(&plan->lattice), error);
 }

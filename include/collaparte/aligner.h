@@ -39,6 +39,22 @@ CP_API bool cp_aligner_next(CpAligner* aligner, CpEstimate* estimate, float* cha
 CP_API double cp_aligner_note_seconds(const CpAligner* aligner, size_t piece, const CpNote* note,
                                       double near_s);
 
+/// Gives the offset and the part of most of the onsets, and returns the piece that they are in.
+CP_API size_t cp_aligner_findings(const CpAligner* aligner, CpFindings* findings);
+
+/// What lies before, between or after the passages that were placed.
+typedef struct {
+  uint32_t size;       ///< The caller sets this to sizeof(CpAlignerGap)
+  bool has_notes;      ///< Whether notes were heard in it
+  double from_s, to_s; ///< In the recording
+  size_t piece;
+  double from_quarter, to_quarter; ///< What the alignment passes over there; equal if nothing
+} CpAlignerGap;
+
+/// Gives in turn each gap that has notes or passes over some, and then returns false. `cursor`
+/// starts at 0. A recording with no onsets has no gaps.
+CP_API bool cp_aligner_next_gap(const CpAligner* aligner, size_t* cursor, CpAlignerGap* gap);
+
 CP_END_DECLS
 
 #endif

@@ -84,6 +84,7 @@ typedef struct {
   bool is_settled; ///< No message waits for a later block
   CpPhase phase;
   CpEstimate estimate; ///< The latest that the worker has delivered
+  CpFindings findings; ///< Of the same hop
 } CpBlock;
 
 /// For one thread at a time, the audio thread. Unless the engine is offline it never allocates,
@@ -178,7 +179,7 @@ CP_API CpStatus cp_engine_status(const CpEngine* engine, CpEngineStatus* status,
 
 /// Each is a bit, so that kinds can be joined with `|`.
 typedef enum {
-  CP_EVENT_HOP = 1 << 0,     ///< `estimate`, with the `phase` and any `samples` of its hop
+  CP_EVENT_HOP = 1 << 0, ///< `estimate`, with the `findings`, `phase` and any `samples` of its hop
   CP_EVENT_CLOCK = 1 << 1,   ///< `clock`
   CP_EVENT_CUE = 1 << 2,     ///< `cue`
   CP_EVENT_PHASE = 1 << 3,   ///< `phase`, up to a hundred times a second
@@ -196,6 +197,7 @@ typedef struct {
   const float* samples; ///< NULL unless they were asked for
   size_t n_samples;
   bool is_after_loss; ///< This subscription has lost an earlier event
+  CpFindings findings;
   union {
     CpEstimate estimate;
     CpClockEvent clock;

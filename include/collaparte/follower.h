@@ -21,7 +21,7 @@ typedef enum {
   CP_WAITING, ///< The player has not started, so there is no position
   CP_FOLLOWING,
   CP_PAUSED,    ///< The next note is long overdue
-  CP_SEARCHING, ///< What is played does not fit here; the position is the last known
+  CP_SEARCHING, ///< What is played does not fit here; the position is the last known, or a guess
   CP_FINISHED,  ///< The last note is over
 } CpState;
 
@@ -50,12 +50,26 @@ typedef struct {
   int64_t score_frame; ///< For CP_METHOD_REMAS, the frame of its score that the path has reached
 } CpEstimate;
 
+/// What has been found out about the player, apart from their place.
+typedef struct {
+  uint32_t size; ///< The caller sets this to sizeof(CpFindings)
+  /// They sound this far above the score at A = 440 Hz, hints included. It holds while they drift
+  /// by up to 70 cents
+  int semitones;
+  double cents; ///< And this much further
+  int part;     ///< The one part that is played alone, or -1 for all that are followed
+  /// The start has yet to be borne out by further notes. If it is not, the state is CP_WAITING
+  /// again
+  bool is_provisional;
+  double sounding; ///< From 0 to 1, how much of the present event is still heard
+} CpFindings;
+
 /// Zero is the default for all but the sample rate.
 typedef struct {
   int sample_rate;
   CpDevice device;
-  double tuning_hz;    ///< The player's A, to within 50 cents; 440 by default
-  int transpose;       ///< Semitones that the player sounds above the score
+  double tuning_hz;    ///< A hint of the player's A; 440 by default
+  int transpose;       ///< A hint of the semitones that the player sounds above the score
   double bpm;          ///< A hint of the opening tempo; the score's by default
   double from_quarter; ///< Where the player is expected to start
   CpMethod method;
@@ -112,6 +126,19 @@ CP_API void cp_follower_take_up(CpFollower* follower, const CpEstimate* estimate
 /// does not take those notes for the player's. Messages come in order, each before the hop that
 /// holds its frame. CP_METHOD_REMAS makes no use of them.
 CP_API void cp_follower_discount(CpFollower* follower, const CpMidiMessage* message);
+
+/// Tells the follower of a message from the player's MIDI instrument. Messages come in order, each
+/// before the hop that holds its frame. From the first note on, the hops' samples give only the
+/// level, and nothing is discounted. CP_METHOD_REMAS makes no use of them.
+CP_API void cp_follower_play(CpFollower* follower, const CpMidiMessage* message);
+
+/// Gives the findings as of the last hop. CP_METHOD_REMAS finds nothing: its `part` is -1, and the
+/// rest 0.
+CP_API void cp_follower_findings(const CpFollower* follower, CpFindings* findings);
+
+/// Takes over the offset and part that another follower of the same scores has found. Call it just
+/// before cp_follower_take_up().
+CP_API void cp_follower_adopt(CpFollower* follower, const CpFindings* findings);
 
 /// Tells the follower that `frames` of input were lost just before the next hop.
 CP_API void cp_follower_skip(CpFollower* follower, uint64_t frames);

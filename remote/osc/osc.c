@@ -15,6 +15,7 @@ struct CpOsc {
   CpOscStyle style;
   const CpRepertoire* repertoire;
   CpEstimate reported;
+  CpFindings findings; ///< The latest
   double next_report_s;
   CpMuseScore musescore;
 };
@@ -64,6 +65,7 @@ void cp_osc_free(CpOsc* osc) {
 }
 
 static void report(CpOsc* osc, const CpEstimate* estimate, double seconds) {
+  const CpFindings* const findings = &osc->findings;
   osc->next_report_s = seconds + REPORT_S;
   osc->reported = *estimate;
   if (osc->repertoire->names && estimate->state != CP_WAITING) {
@@ -73,12 +75,18 @@ static void report(CpOsc* osc, const CpEstimate* estimate, double seconds) {
   cp_osc_sockets_send(osc->sockets, "/collaparte/state", "sf", cp_state_name(estimate->state),
                       estimate->confidence, LO_ARGS_END);
   cp_osc_sockets_send(osc->sockets, "/collaparte/tempo", "f", estimate->bpm, LO_ARGS_END);
+  if (estimate->state != CP_WAITING) {
+    cp_osc_sockets_send(osc->sockets, "/collaparte/found", "ifi", findings->semitones,
+                        findings->cents, findings->part + 1, LO_ARGS_END);
+  }
 }
 
-void cp_osc_send_estimate(CpOsc* osc, const CpEstimate* estimate, double seconds) {
+void cp_osc_send_estimate(CpOsc* osc, const CpEstimate* estimate, const CpFindings* findings,
+                          double seconds) {
   if (osc->style != CP_OSC_COLLAPARTE) {
     return;
   }
+  osc->findings = *findings;
   if (seconds >= osc->next_report_s || estimate->state != osc->reported.state ||
       estimate->piece != osc->reported.piece) {
     report(osc, estimate, seconds);

@@ -28,7 +28,8 @@ void cp_osc_free(CpOsc* osc);
 
 /// Call for every hop, with the time of its end. Sends the position each time; the piece, tempo and
 /// state go ten times a second, and at once when the piece or state changes.
-void cp_osc_send_estimate(CpOsc* osc, const CpEstimate* estimate, double seconds);
+void cp_osc_send_estimate(CpOsc* osc, const CpEstimate* estimate, const CpFindings* findings,
+                          double seconds);
 
 /// Sends a CP_CLOCK_BEAT, and ignores any other event.
 void cp_osc_send_event(CpOsc* osc, const CpClockEvent* event);

@@ -9,7 +9,7 @@ static void send_events(void* data) {
   for (const CpEvent* event = NULL; (event = cp_subscription_next(self->events));) {
     const double seconds = (double)event->frame / self->sample_rate;
     if (event->kind == CP_EVENT_HOP) {
-      cp_osc_send_estimate(self->osc, &event->estimate, seconds);
+      cp_osc_send_estimate(self->osc, &event->estimate, &event->findings, seconds);
     } else if (event->kind == CP_EVENT_CLOCK) {
       cp_osc_send_event(self->osc, &event->clock);
     } else if (event->kind == CP_EVENT_CUE) {

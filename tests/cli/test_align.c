@@ -96,7 +96,7 @@ static void other_music_is_told_and_gets_no_labels(void** state) {
   for (size_t i = 0; i < tune->n_notes; ++i) {
     const CpNote note = tune->notes[i];
     cp_sketch_note(&sketch, note.quarter, note.duration_quarters,
-                   note.pitch + 18 * (note.quarter > 0));
+                   note.pitch + (18 + (int)(i * i % 7)) * (note.quarter > 0));
   }
   cp_sketch_write(&sketch, "strange.mid");
   cp_sketch_clear(&sketch);

@@ -101,13 +101,11 @@ static void takes_a_few_stray_notes_in_a_long_run_for_a_slip(void** state) {
   cp_assert_follows(trial, 2, FIND_S);
 }
 
-static void count_rows(void* trial, const CpPitchEvidence* heard, const CpCpuLattice* lattice,
+static void count_rows(void* trial, const CpPitchEvidence* pitches, const CpCpuLattice* lattice,
                        const CpBelief* belief) {
-  (void)heard;
+  (void)pitches;
   (void)belief;
-  for (int word = 0; word < lattice->n_words; ++word) {
-    ((CpTrial*)trial)->value += __builtin_popcountll(lattice->alive[word]);
-  }
+  ((CpTrial*)trial)->value += lattice->n_alive;
 }
 
 static void keeps_to_part_of_a_huge_score_that_fits_everywhere(void** state) {

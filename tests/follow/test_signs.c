@@ -30,7 +30,7 @@ static void hear(CpTrial* trial) {
 }
 
 static CpChord chord_at(const CpScore* score, double quarter) {
-  CpChordWalk walk = {.score = score};
+  CpChordWalk walk = {.score = score, .part = CP_ALL_PARTS};
   CpChord chord = {0};
   while (cp_chord_walk_next(&walk, &chord) && chord.quarter < quarter) {
   }

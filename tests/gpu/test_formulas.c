@@ -70,13 +70,14 @@ static void products_agree_with_plain_sums(void** state) {
 
 static void a_cell_keeps_its_mass_and_leaves_when_due(void** state) {
   (void)state;
-  const CpLatticeHop hop = {.scale = 1};
-  CpCell cell = {1, -1, {logf(2), 0.01F}, 1, 0};
+  const CpLatticeHop hop = {.belief = &(CpBelief){.scale = 1}};
+  CpCell cell = {1, -1, {logf(2), 0.01F}, .survival = 1};
   CpFlow left = {0};
   int median_hops = 0;
   for (int age = 0; age < 1000; ++age) {
     float mass;
-    left = cp_flow_add(left, cp_cell_step(&cell, &hop, 40, 0, 0, &mass), 1);
+    left = cp_flow_add(
+        left, cp_cell_step(&cell, &hop, (CpRowTerms){.written_hops = 40}, &(CpMatch){0}, &mass), 1);
     CP_ASSERT_NEAR(left.mass + cell.mass, 1, 1e-4);
     median_hops += left.mass < 0.5F;
   }

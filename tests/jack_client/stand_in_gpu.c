@@ -45,8 +45,8 @@ static CpStatus tracker_new(const CpTrackerPlan* plan, int index, CpTracker** tr
   const CpStatus status = cp_cpu_tracker_new(plan, tracker, error);
   if (status == CP_OK) {
     sound = **tracker;
-    **tracker =
-        (CpTracker){sound.restart, sound.submit, collect, free_tracker, {CP_DEVICE_GPU, index}};
+    **tracker = (CpTracker){sound.restart, sound.submit, sound.submit_pitches,
+                            collect,       free_tracker, {CP_DEVICE_GPU, index}};
   }
   return status;
 }
