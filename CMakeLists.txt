@@ -29,7 +29,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # tree has the same search path: CMake would pad another with an empty entry, which the loader
 # takes for the current folder.
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/${bin_to_lib}" "$ORIGIN/${bin_to_lib}/collaparte")
+set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/collaparte" "$ORIGIN/${bin_to_lib}"
+                        "$ORIGIN/${bin_to_lib}/collaparte")
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 # cp_folder_sources(VARIABLE [REGEX]): lists the C files in and below this folder, less those that match.
@@ -56,8 +57,9 @@ add_subdirectory(score)
 add_subdirectory(gpu)
 add_subdirectory(follow)
 add_subdirectory(conduct)
+add_subdirectory(render)
 add_subdirectory(engine)
-set(library_parts cp_base cp_score cp_gpu cp_follow cp_conduct cp_engine)
+set(library_parts cp_base cp_score cp_gpu cp_follow cp_conduct cp_render cp_engine)
 add_library(libcollaparte SHARED)
 add_library(Collaparte::collaparte ALIAS libcollaparte)
 target_link_libraries(libcollaparte PRIVATE ${library_parts} m)
@@ -69,6 +71,7 @@ set_target_properties(
              EXPORT_NAME collaparte
              VERSION ${PROJECT_VERSION}
              SOVERSION ${PROJECT_VERSION_MAJOR})
+add_dependencies(libcollaparte sound_plugins)
 if(COLLAPARTE_CUDA)
   add_dependencies(libcollaparte collaparte-cuda) # So that building any one program builds it too
 endif()

@@ -18,6 +18,8 @@ bool cp_command_is_valid(const CpCommand* command, size_t n_pieces) {
            command->midi[0] >= 0x80 && (command->midi[1] | command->midi[2]) < 0x80;
   case CP_COMMAND_GAP:
     return is_amount(command->gap_s);
+  case CP_COMMAND_VOLUME:
+    return command->volume_db >= CP_MIN_VOLUME_DB && command->volume_db <= CP_MAX_VOLUME_DB;
   case CP_COMMAND_HOLD:
   case CP_COMMAND_RESUME:
   case CP_COMMAND_FINISH:

@@ -15,9 +15,14 @@ static double hinted_bpm(const CpEngine* self) {
 }
 
 bool cp_engine_command(CpEngine* engine, const CpCommand* command) {
-  CpCommand* const slot = cp_command_is_valid(command, engine->repertoire->count)
-                              ? cp_queue_claim(&engine->commands)
-                              : NULL;
+  if (!cp_command_is_valid(command, engine->repertoire->count)) {
+    return false;
+  }
+  if (command->kind == CP_COMMAND_VOLUME) {
+    engine->sound.volume_db = command->volume_db;
+    return true;
+  }
+  CpCommand* const slot = cp_queue_claim(&engine->commands);
   if (!slot) {
     return false;
   }
@@ -37,14 +42,16 @@ bool cp_engine_command(CpEngine* engine, const CpCommand* command) {
 }
 
 double cp_engine_set_latencies(CpEngine* engine, const CpLatencies* latencies) {
-  double slowest_s = latencies->phase_s;
+  double slowest_s = fmax(latencies->phase_s, latencies->audio_s);
   for (int i = 0; i < CP_N_OUTPUTS; ++i) {
     slowest_s = fmax(slowest_s, latencies->midi_s[i]);
   }
+  const double rate = engine->options.follower.sample_rate;
   for (int i = 0; i < CP_N_OUTPUTS; ++i) {
-    engine->outputs[i].delay_frames = (uint64_t)llround((slowest_s - latencies->midi_s[i]) *
-                                                        engine->options.follower.sample_rate);
+    engine->outputs[i].delay_frames = (uint64_t)llround((slowest_s - latencies->midi_s[i]) * rate);
   }
+  engine->sound.notes.delay_frames = (uint64_t)llround((slowest_s - latencies->audio_s) * rate);
+  engine->sound.round_trip_s = latencies->audio_s + latencies->input_s;
   engine->lead_s = latencies->input_s + slowest_s;
   return slowest_s - latencies->phase_s;
 }
@@ -75,6 +82,8 @@ CpStatus cp_engine_status(const CpEngine* engine, CpEngineStatus* status, CpErro
       .n_ticks = engine->n_ticks,
       .n_lost_frames = worker->n_lost_frames,
       .gpu_fault = worker->failover ? cp_failover_fault(worker->failover) : NULL,
+      .has_sound = engine->sound.synth || engine->sound.backing,
+      .volume_db = engine->sound.volume_db,
   };
   const CpStatus failure = worker->status;
   return failure ? CP_FAIL(error, failure, "%s", worker->error.message) : CP_OK;

@@ -132,6 +132,10 @@ CpStatus cp_engine_new(const CpRepertoire* repertoire, const CpEngineOptions* op
   if (status == CP_OK) {
     status = add_performers(self, error);
   }
+  if (status == CP_OK) {
+    self->sound.subscriptions = &self->subscriptions;
+    status = cp_engine_sound_init(&self->sound, options, repertoire->scores[0], error);
+  }
   if (status != CP_OK) {
     cp_engine_free(self);
     return status;
@@ -158,6 +162,7 @@ void cp_engine_free(CpEngine* engine) {
   for (int i = 0; i < CP_N_OUTPUTS; ++i) {
     cp_ring_clear(&engine->outputs[i].messages);
   }
+  cp_engine_sound_clear(&engine->sound);
   cp_prompter_free(engine->prompter);
   cp_accompanist_free(engine->accompanist);
   cp_conductor_free(engine->conductor);
@@ -180,6 +185,11 @@ CpStatus cp_engine_subscribe(CpEngine* engine, const CpSubscriptionOptions* opti
                              CpSubscription** subscription, CpError* error) {
   if (options->size != sizeof *options) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "the subscription's options have a wrong size");
+  }
+  if (options->audio_s > 0 && (options->kinds & CP_EVENT_HOP) &&
+      (options->kinds & CP_EVENT_SOUND)) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT,
+                   "the samples of hops and sound need a subscription each");
   }
   return cp_subscriptions_add(&engine->subscriptions, options, engine->options.follower.sample_rate,
                               subscription, error);

@@ -15,6 +15,11 @@ static void tell_follower(CpEngine* self, const CpCommand* command) {
 
 static void send_note(CpEngine* self, const CpMidiMessage* note) {
   cp_midi_queue_add(&self->outputs[CP_OUTPUT_ACCOMPANIMENT], note->frame, note->midi, note->n_midi);
+  const bool is_count =
+      cp_midi_channel(note->midi) == CP_MIDI_DRUMS && !cp_conductor_phase(self->conductor).rolling;
+  if (!self->sound.backing || !cp_midi_starts_note(note->midi) || is_count) {
+    cp_engine_sound_play(&self->sound, note);
+  }
   if (!self->options.is_unheard) {
     CpCommand discount = {CP_COMMAND_DISCOUNT, note->frame, .n_midi = note->n_midi};
     memcpy(discount.midi, note->midi, sizeof discount.midi);
@@ -73,6 +78,11 @@ static void send_clock(CpEngine* self, const CpClockEvent* event) {
                            &(CpEvent){CP_EVENT_CLOCK, event->frame, .clock = *event});
 }
 
+static CpBackingAim backing_aim(const CpEngine* self) {
+  const CpPhase phase = cp_conductor_phase(self->conductor);
+  return (CpBackingAim){phase.rolling && self->piece == 0, phase.quarter, phase.bpm, INFINITY};
+}
+
 void cp_perform_until(CpEngine* engine, uint64_t frame) {
   if (frame <= engine->performed_frame) {
     return;
@@ -89,6 +99,7 @@ void cp_perform_until(CpEngine* engine, uint64_t frame) {
     }
   }
   play_until(engine, frame);
+  cp_engine_sound_render(&engine->sound, frame, backing_aim(engine));
 }
 
 void cp_perform_hear(CpEngine* engine, const CpEstimate* estimate) {

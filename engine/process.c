@@ -146,12 +146,13 @@ bool cp_engine_process(CpEngine* engine, CpBlock* block) {
     return false;
   }
   engine->frame += block->n_missed_frames;
+  cp_engine_sound_begin(&engine->sound, block, engine->frame);
   // In an interruption, every message is overdue.
   const uint64_t start = block->is_interruption ? UINT64_MAX : engine->frame;
   const bool has_work = block->is_interruption ? interrupt(engine) : run(engine, block);
   const uint64_t end = block->is_interruption ? UINT64_MAX : block->n_frames ? engine->frame : 0;
 
-  block->is_settled = true;
+  block->is_settled = cp_engine_sound_is_quiet(&engine->sound);
   for (int i = 0; i < CP_N_OUTPUTS; ++i) {
     block->is_settled &= cp_midi_queue_send(&engine->outputs[i], start, end, block->midi_out[i]);
   }

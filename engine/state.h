@@ -5,6 +5,7 @@
 #include "base/queue.h"
 #include "base/waking_thread.h"
 #include "engine/midi_queue.h"
+#include "engine/sound.h"
 #include "engine/worker.h"
 
 enum {
@@ -35,6 +36,7 @@ struct CpEngine {
   CpAccompanist* accompanist; ///< NULL if the player has every part
   CpPrompter* prompter;
   CpMidiQueue outputs[CP_N_OUTPUTS];
+  CpEngineSound sound;
   CpEstimate estimate;
   CpFindings findings;      ///< Of its hop
   uint64_t frame;           ///< Where the last block ended

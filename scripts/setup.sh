@@ -35,7 +35,8 @@ install_dependencies() {
   need has_library cairo=libcairo2-dev cfitsio=libcfitsio-dev cmocka=libcmocka-dev \
     expat=libexpat1-dev fftw3f=libfftw3-dev fluidsynth=libfluidsynth-dev inih=libinih-dev \
     jack=libjack-jackd2-dev liblo=liblo-dev libpng=libpng-dev minizip=libminizip-dev \
-    libavformat=libavformat-dev sndfile=libsndfile1-dev speexdsp=libspeexdsp-dev
+    libavformat=libavformat-dev rubberband=librubberband-dev \
+    sndfile=libsndfile1-dev speexdsp=libspeexdsp-dev
 }
 
 # build_in FOLDER [CMAKE_OPTION]...: configures and builds. A folder keeps its earlier options.

@@ -16,6 +16,7 @@
 #include "collaparte/insight.h"
 #include "collaparte/rehearsals.h"
 #include "collaparte/score.h"
+#include "collaparte/sound.h"
 #include "collaparte/spectrogram.h"
 #include "collaparte/stats.h"
 #include "collaparte/status.h"

@@ -1,4 +1,4 @@
-// The engine: follower, conductor, accompanist and cues as one object, for any host of audio.
+// The engine: follower, conductor, accompanist, sound and cues as one object, for any audio host.
 //
 // A host moves buffers and reports latencies. For each block of audio it calls
 //
@@ -14,6 +14,7 @@
 #include "collaparte/accompanist.h"
 #include "collaparte/cues.h"
 #include "collaparte/repertoire.h"
+#include "collaparte/sound.h"
 
 CP_BEGIN_DECLS
 
@@ -39,6 +40,11 @@ typedef struct {
   bool has_idle_ticks; ///< The clock ticks while stopped too, so that hardware learns the tempo
   bool is_unheard;     ///< The input has none of our accompaniment, so its notes are not discounted
   CpFollowerOptions follower; ///< The sample rate, the device and the hints
+
+  const char* soundfont; ///< For the synthesiser, which is left out if it is NULL
+  /// Is played in place of the accompanist's notes. Its samples and points must outlive the engine
+  const CpBacking* backing;
+  double volume_db; ///< Of both, from CP_MIN_VOLUME_DB to CP_MAX_VOLUME_DB
 } CpEngineOptions;
 
 /// The repertoire must outlive the engine. Live, a follower on a GPU has a standby on the CPU.
@@ -75,13 +81,15 @@ typedef struct {
   uint64_t n_missed_frames;             ///< Since the last block, as after an xrun
   const float* audio_in;                ///< Mono; NULL is silence
   CpMidiBuffer* midi_out[CP_N_OUTPUTS]; ///< The messages of one that is NULL are dropped
+  /// The synthesiser and the backing, left and right. Either may be NULL; neither may be the input
+  float* audio_out[2];
 
   /// There is no player and no real time, as while JACK freewheels. The outputs stop at once and
   /// time stands still. A second after the next ordinary block, they join the player again.
   bool is_interruption;
 
   // Set by the engine, as of the block's end.
-  bool is_settled; ///< No message waits for a later block
+  bool is_settled; ///< No message waits for a later block, and the sound has died away
   CpPhase phase;
   CpEstimate estimate; ///< The latest that the worker has delivered
   CpFindings findings; ///< Of the same hop
@@ -113,6 +121,9 @@ typedef enum {
   CP_COMMAND_DISCOUNT, ///< `midi` went to a synth that the microphone may hear
   CP_COMMAND_GAP,      ///< The host was away for `gap_s`, which take no frames
   CP_COMMAND_LOST,     ///< Only in a journal: the follower never heard `n_lost` frames
+
+  // Settings, which hold from the moment that they are given, and are in no event.
+  CP_COMMAND_VOLUME, ///< `volume_db`, as in CpEngineOptions
 } CpCommandKind;
 
 typedef struct {
@@ -133,6 +144,7 @@ typedef struct {
     };
     double gap_s;
     uint64_t n_lost;
+    double volume_db;
     double reserved[4];
   };
 } CpCommand;
@@ -146,6 +158,7 @@ typedef struct {
   double input_s;              ///< From the player to the engine. More makes every output earlier
   double midi_s[CP_N_OUTPUTS]; ///< From the engine to the ear
   double phase_s;              ///< The same for whatever follows a block's phase
+  double audio_s;              ///< And for its `audio_out`
 } CpLatencies;
 
 /// Makes every output sound with the player: the phase leads by the input and the slowest output,
@@ -170,6 +183,8 @@ typedef struct {
   uint64_t n_ticks;       ///< Of MIDI clock
   uint64_t n_lost_frames; ///< That the follower never heard
   const char* gpu_fault;  ///< Why the standby has taken over, or NULL
+  bool has_sound;         ///< Whether it has a synthesiser or a backing
+  double volume_db;
 } CpEngineStatus;
 
 /// It fails once the follower has failed, but fills in `status` even then.
@@ -188,6 +203,9 @@ typedef enum {
   /// that an offline engine needs to give the same estimates.
   CP_EVENT_JOURNAL = 1 << 5,
   CP_EVENT_INTERRUPTION = 1 << 6, ///< No hop will come for a while
+  /// The audio output's `samples`, left and right in turn. `frame` is that of the input which is
+  /// played to the first. A subscription cannot have the samples of both these and hops
+  CP_EVENT_SOUND = 1 << 7,
 } CpEventKind;
 
 typedef struct {
@@ -212,7 +230,7 @@ typedef struct {
   uint32_t size;
   unsigned kinds;  ///< Of CpEventKind
   size_t capacity; ///< Events that can wait to be read. Later ones are lost, to this reader alone
-  double audio_s;  ///< How much of the hops' samples can wait; 0 if they are not wanted
+  double audio_s;  ///< How many seconds' worth of mono samples can wait; 0 if they are not wanted
 
   /// If set, it is called after each event, on the audio thread or the worker's, so it must be
   /// real-time safe. With an offline engine it may do anything, such as read the event.
