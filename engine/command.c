@@ -20,6 +20,15 @@ bool cp_command_is_valid(const CpCommand* command, size_t n_pieces) {
     return is_amount(command->gap_s);
   case CP_COMMAND_VOLUME:
     return command->volume_db >= CP_MIN_VOLUME_DB && command->volume_db <= CP_MAX_VOLUME_DB;
+  case CP_COMMAND_TEMPO:
+    return is_amount(command->tempo_scale);
+  case CP_COMMAND_LOOP:
+    return is_amount(command->loop.from_quarter) && command->loop.count_in_bars >= 0 &&
+           is_amount(command->loop.to_quarter - command->loop.from_quarter);
+  case CP_COMMAND_LEAD_IN:
+    return command->lead_in_bars >= 0 && command->lead_in_bars <= CP_MAX_LEAD_IN_BARS;
+  case CP_COMMAND_GUIDE:
+  case CP_COMMAND_NOTE:
   case CP_COMMAND_HOLD:
   case CP_COMMAND_RESUME:
   case CP_COMMAND_FINISH:

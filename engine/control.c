@@ -5,21 +5,11 @@
 
 #include <math.h>
 
-/// The hint speaks of the first score where it is begun, and holds in proportion elsewhere in it.
-static double hinted_bpm(const CpEngine* self) {
-  const CpFollowerOptions* const hints = &self->options.follower;
-  const CpScore* const score = self->repertoire->scores[0];
-  return self->piece > 0 ? 0
-                         : hints->bpm * (cp_score_bpm(score, self->located_quarter) /
-                                         cp_score_bpm(score, hints->from_quarter));
-}
-
 bool cp_engine_command(CpEngine* engine, const CpCommand* command) {
   if (!cp_command_is_valid(command, engine->repertoire->count)) {
     return false;
   }
-  if (command->kind == CP_COMMAND_VOLUME) {
-    engine->sound.volume_db = command->volume_db;
+  if (cp_practice_set(engine, command)) {
     return true;
   }
   CpCommand* const slot = cp_queue_claim(&engine->commands);
@@ -35,7 +25,7 @@ bool cp_engine_command(CpEngine* engine, const CpCommand* command) {
     engine->is_held = command->kind == CP_COMMAND_HOLD;
   }
   if (command->kind == CP_COMMAND_START && command->bpm == 0) {
-    slot->bpm = hinted_bpm(engine);
+    slot->bpm = cp_practice_bpm(engine, engine->piece, engine->located_quarter);
   }
   cp_queue_commit(&engine->commands, slot);
   return true;
@@ -72,6 +62,9 @@ CpStatus cp_engine_status(const CpEngine* engine, CpEngineStatus* status, CpErro
     return CP_FAIL(error, CP_ERR_ARGUMENT, "the engine's status has a wrong size");
   }
   const CpWorker* const worker = &engine->worker;
+  const CpPractice* const practice = &engine->practice;
+  const bool has_tempo = cp_practice_bpm(engine, engine->piece, 0) > 0;
+  const bool loops = cp_practice_loops(engine);
   *status = (CpEngineStatus){
       .size = sizeof *status,
       .is_held = engine->is_held,
@@ -84,6 +77,11 @@ CpStatus cp_engine_status(const CpEngine* engine, CpEngineStatus* status, CpErro
       .gpu_fault = worker->failover ? cp_failover_fault(worker->failover) : NULL,
       .has_sound = engine->sound.synth || engine->sound.backing,
       .volume_db = engine->sound.volume_db,
+      .tempo_scale = has_tempo ? practice->tempo_scale : 1,
+      .loop_from_quarter = loops ? practice->loop_from_quarter : 0,
+      .loop_to_quarter = loops ? practice->loop_to_quarter : 0,
+      .has_guide = practice->has_guide,
+      .lead_in_bars = practice->lead_in_bars,
   };
   const CpStatus failure = worker->status;
   return failure ? CP_FAIL(error, failure, "%s", worker->error.message) : CP_OK;

@@ -124,7 +124,9 @@ CpStatus cp_engine_new(const CpRepertoire* repertoire, const CpEngineOptions* op
   self->repertoire = repertoire;
   self->options = *options;
   self->findings = (CpFindings){sizeof self->findings, .part = -1};
-  self->located_quarter = options->follower.from_quarter;
+  self->located_quarter = self->practice.located.quarter = options->follower.from_quarter;
+  self->practice.tempo_scale =
+      options->follower.bpm / cp_score_bpm(repertoire->scores[0], self->located_quarter);
   status = add_queues(self) ? CP_OK : CP_OUT_OF_MEMORY(error);
   if (status == CP_OK && options->work != CP_WORK_NONE) {
     status = add_worker(self, error);

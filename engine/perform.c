@@ -13,11 +13,10 @@ static void tell_follower(CpEngine* self, const CpCommand* command) {
   }
 }
 
-static void send_note(CpEngine* self, const CpMidiMessage* note) {
+void cp_perform_note(CpEngine* engine, const CpMidiMessage* note, bool is_beside_backing) {
+  CpEngine* const self = engine;
   cp_midi_queue_add(&self->outputs[CP_OUTPUT_ACCOMPANIMENT], note->frame, note->midi, note->n_midi);
-  const bool is_count =
-      cp_midi_channel(note->midi) == CP_MIDI_DRUMS && !cp_conductor_phase(self->conductor).rolling;
-  if (!self->sound.backing || !cp_midi_starts_note(note->midi) || is_count) {
+  if (!self->sound.backing || !cp_midi_starts_note(note->midi) || is_beside_backing) {
     cp_engine_sound_play(&self->sound, note);
   }
   if (!self->options.is_unheard) {
@@ -52,7 +51,7 @@ static void play_until(CpEngine* self, uint64_t frame) {
   }
   for (CpMidiMessage note;
        self->accompanist && cp_accompanist_advance(self->accompanist, frame, &note);) {
-    send_note(self, &note);
+    cp_perform_note(self, &note, cp_midi_channel(note.midi) == CP_MIDI_DRUMS && !self->is_running);
   }
   for (CpCueEvent cue; cp_prompter_advance(self->prompter, frame, &cue);) {
     if (cue.n_midi > 0) {

@@ -8,6 +8,10 @@
 /// Queues and publishes all that falls due before `frame`.
 void cp_perform_until(CpEngine* engine, uint64_t frame);
 
+/// Sends a message of the accompaniment. With a backing, the synthesiser strikes only the notes
+/// that `is_beside_backing`.
+void cp_perform_note(CpEngine* engine, const CpMidiMessage* note, bool is_beside_backing);
+
 /// Takes the follower's next estimate.
 void cp_perform_hear(CpEngine* engine, const CpEstimate* estimate);
 

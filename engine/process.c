@@ -15,11 +15,12 @@ static void take_commands(CpEngine* self) {
   CpCommand command;
   for (int i = 0; i < CP_MAX_WAITING_COMMANDS && cp_queue_read(&self->commands, &command); ++i) {
     command.frame = command.frame ? MIN(command.frame, self->frame) : self->frame;
-    cp_perform_command(self, &command);
+    cp_practice_command(self, &command);
   }
+  cp_practice_run(self);
   if (self->resume_frame && self->frame >= self->resume_frame) {
     self->resume_frame = 0;
-    if (!self->is_held) {
+    if (!self->is_held && !self->practice.note_frame) {
       cp_perform_command(self, &(CpCommand){.kind = CP_COMMAND_RESUME, self->frame});
     }
   }
@@ -96,10 +97,11 @@ static bool run_live(CpEngine* self, const CpBlock* block) {
   return capture(self, block->audio_in, block->n_frames);
 }
 
-/// Each estimate reaches the conductor at its own frame. Notes that are discounted feed back into
-/// the follower, so with those the block is taken hop by hop, and otherwise in one batch.
+/// Each estimate reaches the conductor at its own frame. Discounted notes and practice feed back
+/// into the follower, so with those the block is taken hop by hop, and otherwise in one batch.
 static void run_offline(CpEngine* self, const CpBlock* block) {
-  const bool feeds_back = self->accompanist && !self->options.is_unheard;
+  const bool feeds_back = (self->accompanist && !self->options.is_unheard) ||
+                          cp_practice_loops(self) || self->practice.note_frame;
   capture(self, NULL, 0); // Shows the worker any gap
   cp_worker_run(&self->worker);
   for (size_t done = 0, count = 0; done < block->n_frames; done += count) {
@@ -111,6 +113,7 @@ static void run_offline(CpEngine* self, const CpBlock* block) {
     capture(self, block->audio_in ? block->audio_in + done : NULL, count);
     cp_worker_run(&self->worker);
     cp_perform_until(self, self->frame);
+    cp_practice_run(self);
   }
 }
 

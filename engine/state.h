@@ -5,6 +5,7 @@
 #include "base/queue.h"
 #include "base/waking_thread.h"
 #include "engine/midi_queue.h"
+#include "engine/practice.h"
 #include "engine/sound.h"
 #include "engine/worker.h"
 
@@ -29,6 +30,7 @@ struct CpEngine {
   _Atomic uint64_t n_located; ///< Commands to locate that were queued
 
   CpRing estimates; ///< The hops' events, from the worker to the audio thread
+  CpPractice practice;
   _Atomic uint64_t n_ticks;
 
   // The audio thread's own.

@@ -8,6 +8,7 @@ enum {
 };
 
 static const char* const OUTPUT_NAMES[CP_N_OUTPUTS] = {"clock", "accompaniment", "cues"};
+static const char* const SOUND_NAMES[] = {"out_left", "out_right"};
 
 static int on_xrun(void* data) {
   CpConnection* const connection = data;
@@ -66,6 +67,10 @@ static CpStatus start(const CpConnection* connection, CpError* error) {
     status = cp_graph_add_port(process->client, OUTPUT_NAMES[i], JACK_DEFAULT_MIDI_TYPE,
                                JackPortIsOutput | JackPortIsTerminal, &process->outputs[i], error);
   }
+  for (int side = 0; status == CP_OK && side < 2 && connection->has_sound_ports; ++side) {
+    status = cp_graph_add_port(process->client, SOUND_NAMES[side], JACK_DEFAULT_AUDIO_TYPE,
+                               JackPortIsOutput | JackPortIsTerminal, &process->sound[side], error);
+  }
   return status ? status : cp_graph_activate(process->client, cp_process, process, error);
 }
 
@@ -100,6 +105,9 @@ void cp_connection_poll(CpConnection* connection) {
     return;
   }
   cp_reconnection_poll(&connection->reconnection, process->client, &process->input);
+  for (int side = 0; side < 2 && process->sound[side]; ++side) {
+    cp_reconnection_poll(&connection->reconnection, process->client, &process->sound[side]);
+  }
   for (int i = 0; i < CP_N_OUTPUTS && process->outputs[i]; ++i) {
     if (cp_reconnection_poll(&connection->reconnection, process->client, &process->outputs[i])) {
       cp_engine_connected(process->engine, (CpOutput)i);

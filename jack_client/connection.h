@@ -13,11 +13,11 @@ typedef enum {
   CP_SERVER_IS_GONE,
 } CpServerState;
 
-/// Set the first two fields, and the next two before cp_connection_open().
+/// Set the first two fields, and the next three before cp_connection_open().
 typedef struct {
   const char* name;
   CpProcess* process; ///< Its `client` is NULL while there is no server
-  bool has_cue_port;
+  bool has_cue_port, has_sound_ports;
   bool is_timebase_master;
 
   CpReconnection reconnection;

@@ -1,11 +1,11 @@
 #include "jack_client/file_player.h"
 
 #include "base/error.h"
+#include "base/limiter.h"
 #include "base/ring.h"
 #include "jack_client/converter.h"
 #include "jack_client/graph.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -154,8 +154,8 @@ CpStatus cp_file_player_feed(CpFilePlayer* player, CpError* error) {
     float block[BLOCK_FRAMES];
     size_t n_frames = 0;
     status = cp_audio_file_read(player->file, block, BLOCK_FRAMES, &n_frames, error);
-    for (size_t i = 0; i < n_frames; ++i) { // A float file can hold what would harm speakers
-      block[i] = isfinite(block[i]) ? fminf(fmaxf(block[i], -1), 1) : 0;
+    for (size_t i = 0; i < n_frames; ++i) {
+      block[i] = cp_clip(block[i]);
     }
     cp_ring_write(&player->ring, block, n_frames);
     player->all_read = n_frames == 0;

@@ -46,7 +46,7 @@ void cp_host_free(CpHost* host) {
     cp_host_command_and_wait(host, CP_COMMAND_FINISH);
   }
   cp_connection_close(&host->connection);
-  cp_converter_clear(&host->process.timeline.converter);
+  cp_timeline_clear(&host->process.timeline);
   free(host);
 }
 
@@ -84,6 +84,7 @@ CpStatus cp_host_open(CpHost* host, CpEngine* engine, const CpHostOptions* optio
                       CpError* error) {
   host->process.engine = engine;
   host->connection.has_cue_port = options->has_cue_port;
+  host->connection.has_sound_ports = options->has_sound_ports;
   host->connection.is_timebase_master = options->is_timebase_master;
   CpStatus status =
       options->is_timebase_master ? add_transport(&host->process, options, error) : CP_OK;
@@ -105,6 +106,15 @@ CpStatus cp_host_send_to(CpHost* host, CpOutput output, const char* port, CpErro
   return cp_graph_connect(host->process.client, host->process.outputs[output], port, error);
 }
 
+CpStatus cp_host_play_on(CpHost* host, const char* const* ports, size_t n_ports, CpError* error) {
+  CpStatus status = CP_OK;
+  for (size_t i = 0; status == CP_OK && i < (n_ports == 1 ? 2 : n_ports); ++i) {
+    status = cp_graph_connect(host->process.client, host->process.sound[i % 2], ports[i % n_ports],
+                              error);
+  }
+  return status;
+}
+
 static void report_latencies(CpProcess* process, double offset_s) {
   const double rate = process->timeline.server_rate;
   CpLatencies latencies = {
@@ -112,6 +122,11 @@ static void report_latencies(CpProcess* process, double offset_s) {
       .input_s = cp_graph_latency_frames(process->input, JackCaptureLatency) / rate + offset_s};
   for (int i = 0; i < CP_N_OUTPUTS && process->outputs[i]; ++i) {
     latencies.midi_s[i] = cp_graph_latency_frames(process->outputs[i], JackPlaybackLatency) / rate;
+  }
+  for (int side = 0; side < 2 && process->sound[side]; ++side) {
+    latencies.audio_s =
+        fmax(latencies.audio_s,
+             cp_graph_latency_frames(process->sound[side], JackPlaybackLatency) / rate);
   }
   // The transport has no port. Its clients are taken to play straight to the speakers.
   if (process->transport.client) {

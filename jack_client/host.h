@@ -6,7 +6,7 @@
 
 typedef struct {
   const CpRepertoire* repertoire;
-  bool has_cue_port;
+  bool has_cue_port, has_sound_ports;
   bool is_timebase_master;
   CpBpmUnit bpm_unit;
   double from_quarter; ///< Where the transport waits
@@ -39,6 +39,9 @@ CpStatus cp_host_open(CpHost* host, CpEngine* engine, const CpHostOptions* optio
 
 CpStatus cp_host_listen_to(CpHost* host, const char* port, CpError* error);
 CpStatus cp_host_send_to(CpHost* host, CpOutput output, const char* port, CpError* error);
+
+/// Connects the sound's left and right in turn, or to a single port, both.
+CpStatus cp_host_play_on(CpHost* host, const char* const* ports, size_t n_ports, CpError* error);
 
 /// Call it about ten times a second. It keeps up the connections, notices that the server has gone,
 /// and leads the outputs by the graph's present latencies and `offset_s`.

@@ -47,6 +47,10 @@ static void run_engine(CpProcess* process, CpBlock* block, jack_nframes_t n_fram
     }
     block->midi_out[i] = NULL;
   }
+  for (int side = 0; side < 2 && process->sound[side]; ++side) {
+    cp_timeline_play(&process->timeline, block, side,
+                     jack_port_get_buffer(process->sound[side], n_frames), n_frames);
+  }
   if (block->is_settled && process->unsettled_cycles > 0) {
     process->unsettled_cycles -= 1;
   }

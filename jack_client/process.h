@@ -15,6 +15,7 @@ typedef struct {
   jack_client_t* client;
   jack_port_t* input;
   jack_port_t* outputs[CP_N_OUTPUTS]; ///< NULL for one that is not used
+  jack_port_t* sound[2];              ///< NULL if the engine has none
   CpEngine* engine;
 
   CpTimeline timeline;

@@ -1,5 +1,8 @@
 #include "jack_client/timeline.h"
 
+#include <string.h>
+#include <sys/param.h>
+
 // A longer leap is taken for a change of clock, as when PipeWire moves to another sound card.
 static const uint64_t MAX_XRUN_S = 10;
 
@@ -7,11 +10,19 @@ bool cp_timeline_set_rate(CpTimeline* timeline, jack_nframes_t server_rate) {
   if (timeline->sample_rate == 0) {
     timeline->sample_rate = server_rate;
   }
-  if (!cp_converter_set(&timeline->converter, server_rate, timeline->sample_rate)) {
+  if (!cp_converter_set(&timeline->converter, server_rate, timeline->sample_rate) ||
+      !cp_converter_set(&timeline->sound_converters[0], timeline->sample_rate, server_rate) ||
+      !cp_converter_set(&timeline->sound_converters[1], timeline->sample_rate, server_rate)) {
     return false;
   }
   timeline->server_rate = server_rate;
   return true;
+}
+
+void cp_timeline_clear(CpTimeline* timeline) {
+  cp_converter_clear(&timeline->converter);
+  cp_converter_clear(&timeline->sound_converters[0]);
+  cp_converter_clear(&timeline->sound_converters[1]);
 }
 
 /// The engine's frames in the cycles that were skipped before this one.
@@ -32,7 +43,22 @@ CpBlock cp_timeline_next(CpTimeline* timeline, jack_nframes_t time, const float*
   cp_converter_run(&timeline->converter, input, &(size_t){n_frames}, timeline->samples, &n_samples);
   timeline->last_time = time;
   timeline->last_n_frames = n_frames;
-  return (CpBlock){sizeof(CpBlock), (uint32_t)n_samples, n_missed, .audio_in = timeline->samples};
+  return (CpBlock){sizeof(CpBlock), (uint32_t)n_samples, n_missed, .audio_in = timeline->samples,
+                   .audio_out = {timeline->sound[0] + timeline->n_sound[0],
+                                 timeline->sound[1] + timeline->n_sound[1]}};
+}
+
+// Between two rates the counts differ by a frame or so from cycle to cycle, so some are kept.
+void cp_timeline_play(CpTimeline* timeline, const CpBlock* block, int side, float* output,
+                      jack_nframes_t n_frames) {
+  float* const sound = timeline->sound[side];
+  const size_t n_waiting = timeline->n_sound[side] + block->n_frames;
+  size_t n_used = n_waiting;
+  size_t n_given = n_frames;
+  cp_converter_run(&timeline->sound_converters[side], sound, &n_used, output, &n_given);
+  memset(output + n_given, 0, (n_frames - n_given) * sizeof *output);
+  timeline->n_sound[side] = MIN(n_waiting - n_used, CP_MAX_PERIOD_FRAMES);
+  memmove(sound, sound + n_used, timeline->n_sound[side] * sizeof *sound);
 }
 
 CpBlock cp_timeline_break(CpTimeline* timeline) {

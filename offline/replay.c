@@ -3,13 +3,14 @@
 #include "base/error.h"
 #include "base/monotonic.h"
 #include "io/takes/position_csv.h"
+#include "offline/backing.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 enum {
-  BLOCK_NOTES = 8192, // All that an engine queues
+  MAX_RING_S = 5, // The last chord gets this long to die away
 };
 
 typedef struct {
@@ -18,9 +19,10 @@ typedef struct {
   double start_s; ///< On the monotonic clock
   size_t block_frames;
   float* samples;
-  uint64_t frame;     ///< Heard or skipped so far
-  size_t n_commands;  ///< Of the journal, that the engine has had
-  CpMidiBuffer notes; ///< All zero if the accompaniment is not wanted
+  uint64_t frame;                      ///< Heard or skipped so far
+  size_t n_commands;                   ///< Of the journal, that the engine has had
+  CpAccompanimentFiles* accompaniment; ///< NULL if it is not wanted
+  bool is_settled;
   CpPhase phase;
   bool has_ended;
 
@@ -109,16 +111,16 @@ static void put_rows(void* context) {
 static void process(Run* run, const float* samples, size_t n_frames, uint64_t n_missed) {
   const CpReplay* const replay = run->replay;
   CpBlock block = {sizeof block, (uint32_t)n_frames, n_missed, .audio_in = samples};
-  const uint64_t start = run->frame + n_missed;
-  run->frame = start + n_frames;
+  run->frame += n_missed + n_frames;
   if (replay->realtime) {
     cp_sleep_until(run->start_s + (double)run->frame / run->sample_rate);
   }
-  block.midi_out[CP_OUTPUT_ACCOMPANIMENT] = run->notes.messages ? &run->notes : NULL;
-  cp_engine_process(replay->engine, &block);
-  if (run->notes.messages) {
-    cp_exports_add_notes(replay->exports, &run->notes, start, run->sample_rate);
+  if (run->accompaniment) {
+    cp_accompaniment_process(run->accompaniment, replay->engine, &block);
+  } else {
+    cp_engine_process(replay->engine, &block);
   }
+  run->is_settled = block.is_settled;
   run->phase = block.phase;
 }
 
@@ -177,7 +179,9 @@ static void play_ending(Run* run) {
     process(run, NULL, n_frames, 0);
   }
   cp_engine_command(replay->engine, &(CpCommand){.kind = CP_COMMAND_FINISH});
-  process(run, NULL, n_frames, 0);
+  for (int i = 0; i == 0 || (i < MAX_RING_S && !run->is_settled); ++i) {
+    process(run, NULL, n_frames, 0);
+  }
 }
 
 CpStatus cp_replay_run(const CpReplay* replay, CpFinding* finding, CpError* error) {
@@ -185,12 +189,9 @@ CpStatus cp_replay_run(const CpReplay* replay, CpFinding* finding, CpError* erro
              .sample_rate = cp_audio_file_rate(replay->audio),
              .start_s = cp_now_s(),
              .block_frames = block_frames(replay),
-             .samples = calloc(block_frames(replay), sizeof *run.samples)};
-  if (replay->exports && cp_exports_want_notes(replay->exports)) {
-    run.notes = (CpMidiBuffer){calloc(BLOCK_NOTES, sizeof(CpMidiMessage)), .capacity = BLOCK_NOTES};
-  }
-  CpStatus status =
-      run.samples && (run.notes.messages || !run.notes.capacity) ? CP_OK : CP_OUT_OF_MEMORY(error);
+             .samples = calloc(block_frames(replay), sizeof *run.samples),
+             .accompaniment = replay->exports ? cp_exports_accompaniment(replay->exports) : NULL};
+  CpStatus status = run.samples ? CP_OK : CP_OUT_OF_MEMORY(error);
   if (status == CP_OK && !replay->aligner) {
     const CpSubscriptionOptions rows = {sizeof rows, CP_EVENT_HOP, .capacity = 1, .wake = put_rows,
                                         .context = &run};
@@ -202,7 +203,7 @@ CpStatus cp_replay_run(const CpReplay* replay, CpFinding* finding, CpError* erro
   while (status == CP_OK && !run.has_ended) {
     status = hear_block(&run, error);
   }
-  if (status == CP_OK && run.notes.messages) {
+  if (status == CP_OK && run.accompaniment) {
     play_ending(&run);
   }
   if (replay->aligner && run.has_ended && replay->on_progress(replay->progress_context, 0)) {
@@ -211,13 +212,13 @@ CpStatus cp_replay_run(const CpReplay* replay, CpFinding* finding, CpError* erro
   }
   *finding = run.finding;
   free(run.samples);
-  free(run.notes.messages);
   return status;
 }
 
 void cp_replay_clear(CpReplay* replay) {
   cp_aligner_free(replay->aligner);
   cp_engine_free(replay->engine);
+  cp_backing_clear(&replay->backing);
   cp_osc_free(replay->osc);
   cp_journal_clear(&replay->journal);
   cp_cue_sheet_clear(&replay->cues);

@@ -20,6 +20,7 @@ typedef struct {
   CpAudioFile* audio;
   CpOsc* osc; ///< May be NULL
   CpCueSheet cues;
+  CpBacking backing;
   CpJournal journal; ///< What befalls the run beside its sound
 
   CpEngine* engine;

@@ -1,13 +1,15 @@
 #include "remote/commands.h"
 
 #include "base/error.h"
+#include "remote/practice.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 CpStatus cp_verb_find(const char* name, CpVerb* verb, CpError* error) {
-  static const char* const names[CP_N_VERBS] = {"goto",  "mark", "load",  "restart",
-                                                "start", "hold", "resume"};
+  static const char* const names[CP_N_VERBS] = {"goto",   "mark",   "load",    "loop",    "tempo",
+                                                "volume", "guide",  "lead-in", "restart", "start",
+                                                "hold",   "resume", "note"};
   for (*verb = 0; *verb < CP_N_VERBS; ++*verb) {
     if (strcmp(name, names[*verb]) == 0) {
       return CP_OK;
@@ -15,7 +17,7 @@ CpStatus cp_verb_find(const char* name, CpVerb* verb, CpError* error) {
   }
   return CP_FAIL(error, CP_ERR_ARGUMENT,
                  "'%.100s' is no OSC command; they are /collaparte/ and then goto, mark, "
-                 "load, restart, start, hold or resume",
+                 "load, loop, tempo, volume, guide, lead-in, restart, start, hold, resume or note",
                  name);
 }
 
@@ -85,6 +87,9 @@ static CpStatus make_command(const CpCommandHandler* self, const CpEngineStatus*
   case CP_VERB_START:
     *command = (CpCommand){CP_COMMAND_START, .count_in_bars = self->count_in_bars};
     break;
+  case CP_VERB_NOTE:
+    command->kind = CP_COMMAND_NOTE;
+    break;
   case CP_VERB_HOLD:
   case CP_VERB_RESUME:
     command->kind = verb == CP_VERB_HOLD ? CP_COMMAND_HOLD : CP_COMMAND_RESUME;
@@ -99,7 +104,8 @@ static void describe(const CpCommandHandler* self, const CpCommand* command, boo
                      CpError* answer) {
   static const char* const deeds[] = {[CP_COMMAND_START] = "starting",
                                       [CP_COMMAND_HOLD] = "holding",
-                                      [CP_COMMAND_RESUME] = "resuming"};
+                                      [CP_COMMAND_RESUME] = "resuming",
+                                      [CP_COMMAND_NOTE] = "giving the starting note"};
   if (command->kind != CP_COMMAND_LOCATE) {
     cp_explain(answer, "%s", deeds[command->kind]);
     return;
@@ -111,18 +117,28 @@ static void describe(const CpCommandHandler* self, const CpCommand* command, boo
              is_held ? ", still held" : "");
 }
 
+CpStatus cp_give_command(const CpCommandHandler* handler, const CpCommand* command,
+                         CpError* error) {
+  return cp_engine_command(handler->engine, command)
+             ? CP_OK
+             : CP_FAIL(error, CP_ERR_LIMIT, "commands are coming too fast, so one was dropped");
+}
+
 CpStatus cp_handle_command(const CpCommandHandler* handler, CpVerb verb, const char* value,
                            CpError* answer) {
   CpEngineStatus now = {.size = sizeof now};
   CpCommand command;
   (void)cp_engine_status(handler->engine, &now, NULL);
-  const CpStatus status = make_command(handler, &now, verb, value, &command, answer);
-  if (status != CP_OK) {
-    return status;
+  if (verb >= CP_VERB_LOOP && verb <= CP_VERB_LEAD_IN) {
+    return cp_handle_practice(handler, &now, verb, value, answer);
   }
-  if (!cp_engine_command(handler->engine, &command)) {
-    return CP_FAIL(answer, CP_ERR_LIMIT, "commands are coming too fast, so one was dropped");
+  CpStatus status = make_command(handler, &now, verb, value, &command, answer);
+  if (status == CP_OK && verb == CP_VERB_START && handler->gives_note) {
+    status = cp_give_command(handler, &(CpCommand){.kind = CP_COMMAND_NOTE}, answer);
   }
-  describe(handler, &command, now.is_held, answer);
-  return CP_OK;
+  status = status ? status : cp_give_command(handler, &command, answer);
+  if (status == CP_OK) {
+    describe(handler, &command, now.is_held, answer);
+  }
+  return status;
 }

@@ -8,10 +8,16 @@ typedef enum {
   CP_VERB_GOTO, ///< A bar or else a mark; with no value, the last place gone to
   CP_VERB_MARK,
   CP_VERB_LOAD,
+  CP_VERB_LOOP, ///< This and the next four are in remote/practice.h
+  CP_VERB_TEMPO,
+  CP_VERB_VOLUME,
+  CP_VERB_GUIDE,
+  CP_VERB_LEAD_IN,
   CP_VERB_RESTART, ///< This and those after it take no value
   CP_VERB_START,
   CP_VERB_HOLD,
   CP_VERB_RESUME,
+  CP_VERB_NOTE,
   CP_N_VERBS,
 } CpVerb;
 
@@ -21,6 +27,7 @@ typedef struct {
   const CpRepertoire* repertoire;
   const char* only_name; ///< Of the score, if the repertoire has no names
   int count_in_bars;     ///< Of a start
+  bool gives_note;       ///< Before a start
 } CpCommandHandler;
 
 /// Finds a verb by its name. If there is none, the error lists them.
@@ -28,6 +35,9 @@ CpStatus cp_verb_find(const char* name, CpVerb* verb, CpError* error);
 
 /// Finds a bar by its number, or else a mark. "mark:12" is the mark 12.
 CpStatus cp_find_place(const CpScore* score, const char* text, double* quarter, CpError* error);
+
+/// As cp_engine_command(), with a reason if it fails.
+CpStatus cp_give_command(const CpCommandHandler* handler, const CpCommand* command, CpError* error);
 
 /// Sets `answer` to what was done, or to why not. A failure changes nothing.
 CpStatus cp_handle_command(const CpCommandHandler* handler, CpVerb verb, const char* value,

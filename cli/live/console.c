@@ -33,12 +33,19 @@ static void draw(CpConsole* self) {
   }
 }
 
+static void remind_of_keys(bool with_practice) {
+  cp_status_line_say(CP_KEYS_REMINDER);
+  if (with_practice) {
+    cp_status_line_say(CP_PRACTICE_KEYS_REMINDER);
+  }
+}
+
 void cp_console_show(CpConsole* console, const CpReport* report) {
   cp_notices_show(&console->report, report);
   const bool had_keys = console->has_keys;
   console->has_keys = cp_terminal_take();
   if (console->has_keys && !had_keys) {
-    cp_status_line_say(CP_KEYS_REMINDER);
+    remind_of_keys(console->handler.repertoire->followed);
   }
   console->report = *report;
   draw(console);
@@ -57,7 +64,7 @@ static bool read_keys(CpConsole* self) {
       cp_status_line_say("%s", answer.message);
       break;
     case CP_KEY_HELP:
-      cp_status_line_say(CP_KEYS_REMINDER);
+      remind_of_keys(true);
       break;
     case CP_KEY_QUIT:
       return false;

@@ -1,6 +1,7 @@
 #include "cli/live/keys.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -56,6 +57,12 @@ static CpKeyOutcome begin(CpKeys* keys, CpVerb verb) {
   return keys->is_typing ? CP_KEY_NOTHING : CP_KEY_COMMAND;
 }
 
+static CpKeyOutcome give(CpKeys* keys, CpVerb verb, const char* value) {
+  *keys = (CpKeys){.verb = verb};
+  snprintf(keys->text, sizeof keys->text, "%s", value);
+  return CP_KEY_COMMAND;
+}
+
 CpKeyOutcome cp_keys_press(CpKeys* keys, const char** bytes, const char* end, bool is_held) {
   const unsigned char key = (unsigned char)*(*bytes)++;
   if (key == ESCAPE && *bytes < end) {
@@ -81,6 +88,21 @@ CpKeyOutcome cp_keys_press(CpKeys* keys, const char** bytes, const char* end, bo
     return begin(keys, CP_VERB_RESTART);
   case 's':
     return begin(keys, CP_VERB_START);
+  case 'o':
+    return begin(keys, CP_VERB_LOOP);
+  case 't':
+    return begin(keys, CP_VERB_TEMPO);
+  case '+':
+  case '=':
+    return give(keys, CP_VERB_VOLUME, "up");
+  case '-':
+    return give(keys, CP_VERB_VOLUME, "down");
+  case 'u':
+    return give(keys, CP_VERB_GUIDE, "");
+  case 'i':
+    return begin(keys, CP_VERB_LEAD_IN);
+  case 'n':
+    return begin(keys, CP_VERB_NOTE);
   case 'q':
     return CP_KEY_QUIT;
   case '?':
@@ -95,6 +117,9 @@ const char* cp_keys_prompt(const CpKeys* keys) {
   static const char* const prompts[CP_N_VERBS] = {
       [CP_VERB_GOTO] = "go to bar or mark (Enter alone: the same again; Esc cancels): ",
       [CP_VERB_MARK] = "go to mark (Esc cancels): ",
-      [CP_VERB_LOAD] = "load score, by name or number (Esc cancels): "};
+      [CP_VERB_LOAD] = "load score, by name or number (Esc cancels): ",
+      [CP_VERB_LOOP] = "loop bars, such as 5-8 (Enter alone: no loop; Esc cancels): ",
+      [CP_VERB_TEMPO] = "tempo, such as 80% or 96 (Esc cancels): ",
+      [CP_VERB_LEAD_IN] = "bars of lead-in (Esc cancels): "};
   return keys->is_typing ? prompts[keys->verb] : NULL;
 }

@@ -5,6 +5,7 @@
 #include "cli/live/settings.h"
 #include "cli/live/signals.h"
 #include "cli/scores/following.h"
+#include "cli/scores/sound.h"
 #include "cli/terminal/message.h"
 #include "io/takes/recorder_thread.h"
 #include "jack_client/file_player.h"
@@ -28,6 +29,7 @@ typedef struct {
   CpRepertoire repertoire;
   CpCueSheet cues;
   CpEngineOptions settings;
+  CpBacking backing;
   CpOsc* osc;
   CpOscControl* control;
   CpAudioFile* recording;
@@ -66,6 +68,13 @@ static CpStatus read_inputs(Live* live, CpError* error) {
     status = cp_following_engine_options(options, &live->repertoire, &live->cues, &live->settings,
                                          error);
   }
+  // Whoever names a synth of their own need not wait for ours to load.
+  const bool asks_for_sound = cp_sound_is_asked_for(options);
+  if (status == CP_OK && live->repertoire.followed &&
+      (asks_for_sound || options->accompany_to.count == 0)) {
+    status = cp_sound_load(options, &live->repertoire, asks_for_sound, &live->backing,
+                           &live->settings, error);
+  }
   if (status == CP_OK) {
     status = cp_following_new_osc(options, &live->repertoire, &live->osc, error);
   }
@@ -75,13 +84,18 @@ static CpStatus read_inputs(Live* live, CpError* error) {
   return status == CP_OK ? open_recording(live, error) : status;
 }
 
+static bool has_sound(const Live* live) {
+  return live->settings.soundfont || live->settings.backing;
+}
+
 static CpStatus start_recorder(Live* live, CpDevice device, CpError* error) {
   char* const settings = cp_settings_for_replay(live->options, device);
   if (!settings) {
     return CP_OUT_OF_MEMORY(error);
   }
   const CpRecorderOptions options = {live->options->record_path, &live->repertoire,
-                                     live->settings.follower.sample_rate, settings};
+                                     live->settings.follower.sample_rate, settings,
+                                     has_sound(live)};
   const CpStatus status = cp_recorder_new(&options, &live->recorder, error);
   free(settings);
   return status ? status
@@ -114,6 +128,7 @@ static CpStatus open_host(Live* live, CpError* error) {
   }
   const CpHostOptions settings = {.repertoire = &live->repertoire,
                                   .has_cue_port = live->cues.n_midi || options->cues_to.count,
+                                  .has_sound_ports = has_sound(live),
                                   .is_timebase_master = options->timebase,
                                   .bpm_unit = (CpBpmUnit)options->timebase_bpm,
                                   .from_quarter = live->settings.follower.from_quarter};
@@ -162,7 +177,9 @@ static CpStatus connect_ports(Live* live, CpError* error) {
       status = cp_host_send_to(live->host, output, receivers[output]->items[i], error);
     }
   }
-  return status;
+  return status
+             ? status
+             : cp_host_play_on(live->host, options->sound_to.items, options->sound_to.count, error);
 }
 
 /// Says what is left for the user to connect, and where the recording goes.
@@ -172,7 +189,12 @@ static void introduce(const Live* live) {
   if (!live->recording && options->connect.count == 0) {
     cp_status_line_say("connect a microphone to %s:in, or name one with --connect", name);
   }
-  if (live->repertoire.followed && options->accompany_to.count == 0) {
+  if (has_sound(live) && options->sound_to.count == 0) {
+    cp_status_line_say(
+        "connect speakers to %s:out_left and out_right, or name them with --sound-to", name);
+  }
+  if (live->repertoire.followed && options->accompany_to.count == 0 &&
+      !cp_sound_is_asked_for(options)) {
     cp_status_line_say("connect a synth to %s:accompaniment, or name one with --accompany-to",
                        name);
   }
@@ -226,7 +248,7 @@ static CpStatus run(Live* live, CpError* error) {
       .signals = live->signals,
       .control = live->control};
   poll_host(live);
-  cp_following_begin(options, live->settings.follower.from_quarter, live->engine);
+  cp_following_begin(options, &live->repertoire, live->engine);
 
   CpReport report = {.engine.size = sizeof report.engine, .peak_db = -INFINITY};
   CpStatus status = CP_OK;
@@ -294,6 +316,7 @@ CpStatus cp_live_command(const CpOptions* options, CpError* error) {
   const bool has_lost_gpu = last.gpu_fault != NULL;
   cp_recorder_free(live.recorder, begins);
   cp_engine_free(live.engine);
+  cp_backing_clear(&live.backing);
 
   if (live.signals >= 0) {
     close(live.signals);

@@ -51,7 +51,14 @@ char* cp_settings_for_replay(const CpOptions* options, CpDevice device) {
   if (options->from) {
     put_text(stream, "from", options->from);
   }
-  put_number(stream, "tempo", options->bpm, options->bpm != 0);
+  if (options->loop) {
+    put_text(stream, "loop", options->loop);
+  }
+  put_number(stream, "tempo", options->tempo.bpm, options->tempo.bpm != 0);
+  if (options->tempo.percent != 0) {
+    fprintf(stream, "tempo = %.15g%%\n", options->tempo.percent);
+  }
+  put_number(stream, "lead-in", options->lead_in_bars, options->lead_in_bars != 0);
   put_number(stream, "tuning", options->tuning_hz, options->tuning_hz != 0);
   put_number(stream, "transpose", options->transpose, options->transpose != 0);
   put_number(stream, "smoothness", options->smoothness, true);

@@ -18,7 +18,9 @@ static const char* const EXTENSIONS[CP_EXPORT_KINDS] = {[CP_EXPORT_ONSETS] = "cs
                                                         [CP_EXPORT_PICTURE] = "png",
                                                         [CP_EXPORT_FEATURES] = "npy",
                                                         [CP_EXPORT_PROBABILITIES] = "npy",
-                                                        [CP_EXPORT_ACCOMPANIMENT] = "mid|midi"};
+                                                        [CP_EXPORT_ACCOMPANIMENT] =
+                                                            "mid|midi|wav|flac",
+                                                        [CP_EXPORT_MIX] = "wav|flac"};
 
 bool cp_exports_are_wanted(const CpOptions* options) {
   bool is_wanted = false;
@@ -34,7 +36,8 @@ bool cp_exports_need_cpu(const CpOptions* options) {
 
 CpStatus cp_exports_spare_inputs(const CpOptions* options, const CpRepertoire* repertoire,
                                  const char* path, CpError* error) {
-  const char* const inputs[] = {options->config_path, options->cues_path, options->journal_path};
+  const char* const inputs[] = {options->config_path, options->cues_path, options->journal_path,
+                                options->backing_path, options->soundfont_path};
   CpStatus status = cp_array_output_check(path, inputs, sizeof inputs / sizeof *inputs, error);
   for (size_t i = 0; i < repertoire->count && status == CP_OK; ++i) {
     const CpRemasFile* const file = repertoire->scores[i]->remas;

@@ -99,7 +99,8 @@ static CpStatus attach_listeners(const CpOptions* options, CpReplay* replay, CpE
                                find_audio(options, replay),
                                cp_audio_file_seconds(replay->audio),
                                cp_engine_follower(replay->engine),
-                               options->aligns};
+                               options->aligns,
+                               cp_audio_file_rate(replay->audio)};
     cp_interrupt_remove_drafts();
     const CpStatus status = cp_exports_open(&plan, &replay->exports, error);
     if (status != CP_OK) {

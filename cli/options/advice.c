@@ -33,7 +33,7 @@ void cp_advise_on_parts(const CpOptions* options, const CpRepertoire* repertoire
   if (!repertoire->followed && has_several_instruments(score)) {
     cp_message("the score has several instruments; if only one is played, name it with --follow");
   }
-  if (!repertoire->followed || !options->accompany_to.count) {
+  if (!repertoire->followed || options->accompany_to.count + options->sound_to.count == 0) {
     return;
   }
   const bool has_introduction =

@@ -77,6 +77,26 @@ static CpStatus add_operand(const CpSubcommand* command, char* text, char** argv
   return CP_OK;
 }
 
+/// The name of an option that was given and needs an accompaniment, or NULL.
+static const char* find_accompanying(const CpOptions* options) {
+  const struct {
+    const char* name;
+    bool is_given;
+  } needy[] = {{"accompany-to", options->accompany_to.count},
+               {"sound-to", options->sound_to.count},
+               {"accompaniment", options->exports[CP_EXPORT_ACCOMPANIMENT]},
+               {"mix", options->exports[CP_EXPORT_MIX]},
+               {"backing", options->backing_path},
+               {"guide", options->guide},
+               {"lead-in", options->lead_in_bars}};
+  for (size_t i = 0; i < sizeof needy / sizeof *needy; ++i) {
+    if (needy[i].is_given) {
+      return needy[i].name;
+    }
+  }
+  return NULL;
+}
+
 /// Returns what is wrong with the options as a whole, or NULL.
 static const char* find_conflict(const CpSubcommand* command, const CpOptions* options) {
   if (!options->list_path != !options->out_path) {
@@ -89,12 +109,6 @@ static const char* find_conflict(const CpSubcommand* command, const CpOptions* o
   }
   if (options->list_path && options->journal_path) {
     return "--journal belongs to one recording, so it cannot go with --list";
-  }
-  if (options->accompany_to.count && !options->follow.count) {
-    return "--accompany-to needs --follow, to say which part is the player's";
-  }
-  if (options->exports[CP_EXPORT_ACCOMPANIMENT] && !options->follow.count) {
-    return "--accompaniment needs --follow, to say which part is the player's";
   }
   if (command->bit == CP_FOR_LIVE && options->channel && !options->audio_path) {
     return "--channel needs --input; --connect picks a JACK port";
@@ -119,7 +133,8 @@ static void pass_over(const CpSubcommand* command, const CpOptions* typed, CpOpt
   if (command->bit == CP_FOR_LIVE && !options->audio_path) {
     options->channel = typed->channel;
   }
-  if (command->bit == CP_FOR_REPLAY && !options->exports[CP_EXPORT_ACCOMPANIMENT]) {
+  if (command->bit == CP_FOR_REPLAY && !options->exports[CP_EXPORT_ACCOMPANIMENT] &&
+      !options->exports[CP_EXPORT_MIX]) {
     options->offset_ms = typed->offset_ms;
   }
   if (command->bit == CP_FOR_REPLAY && !options->realtime) {
@@ -168,6 +183,10 @@ static CpStatus finish(const CpSubcommand* command, const CpGiven* given, CpOpti
   const char* const conflict = find_conflict(command, options);
   if (conflict) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "%s", conflict);
+  }
+  if (!options->follow.count && find_accompanying(options)) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "--%s needs --follow, to say which part is the player's",
+                   find_accompanying(options));
   }
   if (command->max_operands && !options->n_scores && !options->list_path) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "SCORE is missing from `%s%s`", command->name,

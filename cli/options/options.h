@@ -18,6 +18,12 @@ typedef struct {
   size_t count;
 } CpTextList;
 
+/// At most one of the two is not 0.
+typedef struct {
+  double bpm;
+  double percent; ///< Of the written tempo
+} CpTempoHint;
+
 /// The options of all commands, with their ranges checked. Text lasts as long as `argv`.
 typedef struct {
   const char* const* operands;
@@ -28,10 +34,10 @@ typedef struct {
   const char* audio_path; ///< replay's AUDIO or live's --input; otherwise NULL
 
   CpDevice device;
-  int channel;       ///< From 1; 0 mixes all channels
-  int transpose;     ///< Semitones
-  double tuning_hz;  ///< 0 if not given
-  double bpm;        ///< 0 if not given
+  int channel;      ///< From 1; 0 mixes all channels
+  int transpose;    ///< Semitones
+  double tuning_hz; ///< 0 if not given
+  CpTempoHint tempo;
   const char* from;  ///< A bar or mark; NULL if not given
   CpTextList follow; ///< The player's parts, by name or number; all if there is none
   double smoothness; ///< 0 to 1
@@ -57,6 +63,14 @@ typedef struct {
   int memory_mib;        ///< Their budget
 
   int count_in_bars; ///< 0 if not given
+  int lead_in_bars;
+  const char* loop; ///< FROM-TO, not yet parsed; NULL if not given
+  bool guide;
+
+  const char* soundfont_path; ///< NULL if not given
+  const char* backing_path;   ///< NULL if not given
+  double volume_db;
+  CpTextList sound_to; ///< live: audio ports that get the built-in sound, left and right in turn
 
   const char* client_name; ///< live: never NULL
   CpTextList connect;      ///< live: audio ports to listen to

@@ -5,7 +5,7 @@
 #include <stddef.h>
 
 enum {
-  CP_MAX_OPTIONS = 64, ///< Of one command
+  CP_MAX_OPTIONS = 96, ///< Of one command
   CP_MAX_CHOICES = 12,
 };
 
@@ -18,6 +18,7 @@ typedef enum {
   CP_OPTION_INTEGER, ///< int
   CP_OPTION_COUNT,   ///< int, whose value may be left out to mean 1
   CP_OPTION_NUMBER,  ///< double
+  CP_OPTION_TEMPO,   ///< CpTempoHint
   CP_OPTION_CHOICE,  ///< int, the index of a word in `choices`
   CP_OPTION_DEVICE,  ///< CpDevice
 } CpOptionType;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "cli/options/options.h"
+#include "remote/practice.h"
 
 #include <limits.h>
 #include <math.h>
@@ -87,6 +88,14 @@ CpStatus cp_option_set(const CpOption* option, const char* text, void* settings,
     if (!parse_number(text, option->min, option->max, field)) {
       return CP_FAIL(error, CP_ERR_ARGUMENT, "--%s takes a number from %g to %g, not '%s'",
                      option->name, option->min, option->max, text);
+    }
+    break;
+  case CP_OPTION_TEMPO:
+    if (!cp_parse_tempo(text, &((CpTempoHint*)field)->bpm, &((CpTempoHint*)field)->percent)) {
+      return CP_FAIL(error, CP_ERR_ARGUMENT,
+                     "--%s takes %d%% to %d%%, or a number from %d to %d, not '%s'", option->name,
+                     CP_MIN_TEMPO_PERCENT, CP_MAX_TEMPO_PERCENT, CP_MIN_TEMPO_BPM, CP_MAX_TEMPO_BPM,
+                     text);
     }
     break;
   case CP_OPTION_DEVICE:

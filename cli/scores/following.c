@@ -2,9 +2,10 @@
 
 #include "base/error.h"
 #include "cli/options/advice.h"
+#include "cli/scores/sound.h"
 #include "cli/terminal/message.h"
 #include "io/takes/rehearsals_file.h"
-#include "remote/commands.h"
+#include "remote/practice.h"
 
 #include <math.h>
 #include <netdb.h>
@@ -31,9 +32,12 @@ CpStatus cp_following_load(const CpOptions* options, const char* const* paths, s
 
 CpStatus cp_following_find_start(const CpOptions* options, const CpRepertoire* repertoire,
                                  double* quarter, CpError* error) {
-  *quarter = 0;
-  return options->from ? cp_find_place(repertoire->scores[0], options->from, quarter, error)
-                       : CP_OK;
+  const CpScore* const score = repertoire->scores[0];
+  CpLoop loop = {0};
+  const CpStatus status = options->loop ? cp_find_loop(score, options->loop, &loop, error) : CP_OK;
+  *quarter = loop.from_quarter;
+  return status == CP_OK && options->from ? cp_find_place(score, options->from, quarter, error)
+                                          : status;
 }
 
 static CpMethod choose_method(const CpOptions* options, const CpRepertoire* repertoire) {
@@ -55,21 +59,39 @@ CpStatus cp_following_engine_options(const CpOptions* options, const CpRepertoir
       .follower = {.device = options->device,
                    .tuning_hz = options->tuning_hz,
                    .transpose = options->transpose,
-                   .bpm = options->bpm,
                    .method = choose_method(options, repertoire),
                    .beta = isnan(options->beta) ? CP_DEFAULT_BETA : options->beta},
   };
   if (!isnan(options->beta) && engine->follower.method != CP_METHOD_REMAS) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "--beta needs --method remas");
   }
-  return cp_following_find_start(options, repertoire, &engine->follower.from_quarter, error);
+  CpFollowerOptions* const hints = &engine->follower;
+  const CpStatus status = cp_following_find_start(options, repertoire, &hints->from_quarter, error);
+  hints->bpm = options->tempo.bpm + options->tempo.percent / 100 *
+                                        cp_score_bpm(repertoire->scores[0], hints->from_quarter);
+  return status;
 }
 
-void cp_following_begin(const CpOptions* options, double from_quarter, CpEngine* engine) {
-  if (options->from) {
-    cp_engine_command(engine, &(CpCommand){CP_COMMAND_LOCATE, .quarter = from_quarter});
+static void set_accompaniment(const CpOptions* options, CpEngine* engine) {
+  cp_engine_command(engine, &(CpCommand){CP_COMMAND_GUIDE, .has_guide = options->guide});
+  cp_engine_command(engine,
+                    &(CpCommand){CP_COMMAND_LEAD_IN, .lead_in_bars = options->lead_in_bars});
+}
+
+void cp_following_begin(const CpOptions* options, const CpRepertoire* repertoire,
+                        CpEngine* engine) {
+  set_accompaniment(options, engine);
+  CpCommand locate = {.kind = CP_COMMAND_LOCATE};
+  CpCommand loop = {CP_COMMAND_LOOP, .loop.count_in_bars = options->count_in_bars};
+  if ((options->from || options->loop) &&
+      cp_following_find_start(options, repertoire, &locate.quarter, NULL) == CP_OK) {
+    cp_engine_command(engine, &locate);
   }
-  if (options->count_in_bars > 0) {
+  if (options->loop &&
+      cp_find_loop(repertoire->scores[0], options->loop, &loop.loop, NULL) == CP_OK) {
+    cp_engine_command(engine, &loop);
+  }
+  if (options->count_in_bars > 0 || options->lead_in_bars > 0) {
     cp_engine_command(engine,
                       &(CpCommand){CP_COMMAND_START, .count_in_bars = options->count_in_bars});
   }
@@ -80,6 +102,10 @@ CpStatus cp_following_start_replay(const CpOptions* options, CpDevice device, Cp
   CpEngineOptions settings;
   CpStatus status =
       cp_following_engine_options(options, &replay->repertoire, &replay->cues, &settings, error);
+  if (status == CP_OK && (options->exports[CP_EXPORT_MIX] ||
+                          cp_accompaniment_is_sound(options->exports[CP_EXPORT_ACCOMPANIMENT]))) {
+    status = cp_sound_load(options, &replay->repertoire, true, &replay->backing, &settings, error);
+  }
   if (status != CP_OK) {
     return status;
   }
@@ -92,7 +118,9 @@ CpStatus cp_following_start_replay(const CpOptions* options, CpDevice device, Cp
     status = cp_replay_start(replay, &settings, error);
   }
   if (status == CP_OK && !settings.is_unheard) {
-    cp_following_begin(options, settings.follower.from_quarter, replay->engine);
+    cp_following_begin(options, &replay->repertoire, replay->engine);
+  } else if (status == CP_OK) {
+    set_accompaniment(options, replay->engine);
   }
   if (status == CP_OK) {
     cp_engine_set_latencies(

@@ -9,7 +9,7 @@
 CpStatus cp_following_load(const CpOptions* options, const char* const* paths, size_t n_paths,
                            CpOnProblem* on_problem, CpRepertoire* repertoire, CpError* error);
 
-/// The place of --from in the first score, or 0.
+/// The place of --from in the first score, or else the beginning of --loop, or 0.
 CpStatus cp_following_find_start(const CpOptions* options, const CpRepertoire* repertoire,
                                  double* quarter, CpError* error);
 
@@ -18,8 +18,8 @@ CpStatus cp_following_engine_options(const CpOptions* options, const CpRepertoir
                                      const CpCueSheet* cues, CpEngineOptions* engine,
                                      CpError* error);
 
-/// Gives the commands that --from and --count-in stand for.
-void cp_following_begin(const CpOptions* options, double from_quarter, CpEngine* engine);
+/// Gives the commands that --from, --loop and --count-in stand for.
+void cp_following_begin(const CpOptions* options, const CpRepertoire* repertoire, CpEngine* engine);
 
 /// Makes a replay's engine on `device`. If that is a GPU that the user did not ask for and it
 /// cannot be used, the CPU takes its place.

@@ -113,7 +113,7 @@ CP_API CpFollower* cp_engine_follower(CpEngine* engine);
 typedef enum {
   // These mean what the conductor's calls of the same names do.
   CP_COMMAND_LOCATE,
-  CP_COMMAND_START, ///< A `bpm` of 0 also stands for the hint of the opening tempo, if there is one
+  CP_COMMAND_START, ///< A `bpm` of 0 also stands for the tempo that was set or hinted, if any
   CP_COMMAND_HOLD,
   CP_COMMAND_RESUME,
   CP_COMMAND_FINISH,
@@ -122,9 +122,27 @@ typedef enum {
   CP_COMMAND_GAP,      ///< The host was away for `gap_s`, which take no frames
   CP_COMMAND_LOST,     ///< Only in a journal: the follower never heard `n_lost` frames
 
+  /// Goes back to the place last located, and sounds the player's first note there. A start that
+  /// comes meanwhile waits until that is over
+  CP_COMMAND_NOTE,
+
   // Settings, which hold from the moment that they are given, and are in no event.
-  CP_COMMAND_VOLUME, ///< `volume_db`, as in CpEngineOptions
+  CP_COMMAND_VOLUME,  ///< `volume_db`, as in CpEngineOptions
+  CP_COMMAND_TEMPO,   ///< `tempo_scale` times the written tempo is that of a start in this piece
+  CP_COMMAND_LOOP,    ///< `loop`, in this piece
+  CP_COMMAND_GUIDE,   ///< `has_guide`: the accompanist softly plays the player's part too
+  CP_COMMAND_LEAD_IN, ///< A start is `lead_in_bars` before the located place
 } CpCommandKind;
+
+enum {
+  CP_MAX_LEAD_IN_BARS = 16
+};
+
+/// On reaching the end, the engine locates at the beginning and starts. All zero is no loop.
+typedef struct {
+  double from_quarter, to_quarter;
+  int count_in_bars; ///< Before each further pass
+} CpLoop;
 
 typedef struct {
   CpCommandKind kind;
@@ -144,7 +162,10 @@ typedef struct {
     };
     double gap_s;
     uint64_t n_lost;
-    double volume_db;
+    double volume_db, tempo_scale;
+    CpLoop loop;
+    bool has_guide;
+    int lead_in_bars;
     double reserved[4];
   };
 } CpCommand;
@@ -184,7 +205,13 @@ typedef struct {
   uint64_t n_lost_frames; ///< That the follower never heard
   const char* gpu_fault;  ///< Why the standby has taken over, or NULL
   bool has_sound;         ///< Whether it has a synthesiser or a backing
+
+  // The settings.
   double volume_db;
+  double tempo_scale;                        ///< 1 if none was given
+  double loop_from_quarter, loop_to_quarter; ///< Equal if there is no loop
+  bool has_guide;
+  int lead_in_bars;
 } CpEngineStatus;
 
 /// It fails once the follower has failed, but fills in `status` even then.

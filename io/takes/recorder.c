@@ -1,6 +1,8 @@
 #include "io/takes/recorder.h"
 
 #include "base/error.h"
+#include "io/audio/writer.h"
+#include "io/takes/duet.h"
 #include "io/takes/journal.h"
 #include "io/takes/position_csv.h"
 
@@ -22,18 +24,20 @@ typedef enum {
   JOURNAL,
   AUDIO,
   POSITIONS,
+  DUET,
   N_FILES,
 } Kind;
 
-static const char* const EXTENSIONS[N_FILES] = {"ini", "journal", "wav", "csv"};
+static const char* const EXTENSIONS[N_FILES] = {"ini", "journal", "wav", "csv", "duet.wav"};
 
 enum {
   BUFFER_BYTES = 1 << 16, // More than comes between flushes, so that lines are written whole
   SILENCE_FRAMES = 4096,
+  SOUND_EVENTS_PER_S = 1000, // One for each period and note
 };
 
 typedef struct {
-  char path[PATH_MAX + sizeof ".journal"];
+  char path[PATH_MAX + sizeof ".duet.wav"];
   FILE* stream;
   off_t flushed_bytes;
   char buffer[BUFFER_BYTES];
@@ -45,6 +49,9 @@ struct CpRecorder {
   char stem[PATH_MAX];
   File files[N_FILES];
   SNDFILE* sound; ///< Writes to the descriptor of files[AUDIO]
+  Kind n_files;
+  CpDuet duet;
+  CpAudioWriter duet_writer;
   CpStatus status;
   CpError error;
 };
@@ -99,10 +106,10 @@ static CpStatus create_files(CpRecorder* self, const char* folder, CpError* erro
   make_folders(self->stem);
   for (int take = 2;; ++take) {
     Kind kind = 0;
-    while (kind < N_FILES && create(self, kind)) {
+    while (kind < self->n_files && create(self, kind)) {
       ++kind;
     }
-    if (kind == N_FILES) {
+    if (kind == self->n_files) {
       return CP_OK;
     }
     if (errno != EEXIST) {
@@ -129,7 +136,13 @@ static CpStatus write_headers(CpRecorder* self, const CpRecorderOptions* options
   fprintf(self->files[SETTINGS].stream, "%saudio = %s.%s\njournal = %s.%s\n", options->settings,
           name, EXTENSIONS[AUDIO], name, EXTENSIONS[JOURNAL]);
   cp_position_csv_header(self->files[POSITIONS].stream, self->repertoire);
-  return cp_recorder_flush(self, error);
+  self->duet_writer =
+      (CpAudioWriter){self->files[DUET].path, options->sample_rate, 2, .is_16_bit = true};
+  const CpStatus status =
+      options->has_duet
+          ? cp_audio_writer_open(&self->duet_writer, fileno(self->files[DUET].stream), error)
+          : CP_OK;
+  return status ? status : cp_recorder_flush(self, error);
 }
 
 CpStatus cp_recorder_new(const CpRecorderOptions* options, CpRecorder** recorder, CpError* error) {
@@ -139,6 +152,7 @@ CpStatus cp_recorder_new(const CpRecorderOptions* options, CpRecorder** recorder
   }
   self->repertoire = options->repertoire;
   self->sample_rate = options->sample_rate;
+  self->n_files = options->has_duet ? N_FILES : DUET;
   CpStatus status = create_files(self, options->folder, error);
   if (status == CP_OK) {
     status = write_headers(self, options, error);
@@ -156,6 +170,7 @@ void cp_recorder_free(CpRecorder* recorder, bool keep) {
     if (recorder->sound) {
       sf_close(recorder->sound);
     }
+    (void)cp_audio_writer_close(&recorder->duet_writer, CP_OK, NULL);
     close_files(recorder, keep);
     free(recorder);
   }
@@ -165,10 +180,25 @@ const char* cp_recorder_stem(const CpRecorder* recorder) {
   return recorder->stem;
 }
 
+CpStatus cp_recorder_subscribe_to_sound(CpRecorder* recorder, CpEngine* engine, int backlog_s,
+                                        CpError* error) {
+  const CpSubscriptionOptions sound = {sizeof sound, CP_EVENT_SOUND,
+                                       .capacity = (size_t)backlog_s * SOUND_EVENTS_PER_S,
+                                       .audio_s = 2 * backlog_s};
+  return recorder->duet_writer.file
+             ? cp_engine_subscribe(engine, &sound, &recorder->duet.sound, error)
+             : CP_OK;
+}
+
 static void add_samples(CpRecorder* self, const float* samples, size_t n_frames) {
   if (self->status == CP_OK &&
       sf_writef_float(self->sound, samples, (sf_count_t)n_frames) != (sf_count_t)n_frames) {
     fail(self, AUDIO);
+  }
+  if (self->status == CP_OK && self->duet.sound) {
+    float mix[2 * CP_MAX_HOP_FRAMES];
+    cp_duet_mix(&self->duet, samples, n_frames, mix);
+    self->status = cp_audio_writer_add(&self->duet_writer, mix, n_frames, &self->error);
   }
 }
 
@@ -205,9 +235,11 @@ static void flush_text(CpRecorder* self, Kind kind) {
 }
 
 CpStatus cp_recorder_flush(CpRecorder* recorder, CpError* error) {
-  for (Kind kind = 0; kind < N_FILES && recorder->status == CP_OK; ++kind) {
+  for (Kind kind = 0; kind < recorder->n_files && recorder->status == CP_OK; ++kind) {
     if (kind == AUDIO) {
       sf_command(recorder->sound, SFC_UPDATE_HEADER_NOW, NULL, 0);
+    } else if (kind == DUET) {
+      cp_audio_writer_flush(&recorder->duet_writer);
     } else {
       flush_text(recorder, kind);
     }

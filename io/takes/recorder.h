@@ -11,6 +11,7 @@ typedef struct {
   const CpRepertoire* repertoire; ///< Must outlive the recorder
   int sample_rate;
   const char* settings; ///< Lines for a settings file; it adds those that name the take's files
+  bool has_duet;        ///< Whether there is a fifth file, of the input with the engine's sound
 } CpRecorderOptions;
 
 typedef struct CpRecorder CpRecorder;
@@ -23,6 +24,10 @@ void cp_recorder_free(CpRecorder* recorder, bool keep);
 
 /// The files' path, less the extension.
 const char* cp_recorder_stem(const CpRecorder* recorder);
+
+/// Call it before the first block. It does nothing without a duet.
+CpStatus cp_recorder_subscribe_to_sound(CpRecorder* recorder, CpEngine* engine, int backlog_s,
+                                        CpError* error);
 
 /// Adds the samples since the last hop or loss, and the row of their estimate.
 void cp_recorder_add_hop(CpRecorder* recorder, const float* samples, size_t n_frames,

@@ -59,7 +59,8 @@ CpStatus cp_recorder_thread_start(CpRecorderThread* thread, CpRecorder* recorder
                                         .audio_s = BACKLOG_S,
                                         .wake = wake,
                                         .context = thread};
-  const CpStatus status = cp_engine_subscribe(engine, &events, &thread->events, error);
+  CpStatus status = cp_recorder_subscribe_to_sound(recorder, engine, BACKLOG_S, error);
+  status = status ? status : cp_engine_subscribe(engine, &events, &thread->events, error);
   return status ? status : cp_waking_thread_start(&thread->thread, write_all, thread, 0, error);
 }
 

@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "io/arrays/npy_rows.h"
-#include "offline/exports/accompaniment.h"
 #include "offline/exports/clicks.h"
 #include "offline/exports/midi.h"
 #include "offline/exports/picture.h"
@@ -15,7 +14,7 @@ struct CpExports {
   CpWholeFile files[CP_EXPORT_KINDS];
   CpTimeMap time_map;
   CpPortrait* portrait;
-  CpMidiFile accompaniment;
+  CpAccompanimentFiles* accompaniment;
   double heard_s;
 
   CpObserver observer;
@@ -74,6 +73,11 @@ CpStatus cp_exports_open(const CpExportPlan* plan, CpExports** exports, CpError*
   if (plan->paths[CP_EXPORT_CLICKS] && status == CP_OK) {
     status = cp_export_clicks_check(plan->audio_path, plan->paths[CP_EXPORT_CLICKS], error);
   }
+  if ((plan->paths[CP_EXPORT_ACCOMPANIMENT] || plan->paths[CP_EXPORT_MIX]) && status == CP_OK) {
+    status =
+        cp_accompaniment_open(&self->files[CP_EXPORT_ACCOMPANIMENT], &self->files[CP_EXPORT_MIX],
+                              plan->sample_rate, &self->accompaniment, error);
+  }
   if (plan->paths[CP_EXPORT_PICTURE] && status == CP_OK) {
     status = cp_portrait_new(plan->repertoire, &self->portrait, error);
   }
@@ -105,13 +109,8 @@ CpStatus cp_exports_add(CpExports* exports, const CpEstimate* estimate, double h
              : CP_OK;
 }
 
-bool cp_exports_want_notes(const CpExports* exports) {
-  return exports->plan.paths[CP_EXPORT_ACCOMPANIMENT] != NULL;
-}
-
-void cp_exports_add_notes(CpExports* exports, const CpMidiBuffer* block, uint64_t frame,
-                          double sample_rate) {
-  cp_accompaniment_add(&exports->accompaniment, block, frame, sample_rate);
+CpAccompanimentFiles* cp_exports_accompaniment(CpExports* exports) {
+  return exports->accompaniment;
 }
 
 static CpStatus complete(CpExports* self, CpExportKind kind, const CpAligner* aligner,
@@ -132,9 +131,11 @@ static CpStatus complete(CpExports* self, CpExportKind kind, const CpAligner* al
                ? CP_OK
                : CP_FAIL(error, CP_ERR_IO, "%s: %m", file->path);
   case CP_EXPORT_ACCOMPANIMENT:
-    return cp_accompaniment_write(&self->accompaniment, file->stream)
+    return cp_accompaniment_finish(self->accompaniment, error);
+  case CP_EXPORT_MIX: // The two are finished together
+    return self->plan.paths[CP_EXPORT_ACCOMPANIMENT]
                ? CP_OK
-               : CP_FAIL(error, CP_ERR_IO, "%s: %m", file->path);
+               : cp_accompaniment_finish(self->accompaniment, error);
   case CP_EXPORT_CLICKS:
     return cp_export_clicks(file, &self->time_map, self->plan.audio_path, on_progress, error);
   case CP_EXPORT_PICTURE:
@@ -176,6 +177,7 @@ CpStatus cp_exports_close(CpExports* exports, CpStatus status, CpError* error) {
   if (!exports) {
     return status;
   }
+  cp_accompaniment_free(exports->accompaniment);
   for (int kind = 0; kind < CP_EXPORT_KINDS; ++kind) {
     if (exports->files[kind].stream) {
       status = cp_whole_file_close(&exports->files[kind], status, error);
@@ -183,7 +185,6 @@ CpStatus cp_exports_close(CpExports* exports, CpStatus status, CpError* error) {
   }
   cp_portrait_free(exports->portrait);
   free(exports->time_map.spans);
-  free(exports->accompaniment.items);
   free(exports->chances);
   free(exports);
   return status;

@@ -6,7 +6,7 @@
 #include "collaparte/array.h"
 #include "collaparte/engine.h"
 #include "io/scores/repertoire.h"
-#include "io/whole_file.h"
+#include "offline/exports/accompaniment.h"
 
 typedef enum {
   CP_EXPORT_ONSETS,
@@ -16,6 +16,7 @@ typedef enum {
   CP_EXPORT_CLICKS,
   CP_EXPORT_PICTURE,
   CP_EXPORT_ACCOMPANIMENT,
+  CP_EXPORT_MIX,
   CP_EXPORT_FEATURES,
   CP_EXPORT_PROBABILITIES,
   CP_EXPORT_KINDS,
@@ -29,6 +30,7 @@ typedef struct {
   double expected_s; ///< The recording's length, or 0
   CpFollower* follower;
   bool is_aligned; ///< Whether the estimates will be an aligner's
+  int sample_rate;
 } CpExportPlan;
 
 typedef struct CpExports CpExports;
@@ -46,12 +48,8 @@ float* cp_exports_chances(CpExports* exports);
 CpStatus cp_exports_add(CpExports* exports, const CpEstimate* estimate, double heard_s,
                         CpError* error);
 
-/// Whether it has any use for the accompanist's messages.
-bool cp_exports_want_notes(const CpExports* exports);
-
-/// Takes the accompanist's messages of a block that began at `frame`.
-void cp_exports_add_notes(CpExports* exports, const CpMidiBuffer* block, uint64_t frame,
-                          double sample_rate);
+/// What must run the engine's blocks, or NULL if the accompaniment is not wanted.
+CpAccompanimentFiles* cp_exports_accompaniment(CpExports* exports);
 
 /// For a recording that does not fit its score: fails if the file would replace an earlier one.
 CpStatus cp_exports_keep_earlier(const CpWholeFile* file, CpError* error);

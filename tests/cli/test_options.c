@@ -42,7 +42,7 @@ static void every_option_reaches_its_field(void** state) {
   assert_int_equal(options.channel, 3);
   CP_ASSERT_NEAR(options.tuning_hz, 415.3, 1e-12);
   assert_int_equal(options.transpose, -2);
-  CP_ASSERT_NEAR(options.bpm, 72, 0);
+  CP_ASSERT_NEAR(options.tempo.bpm, 72, 0);
   assert_string_equal(options.from, "0");
   CP_ASSERT_NEAR(options.smoothness, 1, 0);
   assert_int_equal(options.osc.count, 2);

@@ -11,7 +11,8 @@ static CpStatus parse(const char* command, CpError* error) {
   const CpStatus status = cp_options_parse(cp_command_find(command), 2, argv, &options, error);
   if (status == CP_OK) {
     CP_EXPECT(options.smoothness >= 0 && options.smoothness <= 1);
-    CP_EXPECT(isfinite(options.bpm) && isfinite(options.tuning_hz) && isfinite(options.offset_ms));
+    CP_EXPECT(isfinite(options.tempo.bpm) && isfinite(options.tuning_hz) &&
+              isfinite(options.offset_ms));
     CP_EXPECT(options.list_path || (options.n_scores > 0 && *options.score_paths[0]));
   }
   return status;

@@ -18,7 +18,8 @@ target_link_libraries(rule_breaker PRIVATE cp_rig)
 # The tests run a copy of the program, since the library looks for the CUDA module beside itself.
 add_custom_target(
   program_copy COMMAND ${CMAKE_COMMAND} -E copy_if_different $<TARGET_FILE:collaparte>
-                       $<TARGET_SONAME_FILE:libcollaparte> ${tools})
+                       $<TARGET_SONAME_FILE:libcollaparte> $<TARGET_FILE:collaparte-fluidsynth>
+                       $<TARGET_FILE:collaparte-rubberband> ${tools})
 
 add_library(stand_in_gpu MODULE stand_in_gpu.c)
 target_link_libraries(stand_in_gpu PRIVATE cp_internal)

@@ -51,7 +51,7 @@ static void a_killed_rehearsal_is_replayed_row_for_row(void** state) {
 
 static CpRecorder* new_recorder(const char* folder, const CpRepertoire* repertoire) {
   CpRecorder* recorder = NULL;
-  const CpRecorderOptions options = {folder, repertoire, 32000, "score = ../waltz.mid\n"};
+  const CpRecorderOptions options = {folder, repertoire, 32000, "score = ../waltz.mid\n", false};
   assert_int_equal(cp_recorder_new(&options, &recorder, NULL), CP_OK);
   return recorder;
 }

@@ -43,7 +43,7 @@ static void a_concert_is_one_option(void** state) {
   assert_int_equal(options.n_scores, 1);
   assert_string_equal(options.score_paths[0], "gig/sonata.mid");
   assert_null(options.audio_path);
-  CP_ASSERT_NEAR(options.bpm, 96, 0);
+  CP_ASSERT_NEAR(options.tempo.bpm, 96, 0);
   assert_int_equal(options.follow.count, 2);
   assert_string_equal(options.follow.items[0], "Violin #2");
   assert_string_equal(options.follow.items[1], "a ; b");
@@ -57,7 +57,7 @@ static void the_same_file_serves_replay(void** state) {
   (void)state;
   assert_int_equal(parse("replay", CONCERT), CP_OK);
   assert_string_equal(options.audio_path, "/takes/1.wav");
-  CP_ASSERT_NEAR(options.bpm, 80, 0);
+  CP_ASSERT_NEAR(options.tempo.bpm, 80, 0);
   assert_int_equal(options.channel, 2);
   assert_false(options.timebase);
   assert_int_equal(options.osc.count, 0);
@@ -74,7 +74,7 @@ static void the_command_line_wins(void** state) {
                    CP_OK);
   assert_int_equal(options.n_scores, 1);
   assert_string_equal(options.score_paths[0], "b.mid");
-  CP_ASSERT_NEAR(options.bpm, 60, 0);
+  CP_ASSERT_NEAR(options.tempo.bpm, 60, 0);
   assert_int_equal(options.follow.count, 1);
   assert_int_equal(options.count_in_bars, 2);
   assert_false(options.timebase);

@@ -1,0 +1,44 @@
+#include "jack_client/hardware.h"
+
+#include "jack_client/graph.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/// JACK lists a card's ports in order, and PipeWire lists the default device's first.
+static void find(jack_client_t* client, const char* type, unsigned long direction, size_t limit,
+                 CpPortNames* ports) {
+  const char** const names = jack_get_ports(client, NULL, type, JackPortIsPhysical | direction);
+  ports->count = 0;
+  for (size_t i = 0; names && names[i] && ports->count < limit; ++i) {
+    if (!strcasestr(names[i], "through")) { // ALSA's loopback, which may carry our own notes
+      snprintf(ports->names[ports->count++], CP_PORT_NAME_BYTES, "%s", names[i]);
+    }
+  }
+  jack_free((void*)names);
+}
+
+static bool is_same_device(const char* port, const char* other) {
+  return strncmp(port, other, strcspn(port, ":") + 1) == 0;
+}
+
+CpStatus cp_hardware_find(const char* name, CpHardware* hardware, CpError* error) {
+  jack_client_t* client = NULL;
+  const CpStatus status = cp_graph_join(name, &client, error);
+  if (status != CP_OK) {
+    return status;
+  }
+  CpPortNames* const speakers = &hardware->speakers;
+  find(client, JACK_DEFAULT_AUDIO_TYPE, JackPortIsOutput, 1, &hardware->microphone);
+  find(client, JACK_DEFAULT_MIDI_TYPE, JackPortIsOutput, CP_MAX_HARDWARE_PORTS,
+       &hardware->keyboards);
+  find(client, JACK_DEFAULT_AUDIO_TYPE, JackPortIsInput, 2, speakers);
+  speakers->count -=
+      speakers->count == 2 && !is_same_device(speakers->names[0], speakers->names[1]);
+  jack_client_close(client);
+  return CP_OK;
+}
+
+bool cp_jack_is_pipewire(void) {
+  return strstr(jack_get_version_string(), "PipeWire") != NULL;
+}
