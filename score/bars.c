@@ -28,7 +28,8 @@ CpStatus cp_bars_lay_out(const CpMeter* meters, size_t n_meters, double last_qua
       if (*n_bars == CP_MAX_BARS) {
         return CP_FAIL(error, CP_ERR_LIMIT, "more than the limit of %d bars", CP_MAX_BARS);
       }
-      bar.number = (int)*n_bars + 1;
+      bar.measure = (int)*n_bars;
+      bar.number = bar.measure + 1;
       if (CP_APPEND(*bars, *n_bars, bar, error) != CP_OK) {
         return CP_ERR_MEMORY;
       }

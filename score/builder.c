@@ -33,7 +33,12 @@ void cp_score_free(CpScore* score) {
   }
   cp_remas_file_free((CpRemasFile*)score->remas);
   free(builder->title);
+  cp_remarks_clear(&builder->remarks);
+  free(builder->path);
   free(builder->notes);
+  free(builder->details);
+  free(builder->directions);
+  free(builder->movements);
   free(builder->messages);
   free(builder->shortcuts);
   free(builder->parts);
@@ -55,6 +60,13 @@ CpStatus cp_builder_add_note(CpScoreBuilder* builder, CpNote note, CpError* erro
     return CP_FAIL(error, CP_ERR_LIMIT, "more than the limit of %d notes", CP_MAX_NOTES);
   }
   return CP_APPEND(builder->notes, builder->score.n_notes, note, error);
+}
+
+CpStatus cp_builder_add_detailed_note(CpScoreBuilder* builder, CpNote note, CpNoteDetail detail,
+                                      CpError* error) {
+  size_t count = builder->score.n_notes;
+  const CpStatus status = CP_APPEND(builder->details, count, detail, error);
+  return status ? status : cp_builder_add_note(builder, note, error);
 }
 
 CpStatus cp_builder_add_part(CpScoreBuilder* builder, CpRawText name, CpPart part, CpError* error) {
@@ -86,7 +98,6 @@ CpStatus cp_builder_add_marker(CpScoreBuilder* builder, double quarter, const ch
 }
 
 CpStatus cp_builder_add_tempo(CpScoreBuilder* builder, double quarter, double bpm, CpError* error) {
-  builder->score.has_tempo = true;
   CpTempo* last = &builder->tempos[builder->score.n_tempos - 1];
   if (quarter == last->quarter) {
     last->bpm = bpm;
@@ -101,10 +112,11 @@ CpStatus cp_builder_add_meter(CpScoreBuilder* builder, CpMeter meter, CpError* e
   return CP_APPEND(builder->meters, builder->n_meters, meter, error);
 }
 
-static int compare_notes(const void* first, const void* second, void* all_parts) {
-  const CpNote* a = first;
-  const CpNote* b = second;
-  const CpPart* parts = all_parts;
+static int compare_notes(const void* first, const void* second, void* context) {
+  const CpScoreBuilder* builder = context;
+  const CpNote* a = &builder->notes[*(const uint32_t*)first];
+  const CpNote* b = &builder->notes[*(const uint32_t*)second];
+  const CpPart* parts = builder->parts;
   if (parts[a->part].is_drums != parts[b->part].is_drums) {
     return parts[a->part].is_drums ? 1 : -1;
   }
@@ -114,21 +126,48 @@ static int compare_notes(const void* first, const void* second, void* all_parts)
   return a->pitch != b->pitch ? a->pitch - b->pitch : a->part - b->part;
 }
 
-static void sort_notes(CpScoreBuilder* builder) {
-  CpScore* score = &builder->score;
-  if (score->n_notes) {
-    qsort_r(builder->notes, score->n_notes, sizeof *builder->notes, compare_notes, builder->parts);
+/// Moves item `order[i]` to place `i`. `spare` has room for all of them.
+static void reorder(void* items, size_t item_bytes, const uint32_t* order, size_t count,
+                    char* spare) {
+  for (size_t i = 0; items && i < count; ++i) {
+    memcpy(spare + i * item_bytes, (char*)items + order[i] * item_bytes, item_bytes);
   }
+  if (items) {
+    memcpy(items, spare, count * item_bytes);
+  }
+}
+
+CpStatus cp_builder_sort_notes(CpScoreBuilder* builder, CpError* error) {
+  CpScore* score = &builder->score;
+  const size_t count = score->n_notes;
+  _Static_assert(sizeof(CpNote) >= sizeof(CpNoteDetail), "Both go through one spare array");
+  char* const spare = malloc(count * sizeof(CpNote) + 1);
+  uint32_t* const order = spare ? calloc(count + 1, sizeof *order) : NULL;
+  if (!order) {
+    free(spare);
+    return CP_OUT_OF_MEMORY(error);
+  }
+  for (uint32_t i = 0; i < count; ++i) {
+    order[i] = i;
+  }
+  qsort_r(order, count, sizeof *order, compare_notes, builder);
+  reorder(builder->notes, sizeof *builder->notes, order, count, spare);
+  reorder(builder->details, sizeof *builder->details, order, count, spare);
+  free(order);
+  free(spare);
   while (score->n_notes && builder->parts[builder->notes[score->n_notes - 1].part].is_drums) {
     --score->n_notes;
     ++score->n_drum_notes;
   }
+  return CP_OK;
 }
 
 CpStatus cp_builder_finish(CpScoreBuilder* builder, CpError* error) {
   CpScore* score = &builder->score;
   double last_onset = 0;
-  sort_notes(builder);
+  if (cp_builder_sort_notes(builder, error) != CP_OK) {
+    return CP_ERR_MEMORY;
+  }
   if (score->n_notes) {
     last_onset = builder->notes[score->n_notes - 1].quarter;
   } else if (!score->remas) {
@@ -151,13 +190,17 @@ CpStatus cp_builder_finish(CpScoreBuilder* builder, CpError* error) {
                               : cp_bars_lay_out(builder->meters, builder->n_meters, last_quarter,
                                                 &builder->bars, &score->n_bars, error);
   cp_builder_publish(builder);
-  return status;
+  return status ? status : cp_remarks_publish(&builder->remarks, score, error);
 }
 
 void cp_builder_publish(CpScoreBuilder* builder) {
   CpScore* score = &builder->score;
   score->title = builder->title ? builder->title : "";
+  score->path = builder->path ? builder->path : "";
   score->notes = builder->notes;
+  score->details = builder->details;
+  score->directions = builder->directions;
+  score->movements = builder->movements;
   score->drum_notes = score->n_drum_notes ? builder->notes + score->n_notes : NULL;
   score->messages = builder->messages;
   score->parts = builder->parts;

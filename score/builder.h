@@ -3,20 +3,25 @@
 #define COLLAPARTE_SCORE_BUILDER_H
 
 #include "score/bars.h"
+#include "score/remarks.h"
 #include "score/text.h"
 
 #define CP_DEFAULT_BPM 120.0
 
 typedef struct {
   CpScore score; ///< First, so that cp_score_free() finds the builder; it holds the lists' counts
-  char* title;
-  CpNote* notes; ///< The drums' too, which cp_builder_finish() moves to the end
+  char *title, *path;
+  CpNote* notes;         ///< The drums' too, which cp_builder_finish() moves to the end
+  CpNoteDetail* details; ///< In step with them, or NULL
   CpPartMessage* messages;
   CpPart* parts;
   CpBar* bars;
   CpTempo* tempos;
   CpMarker* markers;
   CpShortcut* shortcuts;
+  CpDirection* directions;
+  double* movements;
+  CpRemarks remarks;
   CpMeter* meters;
   size_t n_meters;
 } CpScoreBuilder;
@@ -26,6 +31,9 @@ CpScoreBuilder* cp_builder_new(void);
 
 CpStatus cp_builder_set_title(CpScoreBuilder* builder, CpRawText title, CpError* error);
 CpStatus cp_builder_add_note(CpScoreBuilder* builder, CpNote note, CpError* error);
+/// In place of cp_builder_add_note(), for all notes or none.
+CpStatus cp_builder_add_detailed_note(CpScoreBuilder* builder, CpNote note, CpNoteDetail detail,
+                                      CpError* error);
 CpStatus cp_builder_add_part(CpScoreBuilder* builder, CpRawText name, CpPart part, CpError* error);
 
 // These come in order of time. The later of two tempos or meters at one place wins.
@@ -35,6 +43,15 @@ CpStatus cp_builder_add_message(CpScoreBuilder* builder, CpPartMessage message, 
 /// Copies a text that cp_text_new() has made.
 CpStatus cp_builder_add_marker(CpScoreBuilder* builder, double quarter, const char* text,
                                CpError* error);
+
+/// Copies all of a score but its notes, messages, tempos and remarks.
+CpStatus cp_builder_copy_frame(CpScoreBuilder* builder, const CpScore* score, CpError* error);
+
+/// Copies the pitched parts that `is_kept` says, or with NULL the whole score.
+CpStatus cp_score_copy(const CpScore* score, const bool* is_kept, CpScore** copy, CpError* error);
+
+/// Puts the notes in order, with the drums' last, and counts those apart.
+CpStatus cp_builder_sort_notes(CpScoreBuilder* builder, CpError* error);
 
 /// Sorts the notes, lays out the bars unless the reader has, and completes `builder->score`.
 CpStatus cp_builder_finish(CpScoreBuilder* builder, CpError* error);

@@ -1,5 +1,4 @@
-#include "score/load.h"
-
+// From a file, or its bytes, to a score.
 #include "base/encoding.h"
 #include "base/error.h"
 #include "score/midi/midi.h"
@@ -17,11 +16,20 @@ static CpStatus read_any(const uint8_t* bytes, size_t size, const char* path,
   size_t text_size = size;
   uint8_t* const decoded = (uint8_t*)cp_utf16_decode(bytes, &text_size);
   const uint8_t* const text = decoded ? decoded : bytes;
-  const CpStatus status = cp_is_remas_file(text, text_size)
-                              ? cp_remas_file_read(text, text_size, path, builder, error)
-                              : cp_midi_read(bytes, size, builder, error);
+  CpStatus status = CP_ERR_FORMAT;
+  if (!cp_is_remas_file(text, text_size)) {
+    status = cp_midi_read(bytes, size, builder, error);
+  } else if (*path) {
+    status = cp_remas_file_read(text, text_size, path, builder, error);
+  } else {
+    cp_explain(error, "a ReMAS parameter file names other files, so it must be loaded by its path");
+  }
   free(decoded);
   return status;
+}
+
+static CpStatus refuse_size(CpError* error) {
+  return CP_FAIL(error, CP_ERR_LIMIT, "larger than the limit of %d MiB", CP_MAX_XML_BYTES >> 20);
 }
 
 static CpStatus parse(const uint8_t* bytes, size_t size, const char* path, CpScore** score,
@@ -30,11 +38,16 @@ static CpStatus parse(const uint8_t* bytes, size_t size, const char* path, CpSco
   if (!size) {
     return CP_FAIL(error, CP_ERR_FORMAT, "the file is empty");
   }
+  if (size > CP_MAX_XML_BYTES) {
+    return refuse_size(error);
+  }
   CpScoreBuilder* builder = cp_builder_new();
   if (!builder) {
     return CP_OUT_OF_MEMORY(error);
   }
-  CpStatus status = read_any(bytes, size, path, builder, error);
+  builder->path = strdup(path);
+  CpStatus status =
+      builder->path ? read_any(bytes, size, path, builder, error) : CP_OUT_OF_MEMORY(error);
   if (status == CP_OK) {
     status = cp_builder_finish(builder, error);
   }
@@ -46,12 +59,8 @@ static CpStatus parse(const uint8_t* bytes, size_t size, const char* path, CpSco
   return status;
 }
 
-CpStatus cp_score_parse(const uint8_t* bytes, size_t size, CpScore** score, CpError* error) {
+CpStatus cp_score_load_bytes(const void* bytes, size_t size, CpScore** score, CpError* error) {
   return parse(bytes, size, "", score, error);
-}
-
-static CpStatus refuse_size(CpError* error) {
-  return CP_FAIL(error, CP_ERR_LIMIT, "larger than the limit of %d MiB", CP_MAX_XML_BYTES >> 20);
 }
 
 static CpStatus read_stream(FILE* file, const char* path, CpScore** score, CpError* error) {
@@ -71,7 +80,7 @@ static CpStatus read_stream(FILE* file, const char* path, CpScore** score, CpErr
   if (ferror(file)) {
     cp_explain(error, "%m");
   } else {
-    status = size > CP_MAX_XML_BYTES ? refuse_size(error) : parse(bytes, size, path, score, error);
+    status = parse(bytes, size, path, score, error);
   }
   free(bytes);
   return status;

@@ -11,10 +11,14 @@
 CpPlace cp_score_place(const CpScore* score, double quarter) {
   const CpBar* bar = cp_score_bar_at(score, quarter);
   const double length = cp_bar_quarters(bar);
-  const double offset = quarter - bar->quarter + bar->missing_quarters;
+  double offset = quarter - bar->quarter + bar->missing_quarters;
   // Whole bars beyond either end of the score; clamped, so that any input gives a valid int.
-  const double most = bar == &score->bars[score->n_bars - 1] ? 1e9 : 0;
-  const double extra = fmin(fmax(floor((offset + CP_SAME_QUARTER) / length), -1e9), most);
+  const bool is_last = bar == &score->bars[score->n_bars - 1];
+  const double excess = fmax(score->last_bar_quarters + bar->missing_quarters - length, 0);
+  const bool is_past = is_last && offset + CP_SAME_QUARTER >= length + excess;
+  offset -= is_past ? excess : 0;
+  const double extra =
+      fmin(fmax(floor((offset + CP_SAME_QUARTER) / length), -1e9), is_past ? 1e9 : 0);
   return (CpPlace){
       .bar = bar->number + (int)extra,
       .beat = 1 + fmax(offset - extra * length, 0) * bar->beat_type / 4,

@@ -1,4 +1,4 @@
-// The score of some parts alone.
+// Copies of a score, such as that of some parts alone.
 #include "base/grow.h"
 #include "score/builder.h"
 
@@ -17,31 +17,61 @@ static CpStatus mark_parts(const CpScore* score, const int* parts, size_t n_part
   return CP_OK;
 }
 
+/// A staff that has become a part of its own shares the pedal of the part that it came from.
+static bool keeps_messages(const CpScore* score, const bool* is_kept, int part) {
+  for (size_t i = 0; is_kept && score->details && i < score->n_parts; ++i) {
+    if (is_kept[i] && score->parts[i].written_part == score->parts[part].written_part) {
+      return true;
+    }
+  }
+  return !is_kept || is_kept[part];
+}
+
 static CpStatus copy_music(const CpScore* score, const bool* is_kept, CpScoreBuilder* builder,
                            CpError* error) {
   CpStatus status = CP_OK;
-  for (size_t i = 0; i < score->n_notes && !status; ++i) {
-    const CpNote note = score->notes[i];
-    status = is_kept[note.part] ? cp_builder_add_note(builder, note, error) : CP_OK;
+  for (size_t i = 0; i < score->n_notes + (is_kept ? 0 : score->n_drum_notes) && !status; ++i) {
+    const CpNote note =
+        i < score->n_notes ? score->notes[i] : score->drum_notes[i - score->n_notes];
+    if (!is_kept || is_kept[note.part]) {
+      status = score->details
+                   ? cp_builder_add_detailed_note(builder, note, score->details[i], error)
+                   : cp_builder_add_note(builder, note, error);
+    }
   }
   for (size_t i = 0; i < score->n_messages && !status; ++i) {
     const CpPartMessage message = score->messages[i];
-    status = is_kept[message.part] ? cp_builder_add_message(builder, message, error) : CP_OK;
+    status = keeps_messages(score, is_kept, message.part)
+                 ? cp_builder_add_message(builder, message, error)
+                 : CP_OK;
+  }
+  for (size_t i = 0; i < score->n_tempos && !status; ++i) {
+    status = cp_builder_add_tempo(builder, score->tempos[i].quarter, score->tempos[i].bpm, error);
   }
   return status;
 }
 
-static CpStatus copy_frame(const CpScore* score, CpScoreBuilder* builder, CpError* error) {
-  CpStatus status = cp_builder_set_title(builder, cp_raw_text(score->title), error);
+/// A score that was made by hand may lack its texts.
+static CpRawText text_of(const char* text) {
+  return cp_raw_text(text ? text : "");
+}
+
+CpStatus cp_builder_copy_frame(CpScoreBuilder* builder, const CpScore* score, CpError* error) {
+  builder->path = strdup(text_of(score->path).bytes);
+  CpStatus status = builder->path ? cp_builder_set_title(builder, text_of(score->title), error)
+                                  : CP_OUT_OF_MEMORY(error);
   for (size_t i = 0; i < score->n_parts && !status; ++i) {
-    status =
-        cp_builder_add_part(builder, cp_raw_text(score->parts[i].name), score->parts[i], error);
+    status = cp_builder_add_part(builder, text_of(score->parts[i].name), score->parts[i], error);
   }
   for (size_t i = 0; i < score->n_bars && !status; ++i) {
     status = CP_APPEND(builder->bars, builder->score.n_bars, score->bars[i], error);
   }
-  for (size_t i = 0; i < score->n_tempos && !status; ++i) {
-    status = cp_builder_add_tempo(builder, score->tempos[i].quarter, score->tempos[i].bpm, error);
+  for (size_t i = 0; i < score->n_directions && !status; ++i) {
+    status =
+        CP_APPEND(builder->directions, builder->score.n_directions, score->directions[i], error);
+  }
+  for (size_t i = 0; i < score->n_movements && !status; ++i) {
+    status = CP_APPEND(builder->movements, builder->score.n_movements, score->movements[i], error);
   }
   for (size_t i = 0; i < score->n_markers && !status; ++i) {
     const CpMarker* marker = &score->markers[i];
@@ -51,8 +81,25 @@ static CpStatus copy_frame(const CpScore* score, CpScoreBuilder* builder, CpErro
     status = CP_APPEND(builder->shortcuts, builder->score.n_shortcuts, score->shortcuts[i], error);
   }
   builder->score.end_quarter = score->end_quarter;
+  builder->score.last_bar_quarters = score->last_bar_quarters;
   builder->score.has_tempo = score->has_tempo;
+  builder->score.has_tempo_words = score->has_tempo_words;
   return status;
+}
+
+CpStatus cp_score_copy(const CpScore* score, const bool* is_kept, CpScore** copy, CpError* error) {
+  CpScoreBuilder* builder = cp_builder_new();
+  CpStatus status = builder ? copy_music(score, is_kept, builder, error) : CP_OUT_OF_MEMORY(error);
+  status = status ? status : cp_builder_copy_frame(builder, score, error);
+  if (status != CP_OK) {
+    cp_score_free((CpScore*)builder);
+    return status;
+  }
+  builder->score.n_drum_notes = is_kept ? 0 : score->n_drum_notes;
+  builder->score.n_notes -= builder->score.n_drum_notes;
+  cp_builder_publish(builder);
+  *copy = &builder->score;
+  return CP_OK;
 }
 
 CpStatus cp_score_select(const CpScore* score, const int* parts, size_t n_parts,
@@ -62,17 +109,9 @@ CpStatus cp_score_select(const CpScore* score, const int* parts, size_t n_parts,
     return CP_FAIL(error, CP_ERR_ARGUMENT, "no part is selected");
   }
   bool* is_kept = calloc(score->n_parts + 1, sizeof *is_kept);
-  CpScoreBuilder* builder = cp_builder_new();
-  CpStatus status = is_kept && builder ? CP_OK : CP_OUT_OF_MEMORY(error);
-  status = status ? status : mark_parts(score, parts, n_parts, is_kept, error);
-  status = status ? status : copy_music(score, is_kept, builder, error);
-  status = status ? status : copy_frame(score, builder, error);
+  CpStatus status =
+      is_kept ? mark_parts(score, parts, n_parts, is_kept, error) : CP_OUT_OF_MEMORY(error);
+  status = status ? status : cp_score_copy(score, is_kept, selection, error);
   free(is_kept);
-  if (status == CP_OK) {
-    cp_builder_publish(builder);
-    *selection = &builder->score;
-  } else {
-    cp_score_free((CpScore*)builder);
-  }
   return status;
 }

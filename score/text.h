@@ -2,6 +2,7 @@
 #ifndef COLLAPARTE_SCORE_TEXT_H
 #define COLLAPARTE_SCORE_TEXT_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -9,15 +10,18 @@
 typedef struct {
   const void* bytes;
   size_t size;
+  const char* encoding; ///< As iconv names it, or NULL for UTF-8
 } CpRawText;
 
 static inline CpRawText cp_raw_text(const char* text) {
-  return (CpRawText){text, strlen(text)};
+  return (CpRawText){.bytes = text, .size = strlen(text)};
 }
 
-/// Returns one trimmed line of UTF-8, to be freed, or NULL if memory ran out. Bytes that are not
-/// UTF-8 are left out, and each run of control characters and spaces becomes one space.
+/// Returns one trimmed line of UTF-8, to be freed, or NULL if memory ran out. Invalid
+/// bytes are left out, and each run of control characters and spaces becomes one space.
 char* cp_text_new(CpRawText raw);
+
+bool cp_is_utf8(const void* bytes, size_t size);
 
 /// strtod(), whatever the locale.
 double cp_text_to_number(const char* text, char** end);

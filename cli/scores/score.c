@@ -18,15 +18,36 @@ static bool is_written(const CpNote* note) {
   return !(note->signs & CP_NOTE_RESTRUCK);
 }
 
-static void print_notes(const CpScore* score) {
+static int compare_notes(const void* first, const void* second) {
+  const CpNote* const a = first;
+  const CpNote* const b = second;
+  if (a->quarter != b->quarter) {
+    return a->quarter < b->quarter ? -1 : 1;
+  }
+  return a->pitch != b->pitch ? a->pitch - b->pitch : a->part - b->part;
+}
+
+/// Prints them as they stand on the page, without swing.
+static CpStatus print_notes(const CpScore* score, CpError* error) {
+  CpNote* const notes = calloc(score->n_notes, sizeof *notes);
+  if (!notes) {
+    return CP_OUT_OF_MEMORY(error);
+  }
+  memcpy(notes, score->notes, score->n_notes * sizeof *notes);
+  for (size_t i = 0; score->details && i < score->n_notes; ++i) {
+    notes[i].quarter = score->details[i].written_quarter;
+    notes[i].duration_quarters = score->details[i].written_duration_quarters;
+  }
+  qsort(notes, score->n_notes, sizeof *notes, compare_notes);
   puts("quarter,duration,pitch,part,bar");
-  for (size_t i = 0; i < score->n_notes; ++i) {
-    const CpNote* note = &score->notes[i];
+  for (const CpNote* note = notes; note < notes + score->n_notes; ++note) {
     if (is_written(note)) {
       printf("%.4f,%.4f,%d,%d,%d\n", note->quarter, note->duration_quarters, note->pitch,
              note->part + 1, cp_score_place(score, note->quarter).bar);
     }
   }
+  free(notes);
+  return CP_OK;
 }
 
 /// Lists the runs of printed numbers in the order of playing.
@@ -77,7 +98,9 @@ static void print_tempo(const CpScore* score) {
   if (slowest < fastest) {
     printf(" at first, from %.4g to %.4g in all", slowest, fastest);
   }
-  puts(score->has_tempo ? "" : " (assumed: the file gives none)");
+  puts(score->has_tempo         ? ""
+       : score->has_tempo_words ? " (guessed from its words)"
+                                : " (assumed: the file gives none)");
 }
 
 static void print_pitch(const char* before, int pitch) {
@@ -86,32 +109,55 @@ static void print_pitch(const char* before, int pitch) {
   printf("%s%s%d", before, names[pitch % 12], pitch / 12 - 1);
 }
 
-static CpStatus print_parts(const CpScore* score, CpError* error) {
-  Range* ranges = calloc(score->n_parts, sizeof *ranges);
+static void print_range(Range range) {
+  printf("%zu note%s", range.n_notes, range.n_notes == 1 ? "" : "s");
+  print_pitch(", ", range.lowest);
+  print_pitch(" to ", range.highest);
+}
+
+static void widen(Range* range, const CpNote* note) {
+  range->lowest = range->highest && range->lowest < note->pitch ? range->lowest : note->pitch;
+  range->highest = range->highest > note->pitch ? range->highest : note->pitch;
+  range->n_notes += is_written(note);
+}
+
+static CpStatus print_parts(const CpScore* score, const CpStaff* staves, size_t n_staves,
+                            CpError* error) {
+  Range(*const ranges)[1 + CP_MAX_STAVES] = calloc(score->n_parts, sizeof *ranges);
   if (!ranges) {
     return CP_OUT_OF_MEMORY(error);
   }
   for (size_t i = 0; i < score->n_notes; ++i) {
-    const int pitch = score->notes[i].pitch;
-    Range* range = &ranges[score->notes[i].part];
-    range->lowest = range->n_notes && range->lowest < pitch ? range->lowest : pitch;
-    range->n_notes += is_written(&score->notes[i]);
-    range->highest = range->highest > pitch ? range->highest : pitch;
+    widen(&ranges[score->notes[i].part][0], &score->notes[i]);
+    widen(&ranges[score->notes[i].part][score->details ? score->details[i].staff : 1],
+          &score->notes[i]);
   }
-  for (size_t i = 0; i < score->n_parts; ++i) {
+  for (size_t i = 0, next = 0; i < score->n_parts; ++i) {
     const CpPart* part = &score->parts[i];
     printf("Part %-3zu %s%s", i + 1, part->name, *part->name ? ": " : "");
     if (part->is_drums) {
       puts("drums, which are not followed");
       continue;
     }
-    printf("%zu note%s", ranges[i].n_notes, ranges[i].n_notes == 1 ? "" : "s");
-    print_pitch(", ", ranges[i].lowest);
-    print_pitch(" to ", ranges[i].highest);
+    print_range(ranges[i][0]);
     printf(", program %d\n", part->program + 1);
+    for (; next < n_staves && staves[next].part == (int)i; ++next) {
+      printf("Part %zu.%d %s: ", i + 1, staves[next].staff, staves[next].name);
+      print_range(ranges[i][staves[next].staff]);
+      putchar('\n');
+    }
   }
   free(ranges);
   return CP_OK;
+}
+
+static void print_movements(const CpScore* score) {
+  for (size_t i = 0; i < score->n_movements; ++i) {
+    printf("Movement %zu: from bar %d, after ", i + 2,
+           cp_score_place(score, score->movements[i]).bar);
+    cp_duration_print(stdout, cp_score_seconds(score, score->movements[i]));
+    putchar('\n');
+  }
 }
 
 static void print_length(const CpScore* score) {
@@ -183,8 +229,17 @@ static CpStatus print_summary(const CpScore* score, CpError* error) {
   print_bars(score);
   print_meter(score);
   print_tempo(score);
-  const CpStatus status = print_parts(score, error);
-  return status == CP_OK ? print_markers(score, error) : status;
+  print_movements(score);
+  CpStaff* staves = NULL;
+  size_t n_staves = 0;
+  CpStatus status = cp_score_list_staves(score, &staves, &n_staves, error);
+  status = status ? status : print_parts(score, staves, n_staves, error);
+  status = status ? status : print_markers(score, error);
+  for (size_t i = 0; i < score->n_remarks && status == CP_OK; ++i) {
+    puts(score->remarks[i]);
+  }
+  free(staves);
+  return status;
 }
 
 CpStatus cp_score_command(const CpOptions* options, CpError* error) {
@@ -196,7 +251,7 @@ CpStatus cp_score_command(const CpOptions* options, CpError* error) {
   } else if (status == CP_OK && score->remas) {
     status = print_parameters(score, error);
   } else if (status == CP_OK && options->notes) {
-    print_notes(score);
+    status = print_notes(score, error);
   } else if (status == CP_OK) {
     status = print_summary(score, error);
   }

@@ -13,15 +13,19 @@ typedef struct {
   size_t count;
 
   // NULL until cp_repertoire_follow() sets them, which means that the player has every part.
-  const CpScore** solos; ///< The player's parts alone
-  bool** followed;       ///< For each part, whether it is the player's
+  const CpScore** solos;     ///< The player's parts alone
+  bool** followed;           ///< For each part, whether it is the player's
+  const CpScore** originals; ///< The caller's score, where a copy stands in for it; otherwise NULL
 
   /// The caller's, and of the player's parts. It may be NULL, and so may any piece's.
   CpRehearsals** rehearsals;
 } CpRepertoire;
 
 /// Gives the player the parts of these names or numbers, and leaves the rest to the accompanist.
-/// Each piece must have one of them. Call cp_repertoire_unfollow() afterwards, even if it fails.
+/// A name may be that of a staff, as in cp_score_find_staff(): `scores` then holds a copy, in which
+/// the staff is a part of its own, for as long as it is followed.
+/// Each piece must have one of the names. Call cp_repertoire_unfollow() afterwards, even if it
+/// fails.
 CP_API CpStatus cp_repertoire_follow(CpRepertoire* repertoire, const char* const* parts,
                                      size_t n_parts, CpError* error);
 

@@ -49,29 +49,16 @@ static CpStatus take_byte(Parser* parser, const char* name, int min, int first, 
   return status;
 }
 
-static CpStatus take_place(Parser* parser) {
+static void take_place(Parser* parser) {
   CpCueLine* const line = parser->line;
-  if (cp_words_take_if(parser->words, "end")) {
-    line->is_at_end = true;
-    return CP_OK;
+  if (cp_words_take_if(parser->words, "movement")) { // Its start; the word is read again as a part
+    parser->words->next -= 1;
+    if (isdigit((unsigned char)*parser->words->items[parser->words->next + 1].text)) {
+      return;
+    }
   }
   const CpWord word = cp_words_take(parser->words);
-  if (word.is_quoted || !isdigit((unsigned char)*word.text)) {
-    line->mark = word.text;
-    return CP_OK;
-  }
-  double bar = 0;
-  const char* rest = cp_words_number(word.text, &bar);
-  bool is_valid = rest == word.text + strspn(word.text, "0123456789") && bar <= INT32_MAX;
-  if (is_valid && *rest == ':') {
-    rest = cp_words_number(rest + 1, &line->beat);
-    is_valid = rest && line->beat >= 1;
-  }
-  line->bar = is_valid ? (int)bar : 0;
-  return is_valid && !*rest
-             ? CP_OK
-             : expected(parser, "a bar such as 12, a bar and beat such as 12:3, or a \"mark\"",
-                        word);
+  snprintf(line->place, sizeof line->place, "%s%s", word.is_quoted ? "mark:" : "", word.text);
 }
 
 /// A number and its unit, with or without a space between them.
@@ -194,7 +181,10 @@ static CpStatus take_part(Parser* parser) {
   if (cp_words_take_if(words, "early")) {
     return take_time(parser, &line->early);
   }
-  if (cp_words_take_if(words, "pass")) {
+  if (cp_words_take_if(words, "movement")) {
+    return take_whole(parser, "movement", 1, CP_MAX_BARS, &line->movement);
+  }
+  if (cp_words_take_if(words, "pass") || cp_words_take_if(words, "verse")) {
     return take_whole(parser, "pass", 1, CP_MAX_BARS, &line->pass);
   }
   if (!line->address && !line->n_midi) {
@@ -222,7 +212,8 @@ static CpStatus take_part(Parser* parser) {
 CpStatus cp_cue_line_parse(CpWords* words, CpCueLine* line, lo_message arguments, CpError* error) {
   *line = (CpCueLine){0};
   Parser parser = {words, line, arguments, error};
-  CpStatus status = take_place(&parser);
+  take_place(&parser);
+  CpStatus status = CP_OK;
   while (status == CP_OK && (words->next < words->count || (!line->address && !line->n_midi))) {
     status = take_part(&parser);
   }

@@ -14,11 +14,8 @@ typedef struct {
 
 /// Its text points into the words.
 typedef struct {
-  bool is_at_end;
-  const char* mark; ///< NULL for a bar or the end
-  int bar;
-  double beat; ///< From 1; 0 if not given
-  int pass;    ///< From 1; 0 for every pass
+  char place[sizeof "mark:" + CP_MAX_CUE_LINE_BYTES]; ///< As cp_place_index_find() takes it
+  int movement, pass;                                 ///< From 1; 0 for every one
   CpCueTime early;
 
   const char* address; ///< NULL for MIDI

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/grow.h"
-#include "io/cues/places.h"
+#include "io/cues/line.h"
 #include "io/text_file.h"
 
 #include <stdlib.h>
@@ -11,7 +11,7 @@
 typedef struct {
   const CpRepertoire* repertoire;
   CpCueSheet* sheet;
-  CpCuePlaces* places; ///< One for each piece
+  CpPlaceIndex** places; ///< For each piece, once a line needs it
   size_t n_marks;
   size_t piece;
   bool has_piece; ///< Whether it is known which piece the lines are for
@@ -108,10 +108,14 @@ static CpStatus read_cue(Reader* reader, CpWords* words, CpError* error) {
   }
   lo_message_free(arguments);
   *(reader->line.address ? &sheet->n_osc : &sheet->n_midi) += 1;
-  CpCuePlaces* const places = &reader->places[reader->piece];
-  places->score = reader->repertoire->scores[reader->piece];
-  return status == CP_OK ? cp_cue_places_find(places, &reader->line, add_place, reader, error)
-                         : status;
+  CpPlaceIndex** const places = &reader->places[reader->piece];
+  if (status == CP_OK && !*places) {
+    status = cp_place_index_new(reader->repertoire->scores[reader->piece], places, error);
+  }
+  const CpCueLine* const line = &reader->line;
+  return status ? status
+                : cp_place_index_find(*places, line->place, line->movement, line->pass, add_place,
+                                      reader, error);
 }
 
 static CpStatus read_line(Reader* reader, const char* line, CpError* error) {
@@ -125,7 +129,7 @@ static CpStatus read_line(Reader* reader, const char* line, CpError* error) {
 }
 
 static CpStatus read_file(const char* path, Reader* reader, CpError* error) {
-  reader->places = calloc(reader->repertoire->count + 1, sizeof *reader->places);
+  reader->places = (CpPlaceIndex**)calloc(reader->repertoire->count + 1, sizeof(CpPlaceIndex*));
   if (!reader->places) {
     return CP_OUT_OF_MEMORY(error);
   }
@@ -136,9 +140,9 @@ static CpStatus read_file(const char* path, Reader* reader, CpError* error) {
   }
   cp_text_file_clear(&file);
   for (size_t i = 0; i < reader->repertoire->count; ++i) {
-    cp_cue_places_clear(&reader->places[i]);
+    cp_place_index_free(reader->places[i]);
   }
-  free(reader->places);
+  free((void*)reader->places);
   return status;
 }
 

@@ -1,5 +1,7 @@
 #include "score/midi/parts.h"
 
+#include "score/midi/port.h"
+
 static const CpMidiVoice* voice_at(const CpMidiTrack* tracks, int source) {
   return &tracks[source / 2 / CP_MIDI_CHANNELS].voices[source / 2 % CP_MIDI_CHANNELS];
 }
@@ -28,7 +30,11 @@ static CpStatus add_parts(const CpSmf* smf, CpMidiTrack* tracks, CpScoreBuilder*
     for (int channel = 0; channel < CP_MIDI_CHANNELS && status == CP_OK; ++channel) {
       CpMidiVoice* voice = &track->voices[channel];
       if (voice->is_part[is_drums]) {
-        const CpPart part = {.program = voice->program, .channel = channel, .is_drums = is_drums};
+        const CpPart part = {.program = voice->program,
+                             .channel = channel,
+                             .is_drums = is_drums,
+                             .port = voice->port,
+                             .written_part = (uint16_t)builder->score.n_parts};
         voice->parts[is_drums] = (int)builder->score.n_parts;
         status = cp_builder_add_part(builder, name, part, error);
       }
@@ -44,16 +50,17 @@ static void assign_parts(const CpMidiTrack* tracks, CpScoreBuilder* builder) {
     int* part = &builder->notes[i].part;
     *part = voice_at(tracks, *part)->parts[*part % 2];
   }
-  int first_numbers[CP_MIDI_CHANNELS] = {0};
+  int first_numbers[CP_MIDI_PORTS][CP_MIDI_CHANNELS] = {{0}};
   for (int number = (int)builder->score.n_parts; number > 0; --number) {
-    first_numbers[builder->parts[number - 1].channel] = number;
+    first_numbers[builder->parts[number - 1].port][builder->parts[number - 1].channel] = number;
   }
   size_t n_kept = 0;
   for (size_t i = 0; i < builder->score.n_messages; ++i) {
     CpPartMessage message = builder->messages[i];
     const CpMidiVoice* voice = voice_at(tracks, message.part);
-    message.part = voice->has_notes ? voice->parts[!voice->is_part[false]]
-                                    : first_numbers[message.part / 2 % CP_MIDI_CHANNELS] - 1;
+    message.part = voice->has_notes
+                       ? voice->parts[!voice->is_part[false]]
+                       : first_numbers[voice->port][message.part / 2 % CP_MIDI_CHANNELS] - 1;
     builder->messages[n_kept] = message;
     n_kept += message.part >= 0;
   }

@@ -8,6 +8,7 @@
 /// The notes that sound on one key, as a queue. Notes count from 1 here, so that 0 is none.
 typedef struct {
   uint32_t oldest, newest;
+  uint32_t unended; ///< One apart from the queue, for which no note-off will come
 } CpMidiKey;
 
 /// One channel of one track. It becomes a part if it has pitched notes, and one if it has drums.
@@ -16,6 +17,7 @@ typedef struct {
   size_t n_sounding;
   bool has_notes;
   bool has_program;
+  uint8_t port; ///< The track's, until its first note
   int program;
   bool is_part[2]; ///< This and the next are indexed by whether the notes are drums
   int parts[2];
@@ -24,6 +26,7 @@ typedef struct {
 typedef struct {
   CpMidiVoice voices[CP_MIDI_CHANNELS];
   CpRawText name, instrument;
+  uint8_t port;
 } CpMidiTrack;
 
 /// Stands for a part until the parts have been numbered.

@@ -155,6 +155,19 @@ static CpStatus parse_track(Cursor track, const uint8_t* file_start, CpSmf* smf,
   return CP_APPEND(smf->events, smf->n_events, end, error);
 }
 
+/// A header may count too few tracks, but sequencers also keep their settings in an unstated one.
+static CpStatus parse_extra_track(Cursor track, const uint8_t* file_start, CpSmf* smf,
+                                  CpError* error) {
+  const size_t n_events = smf->n_events;
+  const CpStatus status = parse_track(track, file_start, smf, error);
+  if (status != CP_ERR_FORMAT) {
+    return status;
+  }
+  smf->n_events = n_events;
+  smf->has_foreign_track = true;
+  return CP_OK;
+}
+
 static CpStatus parse_header(Cursor* file, CpSmf* smf, size_t* n_tracks, CpError* error) {
   Cursor header = take_chunk(file);
   smf->format = (int)take_big_endian(&header, 2);
@@ -187,12 +200,13 @@ static CpStatus parse_tracks(Cursor file, const uint8_t* file_start, size_t n_st
   while (status == CP_OK && (smf->n_tracks < n_stated || starts_with(&file, "MTrk"))) {
     const bool is_track = starts_with(&file, "MTrk");
     const Cursor chunk = take_chunk(&file);
-    if (file.overrun) {
+    if (smf->n_tracks >= n_stated && n_stated) {
+      status = parse_extra_track(chunk, file_start, smf, error);
+    } else if (file.overrun) {
       return CP_FAIL(error, CP_ERR_FORMAT,
                      "the file is cut short: track %zu is %s (the header promises %zu)",
                      smf->n_tracks + 1, is_track ? "incomplete" : "missing", n_stated);
-    }
-    if (is_track) {
+    } else if (is_track) {
       status = parse_track(chunk, file_start, smf, error);
     }
   }

@@ -30,6 +30,7 @@ typedef struct {
   size_t n_tracks;
   CpSmfEvent* events; ///< In order of time, and within a tick in the file's order
   size_t n_events;
+  bool has_foreign_track; ///< One past those that the header states was left out, as it is no music
 } CpSmf;
 
 /// Parses a file, bare or in a RIFF wrapper. Every track's last event is an end-of-track, and

@@ -3,25 +3,20 @@
 #include "score/musicxml/unroll.h"
 
 enum {
-  FREE = -1
+  MAX_PORTS = CP_MAX_PARTS / (CP_MIDI_CHANNELS - 1) + 1
 };
 
-/// A channel plays one program at a time, and files often state none, or the same for all parts.
-/// The order of choice: the stated one if free, any free one, one with the same program.
-static int choose_channel(const int* programs, int stated, int program, size_t index) {
-  if (stated != CP_UNSTATED && stated != CP_MIDI_DRUMS && programs[stated] == FREE) {
-    return stated;
+/// A channel plays one program at a time, and files often state none, or the same for all parts. So
+/// each part gets one of its own, on the first port with room: the stated one, if that is free.
+/// `taken` has a bit for each channel of each port.
+static void choose_channel(uint16_t* taken, int stated, CpPart* part) {
+  const unsigned pitched = UINT16_MAX & ~(1U << CP_MIDI_DRUMS);
+  while (taken[part->port] == pitched) {
+    ++part->port;
   }
-  const int wanted[] = {FREE, program};
-  for (size_t i = 0; i < sizeof wanted / sizeof *wanted; ++i) {
-    for (int channel = 0; channel < CP_MIDI_CHANNELS; ++channel) {
-      if (channel != CP_MIDI_DRUMS && programs[channel] == wanted[i]) {
-        return channel;
-      }
-    }
-  }
-  const int in_turn = (int)(index % (CP_MIDI_CHANNELS - 1));
-  return in_turn + (in_turn >= CP_MIDI_DRUMS);
+  const unsigned free = pitched & ~taken[part->port];
+  part->channel = stated != CP_UNSTATED && free >> stated & 1 ? stated : __builtin_ctz(free);
+  taken[part->port] |= 1U << part->channel;
 }
 
 CpStatus cp_add_parts(const CpSheet* sheet, CpPartIndices* indices, CpScoreBuilder* builder,
@@ -35,20 +30,19 @@ CpStatus cp_add_parts(const CpSheet* sheet, CpPartIndices* indices, CpScoreBuild
       indices[item->part].parts[item->note.is_drum] = (uint8_t)item->note.program;
     }
   }
-  int programs[CP_MIDI_CHANNELS];
-  for (int channel = 0; channel < CP_MIDI_CHANNELS; ++channel) {
-    programs[channel] = FREE;
-  }
+  uint16_t taken[MAX_PORTS] = {0};
   CpStatus status = CP_OK;
   for (size_t i = 0; i < 2 * sheet->n_parts && status == CP_OK; ++i) {
     const bool is_drums = i >= sheet->n_parts;
     const CpSheetPart* written = &sheet->parts[i % sheet->n_parts];
     int* index = &indices[i % sheet->n_parts].parts[is_drums];
     if (*index >= 0) {
-      CpPart part = {.program = *index, .channel = CP_MIDI_DRUMS, .is_drums = is_drums};
+      CpPart part = {.program = *index,
+                     .channel = CP_MIDI_DRUMS,
+                     .is_drums = is_drums,
+                     .written_part = (uint16_t)(i % sheet->n_parts)};
       if (!is_drums) {
-        part.channel = choose_channel(programs, written->channel, part.program, i);
-        programs[part.channel] = part.program;
+        choose_channel(taken, written->channel, &part);
       }
       *index = (int)builder->score.n_parts;
       status = cp_builder_add_part(builder, cp_raw_text(written->name), part, error);

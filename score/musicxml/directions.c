@@ -1,4 +1,4 @@
-// <direction> and <sound>: tempo, dynamics, pedals and rehearsal marks.
+// <direction> and <sound>: tempo, swing, dynamics, pedals and rehearsal marks.
 #include "base/error.h"
 #include "score/musicxml/reader.h"
 #include "score/text.h"
@@ -28,20 +28,12 @@ uint8_t cp_velocity_of(const char* percentage) {
   return (uint8_t)fmin(round(cp_number_or(percentage, 0, INT_MAX, 0) * FORTE / 100), INT8_MAX);
 }
 
-static void add_value(CpReader* reader, CpSheetItem item, CpSheetItemKind kind, double value) {
-  if (value > 0) {
-    item.kind = (uint8_t)kind;
-    item.value = value;
-    cp_reader_add(reader, item);
-  }
-}
-
 bool cp_read_dynamics(CpReader* reader, const CpXml* dynamics, int64_t at) {
   bool is_accent = false;
   for (size_t i = 0; i < sizeof DYNAMICS / sizeof *DYNAMICS; ++i) {
     if (cp_xml_child(dynamics, DYNAMICS[i].name)) {
-      add_value(reader, (CpSheetItem){.at = at}, CP_ITEM_ACCENT, DYNAMICS[i].accent);
-      add_value(reader, (CpSheetItem){.at = at}, CP_ITEM_DYNAMIC, DYNAMICS[i].level);
+      cp_reader_add_value(reader, (CpSheetItem){.at = at}, CP_ITEM_ACCENT, DYNAMICS[i].accent);
+      cp_reader_add_value(reader, (CpSheetItem){.at = at}, CP_ITEM_DYNAMIC, DYNAMICS[i].level);
       is_accent |= DYNAMICS[i].accent > 0;
     }
   }
@@ -50,18 +42,23 @@ bool cp_read_dynamics(CpReader* reader, const CpXml* dynamics, int64_t at) {
 
 /// The quarters in a <beat-unit> and the dots after it, or 0.
 static double dotted_quarters(const CpXml* unit) {
-  static const char* const names[] = {"maxima",  "long",   "breve", "whole", "half",
-                                      "quarter", "eighth", "16th",  "32nd",  "64th",
-                                      "128th",   "256th",  "512th", "1024th"};
-  double plain = 0;
-  for (int i = 0; i < (int)(sizeof names / sizeof *names); ++i) {
-    plain = strcmp(cp_xml_text(unit), names[i]) == 0 ? ldexp(32, -i) : plain;
-  }
+  const double plain = cp_quarters_of_type(cp_xml_text(unit));
   double short_of_double = plain;
   for (; unit && cp_xml_is(unit->next, "beat-unit-dot"); unit = unit->next) {
     short_of_double /= 2;
   }
   return 2 * plain - short_of_double;
+}
+
+/// The first number in a text, with a decimal point or comma; or 0.
+static double first_number(const char* text) {
+  char digits[32];
+  snprintf(digits, sizeof digits, "%s", text + strcspn(text, "0123456789"));
+  char* const comma = strchr(digits, ',');
+  if (comma) {
+    *comma = '.';
+  }
+  return fmin(cp_text_to_number(digits, NULL), INT_MAX);
 }
 
 /// Either a unit and a number, such as "c. 60-66", or an old unit that lasts as long as a new one.
@@ -75,10 +72,9 @@ static void read_metronome(CpReader* reader, const CpXml* metronome, CpSheetItem
       sides[side] += dotted_quarters(child->first_child);
     }
   }
-  const char* text = cp_xml_text(cp_xml_child(metronome, "per-minute"));
-  const double per_minute = cp_text_to_number(text + strcspn(text, "0123456789"), NULL);
-  add_value(reader, item, CP_ITEM_METRONOME, per_minute * sides[0]);
-  add_value(reader, item, CP_ITEM_TEMPO_RATIO, sides[0] > 0 ? sides[1] / sides[0] : 0);
+  const double per_minute = first_number(cp_xml_text(cp_xml_child(metronome, "per-minute")));
+  cp_reader_add_value(reader, item, CP_ITEM_METRONOME, per_minute * sides[0]);
+  cp_reader_add_value(reader, item, CP_ITEM_TEMPO_RATIO, sides[0] > 0 ? sides[1] / sides[0] : 0);
 }
 
 static void add_pedal(CpReader* reader, CpSheetItem item, uint8_t pedal, double percent) {
@@ -138,15 +134,59 @@ static void read_mark(CpReader* reader, const CpXml* rehearsal, CpSheetItem item
   }
 }
 
+static int64_t time_with(const CpReader* reader, const CpXml* offset) {
+  const double most = CP_MAX_QUARTERS * reader->part->divisions;
+  return cp_ticks_of(reader->quarter +
+                     cp_number_or(cp_xml_text(offset), -most, most, 0) / reader->part->divisions);
+}
+
 /// A direction's offset moves only what is seen, unless it says otherwise.
 static int64_t time_of(const CpReader* reader, const CpXml* direction, const CpXml* sound) {
   const CpXml* offset = cp_xml_child(sound, "offset");
   if (!offset && cp_xml_says(cp_xml_child(direction, "offset"), "sound", "yes")) {
     offset = cp_xml_child(direction, "offset");
   }
-  const double most = CP_MAX_QUARTERS * reader->part->divisions;
-  return cp_ticks_of(reader->quarter +
-                     cp_number_or(cp_xml_text(offset), -most, most, 0) / reader->part->divisions);
+  return time_with(reader, offset);
+}
+
+static void read_sound_tempo(CpReader* reader, const CpXml* sound, CpSheetItem item) {
+  const char* const text = cp_xml_get(sound, "tempo");
+  cp_reader_add_value(reader, item, CP_ITEM_TEMPO, *text == '-' ? 0 : first_number(text));
+  if (*text && !strpbrk(text, "0123456789")) {
+    cp_reader_remark(reader, CP_REMARK_TEMPO_LOST);
+  }
+  const CpXml* const swing = cp_xml_child(sound, "swing");
+  if (swing) {
+    const double first = cp_number_or(cp_xml_text(cp_xml_child(swing, "first")), 1, INT_MAX, 1);
+    const double second = cp_number_or(cp_xml_text(cp_xml_child(swing, "second")), 1, INT_MAX, 1);
+    item.kind = CP_ITEM_SWING;
+    item.swing.unit =
+        CP_QUARTER / (strcmp(cp_xml_text(cp_xml_child(swing, "swing-type")), "16th") ? 2 : 4);
+    item.swing.share = first / (first + second);
+    cp_reader_add(reader, item);
+  }
+}
+
+/// A text may come in pieces, one for each font. A rehearsal mark may be a heading too.
+static void gather_text(const CpXml* direction, char* text, size_t room) {
+  size_t length = 0;
+  *text = '\0';
+  CP_XML_EACH(type, direction, "direction-type") {
+    for (const CpXml* child = type->first_child; child && length < room; child = child->next) {
+      if (cp_xml_is(child, "words") || cp_xml_is(child, "symbol") ||
+          cp_xml_is(child, "rehearsal")) {
+        length += (size_t)snprintf(text + length, room - length, "%s ", child->text);
+      }
+    }
+  }
+}
+
+/// A hairpin holds where it is seen.
+static void read_wedge(CpReader* reader, const CpXml* wedge, CpSheetItem item) {
+  item.at = time_with(reader, cp_xml_child(wedge->parent->parent, "offset"));
+  item.kind = CP_ITEM_HAIRPIN;
+  item.line.way = cp_xml_says(wedge, "type", "crescendo") ? 1 : -1;
+  cp_reader_line(reader, wedge, item);
 }
 
 void cp_read_direction(CpReader* reader, const CpXml* element) {
@@ -162,6 +202,8 @@ void cp_read_direction(CpReader* reader, const CpXml* element) {
         is_accent |= cp_read_dynamics(reader, child, item.at);
       } else if (cp_xml_is(child, "metronome")) {
         read_metronome(reader, child, item);
+      } else if (cp_xml_is(child, "wedge")) {
+        read_wedge(reader, child, item);
       } else if (cp_xml_is(child, "pedal") && !has_pedal) {
         read_pedal(reader, child, item);
       } else if (cp_xml_is(child, "rehearsal") && *child->text) {
@@ -169,9 +211,15 @@ void cp_read_direction(CpReader* reader, const CpXml* element) {
       }
     }
   }
-  add_value(reader, item, is_accent ? CP_ITEM_ACCENT : CP_ITEM_DYNAMIC,
-            cp_velocity_of(cp_xml_get(sound, "dynamics")));
-  add_value(reader, item, CP_ITEM_TEMPO, cp_number_or(cp_xml_get(sound, "tempo"), 0, INT_MAX, 0));
+  cp_reader_add_value(reader, item, is_accent ? CP_ITEM_ACCENT : CP_ITEM_DYNAMIC,
+                      cp_velocity_of(cp_xml_get(sound, "dynamics")));
+  read_sound_tempo(reader, sound, item);
   cp_read_instruments(reader, sound, item.at);
-  cp_read_jumps(reader, direction, sound);
+  char text[CP_MAX_TEXT_BYTES];
+  gather_text(direction, text, sizeof text);
+  const CpPhrase phrase = *text ? cp_phrase_of(text) : (CpPhrase){" "};
+  if (*text) {
+    cp_read_words(reader, text, &phrase, sound, item);
+  }
+  cp_read_jumps(reader, direction, sound, &phrase);
 }

@@ -40,7 +40,8 @@ static void add_part(Document* document, const CpXml* element) {
     name = cp_xml_text(cp_xml_child(cp_xml_child(element, "score-instrument"), "instrument-name"));
   }
   reader->part = &reader->parts[sheet->n_parts];
-  *reader->part = (CpPartReader){.id = strdup(cp_xml_get(element, "id")), .divisions = 1};
+  *reader->part =
+      (CpPartReader){.id = strdup(cp_xml_get(element, "id")), .divisions = 1, .beat_quarters = 1};
   sheet->parts[sheet->n_parts++] = (CpSheetPart){new_text(reader, name), .channel = CP_UNSTATED};
   if (!reader->part->id || !tsearch(reader->part, &document->parts_by_id, compare_parts)) {
     reader->status = CP_OUT_OF_MEMORY(reader->error);
@@ -90,7 +91,10 @@ static void read_music(Document* document, const CpXml* music) {
     cp_reader_fail(reader, music, CP_ERR_LIMIT, "more than the limit of %d bars", CP_MAX_BARS);
   } else if ((size_t)reader->measure == sheet->n_measures) {
     const int before = sheet->n_measures ? sheet->measures[sheet->n_measures - 1].number : 0;
-    const CpMeasure measure = {.number = number_of(is_partwise ? music : music->parent, before)};
+    const CpXml* element = is_partwise ? music : music->parent;
+    const int number = number_of(element, before);
+    const CpMeasure measure = {.number = number,
+                               .is_implicit = !number || cp_xml_says(element, "implicit", "yes")};
     reader->status = CP_APPEND(sheet->measures, sheet->n_measures, measure, reader->error);
   }
   if (reader->status == CP_OK) {
@@ -111,6 +115,18 @@ static void read_title(Document* document, const CpXml* element) {
   if (title && !*title && *element->text) {
     *title = new_text(&document->reader, element->text);
   }
+}
+
+/// Before version 4, MuseScore marks every small note as a cue, although it plays them.
+static bool plays_cues(const CpXml* encoding) {
+  static const char name[] = "MuseScore ";
+  CP_XML_EACH(software, encoding, "software") {
+    if (strncmp(software->text, name, strlen(name)) == 0) {
+      const long version = strtol(software->text + strlen(name), NULL, 10);
+      return version >= 1 && version < 4;
+    }
+  }
+  return false;
 }
 
 static CpStatus read_element(void* context, const CpXml* element, CpError* error) {
@@ -137,6 +153,8 @@ static CpStatus read_element(void* context, const CpXml* element, CpError* error
   } else if (cp_xml_is(element, "score-part") && !reader->sheet->n_measures) {
     add_part(document, element);
     cp_read_instruments(reader, element, 0);
+  } else if (cp_xml_is(element, "encoding")) {
+    reader->plays_cues = plays_cues(element);
   } else {
     read_title(document, element);
   }
@@ -172,7 +190,7 @@ static void clear_document(Document* document, size_t n_parts) {
 }
 
 CpStatus cp_sheet_read(const uint8_t* bytes, size_t size, CpSheet* sheet, CpError* error) {
-  *sheet = (CpSheet){.parts = calloc(CP_MAX_PARTS, sizeof *sheet->parts)};
+  sheet->parts = calloc(CP_MAX_PARTS, sizeof *sheet->parts);
   Document document = {
       .reader = {sheet, calloc(CP_MAX_PARTS, sizeof(CpPartReader)), .error = error}};
   CpStatus status = sheet->parts && document.reader.parts

@@ -41,7 +41,11 @@ static void read_time(CpReader* reader, const CpXml* time) {
       return;
     }
   }
-  CpMeasure* measure = &reader->sheet->measures[reader->measure];
+  const bool is_compound = beats > 3 && beats % 3 == 0 && unit >= 8;
+  reader->part->full_length = 4 * CP_QUARTER * beats / unit;
+  reader->part->beat_quarters = beats ? (is_compound ? 12.0 : 4.0) / (double)unit : 1;
+  CpMeasure* measure = cp_reader_measure(reader);
+  measure->has_meter = true;
   if (!measure->beats) {
     measure->is_free = !beats;
     measure->beats = beats ? (int)beats : 4;
@@ -51,6 +55,7 @@ static void read_time(CpReader* reader, const CpXml* time) {
 
 static void read_key(CpReader* reader, const CpXml* key, CpSheetItem item) {
   item.kind = CP_ITEM_KEY;
+  cp_reader_measure(reader)->has_key = true;
   const double fifths = cp_number_or(cp_xml_text(cp_xml_child(key, "fifths")), -21, 21, 0);
   for (int step = 0; step < CP_STEPS; ++step) {
     const int rank = (2 * step + 1) % CP_STEPS; // In the order of sharps: F C G D A E B
@@ -78,10 +83,22 @@ static void read_transposition(CpReader* reader, const CpXml* transpose, CpSheet
   cp_reader_add(reader, item);
 }
 
-static void read_attributes(CpReader* reader, const CpXml* attributes) {
+static void read_divisions(CpReader* reader, const CpXml* attributes) {
+  CpPartReader* const part = reader->part;
   if (cp_xml_child(attributes, "divisions")) {
-    reader->part->divisions = cp_reader_number(reader, attributes, "divisions", 0.001, INT_MAX);
+    const double assumed = part->divisions;
+    part->divisions = cp_reader_number(reader, attributes, "divisions", 0.001, INT_MAX);
+    if (!part->has_divisions && part->lacked_divisions && part->divisions != assumed) {
+      cp_reader_fail(
+          reader, attributes, CP_ERR_FORMAT,
+          "the first <divisions> comes after bars with notes, whose lengths are therefore unknown");
+    }
+    part->has_divisions = true;
   }
+}
+
+static void read_attributes(CpReader* reader, const CpXml* attributes) {
+  read_divisions(reader, attributes);
   for (const CpXml* child = attributes->first_child; child; child = child->next) {
     const CpSheetItem item = {cp_ticks_of(reader->quarter),
                               .staff = cp_staff_or(cp_xml_get(child, "number"), 0)};
@@ -91,13 +108,34 @@ static void read_attributes(CpReader* reader, const CpXml* attributes) {
       read_key(reader, child, item);
     } else if (cp_xml_is(child, "transpose")) {
       read_transposition(reader, child, item);
+    } else if (cp_xml_is(child, "staves")) {
+      reader->sheet->parts[reader->part - reader->parts].has_staves |=
+          strcmp(child->text, "1") != 0;
+    } else {
+      cp_read_staff_style(reader, child);
     }
   }
 }
 
+static void measure_voice(CpReader* reader) {
+  CpMeasure* const measure = cp_reader_measure(reader);
+  const CpXmlVoice voice = reader->voice;
+  measure->is_filled |=
+      voice.seen_end && llabs(voice.seen_end - reader->part->full_length) <= CP_ROUNDING;
+  cp_raise(&measure->voices_end, voice.has_notes ? voice.seen_end : 0);
+  reader->part->lacked_divisions |= voice.has_notes && !reader->part->has_divisions;
+  reader->voice = (CpXmlVoice){0};
+}
+
 void cp_read_measure(CpReader* reader, const CpXml* music) {
+  const size_t first_item = reader->sheet->n_items;
   reader->quarter = 0;
-  cp_end_voice(reader);
+  reader->chord = (CpXmlChord){.first_item = first_item};
+  CP_XML_EACH(attributes, music, "attributes") { // Some programs put them after the first note
+    if (!reader->part->has_divisions) {
+      read_divisions(reader, attributes);
+    }
+  }
   for (const CpXml* child = music->first_child; child && !reader->status; child = child->next) {
     if (cp_xml_is(child, "note")) {
       cp_read_note(reader, child);
@@ -105,6 +143,9 @@ void cp_read_measure(CpReader* reader, const CpXml* music) {
       const double quarters = cp_reader_duration(reader, child);
       cp_reader_advance(reader, child, cp_xml_is(child, "backup") ? -quarters : quarters);
       cp_end_voice(reader);
+      if (cp_xml_is(child, "backup")) {
+        measure_voice(reader);
+      }
     } else if (cp_xml_is(child, "direction") || cp_xml_is(child, "sound")) {
       cp_read_direction(reader, child);
     } else if (cp_xml_is(child, "attributes")) {
@@ -114,4 +155,6 @@ void cp_read_measure(CpReader* reader, const CpXml* music) {
     }
   }
   cp_end_voice(reader);
+  measure_voice(reader);
+  cp_end_measure(reader, first_item);
 }

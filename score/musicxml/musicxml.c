@@ -25,12 +25,14 @@ static CpStatus unroll(const CpSheet* sheet, CpScoreBuilder* builder, CpError* e
   CpSegments segments;
   CpPlayingOrder order = {0};
   CpStatus status = cp_segments_cut(sheet, &segments, error);
-  status = status ? status : cp_segments_link(sheet, &segments, error);
-  status = status ? status : cp_playing_order_find(&segments, &order, error);
+  status = status ? status : cp_link_jumps(sheet, &segments, error);
+  status = status ? status : cp_link_repeats(sheet, &segments, error);
+  status = status ? status : cp_playing_order_find(sheet, &segments, &order, error);
   builder->shortcuts = order.shortcuts;
   builder->score.n_shortcuts = order.n_shortcuts;
   status = status ? status : cp_unroll_timeline(sheet, &order, builder, error);
   status = status ? status : cp_unroll_parts(sheet, &order, builder, error);
+  status = status ? status : cp_unroll_swing(sheet, &order, builder, error);
   free(order.visits);
   free(segments.items);
   return status;
@@ -38,11 +40,13 @@ static CpStatus unroll(const CpSheet* sheet, CpScoreBuilder* builder, CpError* e
 
 CpStatus cp_musicxml_read(const uint8_t* bytes, size_t size, CpScoreBuilder* builder,
                           CpError* error) {
-  CpSheet sheet = {0};
+  CpSheet sheet = {.remarks = &builder->remarks};
   CpStatus status = read_sheet(bytes, size, &sheet, error);
   if (status == CP_OK && sheet.n_measures) {
-    cp_sheet_arrange(&sheet);
-    status = cp_sheet_interpret(&sheet, error);
+    status = cp_sheet_arrange(&sheet, error);
+    status = status ? status : cp_sheet_interpret(&sheet, error);
+    status = status ? status : cp_sheet_drop_tablature(&sheet, error);
+    status = status ? status : cp_sheet_apply_dynamics(&sheet, error);
     status = status ? status : cp_builder_set_title(builder, cp_raw_text(sheet.title), error);
     status = status ? status : unroll(&sheet, builder, error);
   }

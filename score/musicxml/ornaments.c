@@ -1,4 +1,4 @@
-// <ornaments>: trills, mordents, turns and tremolos, and the accidentals that go with them.
+// <ornaments> and <articulations>: trills, mordents, turns, tremolos, dots, accents and breaths.
 #include "score/musicxml/reader.h"
 
 #include <math.h>
@@ -21,6 +21,23 @@ static const Entry SIGNS[] = {
     {"inverted-vertical-turn", CP_NOTE_TURN},
     {"haydn", CP_NOTE_TURN},
     {"tremolo", CP_NOTE_TREMOLO},
+    {NULL, 0},
+};
+
+static const Entry TOUCHES[] = {
+    {"staccato", CP_TOUCH_STACCATO},
+    {"staccatissimo", CP_TOUCH_STACCATISSIMO},
+    {"spiccato", CP_TOUCH_STACCATISSIMO},
+    {"tenuto", CP_TOUCH_TENUTO},
+    {"detached-legato", CP_TOUCH_STACCATO | CP_TOUCH_TENUTO},
+    {"accent", CP_TOUCH_ACCENT},
+    {"strong-accent", CP_TOUCH_MARCATO},
+    {"breath-mark", CP_TOUCH_BREATH},
+    {"caesura", CP_TOUCH_BREATH},
+    {"inverted-turn", CP_TOUCH_REVERSED},
+    {"inverted-vertical-turn", CP_TOUCH_REVERSED},
+    {"delayed-turn", CP_TOUCH_DELAYED},
+    {"delayed-inverted-turn", CP_TOUCH_DELAYED | CP_TOUCH_REVERSED},
     {NULL, 0},
 };
 
@@ -71,10 +88,21 @@ void cp_read_ornaments(const CpXml* ornaments, CpSheetNote* note, CpXmlChord* ch
     const bool is_first_tremolo =
         sign == CP_NOTE_TREMOLO && !(note->signs & (CP_NOTE_GRACE | CP_NOTE_TREMOLO));
     note->signs |= (uint8_t)sign;
+    note->touch |= (uint16_t)look_up(TOUCHES, child->name);
     if (is_first_tremolo) {
       chord->tremolo_of = starts ? 1 : cp_xml_says(child, "type", "stop") ? 2 : chord->tremolo_of;
       const double n_marks = cp_number_or(child->text, 1, INT_MAX, INFINITY);
       chord->n_strokes = count_strokes(ornaments->parent->parent, n_marks, note);
+    }
+  }
+}
+
+void cp_read_articulations(CpReader* reader, const CpXml* articulations) {
+  for (const CpXml* child = articulations->first_child; child; child = child->next) {
+    reader->chord.touch |= (uint16_t)look_up(TOUCHES, child->name);
+    if (cp_xml_is(child, "caesura")) {
+      cp_reader_add(reader, (CpSheetItem){cp_ticks_of(reader->quarter), .kind = CP_ITEM_DIRECTION,
+                                          .direction.kind = CP_CAESURA});
     }
   }
 }

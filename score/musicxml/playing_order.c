@@ -1,3 +1,4 @@
+// The walk through a linked form. All that it keeps is the pass of each repeat, and the replay.
 #include "score/musicxml/playing_order.h"
 
 #include "base/grow.h"
@@ -11,10 +12,11 @@ typedef size_t Waiting;
 
 typedef struct {
   int n_plays;
-  int n_repeats;   ///< How often its repeat sign has sent the order of playing back in this round
-  int ending_pass; ///< How often its row of endings has been reached in this round
-  bool is_due;     ///< Its repeat sign closes an ending that has been chosen
-  bool has_jumped, has_left_for_coda;
+  int n_repeats;   ///< How often its repeat sign has been taken since the walk last went past it
+  int ending_pass; ///< The latest through its row of endings, or 0 if that was the last
+  int n_jumps;     ///< How often its jump has been taken
+  bool is_due;     ///< Its repeat sign closes an ending that has been chosen, and passes are left
+  int row_end;     ///< Where that ending leads otherwise, or 0
   Waiting at_repeat, at_endings;
 } Counts;
 
@@ -24,7 +26,8 @@ typedef struct {
   Counts* counts;
   Waiting* earlier; ///< For each shortcut, the one that waits behind it
   Waiting at_jump;
-  int replay_end; ///< After a D.C. or D.S., the segment that follows it; otherwise 0
+  int jump;       ///< The segment whose replay has yet to come to its exit, or CP_NO_SEGMENT
+  int replay_end; ///< The segment after the latest jump, while the walk is short of it; otherwise 0
   int64_t now;
   size_t n_items;
   CpStatus status;
@@ -48,38 +51,58 @@ static void close_shortcuts(Walk* walk, Waiting* waiting) {
   }
 }
 
-/// Where the order of playing goes on from the row of endings at `first`.
-static int choose_ending(Walk* walk, int first) {
-  const CpSegment* segments = walk->segments->items;
-  Counts* counts = &walk->counts[first];
-  const CpSheetItem* repeat = segments[segments[first].ending_end - 1].backward;
-  // A D.C. or D.S. goes straight to the way out, unless endings are numbered for it.
-  const bool hurries =
-      first < walk->replay_end && !counts->ending_pass && !(repeat && repeat->repeat.after_jump);
-  const int pass = ++counts->ending_pass;
-  ++walk->n_items; // So that passing endings by cannot go on without limit
+/// The ending of the row at `first` that a pass plays. With none, it is the last if that leads on,
+/// or else the segment after the row.
+static int ending_of(const CpSegment* all, int first, int pass) {
   int last = first;
-  int chosen = CP_NO_SEGMENT;
-  CpPasses all = 0;
-  for (int i = first; i < segments[first].endings_end; i = segments[i].ending_end) {
-    chosen =
-        chosen == CP_NO_SEGMENT && !hurries && cp_has_pass(segments[i].passes, pass) ? i : chosen;
-    all |= segments[i].passes;
+  for (int i = first; i < all[first].endings_end; i = all[i].ending_end) {
+    if (cp_has_pass(all[i].passes, pass)) {
+      return i;
+    }
     last = i;
   }
-  const int end = chosen == CP_NO_SEGMENT ? CP_NO_SEGMENT : segments[chosen].ending_end - 1;
-  if (end != CP_NO_SEGMENT && segments[end].closes_ending) {
-    walk->counts[end].is_due = true;
+  return last > first && !all[all[last].ending_end - 1].closes_ending ? last
+                                                                      : all[first].endings_end;
+}
+
+/// A replay takes one ending of a row: that which holds its exit, or else the last pass's.
+static int ending_in_replay(const Walk* walk, int first) {
+  const CpSegment* const all = walk->segments->items;
+  const int exit = walk->jump == CP_NO_SEGMENT ? CP_NO_SEGMENT : all[walk->jump].replay.exit;
+  for (int i = first; i < all[first].endings_end; i = all[i].ending_end) {
+    if (exit >= i && exit < all[i].ending_end) {
+      return i;
+    }
+  }
+  return ending_of(all, first, all[first].n_passes);
+}
+
+/// Where the walk goes on from the row of endings at `first`. Passes that are left when it leaves
+/// the row are for the time that a jump brings it back.
+static int choose_ending(Walk* walk, int first) {
+  const CpSegment* const all = walk->segments->items;
+  Counts* const counts = &walk->counts[first];
+  const CpSheetItem* const repeat = all[all[first].ending_end - 1].backward;
+  ++walk->n_items; // So that passing endings by cannot go on without limit
+  const bool is_replay =
+      first < walk->replay_end && !counts->ending_pass && !(repeat && repeat->repeat.after_jump);
+  const int pass = is_replay ? all[first].n_passes : counts->ending_pass + 1;
+  const int chosen = is_replay ? ending_in_replay(walk, first) : ending_of(all, first, pass);
+  const bool is_ending = chosen < all[first].endings_end;
+  const bool has_more =
+      pass < all[first].n_passes && is_ending && cp_has_pass(all[chosen].passes, pass);
+  counts->ending_pass = has_more ? pass : 0;
+  const int last = is_ending ? all[chosen].ending_end - 1 : first;
+  if (is_ending) {
+    walk->counts[last].is_due = has_more && all[last].closes_ending;
+    walk->counts[last].row_end = all[first].endings_end;
+  }
+  if (is_ending && walk->counts[last].is_due) {
     open_shortcut(walk, &counts->at_endings);
-    return chosen;
+  } else {
+    close_shortcuts(walk, &counts->at_endings);
   }
-  close_shortcuts(walk, &counts->at_endings);
-  const bool has_later_pass = pass < CHAR_BIT * (int)sizeof all && all >> pass;
-  if (end == CP_NO_SEGMENT || !(has_later_pass || segments[end].jump)) {
-    counts->ending_pass = 0;
-  }
-  const bool is_way_out = last > first && !segments[segments[last].ending_end - 1].closes_ending;
-  return chosen != CP_NO_SEGMENT ? chosen : is_way_out ? last : segments[first].endings_end;
+  return chosen;
 }
 
 static bool takes_repeat(Walk* walk, int index) {
@@ -100,62 +123,55 @@ static bool takes_repeat(Walk* walk, int index) {
   return false;
 }
 
-/// A sign holds on the passes that it names, or else as is usual for its kind.
-static bool holds(const CpSheetItem* sign, int pass, bool usually) {
-  return sign && (sign->passes == CP_ALL_PASSES ? usually : cp_has_pass(sign->passes, pass));
-}
-
-/// The first coda from `first` on with a label, or else the first of all, or else `otherwise`.
-static int find_coda(const CpSegments* segments, int first, uint32_t label, int otherwise) {
-  for (int i = segments->count - 1, has_label = false; i >= first; --i) {
-    const uint32_t coda = segments->items[i].coda;
-    if (coda && (coda == label || !has_label)) {
-      otherwise = i;
-      has_label = coda == label;
-    }
+/// The pass from which a jump is next due, or 0. It is taken once, or once for each pass it names.
+static int due_pass(const Walk* walk, int index) {
+  const CpSheetItem* const jump = walk->segments->items[index].jump;
+  CpPasses passes = !jump ? 0 : jump->passes == CP_ALL_PASSES ? 1 : jump->passes;
+  for (int i = 0; i < walk->counts[index].n_jumps; ++i) {
+    passes &= passes - 1;
   }
-  return otherwise;
+  return __builtin_ffs((int)passes);
 }
 
-/// Where a replay leaves for the coda after the segment at `index`, or CP_NO_SEGMENT. Without a "To
-/// Coda", the first of two coda signs stands for one.
-static int leave_for_coda(Walk* walk, int index) {
-  const CpSegment* segment = &walk->segments->items[index];
-  Counts* counts = &walk->counts[index];
-  const bool may_leave = index < walk->replay_end && !counts->has_left_for_coda;
-  const bool is_told = holds(segment->to_coda, counts->n_plays, may_leave);
-  if (!is_told &&
-      (segment->to_coda || !may_leave || index + 1 == walk->replay_end || !segment[1].coda)) {
-    return CP_NO_SEGMENT;
+/// A Fine or To Coda that ends no replay holds only on the passes that it names.
+static bool holds_alone(const Walk* walk, int index, const CpSheetItem* sign) {
+  return sign && !walk->segments->items[index].is_exit && sign->passes != CP_ALL_PASSES &&
+         cp_has_pass(sign->passes, walk->counts[index].n_plays);
+}
+
+static int next_movement(const CpSegments* segments, int index) {
+  while (++index < segments->count && !segments->items[index].opens_movement) {
   }
-  counts->has_left_for_coda = true;
-  const int first = index < walk->replay_end ? walk->replay_end : index + 1;
-  return is_told ? find_coda(walk->segments, first, segment->to_coda->label, first)
-                 : find_coda(walk->segments, first, segment[1].coda, CP_NO_SEGMENT);
+  return index;
 }
 
+/// Where the walk goes from the end of a segment: a repeat comes first, then an exit, then a jump.
 static int follow_signs(Walk* walk, int index) {
-  const CpSegment* segment = &walk->segments->items[index];
-  Counts* counts = &walk->counts[index];
+  const CpSegment* const all = walk->segments->items;
+  Counts* const counts = &walk->counts[index];
   if (takes_repeat(walk, index)) {
-    return segment->repeat_start;
+    return all[index].repeat_start;
   }
-  const bool is_replay = index < walk->replay_end;
-  if (holds(segment->fine, counts->n_plays, is_replay)) {
-    return is_replay ? walk->replay_end : walk->segments->count; // Another movement may follow
+  const int jump = walk->jump;
+  if (jump != CP_NO_SEGMENT && index == all[jump].replay.exit && !due_pass(walk, jump)) {
+    walk->jump = CP_NO_SEGMENT;
+    return all[jump].replay.resume;
   }
-  const int coda = leave_for_coda(walk, index);
-  if (coda != CP_NO_SEGMENT) {
-    return coda;
+  if (holds_alone(walk, index, all[index].fine)) {
+    return next_movement(walk->segments, index);
   }
-  if (segment->jump_target != CP_NO_SEGMENT &&
-      holds(segment->jump, counts->n_plays, !counts->has_jumped)) {
-    counts->has_jumped = true;
-    walk->replay_end = is_replay ? walk->replay_end : index + 1;
+  if (holds_alone(walk, index, all[index].to_coda) && all[index].coda_start != CP_NO_SEGMENT) {
+    return all[index].coda_start;
+  }
+  const int due = due_pass(walk, index);
+  if (due && counts->n_plays >= due) {
+    ++counts->n_jumps;
+    walk->jump = index;
+    walk->replay_end = index < walk->replay_end ? walk->replay_end : index + 1;
     open_shortcut(walk, &walk->at_jump);
-    return segment->jump_target;
+    return all[index].replay.target;
   }
-  return index + 1;
+  return counts->row_end ? counts->row_end : index + 1;
 }
 
 static CpStatus play(Walk* walk, int index) {
@@ -192,16 +208,22 @@ static void keep_closed_shortcuts(CpPlayingOrder* order) {
   order->n_shortcuts = n_kept;
 }
 
-CpStatus cp_playing_order_find(const CpSegments* segments, CpPlayingOrder* order, CpError* error) {
+CpStatus cp_playing_order_find(const CpSheet* sheet, const CpSegments* segments,
+                               CpPlayingOrder* order, CpError* error) {
   *order = (CpPlayingOrder){0};
-  Walk walk = {segments, order, calloc((size_t)segments->count + 1, sizeof(Counts)),
-               calloc(MAX_SHORTCUTS, sizeof(Waiting)), .error = error};
+  Walk walk = {segments,
+               order,
+               calloc((size_t)segments->count + 1, sizeof(Counts)),
+               calloc(MAX_SHORTCUTS, sizeof(Waiting)),
+               .jump = CP_NO_SEGMENT,
+               .error = error};
   walk.status = walk.counts && walk.earlier ? CP_OK : CP_OUT_OF_MEMORY(error);
   for (int at = 0; at < segments->count && walk.status == CP_OK;) {
     const int row_end = segments->items[at].endings_end;
     at = row_end ? choose_ending(&walk, at) : at;
     if (at >= walk.replay_end) {
       walk.replay_end = 0;
+      walk.jump = CP_NO_SEGMENT;
       close_shortcuts(&walk, &walk.at_jump);
     }
     if (walk.status == CP_OK && (!row_end || at < row_end)) {
@@ -211,6 +233,11 @@ CpStatus cp_playing_order_find(const CpSegments* segments, CpPlayingOrder* order
   }
   close_shortcuts(&walk, &walk.at_jump);
   keep_closed_shortcuts(order);
+  for (int i = 0; i < segments->count && walk.status == CP_OK; ++i) {
+    if (!walk.counts[i].n_plays) {
+      cp_sheet_remark(sheet, CP_REMARK_BARS_LOST, segments->items[i].measure);
+    }
+  }
   free(walk.counts);
   free(walk.earlier);
   return walk.status;

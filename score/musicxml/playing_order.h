@@ -19,6 +19,7 @@ typedef struct {
 
 /// Unrolls linked segments, or refuses if the order of playing is past a limit. Free both lists
 /// even then.
-CpStatus cp_playing_order_find(const CpSegments* segments, CpPlayingOrder* order, CpError* error);
+CpStatus cp_playing_order_find(const CpSheet* sheet, const CpSegments* segments,
+                               CpPlayingOrder* order, CpError* error);
 
 #endif

@@ -51,7 +51,7 @@ CpPasses cp_passes_or(const char* text, CpPasses otherwise) {
 }
 
 uint8_t cp_staff_or(const char* text, int otherwise) {
-  return (uint8_t)fmin(cp_number_or(text, 1, INT_MAX, otherwise), CP_STAVES);
+  return (uint8_t)fmin(cp_number_or(text, 1, INT_MAX, otherwise), CP_MAX_STAVES);
 }
 
 int8_t cp_nearest_semitone(double alter) {
@@ -80,12 +80,51 @@ void cp_reader_advance(CpReader* reader, const CpXml* element, double quarters) 
     cp_reader_fail(reader, element, CP_ERR_LIMIT, "longer than the limit of %d quarter notes",
                    CP_MAX_QUARTERS);
   }
-  CpMeasure* measure = &reader->sheet->measures[reader->measure];
-  const bool is_bar_rest = cp_xml_says(cp_xml_child(element, "rest"), "measure", "yes");
-  int64_t* length = is_bar_rest ? &measure->rest_length : &measure->length;
-  if (quarters > 0 && cp_ticks_of(reader->quarter) > *length) {
-    *length = cp_ticks_of(reader->quarter);
+  if (quarters <= 0) {
+    return;
   }
+  CpMeasure* measure = cp_reader_measure(reader);
+  const int64_t end = cp_ticks_of(reader->quarter);
+  const CpXml* rest = cp_xml_child(element, "rest");
+  const bool is_note = !rest && cp_xml_is(element, "note");
+  cp_raise(cp_xml_says(rest, "measure", "yes") ? &measure->rest_length : &measure->rests_end, end);
+  if (is_note) {
+    cp_raise(&measure->notes_end, end);
+    reader->voice.has_notes = true;
+  }
+  if (is_note || (rest && !cp_xml_says(element, "print-object", "no"))) {
+    reader->voice.seen_end = end;
+  }
+}
+
+void cp_reader_remark(const CpReader* reader, CpRemark remark) {
+  cp_sheet_remark(reader->sheet, remark, reader->measure);
+}
+
+void cp_reader_line(CpReader* reader, const CpXml* element, CpSheetItem line) {
+  const int number = (int)cp_number_or(cp_xml_get(element, "number"), 1, CP_LINE_NUMBERS, 1);
+  size_t* const open = &reader->part->open_lines[line.kind - CP_ITEM_HAIRPIN][number - 1];
+  if (!cp_xml_says(element, "type", "stop") && !cp_xml_says(element, "type", "continue")) {
+    line.line.end_measure = -1;
+    cp_reader_add(reader, line);
+    *open = reader->status == CP_OK ? reader->sheet->n_items : 0;
+  } else if (*open && cp_xml_says(element, "type", "stop")) {
+    reader->sheet->items[*open - 1].line.end_measure = reader->measure;
+    reader->sheet->items[*open - 1].line.end_at = line.at;
+    *open = 0;
+  }
+}
+
+double cp_quarters_of_type(const char* name) {
+  static const char* const names[] = {"maxima",  "long",   "breve", "whole", "half",
+                                      "quarter", "eighth", "16th",  "32nd",  "64th",
+                                      "128th",   "256th",  "512th", "1024th"};
+  for (int i = 0; i < (int)(sizeof names / sizeof *names); ++i) {
+    if (strcmp(name, names[i]) == 0) {
+      return ldexp(32, -i);
+    }
+  }
+  return 0;
 }
 
 void cp_reader_add(CpReader* reader, CpSheetItem item) {
@@ -100,5 +139,14 @@ void cp_reader_add(CpReader* reader, CpSheetItem item) {
     item.part = (uint16_t)(reader->part - reader->parts);
     item.passes = item.passes || item.kind == CP_ITEM_ENDING ? item.passes : CP_ALL_PASSES;
     reader->status = CP_APPEND(sheet->items, sheet->n_items, item, reader->error);
+  }
+}
+
+void cp_reader_add_value(CpReader* reader, CpSheetItem item, CpSheetItemKind kind, double value) {
+  if (value > 0) {
+    item.kind = (uint8_t)kind;
+    item.value = value;
+    cp_reader_measure(reader)->has_tempo |= cp_item_is_tempo(&item);
+    cp_reader_add(reader, item);
   }
 }

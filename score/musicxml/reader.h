@@ -6,7 +6,8 @@
 #include "score/musicxml/xml.h"
 
 enum {
-  CP_VOICES = 16, ///< Those of a part that are told apart
+  CP_LINE_NUMBERS = 16, ///< The slurs, trill lines or hairpins of a part that can be open at once
+  CP_MAX_REPEATED_BARS = 8,
 };
 
 typedef struct {
@@ -14,17 +15,34 @@ typedef struct {
   int program, drum_key; ///< Either may be CP_UNSTATED
 } CpInstrument;
 
+/// How a staff shows its music.
+typedef struct {
+  bool is_tablature, is_second; ///< The second kind shows another staff's music again
+  bool has_slashes, repeats_beats;
+  uint16_t plain_voices; ///< A bit for each that is exempt from the slashes
+  int repeated_bars;     ///< How far back its bar repeat signs reach, or 0
+  int64_t repeated_beat;
+} CpStaffStyle;
+
 /// What carries over from one measure of a part to the next.
 typedef struct {
   char* id;
   CpInstrument* instruments;
   size_t n_instruments;
   double divisions;
+  bool has_divisions;    ///< They have been stated
+  bool lacked_divisions; ///< Some note came before that
+  int64_t full_length;   ///< By its meter, or 0
+  double beat_quarters;
   int n_measures;
   bool is_over;
   bool is_pedal_down;
   int sostenuto_number;            ///< That of the pedal mark which holds it down, or 0
   int64_t last_lengths[CP_VOICES]; ///< Of each voice's latest note or rest
+  size_t open_lines[CP_ITEM_TRILL_LINE - CP_ITEM_HAIRPIN + 1][CP_LINE_NUMBERS]; ///< Items, from 1
+  CpStaffStyle styles[CP_MAX_STAVES];
+  CpItemRange
+      recent[CP_MAX_REPEATED_BARS]; ///< Its latest measures' items, by index modulo the size
 } CpPartReader;
 
 /// The notes that share a stem.
@@ -32,9 +50,16 @@ typedef struct {
   size_t first_item;
   int64_t at;
   uint8_t signs; ///< Those that hold for all of it
+  uint16_t touch;
   uint8_t n_strokes;
   int tremolo_of; ///< 1 or 2 in a pair that alternates, otherwise 0
 } CpXmlChord;
+
+/// The music of a measure up to the next <backup>.
+typedef struct {
+  int64_t seen_end; ///< Of its notes, and the rests that are seen
+  bool has_notes;
+} CpXmlVoice;
 
 /// The first failure stays in `status` and later calls are harmless, so it is checked once a
 /// measure.
@@ -45,8 +70,13 @@ typedef struct {
   int measure;
   double quarter; ///< The cursor, in the measure
   CpXmlChord chord;
-  size_t first_grace; ///< The item from which grace notes wait for their main note
-  int n_graces;       ///< A chord counts once
+  CpXmlVoice voice;
+  unsigned resting_staves;  ///< A bit for each that shows a rest for the whole measure
+  bool plays_cues;          ///< The file is from a program that marks any small note as a cue
+  size_t first_grace;       ///< The item from which grace notes wait for their main note
+  int n_graces;             ///< A chord counts once
+  CpItemRange appoggiatura; ///< The lone grace note before this chord, if it has no slash
+  int64_t grace_length;     ///< As it is written, or 0
   CpStatus status;
   CpError* error;
 } CpReader;
@@ -71,10 +101,57 @@ int cp_step_of(const char* letter);
 /// The <duration> of an element, in quarters.
 double cp_reader_duration(CpReader* reader, const CpXml* element);
 int64_t cp_ticks_of(double quarters);
-/// Moves the cursor, and makes the measure at least that long unless a whole-bar rest moves it.
+/// Moves the cursor past a <note>, <forward> or <backup>, and notes how far the measure reaches.
 void cp_reader_advance(CpReader* reader, const CpXml* element, double quarters);
 /// Adds an item to the present measure and part. One with no passes is played on all.
 void cp_reader_add(CpReader* reader, CpSheetItem item);
+
+/// Adds an item with a value, unless that is 0.
+void cp_reader_add_value(CpReader* reader, CpSheetItem item, CpSheetItemKind kind, double value);
+void cp_reader_remark(const CpReader* reader, CpRemark remark);
+/// Adds a slur, trill line or hairpin, or ends the open one, as the element's type says.
+void cp_reader_line(CpReader* reader, const CpXml* element, CpSheetItem line);
+/// The quarters of a note value such as "eighth", or 0.
+double cp_quarters_of_type(const char* name);
+
+static inline void cp_raise(int64_t* most, int64_t value) {
+  *most = value > *most ? value : *most;
+}
+
+static inline CpMeasure* cp_reader_measure(const CpReader* reader) {
+  return &reader->sheet->measures[reader->measure];
+}
+
+// staff_styles.c
+
+/// Reads a <clef>, <staff-details> or <measure-style>.
+void cp_read_staff_style(CpReader* reader, const CpXml* element);
+/// Adds the notes that a beat repeat sign stands for.
+void cp_repeat_beats(CpReader* reader, const CpSheetItem* sign);
+/// Settles the cue notes of a part's measure, and fills in its bar repeat signs.
+void cp_end_measure(CpReader* reader, size_t first_item);
+
+// harmonics.c
+
+void cp_read_harmonic(const CpXml* element, CpSheetNote* note);
+/// Makes the latest chord one note, if it spells a harmonic.
+void cp_settle_harmonic(CpReader* reader);
+
+// words.c
+
+/// A text in small letters without accents, as words with one space before and after each.
+typedef struct {
+  char text[128];
+} CpPhrase;
+
+CpPhrase cp_phrase_of(const char* text);
+/// `phrases` have a bar between them. One that ends in no space also stands for longer words.
+bool cp_phrase_opens(const char* text, const char* phrases);
+/// Where the first of any such phrases starts, or NULL.
+const char* cp_phrase_find(const CpPhrase* phrase, const char* phrases);
+/// Reads what a text says of tempo, swing, dynamics and sections. `sound` may be NULL.
+void cp_read_words(CpReader* reader, const char* text, const CpPhrase* phrase, const CpXml* sound,
+                   CpSheetItem item);
 
 // measure.c
 
@@ -91,6 +168,8 @@ void cp_end_voice(CpReader* reader);
 
 void cp_read_ornaments(const CpXml* ornaments, CpSheetNote* note, CpXmlChord* chord);
 
+void cp_read_articulations(CpReader* reader, const CpXml* articulations);
+
 // directions.c
 
 /// Reads a <direction>, or a <sound> that stands alone.
@@ -104,7 +183,8 @@ uint8_t cp_velocity_of(const char* percentage);
 
 void cp_read_barline(CpReader* reader, const CpXml* barline);
 /// Reads jumps and their targets. Either element may be NULL.
-void cp_read_jumps(CpReader* reader, const CpXml* direction, const CpXml* sound);
+void cp_read_jumps(CpReader* reader, const CpXml* direction, const CpXml* sound,
+                   const CpPhrase* phrase);
 
 // instruments.c
 

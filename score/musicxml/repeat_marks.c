@@ -4,8 +4,7 @@
 #include <math.h>
 
 enum {
-  MAX_WORD_BYTES = 63,
-  NO_SIGN = -1,
+  NO_SIGN = -1
 };
 
 /// A hash, which is never 0.
@@ -18,12 +17,27 @@ static uint32_t label_of(const char* name) {
 }
 
 /// Jumps and Fine count at the end of their measure: programs anchor them anywhere in it.
-static void add_sign(CpReader* reader, int kind, int64_t at, const char* name, CpPasses passes) {
-  const bool is_within = kind == CP_ITEM_SEGNO || kind == CP_ITEM_FORWARD;
-  const bool is_at_start = kind == CP_ITEM_CODA && at == 0;
-  cp_reader_add(reader,
-                (CpSheetItem){is_within || is_at_start ? at : CP_MEASURE_END, .passes = passes,
-                              .kind = (uint8_t)kind, .label = label_of(name)});
+static void add_sign(CpReader* reader, CpSheetItem sign, const char* name) {
+  const bool is_within = sign.kind == CP_ITEM_SEGNO || sign.kind == CP_ITEM_FORWARD;
+  sign.at = is_within || (sign.kind == CP_ITEM_CODA && !sign.at) ? sign.at : CP_MEASURE_END;
+  sign.sign.label = label_of(name);
+  cp_reader_add(reader, sign);
+}
+
+static void read_bar_line(CpReader* reader, const CpXml* barline, bool is_left) {
+  const char* const style = cp_xml_text(cp_xml_child(barline, "bar-style"));
+  const bool is_double = strcmp(style, "light-light") == 0 || cp_xml_child(barline, "fermata");
+  const bool is_final = strcmp(style, "light-heavy") == 0 || strcmp(style, "heavy-heavy") == 0;
+  const CpXml* const repeat = cp_xml_child(barline, "repeat");
+  const CpBarLine line = cp_xml_says(repeat, "direction", "backward") ? CP_LINE_REPEAT
+                         : is_final && !repeat                        ? CP_LINE_FINAL
+                         : repeat                                     ? CP_LINE_OPENING
+                         : is_double                                  ? CP_LINE_DOUBLE
+                                                                      : CP_LINE_PLAIN;
+  if (reader->measure || !is_left) {
+    CpMeasure* const closed = cp_reader_measure(reader) - is_left;
+    closed->bar_line = line > closed->bar_line ? line : closed->bar_line;
+  }
 }
 
 void cp_read_barline(CpReader* reader, const CpXml* barline) {
@@ -34,6 +48,9 @@ void cp_read_barline(CpReader* reader, const CpXml* barline) {
   // A bar line before any music that opens a passage is the left one, even if it does not say so.
   const int64_t opens = cursor || cp_xml_says(barline, "location", "right") ? closes : 0;
 
+  if (!is_middle) {
+    read_bar_line(reader, barline, is_left);
+  }
   const CpXml* repeat = cp_xml_child(barline, "repeat");
   if (cp_xml_says(repeat, "direction", "forward")) {
     cp_reader_add(reader, (CpSheetItem){opens, .kind = CP_ITEM_FORWARD});
@@ -45,6 +62,7 @@ void cp_read_barline(CpReader* reader, const CpXml* barline) {
   }
   const CpXml* ending = cp_xml_child(barline, "ending");
   if (cp_xml_says(ending, "type", "start")) {
+    cp_reader_measure(reader)->starts_ending = true;
     const CpPasses passes =
         cp_passes_or(cp_xml_get(ending, "number"), cp_passes_or(ending->text, 0));
     cp_reader_add(reader,
@@ -53,10 +71,10 @@ void cp_read_barline(CpReader* reader, const CpXml* barline) {
     cp_reader_add(reader, (CpSheetItem){closes, .kind = CP_ITEM_ENDING_STOP});
   }
   if (cp_xml_child(barline, "segno") || *cp_xml_get(barline, "segno")) {
-    add_sign(reader, CP_ITEM_SEGNO, opens, cp_xml_get(barline, "segno"), 0);
+    add_sign(reader, (CpSheetItem){opens, .kind = CP_ITEM_SEGNO}, cp_xml_get(barline, "segno"));
   }
   if (cp_xml_child(barline, "coda") || *cp_xml_get(barline, "coda")) {
-    add_sign(reader, CP_ITEM_CODA, opens, cp_xml_get(barline, "coda"), 0);
+    add_sign(reader, (CpSheetItem){opens, .kind = CP_ITEM_CODA}, cp_xml_get(barline, "coda"));
   }
   if (cp_xml_child(barline, "fermata")) {
     cp_reader_add(reader, (CpSheetItem){closes - 1, .kind = CP_ITEM_PAUSE});
@@ -64,7 +82,7 @@ void cp_read_barline(CpReader* reader, const CpXml* barline) {
 }
 
 /// Tells whether there were any.
-static bool read_sound_signs(CpReader* reader, const CpXml* sound) {
+static bool read_sound_signs(CpReader* reader, const CpXml* sound, CpSheetItem sign) {
   static const struct {
     const char* attribute;
     CpSheetItemKind kind;
@@ -78,66 +96,67 @@ static bool read_sound_signs(CpReader* reader, const CpXml* sound) {
     const char* value = cp_xml_get(sound, signs[i].attribute);
     has_any |= *value != '\0';
     if (*value && strcmp(value, "no") != 0) {
-      add_sign(reader, (int)signs[i].kind, cp_ticks_of(reader->quarter), value,
-               cp_passes_or(cp_xml_get(sound, "time-only"), 0));
+      sign.kind = (uint8_t)signs[i].kind;
+      sign.passes = cp_passes_or(cp_xml_get(sound, "time-only"), 0);
+      add_sign(reader, sign, value);
     }
   }
   return has_any;
 }
 
-/// What words such as "Menuetto D. C." or "To Coda" mean.
-static int sign_of_words(const char* text) {
-  char words[MAX_WORD_BYTES + 2] = " ";
-  size_t length = 1;
-  for (; *text && length < MAX_WORD_BYTES; ++text) { // Small letters, with one space around words
-    const char letter = (char)(*text | ('a' - 'A'));
-    if (letter >= 'a' && letter <= 'z') {
-      words[length++] = letter;
-    } else if (words[length - 1] != ' ') {
-      words[length++] = ' ';
-    }
-  }
-  words[length] = words[length - 1] == ' ' ? '\0' : ' ';
-  static const struct {
-    const char* words;
-    bool stands_alone;
-    CpSheetItemKind kind;
-  } phrases[] = {
-      {" dal segno ", false, CP_ITEM_DAL_SEGNO},
-      {" da capo ", false, CP_ITEM_DA_CAPO},
-      {" d s ", false, CP_ITEM_DAL_SEGNO},
-      {" d c ", false, CP_ITEM_DA_CAPO},
-      {" ds al ", false, CP_ITEM_DAL_SEGNO},
-      {" dc al ", false, CP_ITEM_DA_CAPO},
-      {" to coda ", false, CP_ITEM_TO_CODA},
-      {" al coda ", true, CP_ITEM_TO_CODA},
-      {" coda ", true, CP_ITEM_CODA},
-      {" fine ", true, CP_ITEM_FINE},
-  };
-  for (size_t i = 0; i < sizeof phrases / sizeof *phrases; ++i) {
-    if (phrases[i].stands_alone ? !strcmp(words, phrases[i].words)
-                                : !!strstr(words, phrases[i].words)) {
-      return (int)phrases[i].kind;
-    }
-  }
-  return NO_SIGN;
+/// Whether the words before and after a D.C. or D.S. only say what to do when it has been taken.
+static bool is_remark(const CpPhrase* phrase, const char* jump) {
+  const char* const link =
+      cp_phrase_find(phrase, " on | after | before | at | in | for | during | until | till | upon "
+                             "| beim | bei | nach | vor | au | apres | nel | sul | dopo il ");
+  return (link && link < jump) || cp_phrase_find(phrase, " tacet | only | nur | seulement ");
 }
 
-void cp_read_jumps(CpReader* reader, const CpXml* direction, const CpXml* sound) {
-  if (read_sound_signs(reader, sound)) {
+/// What words such as "Menuetto D. C." or "To Coda" mean.
+static int sign_of_words(const CpPhrase* phrase) {
+  const char* const leave =
+      cp_phrase_find(phrase, " to coda | to the coda | zur coda | a la coda | alla coda ");
+  const char* const segno = cp_phrase_find(phrase, " dal segno | d s | ds al | dal al ");
+  const char* const capo = cp_phrase_find(phrase, " da capo | dacapo | d c | dc al ");
+  const char* const jump = segno ? segno : capo;
+  if (jump && !is_remark(phrase, jump) && !(leave && leave < jump)) {
+    return segno ? CP_ITEM_DAL_SEGNO : CP_ITEM_DA_CAPO;
+  }
+  if (leave || strcmp(phrase->text, " al coda ") == 0) {
+    return CP_ITEM_TO_CODA;
+  }
+  const char* const bare = phrase->text + strspn(phrase->text, " ");
+  if (strcmp(bare, "fine ") == 0 || (cp_phrase_opens(phrase->text, " fine ") &&
+                                     (jump || cp_phrase_find(phrase, " time | volta ")))) {
+    return CP_ITEM_FINE;
+  }
+  return strcmp(bare, "coda ") == 0 ? CP_ITEM_CODA : NO_SIGN;
+}
+
+/// To name the minuet is to say that the trio does not come again.
+static CpGoal goal_of(const CpPhrase* phrase) {
+  if (cp_phrase_find(phrase, " coda ")) {
+    return CP_GOAL_CODA;
+  }
+  return cp_phrase_find(phrase, " fine | men| minuet| scherzo | m d c ") ? CP_GOAL_FINE
+                                                                         : CP_GOAL_UNSTATED;
+}
+
+void cp_read_jumps(CpReader* reader, const CpXml* direction, const CpXml* sound,
+                   const CpPhrase* phrase) {
+  CpSheetItem sign = {cp_ticks_of(reader->quarter), .sign.goal = goal_of(phrase)};
+  if (read_sound_signs(reader, sound, sign)) {
     return;
   }
   // Some programs write only what is seen. Beside words, a symbol just shows where they lead.
-  int words = NO_SIGN;
-  int symbol = NO_SIGN;
+  int kind = sign_of_words(phrase);
   CP_XML_EACH(type, direction, "direction-type") {
-    CP_XML_EACH(element, type, "words") {
-      words = words == NO_SIGN ? sign_of_words(element->text) : words;
-    }
-    symbol = cp_xml_child(type, "segno") ? CP_ITEM_SEGNO : symbol;
-    symbol = cp_xml_child(type, "coda") ? CP_ITEM_CODA : symbol;
+    kind = kind == NO_SIGN && cp_xml_child(type, "coda") ? CP_ITEM_CODA : kind;
+    kind = kind == NO_SIGN && cp_xml_child(type, "segno") ? CP_ITEM_SEGNO : kind;
   }
-  if (words != NO_SIGN || symbol != NO_SIGN) {
-    add_sign(reader, words == NO_SIGN ? symbol : words, cp_ticks_of(reader->quarter), "", 0);
+  if (kind != NO_SIGN) {
+    sign.kind = (uint8_t)kind;
+    sign.sign.is_words = true;
+    add_sign(reader, sign, "");
   }
 }

@@ -16,7 +16,8 @@ static CpStatus add_segment(CpSegments* segments, CpSegment segment, CpError* er
 static CpStatus cut_measure(const CpSheet* sheet, int measure, size_t* next, CpSegments* segments,
                             CpError* error) {
   const int64_t length = sheet->measures[measure].length;
-  CpSegment segment = {.measure = measure, .first_item = *next};
+  CpSegment segment = {
+      .measure = measure, .first_item = *next, .section = sheet->measures[measure].section};
   for (; *next < sheet->n_items && sheet->items[*next].measure == measure; ++*next) {
     const CpSheetItem* item = &sheet->items[*next];
     if (item->kind <= CP_ITEM_SEGNO && item->at > segment.from && item->at < length - CP_ROUNDING) {
@@ -30,6 +31,7 @@ static CpStatus cut_measure(const CpSheet* sheet, int measure, size_t* next, CpS
     }
   }
   segment.length = length - segment.from;
+  segment.bar_line = sheet->measures[measure].bar_line;
   segment.end_item = *next;
   return add_segment(segments, segment, error);
 }
@@ -45,10 +47,10 @@ static void post_sign(const CpSheetItem* item, CpSegment* ending, CpSegment* sta
     starting->passes |= item->passes;
     break;
   case CP_ITEM_SEGNO:
-    starting->segno = starting->segno > item->label ? starting->segno : item->label;
+    starting->segno = starting->segno > item->sign.label ? starting->segno : item->sign.label;
     break;
   case CP_ITEM_CODA:
-    starting->coda = starting->coda > item->label ? starting->coda : item->label;
+    starting->coda = starting->coda > item->sign.label ? starting->coda : item->sign.label;
     break;
   case CP_ITEM_ENDING_STOP:
     ending->stops_ending = true;
@@ -64,7 +66,7 @@ static void post_sign(const CpSheetItem* item, CpSegment* ending, CpSegment* sta
     break;
   case CP_ITEM_DA_CAPO:
   case CP_ITEM_DAL_SEGNO:
-    ending->jump = item;
+    ending->jump = ending->jump && item->sign.is_words ? ending->jump : item;
     break;
   default:
     break;

@@ -1,4 +1,4 @@
-// The bars, tempos and rehearsal marks along the order of playing.
+// The bars, movements, tempos, directions and rehearsal marks along the order of playing.
 #include "base/grow.h"
 #include "score/musicxml/unroll.h"
 
@@ -10,7 +10,7 @@ static int64_t missing_before(const CpSheet* sheet, const CpVisit* visit, int64_
   if (lack <= 0) {
     return segment->from;
   }
-  const bool is_pickup = segment->measure == 0 || measure->number < measure[-1].number;
+  const bool is_pickup = measure->section || measure->number < measure[-1].number;
   if (is_pickup || filled == lack || (segment->is_forward && !segment->from)) {
     return lack + segment->from;
   }
@@ -34,22 +34,35 @@ static CpStatus add_bars(const CpSheet* sheet, const CpPlayingOrder* order, CpSc
         .number = measure->number,
         .beats = measure->is_free ? (int)((measure->length - 1) / CP_QUARTER + 1) : measure->beats,
         .beat_type = measure->beat_type,
+        .measure = visit->segment->measure,
     };
     status = CP_APPEND(builder->bars, builder->score.n_bars, bar, error);
+    builder->score.last_bar_quarters = cp_sheet_quarters(visit->segment->length);
+    if (status == CP_OK && i && visit->segment->opens_movement && visit->pass == 1) {
+      status = CP_APPEND(builder->movements, builder->score.n_movements, bar.quarter, error);
+    }
   }
   return status;
 }
 
-static CpStatus set_tempo(CpScoreBuilder* builder, int64_t time, double bpm, CpError* error) {
-  const CpScore* score = &builder->score;
-  if (score->has_tempo && bpm == builder->tempos[score->n_tempos - 1].bpm) {
+/// Every part may print the same direction.
+static CpStatus direct(CpScoreBuilder* builder, int64_t time, CpDirection direction,
+                       CpError* error) {
+  direction.quarter = cp_sheet_quarters(time);
+  const CpDirection* last =
+      builder->score.n_directions ? &builder->directions[builder->score.n_directions - 1] : NULL;
+  if (last ? last->quarter == direction.quarter && last->kind == direction.kind
+           : direction.kind == CP_TEMPO_MARK) {
     return CP_OK;
   }
-  // The opening tempo often stands over the first full bar, after the pickup.
-  const bool is_opening = !score->has_tempo && score->n_bars > 1 &&
-                          builder->bars[0].missing_quarters > 0 &&
-                          cp_sheet_quarters(time) <= builder->bars[1].quarter;
-  return cp_builder_add_tempo(builder, is_opening ? 0 : cp_sheet_quarters(time), bpm, error);
+  return CP_APPEND(builder->directions, builder->score.n_directions, direction, error);
+}
+
+static CpStatus set_tempo(CpScoreBuilder* builder, int64_t time, double bpm, CpError* error) {
+  const CpStatus status = direct(builder, time, (CpDirection){.kind = CP_TEMPO_MARK}, error);
+  return status || bpm == builder->tempos[builder->score.n_tempos - 1].bpm
+             ? status
+             : cp_builder_add_tempo(builder, cp_sheet_quarters(time), bpm, error);
 }
 
 /// Every part may print the same mark.
@@ -68,7 +81,18 @@ static CpStatus add_directions(const CpSheet* sheet, const CpVisit* visit, CpSco
   for (size_t i = visit->segment->first_item; i < visit->segment->end_item && status == CP_OK;
        ++i) {
     const CpSheetItem* item = &sheet->items[i];
-    if (item->kind == CP_ITEM_TEMPO && cp_has_pass(item->passes, visit->pass)) {
+    if (!cp_has_pass(item->passes, visit->pass)) {
+      continue;
+    }
+    if (item->kind == CP_ITEM_DIRECTION) {
+      status = direct(builder, cp_visit_time(visit, item), item->direction, error);
+    } else if (cp_item_is_tempo(item)) {
+      const bool is_word = item->kind == CP_ITEM_TEMPO_WORD;
+      builder->score.has_tempo |= !is_word;
+      builder->score.has_tempo_words |= is_word;
+      if (is_word) {
+        cp_sheet_remark(sheet, CP_REMARK_TEMPO_WORD, item->measure);
+      }
       status = set_tempo(builder, cp_visit_time(visit, item), item->value, error);
     } else if (item->kind == CP_ITEM_MARK) {
       status = add_mark(builder, cp_visit_time(visit, item), item->text, error);
@@ -88,9 +112,12 @@ CpStatus cp_unroll_timeline(const CpSheet* sheet, const CpPlayingOrder* order,
     double* first_bpm = &first_bpms[visit->segment->measure];
     if (*first_bpm == 0) {
       *first_bpm = i ? builder->tempos[builder->score.n_tempos - 1].bpm : -1;
-    } else if (visit->segment <= visit[-1].segment && builder->score.has_tempo) {
+    } else if (visit->segment <= visit[-1].segment) {
       status = set_tempo(builder, visit->start,
                          *first_bpm > 0 ? *first_bpm : builder->tempos[0].bpm, error);
+    }
+    if (status == CP_OK && visit->segment->section) {
+      status = direct(builder, visit->start, (CpDirection){.kind = CP_TEMPO_MARK}, error);
     }
     status = status ? status : add_directions(sheet, visit, builder, error);
   }

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/midi.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 enum {
@@ -69,8 +70,15 @@ static Tie* make_room(Tie* ties) {
   return oldest;
 }
 
-static void prolong(CpNote* held, const CpSheetNote* note, int64_t length) {
-  held->duration_quarters = cp_sheet_quarters(length);
+static void prolong(CpScoreBuilder* builder, const Tie* tie, const CpSheetNote* note) {
+  CpNote* const held = &builder->notes[tie->note];
+  CpNoteDetail* const detail = &builder->details[tie->note];
+  const double delay = held->quarter - detail->written_quarter;
+  detail->written_duration_quarters =
+      cp_sheet_quarters(tie->end - (tie->start > 0 ? tie->start : 0));
+  held->duration_quarters = fmax(detail->written_duration_quarters - delay, 0);
+  detail->touch =
+      (uint16_t)((detail->touch & ~(CP_TOUCH_SLURRED | CP_TOUCH_SLUR_END)) | note->touch);
   held->signs = (uint16_t)((held->signs | note->signs) & ~CP_NOTE_GRACE);
   if (!held->upper_semitones) {
     held->upper_semitones = note->upper_semitones;
@@ -78,16 +86,31 @@ static void prolong(CpNote* held, const CpSheetNote* note, int64_t length) {
   }
 }
 
+static CpStatus add_note(CpScoreBuilder* builder, const CpSheetItem* item, CpNote note,
+                         CpError* error) {
+  const CpNoteDetail detail = {note.quarter, note.duration_quarters, item->note.touch, item->staff};
+  return cp_builder_add_detailed_note(builder, note, detail, error);
+}
+
+/// Puts a grace note on the beat, or its main note after it.
+static void lean(CpNote* note, int64_t beat, int64_t length) {
+  const bool is_grace = note->signs & CP_NOTE_GRACE;
+  note->quarter = cp_sheet_quarters(beat + (is_grace ? 0 : length));
+  note->duration_quarters =
+      is_grace ? cp_sheet_quarters(length) : note->duration_quarters - cp_sheet_quarters(length);
+}
+
 /// Adds the repeated notes that a note's slashes stand for, from the stroke `first` on.
-static CpStatus restrike(CpScoreBuilder* builder, const CpSheetNote* note, CpNote stroke,
+static CpStatus restrike(CpScoreBuilder* builder, const CpSheetItem* item, CpNote stroke,
                          int64_t start, int first, CpError* error) {
+  const CpSheetNote* note = &item->note;
   CpStatus status = CP_OK;
   stroke.signs = CP_NOTE_RESTRUCK;
   stroke.upper_semitones = stroke.lower_semitones = 0;
   for (int i = first; i < note->n_strokes && status == CP_OK; ++i) {
     stroke.quarter = cp_sheet_quarters(start + note->length * i / note->n_strokes);
     stroke.duration_quarters = cp_sheet_quarters(note->length / note->n_strokes);
-    status = cp_builder_add_note(builder, stroke, error);
+    status = add_note(builder, item, stroke, error);
   }
   return status;
 }
@@ -105,7 +128,7 @@ static CpStatus sound(Unroller* unroller, const CpSheetItem* item, int part, int
     played.start = tie->start;
     played.note = tie->note;
     *tie = (Tie){0};
-    prolong(&builder->notes[played.note], note, played.end - (played.start > 0 ? played.start : 0));
+    prolong(builder, &played, note);
   } else {
     const CpNote struck = {cp_sheet_quarters(start > 0 ? start : 0),
                            cp_sheet_quarters(note->length),
@@ -115,16 +138,19 @@ static CpStatus sound(Unroller* unroller, const CpSheetItem* item, int part, int
                            note->signs,
                            note->upper_semitones,
                            note->lower_semitones};
-    const CpStatus status = cp_builder_add_note(builder, struck, error);
+    const CpStatus status = add_note(builder, item, struck, error);
     if (status != CP_OK) {
       return status;
     }
     state->latest_note = builder->score.n_notes;
+    if (note->appoggiatura && !note->n_strokes) {
+      lean(&builder->notes[played.note], cp_visit_time(unroller->visit, item), note->appoggiatura);
+    }
   }
   if (cp_has_pass(note->tie_starts, unroller->visit->pass)) {
     *make_room(state->ties[pitch]) = played;
   }
-  return restrike(builder, note, builder->notes[played.note], start, tie ? 0 : 1, error);
+  return restrike(builder, item, builder->notes[played.note], start, tie ? 0 : 1, error);
 }
 
 static CpStatus send(const Unroller* unroller, const CpSheetItem* item, CpPartMessage message,

@@ -14,12 +14,16 @@ typedef struct {
 CpStatus cp_add_parts(const CpSheet* sheet, CpPartIndices* indices, CpScoreBuilder* builder,
                       CpError* error);
 
-/// Adds a bar for each visit, and the tempos and rehearsal marks.
+/// Adds a bar for each visit, and the movements, tempos, directions and rehearsal marks.
 CpStatus cp_unroll_timeline(const CpSheet* sheet, const CpPlayingOrder* order,
                             CpScoreBuilder* builder, CpError* error);
 
 /// Adds the parts, their notes and their messages.
 CpStatus cp_unroll_parts(const CpSheet* sheet, const CpPlayingOrder* order, CpScoreBuilder* builder,
+                         CpError* error);
+
+/// Moves the notes that have been added to where they are swung.
+CpStatus cp_unroll_swing(const CpSheet* sheet, const CpPlayingOrder* order, CpScoreBuilder* builder,
                          CpError* error);
 
 /// When an item is reached on a visit.

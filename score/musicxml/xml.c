@@ -2,10 +2,10 @@
 
 #include "base/encoding.h"
 #include "base/error.h"
+#include "score/text.h"
 
 #define XML_DTD // Declares expat's limits on expansion
 #include <expat.h>
-#include <iconv.h>
 #include <stdalign.h>
 #include <sys/mman.h>
 
@@ -33,6 +33,7 @@ typedef struct {
   int depth, n_declarations;
   char text[MAX_TEXT_BYTES];
   size_t n_text;
+  char encoding[64]; ///< The declared one, if expat does not know it
   CpStatus status;
   CpError* error;
 } Parser;
@@ -163,21 +164,11 @@ static int refuse_entity(XML_Parser expat, const char* context, const char* base
   return XML_STATUS_ERROR;
 }
 
-/// Teaches expat an encoding of one byte a character, such as windows-1252.
-static int map_encoding(void* unused, const char* name, XML_Encoding* encoding) {
+static int note_encoding(void* self, const char* name, XML_Encoding* unused) {
   (void)unused;
-  iconv_t converter = iconv_open("WCHAR_T", name);
-  if ((intptr_t)converter == -1) {
-    return XML_STATUS_ERROR;
-  }
-  for (int i = 0; i <= UINT8_MAX; ++i) {
-    char byte = (char)i;
-    wchar_t wide = -1; // Stays so for a byte that means nothing alone
-    iconv(converter, &(char*){&byte}, &(size_t){1}, &(char*){(char*)&wide}, &(size_t){sizeof wide});
-    encoding->map[i] = wide;
-  }
-  iconv_close(converter);
-  return XML_STATUS_OK;
+  Parser* parser = self;
+  snprintf(parser->encoding, sizeof parser->encoding, "%s", name);
+  return XML_STATUS_ERROR;
 }
 
 static void feed(Parser* parser, const uint8_t* bytes, size_t size, const char* encoding) {
@@ -189,7 +180,7 @@ static void feed(Parser* parser, const uint8_t* bytes, size_t size, const char* 
   XML_SetEntityDeclHandler(expat, declare_entity);
   XML_SetAttlistDeclHandler(expat, declare_attribute);
   XML_SetExternalEntityRefHandler(expat, refuse_entity);
-  XML_SetUnknownEncodingHandler(expat, map_encoding, NULL);
+  XML_SetUnknownEncodingHandler(expat, note_encoding, parser);
   XML_SetBillionLaughsAttackProtectionMaximumAmplification(expat, MAX_EXPANSION);
   for (size_t fed = 0; fed < size && parser->status == CP_OK;) {
     const size_t count = size - fed < CHUNK_BYTES ? size - fed : CHUNK_BYTES;
@@ -205,6 +196,21 @@ static void feed(Parser* parser, const uint8_t* bytes, size_t size, const char* 
       exceed(parser, MAX_TAG_BYTES >> 20, "MiB in one tag or comment");
     }
   }
+}
+
+static void feed_converted(Parser* parser, const uint8_t* bytes, size_t size) {
+  size_t room = 3 * size; // Only used pages cost
+  uint8_t* const converted = malloc(room + 1);
+  if (!converted) {
+    parser->status = CP_OUT_OF_MEMORY(parser->error);
+  } else if (cp_convert(parser->encoding, bytes, size, "UTF-8", converted, &room)) {
+    feed(parser, converted, room, "UTF-8");
+  } else {
+    parser->status =
+        CP_FAIL(parser->error, CP_ERR_FORMAT,
+                "not readable in its declared encoding, %s; save it as UTF-8", parser->encoding);
+  }
+  free(converted);
 }
 
 static CpStatus explain(const Parser* parser) {
@@ -255,8 +261,14 @@ CpStatus cp_xml_read(const uint8_t* bytes, size_t size, CpOnXml* on_element, voi
     feed(&parser, bytes + start, size - start, is_wide ? "UTF-16" : mark ? "UTF-8" : NULL);
     if (XML_GetErrorCode(parser.expat) == XML_ERROR_INCORRECT_ENCODING) {
       feed(&parser, bytes + start, size - start, "UTF-8");
+    } else if (*parser.encoding) {
+      feed_converted(&parser, bytes + start, size - start);
     }
     status = explain(&parser);
+    if (XML_GetErrorCode(parser.expat) == XML_ERROR_INVALID_TOKEN && !is_wide &&
+        !*parser.encoding && !cp_is_utf8(bytes, size)) {
+      cp_explain_more(error, "; if its encoding is not the declared one, save it as UTF-8");
+    }
   }
   XML_ParserFree(parser.expat);
   munmap(parser.stack, MAX_TREE_BYTES);

@@ -36,7 +36,8 @@ static void song_position_keeps_bar_lines_past_14_bits(void** state) {
 
 static void beats_follow_the_meter_from_a_pickup(void** state) {
   (void)state;
-  const CpBar bars[] = {{0, 2, 0, 3, 4}, {1, 0, 1, 3, 4}, {4, 0, 2, 3, 8}, {5.5, 0, 3, 2, 2}};
+  const CpBar bars[] = {
+      {0, 2, 0, 3, 4, 0}, {1, 0, 1, 3, 4, 1}, {4, 0, 2, 3, 8, 2}, {5.5, 0, 3, 2, 2, 3}};
   const CpScore score = score_of(bars, 4);
   const struct {
     double quarter;

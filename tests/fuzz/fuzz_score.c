@@ -1,9 +1,9 @@
 // MIDI, MusicXML and .mxl, which one call tells apart. Each has its own seeds.
-#include "score/load.h"
 #include "score/musicxml/musicxml.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/performance.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -17,10 +17,14 @@ int LLVMFuzzerTestOneInput(const uint8_t* bytes, size_t size) {
   }
   CpScore* score = NULL;
   CpError error = {""};
-  if (!cp_fuzz_is_taken(cp_score_parse(bytes, size, &score, &error), &error)) {
+  if (!cp_fuzz_is_taken(cp_score_load_bytes(bytes, size, &score, &error), &error)) {
     return 0;
   }
   cp_fuzz_check_score(score);
+  CpScore* performed = NULL;
+  CP_EXPECT(cp_score_perform(score, &performed, NULL) == CP_OK);
+  CP_EXPECT(performed->n_notes > 0 && isfinite(cp_score_seconds(performed, score->end_quarter)));
+  cp_score_free(performed);
   size_t sum = 0;
   for (size_t i = 0; i < size; ++i) {
     sum += bytes[i];

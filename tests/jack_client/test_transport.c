@@ -191,8 +191,11 @@ static void expect_place(CpBarCounter* counter, double quarter, int bar, int bea
 static void counts_bars_as_a_sequencer_does(void** state) {
   (void)state;
   // A pickup, a bar split by a repeat sign, a cadenza of two bars' length, and 6/8.
-  const CpBar bars[] = {
-      {0, 3, 0, 4, 4}, {1, 0, 1, 4, 4}, {4, 3, 1, 4, 4}, {5, 0, 2, 4, 4}, {13, 0, 1, 6, 8}};
+  const CpBar bars[] = {{0, 3, 0, 4, 4, 0},
+                        {1, 0, 1, 4, 4, 1},
+                        {4, 3, 1, 4, 4, 2},
+                        {5, 0, 2, 4, 4, 3},
+                        {13, 0, 1, 6, 8, 4}};
   const CpScore score = {
       .bars = bars, .n_bars = CP_COUNT(bars), .tempos = &(CpTempo){.bpm = 60}, .n_tempos = 1};
   CpBarCounter counter = {.score = &score};

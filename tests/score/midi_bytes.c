@@ -1,7 +1,6 @@
 #include "tests/score/midi_bytes.h"
 
 #include "base/grow.h"
-#include "score/load.h"
 #include "tests/harness.h"
 
 static void add_byte(CpBytes* bytes, unsigned long byte) {
@@ -60,7 +59,7 @@ void cp_bytes_add_number(CpBytes* bytes, uint32_t number) {
 CpScore* cp_bytes_to_score(CpBytes* bytes) {
   CpScore* score = NULL;
   CpError error;
-  const CpStatus status = cp_score_parse(bytes->data, bytes->size, &score, &error);
+  const CpStatus status = cp_score_load_bytes(bytes->data, bytes->size, &score, &error);
   free(bytes->data);
   *bytes = (CpBytes){0};
   if (status != CP_OK) {

@@ -1,6 +1,5 @@
 #include "tests/score/musicxml_text.h"
 
-#include "score/load.h"
 #include "tests/harness.h"
 
 #include <ctype.h>
@@ -9,14 +8,27 @@
 CpScore* cp_xml_score(const char* document) {
   CpScore* score = NULL;
   CpError error;
-  if (cp_score_parse((const uint8_t*)document, strlen(document), &score, &error) != CP_OK) {
+  if (cp_score_load_bytes((const uint8_t*)document, strlen(document), &score, &error) != CP_OK) {
     CP_FAIL_TEST("refused: %s", error.message);
   }
   return score;
 }
 
 void cp_assert_xml_notes(const char* document, const char* expected) {
+  cp_assert_notes(cp_xml_score(document), expected);
+}
+
+void cp_assert_xml_remarks(const char* document, const char* expected) {
   CpScore* score = cp_xml_score(document);
+  char listed[1024] = "";
+  for (size_t i = 0; i < score->n_remarks; ++i) {
+    snprintf(listed + strlen(listed), sizeof listed - strlen(listed), "%s\n", score->remarks[i]);
+  }
+  cp_score_free(score);
+  assert_string_equal(listed, expected);
+}
+
+void cp_assert_notes(CpScore* score, const char* expected) {
   char listed[1024] = "";
   for (size_t i = 0; i < score->n_notes; ++i) {
     const CpNote* note = &score->notes[i];
@@ -37,6 +49,12 @@ static void write_sign(FILE* text, char* word) {
       {"S", DIRECTION("<segno/>")},
       {"O", DIRECTION("<coda/>")},
       {"DC", "<sound dacapo='yes'/>"},
+      {"DC@1", "<sound dacapo='yes' time-only='1'/>"},
+      {"DS@1,2", "<sound dalsegno='segno' time-only='1,2'/>"},
+      {"Fine@2", "<sound fine='yes' time-only='2'/>"},
+      {"Oc", "<sound coda='coda'/>"},
+      {"||", "<barline><bar-style>light-light</bar-style></barline>"},
+      {"|.", FINAL},
       {"DS", "<sound dalsegno='segno'/>"},
       {"Fine", "<sound fine='yes'/>"},
       {">O", DIRECTION("<coda/>", "<sound tocoda='coda'/>")},
@@ -50,11 +68,13 @@ static void write_sign(FILE* text, char* word) {
   if (word[0] == '[') {
     fprintf(text, "<barline location='left'><ending type='start' number='%s'/></barline>",
             word + 1);
-  } else if (word[0] == '"') {
+  } else if (word[0] == '"' || word[0] == '^') {
+    fputs(word[0] == '^' ? TIME(1, 4) : "", text);
+    fputs(word[1] == '^' ? TAG(attributes, TAG(key, TAG(fifths, "0"))) : "", text);
     for (char* gap = word; (gap = strchr(gap, '_'));) {
       *gap = ' ';
     }
-    fprintf(text, DIRECTION(TAG(words, "%s")), word + 1);
+    fprintf(text, DIRECTION(TAG(words, "%s")), word + 1 + (word[1] == '^'));
   } else {
     fprintf(text, "<barline><repeat direction='backward' times='%s'/></barline>", word + 2);
   }
@@ -70,13 +90,13 @@ char* cp_planned_xml(const char* plan) {
   bool is_open = false;
   bool has_note = false;
   for (char *rest = words, *word = NULL; (word = strtok_r(rest, " ", &rest));) {
-    if ((has_note || !is_open) && strchr("0123456789|[SO", word[0])) {
+    if ((has_note || !is_open) && (strchr("0123456789[SO^", word[0]) || strcmp(word, "|:") == 0)) {
       const char* number = isdigit(word[0]) ? word : rest;
       while (*number && !(isdigit(*number) && (number == word || number[-1] <= ' '))) {
         ++number;
       }
-      fprintf(text, "%s<measure number='%ld'>" DIVISIONS TIME(1, 4), is_open ? "</measure>" : "",
-              strtol(number, NULL, 10));
+      fprintf(text, "%s<measure number='%ld'>" DIVISIONS "%s", is_open ? "</measure>" : "",
+              strtol(number, NULL, 10), is_open ? "" : TIME(1, 4));
       is_open = true;
       has_note = false;
     }

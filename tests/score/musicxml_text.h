@@ -28,6 +28,23 @@
 #define SOLO(bars) PARTWISE(PART(P1, bars))
 #define ONE_BAR(music) SOLO(BAR(1, DIVISIONS music))
 
+#define GRACE(step) TAG(note, "<grace/>" PITCH(step, 4))
+#define VOICE(number) TAG(voice, #number)
+#define ORNAMENT(signs) TAG(notations, TAG(ornaments, signs))
+#define FERMATA TAG(notations, "<fermata/>")
+#define DYNAMIC(mark, ...) DIRECTION(TAG(dynamics, "<" #mark "/>"), __VA_ARGS__)
+#define UNIT(name) "<beat-unit>" #name "</beat-unit>"
+#define PEDAL(type) DIRECTION("<pedal type='" #type "'/>")
+#define INSTRUMENT(id, settings) "<midi-instrument id='" #id "'>" settings "</midi-instrument>"
+#define LISTED(id, name, more)                                                                     \
+  "<score-part id='" #id "'>"                                                                      \
+  "<part-name>" name "</part-name>" more "</score-part>"
+#define WORDS(text, ...) DIRECTION(TAG(words, text), __VA_ARGS__)
+#define STAFF(number) TAG(staff, #number)
+#define PROGRAM(number) INSTRUMENT(i, "<midi-program>" #number "</midi-program>")
+#define PART_LIST(parts) "<part-list>" parts "</part-list>"
+#define FINAL "<barline><bar-style>light-heavy</bar-style></barline>"
+
 #define FORWARD "<barline location='left'><repeat direction='forward'/></barline>"
 #define BACKWARD "<barline><repeat direction='backward'/></barline>"
 #define ENDING(number)                                                                             \
@@ -39,10 +56,17 @@ CpScore* cp_xml_score(const char* document);
 /// Compares with "quarter+duration:pitch" for each note.
 void cp_assert_xml_notes(const char* document, const char* expected);
 
+/// The same for a score, which is freed.
+void cp_assert_notes(CpScore* score, const char* expected);
+
+/// Compares with the remarks, each with a line end after it.
+void cp_assert_xml_remarks(const char* document, const char* expected);
+
 /// Returns a document, to be freed, from a plan of words. A number is a bar of one quarter note.
 /// Before a bar stand `|:`, `[1,2` for an ending, `S` for a segno and `O` for a coda. After it
 /// stand `]`, `:|`, `:|3`, `:|!` for a repeat that is taken after a jump too, `DC`, `DS`, `Fine`,
-/// `>O`, and `"Words_as_printed`.
+/// `>O`, `||`, `|.` for a final bar line, and `"Words_as_printed`. `^Heading` before a bar gives it
+/// those words and states its meter anew; `^^Heading` states its key too.
 char* cp_planned_xml(const char* plan);
 
 #endif

@@ -138,7 +138,7 @@ static void text_becomes_one_line_of_utf8(void** state) {
   CpBytes bytes = {0};
   cp_bytes_add(&bytes, HEADER(0, 1) "'MTrk' {" TWO_NOTES);
   cp_bytes_add(&bytes, "00 FF 06 08 ' Fl' C3 B6 'te' 00");
-  cp_bytes_add(&bytes, "30 FF 06 0A 'a' 1B 'b' C2 9B 'c' 0A 'd' FF 'e'");
+  cp_bytes_add(&bytes, "30 FF 06 09 'a' 1B 'b' C2 9B 'c' 0A 'de'");
   cp_bytes_add(&bytes, "00 FF 06 83 10"); // 400 bytes
   for (int i = 0; i < 200; ++i) {
     cp_bytes_add(&bytes, "C3 A9");
@@ -153,6 +153,68 @@ static void text_becomes_one_line_of_utf8(void** state) {
   cp_score_free(score);
 }
 
+static void text_that_is_not_utf8_is_read_as_western_and_told(void** state) {
+  (void)state;
+  CpScore* score = cp_spelled_score(HEADER(1, 1) TRACK("00 FF 03 05 'C' 9C 'ur' E9" TWO_NOTES));
+  assert_string_equal(score->parts[0].name, "Cœuré");
+  assert_int_equal(score->n_remarks, 1);
+  CP_ASSERT_CONTAINS(score->remarks[0], "not UTF-8");
+  cp_score_free(score);
+}
+
+static void a_note_without_its_off_spoils_no_other(void** state) {
+  (void)state;
+#define LATER " 60 3C 40 30 3C 00 30 3C 40 30 3C 00"
+  assert_notes(ONE_TRACK("00 90 3C 40" LATER), "0+1:60/0 1+0.5:60/0 2+0.5:60/0");
+  assert_notes(ONE_TRACK("00 90 3C 00 00 3C 40" LATER " 30 3C 00 00 3C 40"),
+               "0+0:60/0 1+0.5:60/0 2+0.5:60/0 3+0:60/0");
+  // A sequencer's off ahead of every on
+  assert_notes(ONE_TRACK("00 90 3C 00 00 3C 40 30 3C 00" LATER),
+               "0+0.5:60/0 1.5+0.5:60/0 2.5+0.5:60/0");
+}
+
+static void tuning_by_semitones_is_in_the_pitches(void** state) {
+  (void)state;
+#define COARSE(value) "00 B0 65 00 00 64 02 00 06 " #value
+  assert_notes(ONE_TRACK(COARSE(45) TWO_NOTES), "0+1:65/0 1+1:67/0");
+  assert_notes(ONE_TRACK("00 B0 65 00 00 64 02 00 62 08 00 06 45" TWO_NOTES), "0+1:60/0 1+1:62/0");
+  assert_notes(ONE_TRACK("00 F0 07 7F 7F 04 04 00 3F F7" TWO_NOTES), "0+1:59/0 1+1:61/0");
+  assert_notes(ONE_TRACK("00 F0 0A 41 10 42 12 40 11 16 34 65 F7" TWO_NOTES), "0+1:48/0 1+1:50/0");
+  CpScore* score = cp_spelled_score(ONE_TRACK(COARSE(45) TWO_NOTES));
+  for (size_t i = 0; i < score->n_messages; ++i) { // Or a synthesiser would tune them again
+    assert_int_not_equal(score->messages[i].data[0], 6);
+  }
+  cp_score_free(score);
+}
+
+static void an_unstated_track_that_is_no_music_is_left_out(void** state) {
+  (void)state;
+  assert_notes(ONE_TRACK(TWO_NOTES) "'MTrk' {00 90 30 40 00 F5 01}", "0+1:60/0 1+1:62/0");
+}
+
+static void each_port_has_its_own_channels_and_drums(void** state) {
+  (void)state;
+  CpScore* score =
+      cp_spelled_score(HEADER(1, 4) TRACK("00 C0 49" TWO_NOTES)
+                           TRACK("00 FF 21 01 01 00 C0 2A 00 F0 0A 41 10 42 12 40 12 15 01 18 F7")
+                               TRACK("00 FF 21 01 01 00 91 24 40" TWO_NOTES) TRACK("00 91 30 40"));
+  const int expected[][4] = {
+      {0, 0, 73, false}, {1, 0, 42, false}, {0, 1, 0, false}, {1, 1, 0, true}};
+  assert_int_equal(score->n_parts, CP_COUNT(expected));
+  for (size_t i = 0; i < CP_COUNT(expected); ++i) {
+    const CpPart* part = &score->parts[i];
+    assert_memory_equal(((int[]){part->port, part->channel, part->program, part->is_drums}),
+                        expected[i], sizeof *expected);
+  }
+  CpScore* performed = NULL;
+  assert_int_equal(cp_score_perform(score, &performed, NULL), CP_OK);
+  const CpPart* parts = performed->parts;
+  assert_true(parts[0].channel == 0 && parts[1].channel == 2 && parts[2].channel == 1 &&
+              parts[3].channel == 9);
+  cp_score_free(performed);
+  cp_score_free(score);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(odd_spellings_give_the_same_notes),
@@ -163,6 +225,11 @@ int main(void) {
       cmocka_unit_test(tempos_count_in_any_track_and_the_later_wins),
       cmocka_unit_test(parts_keep_the_files_order_names_and_programs),
       cmocka_unit_test(text_becomes_one_line_of_utf8),
+      cmocka_unit_test(text_that_is_not_utf8_is_read_as_western_and_told),
+      cmocka_unit_test(a_note_without_its_off_spoils_no_other),
+      cmocka_unit_test(tuning_by_semitones_is_in_the_pitches),
+      cmocka_unit_test(an_unstated_track_that_is_no_music_is_left_out),
+      cmocka_unit_test(each_port_has_its_own_channels_and_drums),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,18 +2,6 @@
 #include "tests/harness.h"
 #include "tests/score/musicxml_text.h"
 
-#define GRACE(step) TAG(note, "<grace/>" PITCH(step, 4))
-#define VOICE(number) TAG(voice, #number)
-#define ORNAMENT(signs) TAG(notations, TAG(ornaments, signs))
-#define FERMATA TAG(notations, "<fermata/>")
-#define DYNAMIC(mark, ...) DIRECTION(TAG(dynamics, "<" #mark "/>"), __VA_ARGS__)
-#define UNIT(name) "<beat-unit>" #name "</beat-unit>"
-#define PEDAL(type) DIRECTION("<pedal type='" #type "'/>")
-#define INSTRUMENT(id, settings) "<midi-instrument id='" #id "'>" settings "</midi-instrument>"
-#define LISTED(id, name, more)                                                                     \
-  "<score-part id='" #id "'>"                                                                      \
-  "<part-name>" name "</part-name>" more "</score-part>"
-
 static void voices_chords_and_tuplets_keep_time(void** state) {
   (void)state;
   cp_assert_xml_notes(ONE_BAR(NOTE(E, 24) CHORD(G, 12) REST(12) NOTE(F, 12) BACKUP(48)
@@ -179,13 +167,13 @@ static void assert_trio(const char* document) {
   CpScore* score = cp_xml_score(document);
   assert_string_equal(score->title, "Suite: Air");
   const CpPart parts[] = {
-      {"Alto Flute", 73, 2, false}, {"Piano", 0, 0, false}, {"Kit", 0, 9, true}};
+      {"Alto Flute", 73, 2, false, 0, 1}, {"Piano", 0, 0, false, 0, 2}, {"Kit", 0, 9, true, 0, 0}};
   assert_int_equal(score->n_parts, CP_COUNT(parts));
   for (size_t i = 0; i < CP_COUNT(parts); ++i) {
     const CpPart* part = &score->parts[i];
     assert_string_equal(part->name, parts[i].name);
     assert_true(part->program == parts[i].program && part->channel == parts[i].channel &&
-                part->is_drums == parts[i].is_drums);
+                part->is_drums == parts[i].is_drums && part->written_part == parts[i].written_part);
   }
   assert_true(score->n_notes == 4 && score->n_markers == 1 && score->n_bars == 1);
   assert_true(score->n_drum_notes == 1 && score->drum_notes[0].pitch == 36);

@@ -96,6 +96,75 @@ static void jumps_are_taken_once(void** state) {
   assert_routes(cases, CP_COUNT(cases));
 }
 
+static void the_highest_ending_is_the_last(void** state) {
+  (void)state;
+  static const char* const cases[][2] = {
+      {"1 [1,3 2 ] :| [2 3 ] :| 4", "1 2 1 3 1 2 4 (1>5)(3>5)"},
+      {"1 [1,2,3 2 ] :|", "1 2 1 2 1 2 (1>5)(3>5)"},
+      {"1 [1,2 2 ] :| 3", "1 2 1 2 1 3 (1>5)(3>5)"},
+      {"1 [1 2 ] :|", "1 2 1 (1>3)"},
+      {"1 [1,3 2 ] Fine :| [2 3 ] 4 DC", "1 2 1 3 4 1 2 (1>3)(5>7)"},
+  };
+  assert_routes(cases, CP_COUNT(cases));
+}
+
+static void a_replay_finds_its_exit(void** state) {
+  (void)state;
+  static const char* const cases[][2] = {
+      {"1 [1 2 3 Fine ] :| [2 4 ] 5 DC", "1 2 3 1 4 5 1 2 3 (1>4)(6>9)"},
+      {"1 [1 2 Fine ] :| [2 3 Fine ] 4 DC", "1 2 1 3 4 1 3 (1>3)(5>7)"},
+      {"1 S 2 [1 3 >O ] :| [2 4 ] 5 DS O 6", "1 2 3 1 2 4 5 2 3 6 (2>5)(7>9)"},
+      {"1 >O 2 Oc 3 4 DC", "1 2 3 4 1 3 4 (4>7)"},
+      {"1 Fine |: 2 :| DC@1", "1 2 2 1 (2>3)(3>4)"},
+      {"S 1 >O 2 DS@1,2 O 3", "1 2 1 2 1 3 (2>5)(4>5)"},
+      {"S 1 >O 2 DS 3 DS O 4", "1 2 1 2 3 1 4 (2>4)(5>6)"},
+      {"1 Fine 2 >O 3 \"D.C._al_Coda O 4 \"D.C._al_Fine", "1 2 3 1 2 4 1 (3>5)(6>7)"},
+      {"1 Fine@2 2 :| 3", "1 2 1 "},
+      {"1 :| |: ^Trio 2 :| \"Scherzo_da_capo 3", "1 1 2 2 1 3 (1>2)(3>4)(4>5)"},
+      {"1 |. 2 3 DC", "1 2 3 1 (3>4)"},
+      {"1 || 2 \"D.C._al_Fine", "1 2 1 (2>3)"},
+      {"1 || 2 DC", "1 2 1 2 (2>4)"},
+  };
+  assert_routes(cases, CP_COUNT(cases));
+}
+
+static void words_are_jumps_only_where_they_are_meant(void** state) {
+  (void)state;
+  static const char* const cases[][2] = {
+      {"1 Fine 2 \"Da_capo_senza_replica 3 4 |.", "1 2 3 4 1 (4>5)"},
+      {"1 >O 2 \"D.C._al_Coda 3 |.", "1 2 1 3 (2>3)"},
+      {"S 1 \"Solo_on_D.S. 2 Fine 3 \"D.S.", "1 2 3 1 2 (3>5)"},
+      {"S 1 \"D.S._8va 2 3 4 Fine 5 DS", "1 2 3 4 5 1 2 3 4 (5>9)"},
+      {"1 \"To_Coda_after_D.C. 2 DC O 3", "1 2 1 3 (2>3)"},
+  };
+  assert_routes(cases, CP_COUNT(cases));
+}
+
+static void repeats_and_jumps_keep_to_their_movement(void** state) {
+  (void)state;
+  static const char* const cases[][2] = {
+      {"1 Fine 2 DC 1 2 DC", "1 2 1 1 2 1 2 (2>3)(5>7)"},
+      {"1 |. ^Gigue 2 3 DC", "1 2 3 2 3 (3>5)"},
+      {"1 |. ^Gigue 2 :| 3", "1 2 2 3 (2>3)"},
+      {"1 ^^Allegro 2 || ^Trio 3 DC", "1 2 3 2 (3>4)"},
+      {"1 ^Menuetto 2 :| ^Trio 3 :| DC", "1 2 2 3 3 2 (2>3)(4>5)(5>6)"},
+      {"1 Fine |. ^Largo 2 DC", "1 2 1 (2>3)"}, // The middle of an aria
+      {"|: 1 ^^Allegro 2 :|", "1 2 1 2 (2>4)"},
+      {"S 1 2 DS 1 2 DS", "1 2 1 2 1 2 (2>4)"},
+      {"1 >O 2 DC 3 |. ^Finale 4 O 5", "1 2 1 3 4 5 (2>3)"},
+  };
+  assert_routes(cases, CP_COUNT(cases));
+}
+
+static void guesses_at_the_form_are_told(void** state) {
+  (void)state;
+  char* document = cp_planned_xml("1 |. 2 \"D.C. 3 |. 1 2 DS");
+  cp_assert_xml_remarks(document, "Left out: a D.S. with no segno, in bar 2\n"
+                                  "Guessed: a D.C. or D.S. in words belongs at the end, in bar 3\n"
+                                  "Guessed: a D.C. or D.S. with no Fine ends, in bar 1\n");
+  free(document);
+}
+
 static void a_repeat_sign_can_divide_a_bar(void** state) {
   (void)state;
   CpScore* score = cp_xml_score(SOLO(BAR(0, DIVISIONS TIME(3, 4) NOTE(C, 12)) BAR(
@@ -196,8 +265,10 @@ static void shortcuts_lead_through_any_form_without_repeats(void** state) {
 
 static void any_jumble_of_signs_ends(void** state) {
   (void)state;
-  static const char* const before[] = {"|:", "[1", "[2", "[1,3", "[", "S", "O"};
-  static const char* const after[] = {":|", ":|3", ":|!", "]", "DC", "DS", "Fine", ">O"};
+  static const char* const before[] = {"|:", "[1", "[2", "[1,3",  "[",
+                                       "S",  "O",  "Oc", "^Trio", "^^Largo"};
+  static const char* const after[] = {":|",   ":|3", ":|!", "]",    "DC",     "DS",
+                                      "Fine", ">O",  "|.",  "DC@1", "Fine@2", "\"D.C."};
   for (unsigned seed = 0; seed < 2000; ++seed) {
     CpRandom random = cp_random(seed);
     char plan[TEXT_BYTES] = "";
@@ -226,6 +297,11 @@ int main(void) {
       cmocka_unit_test(repeats_are_taken),
       cmocka_unit_test(endings_are_chosen),
       cmocka_unit_test(jumps_are_taken_once),
+      cmocka_unit_test(the_highest_ending_is_the_last),
+      cmocka_unit_test(a_replay_finds_its_exit),
+      cmocka_unit_test(words_are_jumps_only_where_they_are_meant),
+      cmocka_unit_test(repeats_and_jumps_keep_to_their_movement),
+      cmocka_unit_test(guesses_at_the_form_are_told),
       cmocka_unit_test(a_repeat_sign_can_divide_a_bar),
       cmocka_unit_test(ties_follow_the_route),
       cmocka_unit_test(marks_and_tempos_come_again),

@@ -1,5 +1,4 @@
 // What holds for any file: seeded random scores, whole, cut and damaged.
-#include "score/load.h"
 #include "tests/harness.h"
 #include "tests/score/midi_bytes.h"
 #include "tests/support/random.h"
@@ -133,7 +132,7 @@ static void every_cut_is_noticed(void** state) {
   for (size_t size = strlen("MThd"); size < bytes.size; ++size) {
     CpScore* score = NULL;
     CpError error;
-    assert_int_equal(cp_score_parse(bytes.data, size, &score, &error), CP_ERR_FORMAT);
+    assert_int_equal(cp_score_load_bytes(bytes.data, size, &score, &error), CP_ERR_FORMAT);
     CP_ASSERT_CONTAINS(error.message, "cut short");
   }
   free(bytes.data);
@@ -154,7 +153,7 @@ static void damage_gives_a_sound_score_or_a_message(void** state) {
     }
     CpScore* score = NULL;
     CpError error = {""};
-    if (cp_score_parse(bytes.data, bytes.size, &score, &error) == CP_OK) {
+    if (cp_score_load_bytes(bytes.data, bytes.size, &score, &error) == CP_OK) {
       assert_sound(score);
       ++n_read;
     } else {

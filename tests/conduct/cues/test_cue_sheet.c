@@ -7,7 +7,8 @@
 
 // A pickup; bar 1 twice; bar 2 in 6/8, split by a repeat sign.
 static const CpBar BARS[] = {
-    {0, 3, 0, 4, 4}, {1, 0, 1, 4, 4}, {5, 0, 1, 4, 4}, {9, 0, 2, 6, 8}, {11, 2, 2, 6, 8},
+    {0, 3, 0, 4, 4, 0}, {1, 0, 1, 4, 4, 1},  {5, 0, 1, 4, 4, 1},
+    {9, 0, 2, 6, 8, 2}, {11, 2, 2, 6, 8, 3},
 };
 static const CpMarker MARKS[] = {{1, "A"}, {5, "A"}, {9, "12"}, {9, "Très lent"}};
 static const CpScore SCORE = {.bars = BARS,
@@ -88,6 +89,8 @@ static void lines_mean_what_they_say(void** state) {
       {"0:4.5 /a # no keyword", "0.5 /a;"},
       {"1:2 osc /a", "2 /a;6 /a;"},
       {"1 pass 2 osc /a", "5 /a;"},
+      {"1:2 verse 2 movement 1 osc /a", "6 /a;"},
+      {"movement 1 osc /a", "0 /a;"},
       {"a osc /a", "1 /a;5 /a;"},
       {"A osc /a pass 1", "1 /a;"},
       {"\"12\" osc /a", "9 /a;"},
@@ -191,7 +194,7 @@ static void the_most_lines_find_their_places_among_the_most_marks(void** state) 
   for (int i = 0; i < CP_MAX_MARKERS; ++i) { // Each bar and mark comes ten times
     const int number = i % CP_MAX_CUE_LINES;
     snprintf(names[number], sizeof *names, "Été %d", number);
-    bars[i] = (CpBar){i, 0, number, 1, 4};
+    bars[i] = (CpBar){i, 0, number, 1, 4, number};
     marks[i] = (CpMarker){i, names[number]};
     end += i == number ? sprintf(end, i % 2 ? "%d /a\n" : "'éTÉ %d' /a\n", i) : 0;
   }

@@ -1,17 +1,14 @@
-// Where repeat signs and jumps lead, and which endings belong together.
+// Repeats: where their signs lead, which endings belong together, and how many passes they make.
 #include "base/error.h"
 #include "score/musicxml/segments.h"
 
 #include <stdlib.h>
 
-enum {
-  MAX_JUMPS = 1000 // Each one searches the score for where it leads
-};
-
-/// The first segment from `first` on that starts an ending or a repeat, or else the count.
+/// The first segment from `first` on that starts an ending, a repeat or a section, or else the
+/// count.
 static int next_opening(const CpSegments* segments, int first) {
   while (first < segments->count && !segments->items[first].is_ending &&
-         !segments->items[first].is_forward) {
+         !segments->items[first].is_forward && !segments->items[first].section) {
     ++first;
   }
   return first;
@@ -38,14 +35,27 @@ static int find_ending_end(const CpSegments* segments, int first, CpPasses seen,
   return first + 1;
 }
 
+/// The highest number is the last time through. But a repeat sign that only that pass comes to must
+/// be meant too, so one more pass skips the endings: if there is music to go on to, or no other.
+static int count_passes(const CpSegments* segments, int last, CpPasses all) {
+  const CpSegment* const ending = &segments->items[last];
+  const int highest = CHAR_BIT * (int)sizeof all - __builtin_clz(all | 1);
+  const bool goes_on =
+      ending->ending_end < segments->count && !segments->items[ending->ending_end].opens_movement;
+  return highest + (segments->items[ending->ending_end - 1].closes_ending &&
+                    cp_has_pass(ending->passes, highest) && (goes_on || highest == 1));
+}
+
 /// Links the row of endings that starts at `first`.
 static void link_endings(CpSegments* segments, int first) {
   CpPasses seen = 0;
   int at = first;
+  int latest = first;
   for (bool has_next = true; has_next; at = segments->items[at].ending_end) {
     CpSegment* ending = &segments->items[at];
     ending->passes = ending->passes ? ending->passes : ~seen & (seen + 1); // The first unseen
     seen |= ending->passes;
+    latest = at;
     ending->ending_end = find_ending_end(segments, at, seen, &has_next);
     CpSegment* last = &segments->items[ending->ending_end - 1];
     // A last ending that opens a repeat of its own does not go back to its row's start.
@@ -53,6 +63,7 @@ static void link_endings(CpSegments* segments, int first) {
     last->closes_ending = last->backward && !is_own;
   }
   segments->items[first].endings_end = at;
+  segments->items[first].n_passes = count_passes(segments, latest, seen);
 }
 
 /// A bracket that is drawn anew after a line break is still one ending.
@@ -69,22 +80,18 @@ static void join_brackets(CpSegments* segments) {
   }
 }
 
-/// Bar numbers start again where a movement does.
-static bool starts_movement(const CpSheet* sheet, const CpSegments* segments, int index) {
-  const CpMeasure* measure = &sheet->measures[segments->items[index].measure];
-  return index == 0 || (segments->items[index].from == 0 && measure->number <= 1 &&
-                        measure[-1].number > 1 && !segments->items[index].is_ending);
-}
-
-/// Repeat signs nest as brackets do, and a movement opens with an unwritten one, unless a written
+/// Repeat signs nest as brackets do, and a section opens with an unwritten one, unless a written
 /// one follows at once or after a pickup. With none open, a repeat starts where the last one ended.
-static void link_repeats(const CpSheet* sheet, CpSegments* segments, int* open) {
+static void pair_signs(const CpSheet* sheet, CpSegments* segments, int* open) {
   int n_open = 0;
   int after_last = 0;
   int row_start = 0; // Where the present row of endings goes back to
   for (int i = 0; i < segments->count; ++i) {
     CpSegment* segment = &segments->items[i];
-    if (starts_movement(sheet, segments, i)) {
+    const bool is_inside = segment->section == CP_SECTION_DOUBTFUL && !segment->is_forward &&
+                           !segment[-1].jump && segment[-1].bar_line != CP_LINE_FINAL && n_open &&
+                           segments->items[open[n_open - 1]].is_forward;
+    if (segment->section && !is_inside) {
       const bool is_pickup =
           segment->length < cp_measure_full_length(&sheet->measures[segment->measure]);
       open[0] = after_last = i;
@@ -108,41 +115,7 @@ static void link_repeats(const CpSheet* sheet, CpSegments* segments, int* open) 
   }
 }
 
-/// The latest segno with the jump's label, or else the latest of all.
-static int find_segno(const CpSegments* segments, int jump) {
-  int found = CP_NO_SEGMENT;
-  for (int i = jump; i >= 0; --i) {
-    if (segments->items[i].segno == segments->items[jump].jump->label) {
-      return i;
-    }
-    found = found == CP_NO_SEGMENT && segments->items[i].segno ? i : found;
-  }
-  return found;
-}
-
-/// A D.C. leads to the start of the movement that holds its Fine, as a trio may count bars anew.
-static CpStatus link_jumps(const CpSheet* sheet, CpSegments* segments, CpError* error) {
-  int movement = 0;
-  int head = CP_NO_SEGMENT;
-  int n_jumps = 0;
-  for (int i = 0; i < segments->count; ++i) {
-    CpSegment* segment = &segments->items[i];
-    movement = starts_movement(sheet, segments, i) ? i : movement;
-    head = segment->fine || segment->to_coda ? movement : head;
-    segment->jump_target = CP_NO_SEGMENT;
-    if ((segment->jump || segment->to_coda || segment->coda) && ++n_jumps > MAX_JUMPS) {
-      return CP_FAIL(error, CP_ERR_LIMIT, "more than the limit of %d jumps and codas", MAX_JUMPS);
-    }
-    if (segment->jump && segment->jump->kind == CP_ITEM_DAL_SEGNO) {
-      segment->jump_target = find_segno(segments, i);
-    } else if (segment->jump) {
-      segment->jump_target = head == CP_NO_SEGMENT ? movement : head;
-    }
-  }
-  return CP_OK;
-}
-
-CpStatus cp_segments_link(const CpSheet* sheet, CpSegments* segments, CpError* error) {
+CpStatus cp_link_repeats(const CpSheet* sheet, CpSegments* segments, CpError* error) {
   join_brackets(segments);
   for (int i = 0; i < segments->count; ++i) {
     const CpSegment* segment = &segments->items[i];
@@ -156,7 +129,7 @@ CpStatus cp_segments_link(const CpSheet* sheet, CpSegments* segments, CpError* e
   if (!open) {
     return CP_OUT_OF_MEMORY(error);
   }
-  link_repeats(sheet, segments, open);
+  pair_signs(sheet, segments, open);
   free(open);
-  return link_jumps(sheet, segments, error);
+  return CP_OK;
 }

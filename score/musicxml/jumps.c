@@ -1,0 +1,227 @@
+// Jumps: what each D.C. and D.S. replays, and which sections that joins into one movement.
+#include "base/error.h"
+#include "score/musicxml/segments.h"
+
+enum {
+  MAX_JUMPS = 1000, // Each one searches the score for where it leads
+  WORDS_REACH = 2,  // The bars by which a text may start ahead of the bar line that it means
+};
+
+static int section_start(const CpSegment* all, int index) {
+  while (!all[index].section) {
+    --index;
+  }
+  return index;
+}
+
+static bool has_later_twin(const CpSegments* segments, int index) {
+  const CpSegment* const all = segments->items;
+  for (int i = index + 1; i < segments->count && all[i].section <= CP_SECTION_TRIO; ++i) {
+    if (all[i].jump) {
+      return all[i].jump->kind == all[index].jump->kind;
+    }
+  }
+  return false;
+}
+
+static bool closes(const CpSegments* segments, int index) {
+  return segments->items[index].bar_line ||
+         (index + 1 < segments->count && segments->items[index + 1].section);
+}
+
+/// Words stand where their text begins, so a jump in mid-passage belongs to a closing bar line just
+/// ahead. With none there, and the real jump still to come, they only speak of that one.
+static void settle_words(const CpSheet* sheet, CpSegments* segments, int index) {
+  CpSegment* const all = segments->items;
+  const CpSheetItem* const jump = all[index].jump;
+  if (!jump->sign.is_words || closes(segments, index) || all[index].stops_ending) {
+    return;
+  }
+  for (int i = index + 1; i <= index + WORDS_REACH; ++i) {
+    if (i == segments->count || all[i].coda || all[i].is_ending) {
+      return;
+    }
+    const bool has_coda = i + 1 < segments->count && !all[i + 1].opens_movement;
+    if (closes(segments, i) && (jump->sign.goal != CP_GOAL_CODA || has_coda)) {
+      all[index].jump = NULL;
+      all[i].jump = all[i].jump ? all[i].jump : jump;
+      cp_sheet_remark(sheet, CP_REMARK_JUMP_MOVED, all[i].measure);
+      return;
+    }
+  }
+  if (!jump->sign.goal && has_later_twin(segments, index)) {
+    all[index].jump = NULL;
+    cp_sheet_remark(sheet, CP_REMARK_JUMP_MENTIONED, all[index].measure);
+  }
+}
+
+/// A D.C. stays in its section, unless that is a middle part: it says so, or an exit before it
+/// still waits for a jump, or it has no exit of its own and may not be a movement.
+static int find_head(const CpSegment* all, int jump) {
+  int head = section_start(all, jump);
+  if (all[head].section == CP_SECTION_TRIO) {
+    while (all[head].section == CP_SECTION_TRIO) {
+      head = section_start(all, head - 1);
+    }
+    return head;
+  }
+  int at = jump;
+  while (at >= 0 && !all[at].fine && !all[at].to_coda && (at >= head || !all[at].jump)) {
+    --at;
+  }
+  if (at >= head || (at >= 0 && !all[at].jump)) {
+    return section_start(all, at);
+  }
+  while (all[head].section == CP_SECTION_DOUBTFUL && at < section_start(all, head - 1)) {
+    head = section_start(all, head - 1);
+  }
+  return head;
+}
+
+/// The latest segno with the jump's label, or else the latest of all. One in an earlier movement
+/// counts only if no jump there has had it.
+static int find_segno(const CpSegment* all, int jump, uint32_t label) {
+  const int head = find_head(all, jump);
+  int found = CP_NO_SEGMENT;
+  for (int i = jump; i >= head || (i >= 0 && found == CP_NO_SEGMENT && !all[i].jump); --i) {
+    if (all[i].segno == label) {
+      return i;
+    }
+    found = found == CP_NO_SEGMENT && all[i].segno ? i : found;
+  }
+  return found;
+}
+
+/// The coda that an exit names: best with its label, and best after the jump. It is in no later
+/// movement, although it may look like one itself.
+static int find_coda(const CpSegments* segments, int exit, int jump, uint32_t label) {
+  const CpSegment* const all = segments->items;
+  int found = CP_NO_SEGMENT;
+  int best = 0;
+  for (int i = exit + 2 - (exit == jump);
+       i < segments->count && (i <= jump || all[i].coda || !all[i].opens_movement); ++i) {
+    const int rank = !all[i].coda ? 0 : (all[i].coda == label ? 2 : 0) + (i > jump);
+    found = rank > best ? i : found;
+    best = rank > best ? rank : best;
+  }
+  return found;
+}
+
+static bool has_jump_within(const CpSegment* all, int first, int end) {
+  while (first < end && !all[first].jump) {
+    ++first;
+  }
+  return first < end;
+}
+
+/// Leaves at the first To Coda that no jump has had, or else at the first of two coda signs. A coda
+/// that lies beyond another jump is that one's.
+static CpReplay leave_for_coda(const CpSegments* segments, int jump, CpReplay replay) {
+  const CpSegment* const all = segments->items;
+  for (int is_bare = 0; is_bare <= 1; ++is_bare) {
+    for (int i = replay.target; i <= jump - is_bare; ++i) {
+      if (!all[i].is_exit && (is_bare ? all[i + 1].coda && !all[i].jump : all[i].to_coda != NULL)) {
+        const int coda =
+            find_coda(segments, i, jump, is_bare ? all[i + 1].coda : all[i].to_coda->sign.label);
+        if ((!is_bare || coda > jump) && !has_jump_within(all, jump + 1, coda)) {
+          return (CpReplay){replay.target, i, coda == CP_NO_SEGMENT ? jump + 1 : coda};
+        }
+      }
+    }
+  }
+  return replay;
+}
+
+/// The first Fine; or the last, where endings that follow one another each have one.
+static int find_fine(const CpSegment* all, int jump, int target) {
+  int found = CP_NO_SEGMENT;
+  for (int i = target; i <= jump; ++i) {
+    found = all[i].fine ? i : found;
+    if (found != CP_NO_SEGMENT &&
+        (i == found ? i == jump || !all[i + 1].is_ending : all[i].stops_ending)) {
+      break;
+    }
+  }
+  return found;
+}
+
+/// Where an unwritten Fine stands: before the middle part, or else at a final bar line. If the
+/// words promise one, a change of key at a closing bar line will do, or else a double one.
+static int guess_fine(const CpSheet* sheet, const CpSegment* all, int jump, int target) {
+  const bool is_promised = all[jump].jump->sign.goal == CP_GOAL_FINE;
+  int found = CP_NO_SEGMENT;
+  int best = 0;
+  for (int i = target; i < jump; ++i) {
+    const bool is_new_key = all[i].bar_line && sheet->measures[all[i + 1].measure].has_key;
+    const bool holds[] = {is_promised && all[i].bar_line == CP_LINE_DOUBLE,
+                          is_promised && is_new_key,
+                          all[i].bar_line == CP_LINE_FINAL && !all[i].jump, all[i + 1].section};
+    for (int rank = best; rank < (int)(sizeof holds / sizeof *holds); ++rank) {
+      found = holds[rank] ? i : found;
+      best = holds[rank] ? rank + 1 : best;
+    }
+  }
+  return found;
+}
+
+/// Of a Fine and a way to the coda, the words choose; if they do not, the first counts.
+static CpReplay find_exit(const CpSheet* sheet, const CpSegments* segments, int jump, int target) {
+  const CpSegment* const all = segments->items;
+  const CpGoal goal = all[jump].jump->sign.goal;
+  const CpReplay whole = {target, CP_NO_SEGMENT, jump + 1};
+  const CpReplay coda = leave_for_coda(segments, jump, whole);
+  const int fine = find_fine(all, jump, target);
+  if (coda.exit != CP_NO_SEGMENT &&
+      (fine == CP_NO_SEGMENT || (goal ? goal == CP_GOAL_CODA : coda.exit < fine))) {
+    if (coda.resume < segments->count && !all[coda.resume].coda) {
+      cp_sheet_remark(sheet, CP_REMARK_CODA, all[coda.resume].measure);
+    }
+    return coda;
+  }
+  const int exit = fine == CP_NO_SEGMENT ? guess_fine(sheet, all, jump, target) : fine;
+  if (exit != fine) {
+    cp_sheet_remark(sheet, CP_REMARK_FINE, all[exit].measure);
+  }
+  return (CpReplay){target, exit, jump + 1};
+}
+
+static void link_jump(const CpSheet* sheet, CpSegments* segments, int jump) {
+  CpSegment* const all = segments->items;
+  const int target = all[jump].jump->kind == CP_ITEM_DA_CAPO
+                         ? find_head(all, jump)
+                         : find_segno(all, jump, all[jump].jump->sign.label);
+  if (target == CP_NO_SEGMENT) {
+    all[jump].jump = NULL;
+    cp_sheet_remark(sheet, CP_REMARK_JUMP_LOST, all[jump].measure);
+    return;
+  }
+  const CpReplay replay = all[jump].replay = find_exit(sheet, segments, jump, target);
+  if (replay.exit != CP_NO_SEGMENT) {
+    all[replay.exit].is_exit = true;
+  }
+  for (int i = target + 1; i <= jump; ++i) {
+    all[i].opens_movement = false;
+  }
+}
+
+CpStatus cp_link_jumps(const CpSheet* sheet, CpSegments* segments, CpError* error) {
+  CpSegment* const all = segments->items;
+  for (int i = 0, n_jumps = 0; i < segments->count; ++i) {
+    all[i].opens_movement = all[i].section > CP_SECTION_TRIO && !all[i].coda;
+    if ((all[i].jump || all[i].to_coda || all[i].coda) && ++n_jumps > MAX_JUMPS) {
+      return CP_FAIL(error, CP_ERR_LIMIT, "more than the limit of %d jumps and codas", MAX_JUMPS);
+    }
+  }
+  for (int i = 0; i < segments->count; ++i) {
+    if (all[i].to_coda) {
+      all[i].coda_start = find_coda(segments, i, i, all[i].to_coda->sign.label);
+    }
+    if (all[i].jump) {
+      settle_words(sheet, segments, i);
+    }
+    if (all[i].jump) {
+      link_jump(sheet, segments, i);
+    }
+  }
+  return CP_OK;
+}

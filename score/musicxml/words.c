@@ -1,0 +1,263 @@
+// <words>: what a text says of tempo, swing, dynamics and sections.
+#include "score/musicxml/reader.h"
+#include "score/text.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+
+enum {
+  MIN_PER_MINUTE = 20, // A number outside these is no metronome mark
+  MAX_PER_MINUTE = 380,
+};
+
+typedef struct {
+  const char* phrases; ///< With a bar between them
+  double value;
+} Meaning;
+
+/// Beats a minute. The longest phrase that fits counts.
+static const Meaning TEMPOS[] = {
+    {" grave | larghissimo | adagissimo | sehr langsam | tres lent ", 44},
+    {" largo | lento | lent | breit | large ", 52},
+    {" adagio | langsam | lentement | slow | slowly ", 58},
+    {" larghetto | adagietto | getragen | ruhig | calme ", 66},
+    {" andante | gehend | allant ", 76},
+    {" andantino | maestoso | nicht schnell | nicht zu schnell | nicht zu geschwind ", 84},
+    {" moderato | massig | maessig | modere | moderement | moderate | moderately ", 96},
+    {" allegretto | allegro moderato | bewegt | munter | anime | etwas geschwind ", 108},
+    {" allegro | schnell | geschwind | rasch | lebhaft | vite | gai | fast | lively ", 132},
+    {" vivace | vivo | vif | allegro molto | allegro assai | allegro vivace | molto allegro "
+     "| sehr schnell | sehr lebhaft | sehr rasch | tres vite ",
+     152},
+    {" presto | vivacissimo | rapide | tres vif ", 176},
+    {" prestissimo ", 200},
+};
+
+/// What may stand before a tempo word. After any other, it is part of a sentence.
+static const char BEFORE_TEMPO[] = " molto | poco | un | assai | quasi | sehr | etwas | ziemlich | "
+                                   "tres | assez | peu | very | rather "
+                                   "| i | ii | iii | iv | v | vi | no | var | trio | finale | "
+                                   "rondo | scherzo | menuetto | minuetto | tema | coda | aria ";
+
+static const Meaning RAMPS[] = {
+    {" rit | ritard| ritar | riten| rall| allarg| slent| calando | smorz| morendo | cedez | retenu "
+     "| ralenti| en retenant | zogernd | zuruckhaltend | langsamer werden| immer langsamer | "
+     "slowing ",
+     0.75},
+    {" accel| string | stringendo | affrett| pressez | en pressant | animez | drangend | "
+     "beschleunig"
+     "| schneller werden| immer schneller | immer geschwinder ",
+     1.25},
+};
+
+static const Meaning STEPS[] = {
+    {" meno mosso | meno allegro | piu lento | piu adagio | piu largo | langsamer | plus lent | "
+     "moins vite | slower ",
+     0.85},
+    {" piu mosso | piu allegro | piu presto | piu vivo | piu vivace | piu animato | schneller "
+     "| bewegter | geschwinder | plus vite | plus anime | faster ",
+     1.15},
+};
+
+static const char A_TEMPO[] = " a tempo | in tempo | im tempo | im takt | au mouv| au mvt ";
+static const char TEMPO_PRIMO[] = " tempo i | tempo primo | tempo 1 | tempo 1o | tempo io | tempo "
+                                  "imo | primo tempo | erstes tempo | erstes zeitmass | 1er mouv";
+static const char TRIOS[] = " trio | minore | maggiore | alternativo | musette ";
+static const char MOVEMENTS[] =
+    " menuet| minuet| scherzo | rondo | finale | tempo di menuet| tempo di minuet";
+static const char DANCES[] = " menuet| minuet| gavott| bourree | passepied | rigaudon ";
+static const Meaning HAIRPINS[] = {{" cresc| cres ", 1}, {" dim | dimin| decres", -1}};
+
+/// What may stand for a note before "= 72": Unicode's and SMuFL's signs, and those of music fonts.
+static const Meaning UNITS[] = {
+    {"♩|\U0001D15F|\U0001D158\U0001D165|\uECA5|\uE1D5|metNoteQuarterUp| q| J| quarter| crotchet",
+     1},
+    {"♪|\U0001D160|\U0001D16E|\uECA7|\uE1D7|metNote8thUp| e| eighth| quaver", 0.5},
+    {"\U0001D15E|\U0001D157\U0001D165|\uECA3|\uE1D3|metNoteHalfUp| h| half| minim", 2},
+};
+static const char DOTS[] = ".|\U0001D16D|\uECB7|\uE1E7|metAugmentationDot";
+
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+CpPhrase cp_phrase_of(const char* text) {
+  const CpNameKey key = cp_name_key(text);
+  CpPhrase phrase = {" "};
+  size_t length = 1;
+  for (const char* at = key.text; *at && length + 2 < sizeof phrase.text; ++at) {
+    if ((*at >= 'a' && *at <= 'z') || isdigit((unsigned char)*at)) {
+      phrase.text[length++] = *at;
+    } else if (phrase.text[length - 1] != ' ') {
+      phrase.text[length++] = ' ';
+    }
+  }
+  phrase.text[length] = phrase.text[length - 1] == ' ' ? '\0' : ' ';
+  return phrase;
+}
+
+/// The length of the longest of some phrases that a text starts with, or ends with; or 0.
+static size_t match(const char* text, size_t size, const char* phrases, bool at_end) {
+  size_t longest = 0;
+  for (size_t length = 0; *phrases; phrases += length + (phrases[length] == '|')) {
+    length = strcspn(phrases, "|");
+    if (length > longest && length <= size &&
+        memcmp(at_end ? text + size - length : text, phrases, length) == 0) {
+      longest = length;
+    }
+  }
+  return longest;
+}
+
+bool cp_phrase_opens(const char* text, const char* phrases) {
+  return match(text, strlen(text), phrases, false);
+}
+
+const char* cp_phrase_find(const CpPhrase* phrase, const char* phrases) {
+  const char* at = phrase->text;
+  while (at && !cp_phrase_opens(at, phrases)) {
+    at = strchr(at + 1, ' ');
+  }
+  return at;
+}
+
+static double value_in(const CpPhrase* phrase, const Meaning* meanings, size_t count) {
+  for (size_t i = 0; i < count; ++i) {
+    if (cp_phrase_find(phrase, meanings[i].phrases)) {
+      return meanings[i].value;
+    }
+  }
+  return 0;
+}
+
+static size_t trim(const char* text, size_t size) {
+  for (size_t blank = 0; (blank = match(text, size, " |\u00A0|\u2009|\u200A", true));) {
+    size -= blank;
+  }
+  return size;
+}
+
+/// The quarters of the note that ends a text, or else of the beat; or 0 after some other word.
+static double unit_before(const CpReader* reader, const char* text, size_t size) {
+  size = trim(text, size);
+  const size_t dot = match(text, size, DOTS, true);
+  const size_t plain = trim(text, size - dot);
+  for (size_t i = 0; i < COUNT(UNITS); ++i) {
+    if (match(text, plain, UNITS[i].phrases, true)) {
+      return UNITS[i].value * (dot ? 1.5 : 1);
+    }
+  }
+  const bool is_word = plain && isalnum((unsigned char)text[plain - 1]);
+  return is_word && !match(text, plain, "M|empo|bpm", true) ? 0 : reader->part->beat_quarters;
+}
+
+/// The quarters a minute in a text such as "♩. = c. 72" or "96 bpm", or 0.
+static double read_metronome(const CpReader* reader, const char* words, const CpPhrase* phrase) {
+  char text[2 * CP_MAX_TEXT_BYTES];
+  snprintf(text, sizeof text, " %s", words);
+  for (char* at = text; (at = strpbrk(at, "(,["));) {
+    *at = *at == ',' && isdigit((unsigned char)at[1]) ? '.' : ' ';
+  }
+  const char* sign = strchr(text, '=');
+  const char* number = strpbrk(sign ? sign : text, "0123456789");
+  if (!number || (sign ? number > sign + sizeof " circa  "
+                       : !cp_phrase_find(phrase, " bpm | m m | mm ") || strchr(number, '-'))) {
+    return 0;
+  }
+  const double per_minute = cp_text_to_number(number, NULL);
+  const double unit =
+      sign ? unit_before(reader, text, (size_t)(sign - text)) : reader->part->beat_quarters;
+  return per_minute >= MIN_PER_MINUTE && per_minute <= MAX_PER_MINUTE ? per_minute * unit : 0;
+}
+
+/// The index of the tempo that opens a phrase, or -1.
+static int find_tempo(const CpPhrase* phrase) {
+  for (const char* at = phrase->text; at; at = strchr(at + 1, ' ')) {
+    int found = -1;
+    size_t longest = 0;
+    for (int i = 0; i < (int)COUNT(TEMPOS); ++i) {
+      const size_t length = match(at, strlen(at), TEMPOS[i].phrases, false);
+      found = length > longest ? i : found;
+      longest = length > longest ? length : longest;
+    }
+    if (found >= 0 || !(cp_phrase_opens(at, BEFORE_TEMPO) || isdigit((unsigned char)at[1]))) {
+      return found;
+    }
+  }
+  return -1;
+}
+
+static void read_tempo_word(CpReader* reader, const CpPhrase* phrase, CpSheetItem item) {
+  _Static_assert(COUNT(TEMPOS) <= CP_TEMPO_WORDS, "Each has an index");
+  item.kind = CP_ITEM_TEMPO_WORD;
+  item.word.index = cp_phrase_find(phrase, TEMPO_PRIMO) ? CP_TEMPO_PRIMO : find_tempo(phrase);
+  if (item.word.index >= 0 && item.word.index != CP_TEMPO_PRIMO) {
+    // Long beats go slower than the word says and short ones faster, so this meets them half way.
+    item.word.bpm = round(TEMPOS[item.word.index].value * sqrt(reader->part->beat_quarters));
+    cp_reader_measure(reader)->has_tempo_word = true;
+  }
+  if (item.word.index >= 0) {
+    cp_reader_add(reader, item);
+  }
+}
+
+static void read_pace(CpReader* reader, const CpPhrase* phrase, CpSheetItem item) {
+  const double ramp = value_in(phrase, RAMPS, COUNT(RAMPS));
+  const double ratio = ramp > 0 ? ramp : value_in(phrase, STEPS, COUNT(STEPS));
+  const double degree = cp_phrase_find(phrase, " molto | sehr | tres | assai ") ? 1.5
+                        : cp_phrase_find(phrase, " poco | pochiss| etwas | peu ") &&
+                                !cp_phrase_find(phrase, " poco a poco | peu a peu ")
+                            ? 0.5
+                            : 1;
+  item.kind = CP_ITEM_DIRECTION;
+  if (cp_phrase_find(phrase, " senza | non | sans | ohne | nicht | no ") && ratio > 0) {
+    return;
+  }
+  if (cp_phrase_find(phrase, A_TEMPO) || strcmp(phrase->text, " tempo ") == 0) {
+    item.direction = (CpDirection){.kind = CP_A_TEMPO};
+    cp_reader_add(reader, item);
+  } else if (ratio > 0) {
+    item.direction = (CpDirection){.kind = ramp > 0 ? CP_TEMPO_RAMP : CP_TEMPO_STEP,
+                                   .ratio = pow(ratio, degree)};
+    cp_reader_add(reader, item);
+  }
+}
+
+static void read_swing(CpReader* reader, const CpPhrase* phrase, CpSheetItem item) {
+  const bool is_straight =
+      cp_phrase_opens(phrase->text, " straight | even eighths | even 8ths | no swing ") &&
+      !cp_phrase_find(phrase, " mute | tone ");
+  const char* word = cp_phrase_find(phrase, " swing | swung | shuffle ");
+  if (is_straight || (word && !cp_phrase_opens(word, " swing low "))) {
+    item.kind = CP_ITEM_SWING;
+    item.swing.unit = CP_QUARTER / (cp_phrase_find(phrase, " 16| sixteenth") ? 4 : 2);
+    item.swing.share = is_straight ? 0.5 : 2.0 / 3;
+    cp_reader_add(reader, item);
+    if (!is_straight) {
+      cp_reader_remark(reader, CP_REMARK_SWING);
+    }
+  }
+}
+
+void cp_read_words(CpReader* reader, const char* text, const CpPhrase* phrase, const CpXml* sound,
+                   CpSheetItem item) {
+  CpMeasure* const measure = cp_reader_measure(reader);
+  const bool is_second_dance =
+      cp_phrase_opens(phrase->text, DANCES) && cp_phrase_find(phrase, " ii | 2 ");
+  measure->has_heading |= !item.at;
+  measure->has_movement_heading |= cp_phrase_opens(phrase->text, MOVEMENTS);
+  measure->has_trio_heading |= (is_second_dance || cp_phrase_opens(phrase->text, TRIOS)) &&
+                               !cp_phrase_find(phrase, " d c | capo | d s | segno ");
+  read_tempo_word(reader, phrase, item);
+  read_pace(reader, phrase, item);
+  if (!cp_xml_child(sound, "swing")) {
+    read_swing(reader, phrase, item);
+  }
+  CpSheetItem hairpin = item;
+  hairpin.kind = CP_ITEM_HAIRPIN;
+  hairpin.line.end_measure = -1;
+  hairpin.line.way = (int8_t)value_in(phrase, HAIRPINS, COUNT(HAIRPINS));
+  if (hairpin.line.way && !cp_phrase_find(phrase, " senza | non ")) {
+    cp_reader_add(reader, hairpin);
+  }
+  cp_reader_add_value(reader, item, CP_ITEM_METRONOME, read_metronome(reader, text, phrase));
+}
