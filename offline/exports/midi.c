@@ -26,6 +26,8 @@ typedef struct {
   int64_t tick; // Up to which the tempo map is written
   double seconds;
   int beats, beat_type;
+  bool has_ports;
+  bool is_switched[UINT8_MAX + 1][CP_MIDI_CHANNELS]; // From drums or to them, against General MIDI
 } Writer;
 
 typedef struct {
@@ -107,6 +109,40 @@ static void add_message(Writer* writer, const Take* take, int64_t tick, CpPartMe
   cp_midi_file_add(
       &writer->file,
       (CpMidiItem){message.part + 1, tick, .bytes = {status, message.data[0], message.data[1]}});
+}
+
+// Roland's GS message "use for rhythm part", which numbers its parts from channel 10.
+static CpMidiItem use_for_drums(const CpPart* part) {
+  const int channel = part->channel;
+  const uint8_t block =
+      (uint8_t)(0x10 + (channel == CP_MIDI_DRUMS ? 0 : channel + (channel < CP_MIDI_DRUMS)));
+  const uint8_t kit = !part->is_drums ? 0 : channel == CP_MIDI_DRUMS ? 1 : 2;
+  const uint8_t checksum = (uint8_t)(-(0x40 + block + 0x15 + kit) & 0x7F);
+  return (CpMidiItem){.bytes = {CP_MIDI_FILE_SYSEX, 10, 0x41, 0x10, 0x42, 0x12, 0x40, block, 0x15,
+                                kit, checksum, 0xF7}};
+}
+
+// Says on which port each part plays, and whether its channel is for drums.
+static void add_routes(Writer* writer, const CpScore* score, int64_t start) {
+  for (size_t i = 0; i < score->n_parts; ++i) {
+    writer->has_ports |= score->parts[i].port > 0;
+  }
+  for (int i = 0; i < (int)score->n_parts; ++i) {
+    const CpPart* const part = &score->parts[i];
+    if (writer->has_ports) {
+      cp_midi_file_add(
+          &writer->file,
+          (CpMidiItem){i + 1, start, .bytes = {CP_MIDI_META, CP_META_PORT, 1, part->port}});
+    }
+    bool* const is_switched = &writer->is_switched[part->port][part->channel];
+    if (*is_switched != (part->is_drums != (part->channel == CP_MIDI_DRUMS))) {
+      *is_switched = !*is_switched;
+      CpMidiItem item = use_for_drums(part);
+      item.track = i + 1;
+      item.tick = start;
+      cp_midi_file_add(&writer->file, item);
+    }
+  }
 }
 
 // Which setting a message changes. Those of parameters only mean something as a series, and are 0.
@@ -212,6 +248,7 @@ static void add_take(Writer* writer, const CpTimeMap* time_map, const CpPlayedSp
         has_gap ? fmin(last->end_seconds, slowest_end_s(last)) : last[1].seconds);
 
   add_meters(writer, &take, start, writer->tick);
+  add_routes(writer, score, start);
   add_messages(writer, &take, start);
   add_notes(writer, &take, score->notes, score->n_notes);
   add_notes(writer, &take, score->drum_notes, score->n_drum_notes);
