@@ -12,7 +12,7 @@ typedef struct {
   const char* path;
   int rate, n_channels;
   bool is_16_bit; ///< Or else 24
-  struct sf_private_tag* file;
+  void* file;     ///< libsndfile's
 } CpAudioWriter;
 
 /// Fails if the format cannot hold such sound.
