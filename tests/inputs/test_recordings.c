@@ -52,7 +52,7 @@ static void what_phones_and_browsers_save(void** state) {
   assert_followed(cp_run_under("cat a.webm |", "replay tune.mid /dev/stdin"));
   cp_assert_fails("replay tune.mid mute.mp4", 1, "mute.mp4: the file holds no audio");
 
-  assert_followed(cp_run("align tune.mid a.m4a --clicks clicks.flac"));
+  assert_followed(cp_run("replay tune.mid a.m4a --clicks clicks.flac"));
   SF_INFO clicks = {0};
   assert_int_equal(sf_close(sf_open("clicks.flac", SFM_READ, &clicks)), 0);
   CP_ASSERT_NEAR((double)clicks.frames / clicks.samplerate, HOPS / 100.0, 0.05);
