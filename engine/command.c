@@ -14,6 +14,7 @@ bool cp_command_is_valid(const CpCommand* command, size_t n_pieces) {
   case CP_COMMAND_START:
     return command->count_in_bars >= 0 && is_amount(command->bpm);
   case CP_COMMAND_DISCOUNT:
+  case CP_COMMAND_PLAY:
     return command->n_midi > 0 && command->n_midi <= CP_MAX_MIDI_BYTES &&
            command->midi[0] >= 0x80 && (command->midi[1] | command->midi[2]) < 0x80;
   case CP_COMMAND_GAP:
@@ -45,9 +46,10 @@ void cp_command_apply(const CpCommand* command, CpFollower* follower) {
     cp_follower_miss(follower, command->gap_s);
   } else if (command->kind == CP_COMMAND_LOCATE) {
     cp_follower_locate_piece(follower, command->piece, command->quarter, 0);
-  } else if (command->kind == CP_COMMAND_DISCOUNT) {
+  } else if (command->kind == CP_COMMAND_DISCOUNT || command->kind == CP_COMMAND_PLAY) {
     CpMidiMessage message = {.frame = command->frame, .n_midi = command->n_midi};
     memcpy(message.midi, command->midi, sizeof message.midi);
-    cp_follower_discount(follower, &message);
+    (command->kind == CP_COMMAND_PLAY ? cp_follower_play : cp_follower_discount)(follower,
+                                                                                 &message);
   }
 }

@@ -42,6 +42,7 @@ double cp_engine_set_latencies(CpEngine* engine, const CpLatencies* latencies) {
   }
   engine->sound.notes.delay_frames = (uint64_t)llround((slowest_s - latencies->audio_s) * rate);
   engine->sound.round_trip_s = latencies->audio_s + latencies->input_s;
+  engine->output_s = slowest_s;
   engine->lead_s = latencies->input_s + slowest_s;
   return slowest_s - latencies->phase_s;
 }

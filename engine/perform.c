@@ -73,8 +73,10 @@ static void send_clock(CpEngine* self, const CpClockEvent* event) {
     self->idle_tick_frame = fmax(self->idle_tick_frame, (double)event->frame);
   }
   self->is_running |= event->kind == CP_CLOCK_START || event->kind == CP_CLOCK_CONTINUE;
-  cp_subscriptions_publish(&self->subscriptions,
-                           &(CpEvent){CP_EVENT_CLOCK, event->frame, .clock = *event});
+  const double time_s = self->zero_time_s + self->output_s +
+                        (double)event->frame / self->options.follower.sample_rate;
+  cp_subscriptions_publish(&self->subscriptions, &(CpEvent){CP_EVENT_CLOCK, event->frame,
+                                                            .time_s = time_s, .clock = *event});
 }
 
 static CpBackingAim backing_aim(const CpEngine* self) {

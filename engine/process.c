@@ -1,7 +1,10 @@
 // A block's way through the engine. Unless the engine is offline, nothing here allocates, locks,
 // logs or does I/O, nor does anything that it calls.
+#include "engine/command.h"
+#include "engine/midi_in.h"
 #include "engine/perform.h"
 
+#include <string.h>
 #include <sys/param.h>
 
 // After an interruption, the follower gets this long to hear whether the player is still there.
@@ -15,7 +18,9 @@ static void take_commands(CpEngine* self) {
   CpCommand command;
   for (int i = 0; i < CP_MAX_WAITING_COMMANDS && cp_queue_read(&self->commands, &command); ++i) {
     command.frame = command.frame ? MIN(command.frame, self->frame) : self->frame;
-    cp_practice_command(self, &command);
+    if (command.kind != CP_COMMAND_PLAY || cp_midi_in_take(self, &command)) {
+      cp_practice_command(self, &command);
+    }
   }
   cp_practice_run(self);
   if (self->resume_frame && self->frame >= self->resume_frame) {
@@ -90,31 +95,43 @@ static bool capture(CpEngine* self, const float* samples, size_t n_frames) {
   return self->worker.failover && cp_capture_write(&self->worker.capture, &period, samples);
 }
 
-static bool run_live(CpEngine* self, const CpBlock* block) {
-  cp_perform_until(self, self->frame + block->n_frames);
-  publish_phase(self, self->frame + block->n_frames);
+static bool run_live(CpEngine* self, const float* samples, size_t n_frames) {
+  cp_perform_until(self, self->frame + n_frames);
+  publish_phase(self, self->frame + n_frames);
   // Last, so that the worker has this block's commands and notes when its audio comes.
-  return capture(self, block->audio_in, block->n_frames);
+  return capture(self, samples, n_frames);
 }
 
 /// Each estimate reaches the conductor at its own frame. Discounted notes and practice feed back
 /// into the follower, so with those the block is taken hop by hop, and otherwise in one batch.
-static void run_offline(CpEngine* self, const CpBlock* block) {
+static void run_offline(CpEngine* self, const float* samples, size_t n_frames) {
   const bool feeds_back = (self->accompanist && !self->options.is_unheard) ||
                           cp_practice_loops(self) || self->practice.note_frame;
   capture(self, NULL, 0); // Shows the worker any gap
   cp_worker_run(&self->worker);
-  for (size_t done = 0, count = 0; done < block->n_frames; done += count) {
-    count = MIN(block->n_frames - done, self->options.max_frames);
+  for (size_t done = 0, count = 0; done < n_frames; done += count) {
+    count = MIN(n_frames - done, self->options.max_frames);
     if (feeds_back && self->worker.status == CP_OK) {
       count = MIN(count, self->worker.capture.due_frame - self->frame);
       cp_perform_until(self, self->frame + count);
     }
-    capture(self, block->audio_in ? block->audio_in + done : NULL, count);
+    capture(self, samples ? samples + done : NULL, count);
     cp_worker_run(&self->worker);
     cp_perform_until(self, self->frame);
     cp_practice_run(self);
   }
+}
+
+/// Runs up to a frame of a block that began at `start`. Returns whether the worker has work.
+static bool run_until(CpEngine* self, const CpBlock* block, uint64_t start, uint64_t frame) {
+  const size_t done = self->frame - start;
+  const size_t n_frames = MAX(MIN(frame, block->n_frames), done) - done;
+  const float* const samples = block->audio_in ? block->audio_in + done : NULL;
+  if (self->options.work == CP_WORK_OFFLINE) {
+    run_offline(self, samples, n_frames);
+    return false;
+  }
+  return run_live(self, samples, n_frames);
 }
 
 static bool run(CpEngine* self, const CpBlock* block) {
@@ -125,11 +142,21 @@ static bool run(CpEngine* self, const CpBlock* block) {
   cp_conductor_set_lead(self->conductor, self->lead_s);
   take_commands(self);
   greet_receivers(self);
-  if (self->options.work == CP_WORK_OFFLINE) {
-    run_offline(self, block);
-    return false;
+  const uint64_t start = self->frame;
+  self->zero_time_s = block->time_s - (double)start / (double)rate_of(self);
+  bool has_work = false;
+  for (size_t i = 0; i < block->n_midi_in; ++i) {
+    const CpMidiMessage* const message = &block->midi_in[i];
+    if (start + message->frame > self->frame) {
+      has_work |= run_until(self, block, start, message->frame);
+    }
+    CpCommand played = {CP_COMMAND_PLAY, self->frame, .n_midi = message->n_midi};
+    memcpy(played.midi, message->midi, sizeof played.midi);
+    if (cp_command_is_valid(&played, 0) && cp_midi_in_take(self, &played)) {
+      cp_perform_command(self, &played);
+    }
   }
-  return run_live(self, block);
+  return run_until(self, block, start, block->n_frames) || has_work;
 }
 
 /// A single frame stands for all the time until the next ordinary block.

@@ -24,7 +24,8 @@ struct CpEngine {
   // Written by any thread.
   CpQueue commands;
   _Atomic double lead_s;
-  atomic_bool is_held; ///< By the user
+  _Atomic double output_s; ///< The latency of the slowest
+  atomic_bool is_held;     ///< By the user
   atomic_size_t piece, located_piece;
   _Atomic double located_quarter;
   _Atomic uint64_t n_located; ///< Commands to locate that were queued
@@ -44,10 +45,12 @@ struct CpEngine {
   uint64_t frame;           ///< Where the last block ended
   uint64_t performed_frame; ///< How far the conductor is
   uint64_t next_phase_frame;
+  double zero_time_s;     ///< Of frame 0, by the last block
   bool is_running;        ///< Between Start or Continue, and Stop
   double idle_tick_frame; ///< Of the next tick while it is not
   uint64_t resume_frame;  ///< When a hold of the engine's own ends, or 0
   bool is_interrupted;
+  bool is_start_down, is_hold_down; ///< The triggers
 };
 
 /// Takes each of the worker's hops to the conductor.

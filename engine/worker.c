@@ -28,7 +28,8 @@ void cp_worker_clear(CpWorker* worker) {
 }
 
 void cp_worker_add_command(CpWorker* worker, const CpCommand* command) {
-  if (command->kind != CP_COMMAND_DISCOUNT || cp_ring_space(&worker->commands) > ROOM_FOR_USERS) {
+  const bool is_note = command->kind == CP_COMMAND_DISCOUNT || command->kind == CP_COMMAND_PLAY;
+  if (!is_note || cp_ring_space(&worker->commands) > ROOM_FOR_USERS) {
     cp_ring_write(&worker->commands, command, 1);
   }
 }

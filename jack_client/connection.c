@@ -62,6 +62,10 @@ static CpStatus start(const CpConnection* connection, CpError* error) {
   CpProcess* const process = connection->process;
   CpStatus status = cp_graph_add_port(process->client, "in", JACK_DEFAULT_AUDIO_TYPE,
                                       JackPortIsInput | JackPortIsTerminal, &process->input, error);
+  if (status == CP_OK) {
+    status = cp_graph_add_port(process->client, "midi_in", JACK_DEFAULT_MIDI_TYPE,
+                               JackPortIsInput | JackPortIsTerminal, &process->midi_input, error);
+  }
   const int n_outputs = connection->has_cue_port ? CP_N_OUTPUTS : CP_OUTPUT_CUES;
   for (int i = 0; status == CP_OK && i < n_outputs; ++i) {
     status = cp_graph_add_port(process->client, OUTPUT_NAMES[i], JACK_DEFAULT_MIDI_TYPE,
@@ -105,6 +109,7 @@ void cp_connection_poll(CpConnection* connection) {
     return;
   }
   cp_reconnection_poll(&connection->reconnection, process->client, &process->input);
+  cp_reconnection_poll(&connection->reconnection, process->client, &process->midi_input);
   for (int side = 0; side < 2 && process->sound[side]; ++side) {
     cp_reconnection_poll(&connection->reconnection, process->client, &process->sound[side]);
   }

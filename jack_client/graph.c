@@ -1,6 +1,7 @@
 #include "jack_client/graph.h"
 
 #include "base/error.h"
+#include "collaparte/score.h"
 
 #include <errno.h>
 #include <stdbool.h>
@@ -70,27 +71,57 @@ CpStatus cp_graph_activate(jack_client_t* client, JackProcessCallback process, v
   return CP_OK;
 }
 
-static void list_ports(jack_client_t* client, const char* type, unsigned long flags,
-                       CpError* error) {
-  const char** const names = jack_get_ports(client, NULL, type, flags);
-  cp_explain_more(error, "%s", names && *names ? *names : "none");
-  for (size_t i = 0; names && names[i] && names[i + 1]; ++i) {
-    cp_explain_more(error, ", %s", names[i + 1]);
-  }
-  jack_free((void*)names);
+static bool is_input(const jack_port_t* port) {
+  return jack_port_flags(port) & JackPortIsInput;
 }
 
 CpStatus cp_graph_connect(jack_client_t* client, const jack_port_t* port, const char* other,
                           CpError* error) {
   const char* const own = jack_port_name(port);
-  const bool is_input = jack_port_flags(port) & JackPortIsInput;
-  const int failure = jack_connect(client, is_input ? other : own, is_input ? own : other);
-  if (failure == 0 || failure == EEXIST) {
-    return CP_OK;
+  const int failure =
+      is_input(port) ? jack_connect(client, other, own) : jack_connect(client, own, other);
+  return failure == 0 || failure == EEXIST
+             ? CP_OK
+             : CP_FAIL(error, CP_ERR_IO, "cannot connect %s to '%s'", own, other);
+}
+
+/// The one of `ports` that another could be connected to, or NULL.
+static const jack_port_t* counterpart(jack_port_t* const* ports, size_t n_ports,
+                                      const jack_port_t* other) {
+  for (size_t i = 0; other && i < n_ports; ++i) {
+    if (is_input(ports[i]) != is_input(other) &&
+        strcmp(jack_port_type(ports[i]), jack_port_type(other)) == 0) {
+      return ports[i];
+    }
   }
-  cp_explain(error, "cannot connect %s to '%s'; the JACK ports that fit are: ", own, other);
-  list_ports(client, jack_port_type(port), is_input ? JackPortIsOutput : JackPortIsInput, error);
-  return CP_ERR_IO;
+  return NULL;
+}
+
+CpStatus cp_graph_connect_named(jack_client_t* client, jack_port_t* const* ports, size_t n_ports,
+                                const char* name, CpError* error) {
+  const jack_port_t* port = counterpart(ports, n_ports, jack_port_by_name(client, name));
+  if (port) { // The whole name, or an alias
+    return cp_graph_connect(client, port, name, error);
+  }
+  const char** const names = jack_get_ports(client, NULL, NULL, 0);
+  size_t count = 0;
+  for (size_t i = 0; names && names[i]; ++i) {
+    const jack_port_t* const other = jack_port_by_name(client, names[i]);
+    if (counterpart(ports, n_ports, other) && !jack_port_is_mine(client, other)) {
+      names[count++] = names[i];
+    }
+  }
+  size_t found = 0;
+  CpStatus status = cp_name_find("port", name, names, count, &found, error);
+  if (status == CP_OK && names) {
+    port = counterpart(ports, n_ports, jack_port_by_name(client, names[found]));
+    status = cp_graph_connect(client, port ? port : *ports, names[found], error);
+  } else if (error) {
+    const CpError cause = *error;
+    cp_explain(error, "cannot connect %s: %s", jack_port_name(*ports), cause.message);
+  }
+  jack_free((void*)names);
+  return status ? CP_ERR_IO : CP_OK;
 }
 
 jack_nframes_t cp_graph_latency_frames(jack_port_t* port, jack_latency_callback_mode_t side) {

@@ -15,9 +15,14 @@ CpStatus cp_graph_add_port(jack_client_t* client, const char* name, const char* 
 CpStatus cp_graph_activate(jack_client_t* client, JackProcessCallback process, void* data,
                            CpError* error);
 
-/// Connects a port of ours to `other`. If that does not fit, the error lists the ports that do.
+/// Connects a port of ours to `other`.
 CpStatus cp_graph_connect(jack_client_t* client, const jack_port_t* port, const char* other,
                           CpError* error);
+
+/// Finds another client's port by any piece of its name that fits it alone, and connects it to
+/// whichever of our `ports` is of its type. If there is none, the error lists the choices.
+CpStatus cp_graph_connect_named(jack_client_t* client, jack_port_t* const* ports, size_t n_ports,
+                                const char* name, CpError* error);
 
 /// The longest delay between a port and the hardware, on its capture or its playback side.
 jack_nframes_t cp_graph_latency_frames(jack_port_t* port, jack_latency_callback_mode_t side);

@@ -99,27 +99,32 @@ CpStatus cp_host_open(CpHost* host, CpEngine* engine, const CpHostOptions* optio
 }
 
 CpStatus cp_host_listen_to(CpHost* host, const char* port, CpError* error) {
-  return cp_graph_connect(host->process.client, host->process.input, port, error);
+  const CpProcess* const process = &host->process;
+  return cp_graph_connect_named(
+      process->client, (jack_port_t* const[]){process->input, process->midi_input}, 2, port, error);
 }
 
 CpStatus cp_host_send_to(CpHost* host, CpOutput output, const char* port, CpError* error) {
-  return cp_graph_connect(host->process.client, host->process.outputs[output], port, error);
+  return cp_graph_connect_named(host->process.client, &host->process.outputs[output], 1, port,
+                                error);
 }
 
 CpStatus cp_host_play_on(CpHost* host, const char* const* ports, size_t n_ports, CpError* error) {
   CpStatus status = CP_OK;
   for (size_t i = 0; status == CP_OK && i < (n_ports == 1 ? 2 : n_ports); ++i) {
-    status = cp_graph_connect(host->process.client, host->process.sound[i % 2], ports[i % n_ports],
-                              error);
+    status = cp_graph_connect_named(host->process.client, &host->process.sound[i % 2], 1,
+                                    ports[i % n_ports], error);
   }
   return status;
 }
 
 static void report_latencies(CpProcess* process, double offset_s) {
   const double rate = process->timeline.server_rate;
-  CpLatencies latencies = {
-      sizeof latencies,
-      .input_s = cp_graph_latency_frames(process->input, JackCaptureLatency) / rate + offset_s};
+  jack_port_t* const input =
+      jack_port_connected(process->midi_input) ? process->midi_input : process->input;
+  CpLatencies latencies = {sizeof latencies,
+                           .input_s = cp_graph_latency_frames(input, JackCaptureLatency) / rate +
+                                      offset_s};
   for (int i = 0; i < CP_N_OUTPUTS && process->outputs[i]; ++i) {
     latencies.midi_s[i] = cp_graph_latency_frames(process->outputs[i], JackPlaybackLatency) / rate;
   }
@@ -170,6 +175,7 @@ CpHostStatus cp_host_status(const CpHost* host) {
       .server_rate = (int)process->timeline.server_rate,
       .n_xruns = host->connection.n_xruns,
       .has_input = process->client && jack_port_connected(process->input) > 0,
+      .has_midi_input = process->client && jack_port_connected(process->midi_input) > 0,
       .is_deposed = process->transport.is_deposed,
       .lost_port = cp_reconnection_missing_port(&host->connection.reconnection),
   };

@@ -16,7 +16,8 @@ typedef struct {
   CpServerState server;
   int server_rate;
   unsigned n_xruns;
-  bool has_input;        ///< Whether anything is connected to the input port
+  bool has_input; ///< Whether anything is connected to the audio input
+  bool has_midi_input;
   bool is_deposed;       ///< Another client has made itself the timebase master
   const char* lost_port; ///< One that was connected and has gone, until the next poll; or NULL
 } CpHostStatus;
@@ -37,6 +38,9 @@ void cp_host_fit(const CpHost* host, CpEngineOptions* options);
 /// Opens the ports and starts to run the engine, which must outlive the host.
 CpStatus cp_host_open(CpHost* host, CpEngine* engine, const CpHostOptions* options, CpError* error);
 
+// A port is named by any piece of its name that fits it alone.
+
+/// Takes a port of audio or of MIDI.
 CpStatus cp_host_listen_to(CpHost* host, const char* port, CpError* error);
 CpStatus cp_host_send_to(CpHost* host, CpOutput output, const char* port, CpError* error);
 

@@ -4,6 +4,7 @@
 
 #include <jack/jack.h>
 #include <jack/midiport.h>
+#include <string.h>
 #include <sys/param.h>
 
 // After a shorter wait, the follower's own doubt covers where the player may be.
@@ -23,6 +24,28 @@ static void report_gap(CpProcess* process, const CpBlock* block) {
     cp_engine_command(process->engine, &(CpCommand){CP_COMMAND_GAP, .gap_s = gap_s});
   }
   process->cycle_s = now_s;
+}
+
+/// When the cycle began, on the monotonic clock, which JACK's own may not be.
+static double cycle_time_s(const CpProcess* process) {
+  const jack_time_t began_us =
+      jack_frames_to_time(process->client, jack_last_frame_time(process->client));
+  return cp_now_s() + (double)(int64_t)(began_us - jack_get_time()) / 1e6;
+}
+
+static void read_midi(CpProcess* process, CpBlock* block, jack_nframes_t n_frames) {
+  void* const port = jack_port_get_buffer(process->midi_input, n_frames);
+  const uint32_t count = MIN(jack_midi_get_event_count(port), CP_MAX_CYCLE_MESSAGES);
+  block->midi_in = process->played;
+  for (uint32_t i = 0; i < count; ++i) {
+    jack_midi_event_t event;
+    if (jack_midi_event_get(&event, port, i) == 0 && event.size <= CP_MAX_MIDI_BYTES) {
+      CpMidiMessage* const message = &process->played[block->n_midi_in++];
+      *message =
+          (CpMidiMessage){(uint64_t)event.time * block->n_frames / n_frames, .n_midi = event.size};
+      memcpy(message->midi, event.buffer, event.size);
+    }
+  }
 }
 
 static void run_engine(CpProcess* process, CpBlock* block, jack_nframes_t n_frames) {
@@ -68,7 +91,9 @@ int cp_process(jack_nframes_t n_frames, void* data) {
   } else {
     block = cp_timeline_next(timeline, jack_last_frame_time(process->client),
                              jack_port_get_buffer(process->input, n_frames), n_frames);
+    block.time_s = cycle_time_s(process);
     report_gap(process, &block);
+    read_midi(process, &block, n_frames);
   }
   run_engine(process, &block, n_frames);
   if (!(block.is_interruption && was_interrupted)) { // The transport is left to whoever renders

@@ -14,6 +14,7 @@ typedef struct {
   // Set while the client is not active.
   jack_client_t* client;
   jack_port_t* input;
+  jack_port_t* midi_input;
   jack_port_t* outputs[CP_N_OUTPUTS]; ///< NULL for one that is not used
   jack_port_t* sound[2];              ///< NULL if the engine has none
   CpEngine* engine;
@@ -29,6 +30,7 @@ typedef struct {
 
   // The callback's own.
   double cycle_s; ///< When the last ordinary cycle ran, on the monotonic clock; or 0
+  CpMidiMessage played[CP_MAX_CYCLE_MESSAGES];
   CpMidiMessage messages[CP_N_OUTPUTS][CP_MAX_CYCLE_MESSAGES];
 } CpProcess;
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/monotonic.h"
+#include "io/takes/midi_take.h"
 #include "io/takes/position_csv.h"
 #include "offline/backing.h"
 
@@ -39,6 +40,9 @@ static size_t block_frames(const CpReplay* replay) {
 }
 
 CpStatus cp_replay_open_audio(CpReplay* replay, const char* path, int channel, CpError* error) {
+  if (cp_is_midi_take(path)) {
+    return cp_midi_take_load(path, &replay->audio, &replay->journal, error);
+  }
   const CpStatus status = cp_audio_file_open(path, channel, &replay->audio, error);
   if (status != CP_OK) {
     return status;

@@ -47,7 +47,7 @@ static inline bool cp_finding_fits(CpFinding finding) {
   return finding.following_s > 5 || finding.following_s > finding.searching_s / 4;
 }
 
-/// Opens the recording, and refuses one whose rate cannot be followed.
+/// Opens the recording or MIDI take, and refuses one whose rate cannot be followed.
 CpStatus cp_replay_open_audio(CpReplay* replay, const char* path, int channel, CpError* error);
 
 /// Makes the engine, offline and for the recording's rate. The replay must not move after this.

@@ -37,6 +37,7 @@ install_dependencies() {
     jack=libjack-jackd2-dev liblo=liblo-dev libpng=libpng-dev minizip=libminizip-dev \
     libavformat=libavformat-dev rubberband=librubberband-dev \
     sndfile=libsndfile1-dev speexdsp=libspeexdsp-dev
+  need has_file /usr/include/ableton/Link.hpp=ableton-link-dev
 }
 
 # build_in FOLDER [CMAKE_OPTION]...: configures and builds. A folder keeps its earlier options.

@@ -9,6 +9,7 @@
 #include "cli/terminal/message.h"
 #include "io/takes/recorder_thread.h"
 #include "jack_client/file_player.h"
+#include "remote/link/subscriber.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -38,6 +39,7 @@ typedef struct {
   CpHost* host;
   CpEngine* engine;
   CpOscSubscriber subscriber;
+  CpLinkSubscriber link;
   CpRecorder* recorder; ///< May be NULL
   CpRecorderThread recorder_thread;
   CpSubscription* events; ///< For the status line
@@ -115,6 +117,10 @@ static CpStatus start_engine(Live* live, CpError* error) {
   if (status == CP_OK) {
     status =
         cp_osc_subscriber_start(&live->subscriber, live->osc, live->engine, &live->settings, error);
+  }
+  if (status == CP_OK && live->options->link) {
+    status = cp_link_subscriber_start(&live->link, live->engine, &live->repertoire,
+                                      live->settings.follower.sample_rate, error);
   }
   return status == CP_OK && live->options->record_path ? start_recorder(live, device, error)
                                                        : status;
@@ -278,6 +284,7 @@ static void stop(Live* live) {
   cp_signals_let_through(live->signals, true);
   cp_engine_stop(live->engine);
   cp_osc_subscriber_stop(&live->subscriber);
+  cp_link_subscriber_stop(&live->link);
   cp_recorder_thread_stop(&live->recorder_thread);
   cp_signals_let_through(live->signals, false);
 }

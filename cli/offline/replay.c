@@ -83,6 +83,11 @@ static CpStatus prepare(const CpOptions* options, CpReplay* replay, CpError* err
     return status;
   }
   status = open_osc(options, replay, error);
+  if (status == CP_OK && replay->journal.count &&
+      (options->journal_path || options->exports[CP_EXPORT_CLICKS])) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT, "%s: --journal and --clicks need a recording, not MIDI",
+                   options->audio_path);
+  }
   if (status == CP_OK && options->journal_path) {
     status = cp_journal_load(options->journal_path, repertoire, &replay->journal, error);
   }

@@ -62,6 +62,8 @@ typedef struct {
   const char* out_path;  ///< The folder for their results
   int memory_mib;        ///< Their budget
 
+  const char* start_with; ///< A key or pedal, not yet parsed; NULL if not given
+  const char* hold_with;
   int count_in_bars; ///< 0 if not given
   int lead_in_bars;
   const char* loop; ///< FROM-TO, not yet parsed; NULL if not given
@@ -81,6 +83,7 @@ typedef struct {
   const char* control;     ///< live: [ADDRESS:]PORT, not yet parsed; NULL if not given
   const char* record_path; ///< live: a folder; NULL if not given
   int timebase_bpm;        ///< live: 0 if its tempo counts quarters, 1 if the meter's beats
+  bool link;               ///< live: join Ableton Link
   bool idle_ticks;         ///< live: the clock ticks while stopped too
   bool timebase;           ///< live: be JACK's timebase master
 

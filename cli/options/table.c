@@ -12,7 +12,7 @@
 
 const CpOption cp_option_table[] = {
     {"connect", "PORT", CP_FOR_LIVE, FIELD(LIST, connect),
-     .help = "Listen to this JACK audio port (repeatable)"},
+     .help = "Listen to this JACK audio or MIDI port (repeatable)"},
     {"input", "FILE", CP_FOR_LIVE, FIELD(PATH, audio_path),
      .help = "Play a recording in place of a microphone"},
     {"clock-to", "PORT", CP_FOR_LIVE, FIELD(LIST, clock_to),
@@ -35,6 +35,11 @@ const CpOption cp_option_table[] = {
      "Begin the accompaniment one bar or BARS before the place"},
     {"count-in", "[BARS]", FOLLOWERS, FIELD(COUNT, count_in_bars), 1, 8,
      "Count one bar or BARS, and begin the introduction"},
+    {"start-with", "KEY", FOLLOWERS, FIELD(TEXT, start_with),
+     .help = "Start at this MIDI key or pedal, such as A0, soft or cc67"},
+    {"hold-with", "KEY", FOLLOWERS, FIELD(TEXT, hold_with), .help = "Hold and go on at this one"},
+    {"link", NULL, CP_FOR_LIVE, FIELD(FLAG, link),
+     .help = "Lead Ableton Link's peers on the local network"},
     {"timebase", NULL, CP_FOR_LIVE, FIELD(FLAG, timebase),
      .help = "Drive JACK transport, as its timebase master"},
     {"timebase-bpm", "UNIT", CP_FOR_LIVE, FIELD(CHOICE, timebase_bpm),

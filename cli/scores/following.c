@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "cli/options/advice.h"
+#include "cli/options/trigger.h"
 #include "cli/scores/sound.h"
 #include "cli/terminal/message.h"
 #include "io/takes/rehearsals_file.h"
@@ -55,6 +56,7 @@ CpStatus cp_following_engine_options(const CpOptions* options, const CpRepertoir
       .smoothness = options->smoothness,
       .cues = cues->cues,
       .n_cues = cues->count,
+      .count_in_bars = options->count_in_bars,
       .has_idle_ticks = options->idle_ticks,
       .follower = {.device = options->device,
                    .tuning_hz = options->tuning_hz,
@@ -62,6 +64,10 @@ CpStatus cp_following_engine_options(const CpOptions* options, const CpRepertoir
                    .method = choose_method(options, repertoire),
                    .beta = isnan(options->beta) ? CP_DEFAULT_BETA : options->beta},
   };
+  if (cp_trigger_parse(options->start_with, &engine->start_trigger, error) != CP_OK ||
+      cp_trigger_parse(options->hold_with, &engine->hold_trigger, error) != CP_OK) {
+    return CP_ERR_ARGUMENT;
+  }
   if (!isnan(options->beta) && engine->follower.method != CP_METHOD_REMAS) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "--beta needs --method remas");
   }

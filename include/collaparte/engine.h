@@ -28,6 +28,12 @@ typedef enum {
   CP_WORK_NONE,    ///< Nobody: the host has a follower of its own, and calls cp_engine_hear()
 } CpWorkMode;
 
+/// A key or pedal of the player's, on any channel, that gives a command. All zero is none.
+typedef struct {
+  uint8_t kind;   ///< 0x90 for a key, or CP_MESSAGE_CONTROLLER
+  uint8_t number; ///< Of the note or controller
+} CpTrigger;
+
 /// Zero is the default for all but `size`, `max_frames`, `smoothness` and the sample rate.
 typedef struct {
   uint32_t size;
@@ -37,8 +43,11 @@ typedef struct {
   double smoothness; ///< As in CpConductorOptions
   const CpCue* cues; ///< Copied
   size_t n_cues;
-  bool has_idle_ticks; ///< The clock ticks while stopped too, so that hardware learns the tempo
-  bool is_unheard;     ///< The input has none of our accompaniment, so its notes are not discounted
+  CpTrigger start_trigger;
+  CpTrigger hold_trigger; ///< Resumes if the engine is held
+  int count_in_bars;      ///< Of the start trigger
+  bool has_idle_ticks;    ///< The clock ticks while stopped too, so that hardware learns the tempo
+  bool is_unheard; ///< The input has none of our accompaniment, so its notes are not discounted
   CpFollowerOptions follower; ///< The sample rate, the device and the hints
 
   const char* soundfont; ///< For the synthesiser, which is left out if it is NULL
@@ -77,12 +86,16 @@ typedef struct {
 
 typedef struct {
   uint32_t size;
-  uint32_t n_frames;                    ///< Up to `max_frames`; may be 0
-  uint64_t n_missed_frames;             ///< Since the last block, as after an xrun
-  const float* audio_in;                ///< Mono; NULL is silence
+  uint32_t n_frames;            ///< Up to `max_frames`; may be 0
+  uint64_t n_missed_frames;     ///< Since the last block, as after an xrun
+  const float* audio_in;        ///< Mono; NULL is silence
+  const CpMidiMessage* midi_in; ///< The player's, in order. From the first note, audio is ignored
+  size_t n_midi_in;
   CpMidiBuffer* midi_out[CP_N_OUTPUTS]; ///< The messages of one that is NULL are dropped
   /// The synthesiser and the backing, left and right. Either may be NULL; neither may be the input
   float* audio_out[2];
+
+  double time_s; ///< When it begins, on any clock of the host's. It only dates the clock's events
 
   /// There is no player and no real time, as while JACK freewheels. The outputs stop at once and
   /// time stands still. A second after the next ordinary block, they join the player again.
@@ -119,6 +132,7 @@ typedef enum {
   CP_COMMAND_FINISH,
 
   CP_COMMAND_DISCOUNT, ///< `midi` went to a synth that the microphone may hear
+  CP_COMMAND_PLAY,     ///< The player played `midi`, as if it were in a block
   CP_COMMAND_GAP,      ///< The host was away for `gap_s`, which take no frames
   CP_COMMAND_LOST,     ///< Only in a journal: the follower never heard `n_lost` frames
 
@@ -243,6 +257,7 @@ typedef struct {
   size_t n_samples;
   bool is_after_loss; ///< This subscription has lost an earlier event
   CpFindings findings;
+  double time_s; ///< When a clock event is to be heard, in the blocks' time
   union {
     CpEstimate estimate;
     CpClockEvent clock;

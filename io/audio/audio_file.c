@@ -8,7 +8,8 @@
 #include <sys/param.h>
 
 enum {
-  STEP_FRAMES = 256 // How often a channel's polarity is decided
+  SILENCE_FRAMES = 4096,
+  STEP_FRAMES = 256, // How often a channel's polarity is decided
 };
 
 // Correlations with the channels before it. Below the first, a channel takes 10 dB from their mean.
@@ -54,6 +55,34 @@ CpStatus cp_audio_file_open(const char* path, int channel, CpAudioFile** file, C
     *file = NULL;
   }
   return status;
+}
+
+static CpStatus next_silence(CpDecoder* decoder, CpError* error) {
+  (void)error;
+  decoder->block_frames = MIN(decoder->n_frames - decoder->n_decoded, SILENCE_FRAMES);
+  return CP_OK;
+}
+
+CpStatus cp_audio_file_new_silence(int rate, uint64_t n_frames, CpAudioFile** file,
+                                   CpError* error) {
+  static const CpDecoding silence = {.next = next_silence, .close = free};
+  *file = calloc(1, sizeof **file);
+  float* const zeros = calloc(SILENCE_FRAMES, sizeof *zeros);
+  if (!*file || !zeros) {
+    free(zeros);
+    free(*file);
+    *file = NULL;
+    return CP_OUT_OF_MEMORY(error);
+  }
+  (*file)->decoder = (CpDecoder){rate,
+                                 1,
+                                 n_frames,
+                                 .has_exact_length = true,
+                                 .block = zeros,
+                                 .descriptor = -1,
+                                 .decoding = &silence,
+                                 .state = zeros};
+  return CP_OK;
 }
 
 void cp_audio_file_free(CpAudioFile* file) {

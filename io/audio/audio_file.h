@@ -14,6 +14,8 @@ typedef struct CpAudioFile CpAudioFile;
 /// turning over any that would cancel the others, as a miswired cable makes them do.
 /// A file that is missing, empty, of another kind or visibly cut is refused.
 CpStatus cp_audio_file_open(const char* path, int channel, CpAudioFile** file, CpError* error);
+/// Stands for the sound of a performance that has none.
+CpStatus cp_audio_file_new_silence(int rate, uint64_t n_frames, CpAudioFile** file, CpError* error);
 void cp_audio_file_free(CpAudioFile* file);
 
 /// For measurements: makes the mean a plain one. Call it before the first read.

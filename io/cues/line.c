@@ -92,8 +92,7 @@ static CpStatus take_time(Parser* parser, CpCueTime* time) {
   return expected(parser, "a time such as 2 beats, 1 bar, 1.5 s or 200 ms", word);
 }
 
-/// Middle C is C4.
-static bool is_pitch_name(const char* name, int* pitch) {
+bool cp_parse_pitch_name(const char* name, int* pitch) {
   static const char scale[] = "C D EF G A B";
   const char* const step = isalpha((unsigned char)*name) ? strchr(scale, toupper(*name)) : NULL;
   if (!step) {
@@ -109,7 +108,7 @@ static bool is_pitch_name(const char* name, int* pitch) {
 static CpStatus take_note(Parser* parser) {
   const CpWord word = cp_words_take(parser->words);
   int pitch = 0;
-  if (!is_whole(word.text, 0, 127, &pitch) && !is_pitch_name(word.text, &pitch)) {
+  if (!is_whole(word.text, 0, 127, &pitch) && !cp_parse_pitch_name(word.text, &pitch)) {
     return expected(parser, "a note such as C4, F#3 or Bb5, or a number from 0 to 127", word);
   }
   memcpy(parser->line->midi, (uint8_t[]){CP_MIDI_NOTE_ON, (uint8_t)pitch, DEFAULT_VELOCITY}, 3);

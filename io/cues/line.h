@@ -27,4 +27,7 @@ typedef struct {
 /// Takes all the words. An OSC cue's arguments are added to `arguments`.
 CpStatus cp_cue_line_parse(CpWords* words, CpCueLine* line, lo_message arguments, CpError* error);
 
+/// Reads a name such as C4, which is middle C, F#3 or Bb5.
+bool cp_parse_pitch_name(const char* name, int* pitch);
+
 #endif

@@ -20,7 +20,7 @@ static const char BLANKS[] = " \t";
 static const char* const WORDS[] = {
     [CP_COMMAND_LOST] = "lost",     [CP_COMMAND_GAP] = "gap",       [CP_COMMAND_DISCOUNT] = "sent",
     [CP_COMMAND_LOCATE] = "locate", [CP_COMMAND_START] = "start",   [CP_COMMAND_HOLD] = "hold",
-    [CP_COMMAND_RESUME] = "resume", [CP_COMMAND_FINISH] = "finish",
+    [CP_COMMAND_RESUME] = "resume", [CP_COMMAND_FINISH] = "finish", [CP_COMMAND_PLAY] = "played",
 };
 
 void cp_journal_put(FILE* stream, const CpCommand* command) {
@@ -34,7 +34,8 @@ void cp_journal_put(FILE* stream, const CpCommand* command) {
   } else if (command->kind == CP_COMMAND_START) {
     fprintf(stream, " %d %.17g", command->count_in_bars, command->bpm);
   }
-  for (size_t i = 0; command->kind == CP_COMMAND_DISCOUNT && i < command->n_midi; ++i) {
+  const bool has_midi = command->kind == CP_COMMAND_DISCOUNT || command->kind == CP_COMMAND_PLAY;
+  for (size_t i = 0; has_midi && i < command->n_midi; ++i) {
     fprintf(stream, " %d", command->midi[i]);
   }
   fputc('\n', stream);
@@ -64,6 +65,7 @@ static bool take_numbers(CpCommand* command, const double* numbers, size_t count
     command->gap_s = numbers[0];
     return count == 1;
   case CP_COMMAND_DISCOUNT:
+  case CP_COMMAND_PLAY:
     command->n_midi = count;
     for (size_t i = 0; i < MAX_NUMBERS; ++i) {
       command->midi[i] = (uint8_t)fmin(numbers[i], UINT8_MAX);

@@ -1,5 +1,5 @@
 add_library(cp_rig STATIC listener.c rig.c server.c)
-target_link_libraries(cp_rig PUBLIC cp_jack_client)
+target_link_libraries(cp_rig PUBLIC cp_jack_client cp_internal)
 target_compile_definitions(cp_rig
                            PRIVATE CP_PIPEWIRE_SETTINGS="${CMAKE_CURRENT_SOURCE_DIR}/pipewire")
 
@@ -32,7 +32,7 @@ add_dependencies(cp_show fault_injector rule_breaker program_copy realtime_check
 
 # Each has a server of its own and mostly waits for its clock, so they can run side by side.
 cp_add_test(live test_live.c LIBRARIES cp_show)
-foreach(topic accompany control cycles keys osc pipewire record rules server stalls transport)
+foreach(topic accompany control cycles keys link midi osc pipewire record rules server stalls transport)
   cp_add_test(live_${topic} test_${topic}.c LIBRARIES cp_show)
 endforeach()
 
