@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "cli/arrays/device_name.h"
 #include "cli/commands.h"
+#include "cli/terminal/message.h"
 #include "cli/terminal/progress.h"
 
 #include <float.h>
@@ -60,8 +61,6 @@ static void report(const CpCleanJob* job) {
       [CP_CLEAN_THRESHOLD] = "reached the threshold",
       [CP_CLEAN_NOISE] = "reached the noise (--sigma sets how near)",
       [CP_CLEAN_ITERATIONS] = "reached the limit of iterations",
-      [CP_CLEAN_DIVERGED] = "diverged, so the images may be poor; check the PSF, or lower --gain",
-      [CP_CLEAN_NO_ROOM] = "found that the mask and blanks leave no room for a component",
   };
   const CpCleanInfo* const info = &job->info;
   fprintf(stderr, "collaparte: %d iterations on %s", job->result.iterations,
@@ -89,6 +88,7 @@ static CpStatus run(const CpOptions* options, CpError* error) {
                     .prefix = options->operands[2],
                     .shape = options->shape,
                     .psf_shape = settings.psf_shape,
+                    .on_note = cp_message,
                     .options = cp_clean_defaults()};
   job.options.device = options->device;
   job.options.on_progress = cp_progress_start(&progress);
@@ -110,14 +110,14 @@ static const CpOption OPTIONS[] = {
      .help = "Radii in pixels; 0 is a point (default: from the beam)"},
     {"gain", "G", FIELD(NUMBER, gain), 0, 1, "Take this share of each peak (default: 0.1)"},
     {"iterations", "N", FIELD(INTEGER, iterations), 0, INT_MAX,
-     "Stop after this many (default: 10000)"},
+     "Stop after this many (default: 100000)"},
     {"threshold", "T", FIELD(NUMBER, threshold), 0, FLT_MAX, "Stop at this peak, in DIRTY's units"},
     {"sigma", "K", FIELD(NUMBER, sigmas), 0, 1000,
-     "Stop at K x the noise (default: 4; 2 with --threshold)"},
+     "Stop at K x the noise (default: 3; 2 with --threshold)"},
     {"bias", "B", FIELD(NUMBER, bias), 0, 0.99, "Favour small scales this much (default: 0.6)"},
     {"mask", "FILE", FIELD(TEXT, mask), .help = "Put components only where this image is not 0"},
     {"patch", "N", FIELD(INTEGER, patch), 0, INT_MAX,
-     "Use only N x N of the PSF in the loop (default: all)"},
+     "Loop on N x N of the PSF; 0 is all (default: from the PSF)"},
     {"psf-shape", "SHAPE", FIELD(TEXT, psf_shape), .help = "As --shape, for a raw PSF"},
     {0},
 };

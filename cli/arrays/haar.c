@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "cli/arrays/device_name.h"
 #include "cli/commands.h"
+#include "cli/terminal/message.h"
 #include "cli/terminal/progress.h"
 
 #include <limits.h>
@@ -28,14 +29,15 @@ static bool parse_whole(const char* text, int* number) {
   return end != text && !*end;
 }
 
-static CpStatus find_steps(const CpOptions* options, int* steps, CpError* error) {
+static CpStatus find_steps(const CpOptions* options, CpHaarJob* job, CpError* error) {
   const bool trails = options->n_operands > 2;
   if (trails + settings.minus_one + (settings.steps != NULL) > 1) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "the number of steps is given twice");
   }
   const char* const text = trails ? options->operands[2] : settings.steps;
-  *steps = text || settings.minus_one ? CP_HAAR_ALL_STEPS : 1;
-  if (text && strcmp(text, "all") != 0 && !parse_whole(text, steps)) {
+  job->has_steps = text || settings.minus_one;
+  job->options.steps = job->has_steps ? CP_HAAR_ALL_STEPS : 1;
+  if (text && strcmp(text, "all") != 0 && !parse_whole(text, &job->options.steps)) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "the steps must be a whole number or all, not '%s'",
                    text);
   }
@@ -73,11 +75,11 @@ static CpStatus run(const CpOptions* options, CpError* error) {
   CpProgressBar progress;
   CpHaarJob job = {.in_path = options->operands[0],
                    .out_path = options->operands[1],
-                   .hints = {.shape = options->shape, .channel = options->channel},
+                   .hints = {options->shape, options->channel, .on_note = cp_message},
                    .is_text = settings.text,
                    .options = {.inverse = settings.inverse, .device = options->device},
                    .on_progress = cp_progress_start(&progress)};
-  CpStatus status = find_steps(options, &job.options.steps, error);
+  CpStatus status = find_steps(options, &job, error);
   if (status == CP_OK) {
     status = find_device(&job.options.device, error);
   }
@@ -110,9 +112,9 @@ const CpSubcommand cp_haar_command = {
     .max_operands = 3,
     .summary = "Take the 2-D Haar wavelet transform of an image, or undo it",
     .details = "IN is .npy, FITS, PNG, audio, Haar binary or text, or raw float32, of any size.\n"
-               "OUT has the same size, and its format follows its extension. Files do not record\n"
-               "the steps, so give --inverse the same number. The number may also follow OUT,\n"
-               "and one dash will do for any option.\n",
+               "OUT has the same size, and its format follows its extension. Only FITS records\n"
+               "the steps; with any other file, --inverse needs the same number. The number may\n"
+               "also follow OUT, and one dash will do for any option.\n",
     .examples = "  collaparte haar image.png coefficients.npy --steps 3\n"
                 "  collaparte haar coefficients.npy image.fits --steps 3 --inverse\n"
                 "  collaparte haar frame.raw pyramid.raw --shape 480x640 --steps all\n"

@@ -172,7 +172,8 @@ static CpStatus run(const CpOptions* options, CpError* error) {
     status = check_outputs(signal.path, out_path, error);
   }
   if (status == CP_OK) {
-    status = cp_signal_open(&signal, (CpArrayHints){options->shape, options->channel}, error);
+    status = cp_signal_open(
+        &signal, (CpArrayHints){options->shape, options->channel, .on_note = cp_message}, error);
   }
   if (status == CP_OK) {
     status = cp_signal_plan(&signal, options_for(&signal, is_picture), error);

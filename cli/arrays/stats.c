@@ -3,6 +3,7 @@
 #include "cli/arrays/device_name.h"
 #include "cli/arrays/stats_output.h"
 #include "cli/commands.h"
+#include "cli/terminal/message.h"
 #include "cli/terminal/progress.h"
 
 #include <limits.h>
@@ -34,7 +35,7 @@ static CpStatus run(const CpOptions* options, CpError* error) {
   CpProgressBar progress;
   const CpStatsRequest request = {
       .path = options->operands[0],
-      .hints = {.shape = options->shape, .channel = options->channel},
+      .hints = {options->shape, options->channel, .on_note = cp_message},
       .is_batched = settings.batch,
       .wants_tiles = settings.tiles || settings.tile_width || settings.tile_height,
       .options = {.device = options->device,

@@ -11,13 +11,16 @@ enum {
   CP_CLEAN_MAX_SCALES = 12,
   CP_CLEAN_MAX_RADIUS = 400,
   CP_CLEAN_MAX_SIDE = 32768,
+  CP_CLEAN_AUTO_PATCH = -1, ///< As much as the scales and the PSF's sidelobes call for
 };
 
 typedef struct CpClean CpClean;
 
 typedef struct {
   size_t width, height;
-  const float* psf; ///< Of any size, with its peak anywhere and of any value. It is copied
+  /// Of any size, with its peak anywhere and of any value, or wrapped round its first pixel as an
+  /// inverse FFT leaves it. It is copied.
+  const float* psf;
   size_t psf_width, psf_height;
 
   double scales[CP_CLEAN_MAX_SCALES]; ///< Radii in pixels; 0 is a point
@@ -74,7 +77,7 @@ typedef struct {
   double loop_s; ///< Spent on searching and subtracting; on a GPU, between events
 } CpCleanResult;
 
-/// All but the sizes and the PSF.
+/// All but the sizes and the PSF. The scales, the patch and the threshold follow from the data.
 CP_API CpCleanOptions cp_clean_defaults(void);
 
 /// Fits the beam and makes the cross terms. A PSF on the device must be complete by now.

@@ -109,9 +109,10 @@ static CpStatus open_audio(CpArrayFile* file, int channel, CpError* error) {
   }
   CpArrayFormat named;
   if (status == CP_ERR_FORMAT && !cp_array_format_by_name(source->path, &named)) {
-    return CP_REFUSE(source, error, status,
-                     "cannot be read as .npy, FITS, PNG, Haar or audio; convert it to one of these "
-                     "(audio to WAV or FLAC), or for raw float32, give --shape");
+    return CP_REFUSE(
+        source, error, status,
+        "cannot be read as .npy, FITS, PNG, Haar or audio; convert it to one of these, "
+        "or for raw float32, give --shape");
   }
   return status;
 }
@@ -129,8 +130,18 @@ static CpStatus read_header(CpArrayFile* file, const CpArrayHints* hints, CpErro
   if (hints->channel) {
     return CP_REFUSE(source, error, CP_ERR_ARGUMENT, "it has no channels; --channel is for audio");
   }
-  return format == CP_ARRAY_RAW ? cp_raw_read(source, hints->shape, error)
+  return format == CP_ARRAY_RAW ? cp_raw_read(source, hints->shape, hints->is_vector, error)
                                 : formats[format].read(source, error);
+}
+
+/// np.save() can put several arrays in one file, and a wrong header can describe too little.
+static void note_any_rest(CpArraySource* source) {
+  const char* const end =
+      (const char*)source->stored.bytes + cp_shape_count(&source->shape) * source->stored.size;
+  if (end < source->bytes + source->n_bytes) {
+    CP_NOTE(source, "only its first array is read, and not the %td bytes after that",
+            source->bytes + source->n_bytes - end);
+  }
 }
 
 static CpStatus prepare(CpArrayFile* file, const CpArrayHints* hints, CpError* error) {
@@ -141,6 +152,12 @@ static CpStatus prepare(CpArrayFile* file, const CpArrayHints* hints, CpError* e
   }
   if (status == CP_OK) {
     status = read_header(file, hints, error);
+  }
+  if (status == CP_OK && (info->format == CP_ARRAY_NPY || info->format == CP_ARRAY_HAAR_BINARY)) {
+    note_any_rest(&file->source);
+  }
+  if (status == CP_OK && *file->source.note.message && hints->on_note) {
+    hints->on_note(file->source.note.message);
   }
   info->shape = file->source.shape;
   info->type = info->format == CP_ARRAY_AUDIO ? CP_FLOAT32 : cp_stored_type(&file->source.stored);

@@ -11,6 +11,9 @@ typedef struct CpArrayFile CpArrayFile;
 typedef struct {
   const char* shape; ///< --shape, such as "480x640", for raw float32. NULL takes a square
   int channel;       ///< Of audio, from 1; 0 takes the mean of all
+  bool is_vector;    ///< Whether raw data with no shape has one axis, and is no square
+  /// Told what had to be assumed of the file, or is left out of it. May be NULL.
+  void (*on_note)(const char* text);
 } CpArrayHints;
 
 /// `path` must outlive the file. `hints` may be NULL.

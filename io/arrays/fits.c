@@ -3,6 +3,7 @@
 #include "io/arrays/fits_plugin.h"
 #include "io/plugin.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,7 +64,7 @@ static void write_key(FILE* stream, const CpFitsKey* key) {
   const char* const comment = key->comment ? key->comment : "";
   if (key->text) {
     write_card(stream, "%-8s= '%-8s'%s%s", key->name, key->text, slash, comment);
-  } else {
+  } else if (!isnan(key->number)) {
     write_card(stream, "%-8s= %20.15G%s%s", key->name, key->number, slash, comment);
   }
 }

@@ -28,6 +28,24 @@ static int go_to_image(fitsfile* file, int* result) {
   return 0;
 }
 
+/// Comes back to the image that it starts from. Whatever is wrong with the others does not matter.
+static void note_other_images(fitsfile* file, CpArraySource* source, int* result) {
+  int own = 0;
+  int count = 0;
+  int later_result = *result;
+  fits_get_hdu_num(file, &own);
+  for (; go_to_image(file, &later_result); fits_movrel_hdu(file, 1, NULL, &later_result)) {
+    ++count;
+  }
+  fits_movabs_hdu(file, own, NULL, result);
+  if (count > 1) {
+    CP_NOTE(source,
+            "it holds %d images, and only the first is read; CFITSIO's imcopy can put any other in "
+            "a file of its own",
+            count);
+  }
+}
+
 static double read_number(fitsfile* file, const char* name, double absent, int* result) {
   double number = absent;
   if (fits_read_key_dbl(file, name, &number, NULL, result) == KEY_NO_EXIST) {
@@ -119,6 +137,7 @@ static CpStatus open_image(CpFitsImage* image, CpArraySource* source, CpError* e
   }
   source->stored = read_storage(file, bitpix, &result);
   read_cards(file, &source->header, &result);
+  note_other_images(file, source, &result);
   return explain(source, result, error);
 }
 

@@ -40,6 +40,10 @@ CpStatus cp_array_output_format(const char* path, CpArrayFormat* format, CpError
   return CP_OK;
 }
 
+static bool is_same_entry(const struct stat* a, const struct stat* b) {
+  return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
 CpStatus cp_array_output_check(const char* path, const char* const* inputs, size_t n_inputs,
                                CpError* error) {
   char copy[PATH_MAX];
@@ -51,8 +55,7 @@ CpStatus cp_array_output_check(const char* path, const char* const* inputs, size
   }
   for (size_t i = 0; exists && i < n_inputs; ++i) {
     struct stat input;
-    if (inputs[i] && stat(inputs[i], &input) == 0 && input.st_dev == entry.st_dev &&
-        input.st_ino == entry.st_ino) {
+    if (inputs[i] && stat(inputs[i], &input) == 0 && is_same_entry(&input, &entry)) {
       return CP_FAIL(error, CP_ERR_ARGUMENT, "%s: the output would replace the input %s", path,
                      inputs[i]);
     }
@@ -64,13 +67,17 @@ CpStatus cp_array_output_check(const char* path, const char* const* inputs, size
 }
 
 bool cp_array_outputs_collide(const char* a, const char* b) {
+  struct stat files[2];
+  if (stat(a, &files[0]) == 0 && stat(b, &files[1]) == 0) { // Either may be a link
+    return is_same_entry(&files[0], &files[1]);
+  }
   char copies[2][PATH_MAX];
   struct stat folders[2];
   snprintf(copies[0], PATH_MAX, "%s", a);
   snprintf(copies[1], PATH_MAX, "%s", b);
   return strcmp(basename(copies[0]), basename(copies[1])) == 0 &&
          stat(dirname(copies[0]), &folders[0]) == 0 && stat(dirname(copies[1]), &folders[1]) == 0 &&
-         folders[0].st_dev == folders[1].st_dev && folders[0].st_ino == folders[1].st_ino;
+         is_same_entry(&folders[0], &folders[1]);
 }
 
 static bool is_gathered(const CpArrayOutput* output) {

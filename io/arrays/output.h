@@ -9,8 +9,8 @@ typedef struct CpArrayOutput CpArrayOutput;
 /// A card of a FITS header.
 typedef struct {
   const char* name;
-  const char* text; ///< Plain ASCII with no quote, or NULL for a number
-  double number;
+  const char* text;    ///< Plain ASCII with no quote, or NULL for a number
+  double number;       ///< NaN only takes a carried card away
   const char* comment; ///< May be NULL
 } CpFitsKey;
 
@@ -32,7 +32,7 @@ CpStatus cp_array_output_format(const char* path, CpArrayFormat* format, CpError
 CpStatus cp_array_output_check(const char* path, const char* const* inputs, size_t n_inputs,
                                CpError* error);
 
-/// Whether two outputs, which need not exist yet, have one name in one folder.
+/// Whether two outputs, which need not exist yet, are one file.
 bool cp_array_outputs_collide(const char* a, const char* b);
 
 /// `path` must outlive the output. PNG and text are gathered in memory; the rest go to the disk.

@@ -16,7 +16,7 @@ static bool parse_shape(const char* text, CpShape* shape) {
   return false;
 }
 
-CpStatus cp_raw_read(CpArraySource* source, const char* shape, CpError* error) {
+CpStatus cp_raw_read(CpArraySource* source, const char* shape, bool is_vector, CpError* error) {
   const size_t count = source->n_bytes / sizeof(float);
   if (source->n_bytes % sizeof(float)) {
     return CP_REFUSE(source, error, CP_ERR_FORMAT,
@@ -24,7 +24,11 @@ CpStatus cp_raw_read(CpArraySource* source, const char* shape, CpError* error) {
   }
   if (!shape) {
     const size_t side = (size_t)llround(sqrt((double)count));
-    source->shape = (CpShape){2, {side, side}};
+    source->shape = is_vector ? (CpShape){1, {count}} : (CpShape){2, {side, side}};
+    CP_NOTE(source,
+            "it has no header, so it is taken as %s of %zu little-endian float32 values; save any "
+            "other type as .npy",
+            is_vector ? "a row" : "a square", count);
   } else if (!parse_shape(shape, &source->shape)) {
     return CP_FAIL(error, CP_ERR_ARGUMENT,
                    "--shape takes up to %d lengths, slowest first, such as 480x640, not '%s'",

@@ -4,7 +4,8 @@
 
 #include "io/arrays/source.h"
 
-/// `shape` is such as "480x640" or "480,640", or NULL for a square. It must fill the file exactly.
-CpStatus cp_raw_read(CpArraySource* source, const char* shape, CpError* error);
+/// `shape` is such as "480x640" or "480,640", and must fill the file exactly.
+/// NULL takes a square, or a vector.
+CpStatus cp_raw_read(CpArraySource* source, const char* shape, bool is_vector, CpError* error);
 
 #endif

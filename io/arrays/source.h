@@ -14,11 +14,16 @@ typedef struct {
   CpStored stored;
   void* decoded;       ///< What `stored` points to, if that is not the file; for free()
   CpFitsHeader header; ///< Its cards are for free()
+  CpError note;        ///< What was assumed or left out, or else empty
 } CpArraySource;
 
 /// Fails with a message that starts with the file's name.
 #define CP_REFUSE(source, error, status, format, ...)                                              \
   CP_FAIL(error, (CpStatus)(status), "%s: " format, (source)->path, ##__VA_ARGS__)
+
+/// Sets the note, which starts in the same way.
+#define CP_NOTE(source, format, ...)                                                               \
+  cp_explain(&(source)->note, "%s: " format, (source)->path, ##__VA_ARGS__)
 
 /// Refuses a shape that is empty or absurd, so that its count and its bytes cannot overflow.
 CpStatus cp_source_check_shape(const CpArraySource* source, CpError* error);

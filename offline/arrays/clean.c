@@ -29,8 +29,10 @@ typedef struct {
   void* results[N_OUTPUTS];
 } Files;
 
-static CpStatus open_input(const char* path, const char* shape, Input* input, CpError* error) {
-  CpStatus status = cp_array_file_open(path, &(CpArrayHints){.shape = shape}, &input->file, error);
+static CpStatus open_input(const CpCleanJob* job, const char* path, const char* shape, Input* input,
+                           CpError* error) {
+  CpStatus status = cp_array_file_open(
+      path, &(CpArrayHints){.shape = shape, .on_note = job->on_note}, &input->file, error);
   if (status == CP_OK) {
     status = cp_array_file_image_size(input->file, &input->height, &input->width, error);
   }
@@ -42,22 +44,23 @@ static CpStatus open_input(const char* path, const char* shape, Input* input, Cp
 }
 
 /// For a file that may share the dirty image's --shape, or need none.
-static CpStatus open_companion(const char* path, const char* shape, Input* input, CpError* error) {
-  const CpStatus status = open_input(path, shape, input, error);
+static CpStatus open_companion(const CpCleanJob* job, const char* path, const char* shape,
+                               Input* input, CpError* error) {
+  const CpStatus status = open_input(job, path, shape, input, error);
   const bool is_unopened = status != CP_OK && !input->file;
-  return is_unopened && open_input(path, NULL, input, NULL) == CP_OK ? CP_OK : status;
+  return is_unopened && open_input(job, path, NULL, input, NULL) == CP_OK ? CP_OK : status;
 }
 
 static CpStatus open_inputs(const CpCleanJob* job, Files* files, CpError* error) {
-  CpStatus status = open_input(job->dirty_path, job->shape, &files->dirty, error);
+  CpStatus status = open_input(job, job->dirty_path, job->shape, &files->dirty, error);
   if (status == CP_OK) {
-    status = job->psf_shape ? open_input(job->psf_path, job->psf_shape, &files->psf, error)
-                            : open_companion(job->psf_path, job->shape, &files->psf, error);
+    status = job->psf_shape ? open_input(job, job->psf_path, job->psf_shape, &files->psf, error)
+                            : open_companion(job, job->psf_path, job->shape, &files->psf, error);
   }
   if (status != CP_OK || !job->mask_path) {
     return status;
   }
-  status = open_companion(job->mask_path, job->shape, &files->mask, error);
+  status = open_companion(job, job->mask_path, job->shape, &files->mask, error);
   if (status == CP_OK &&
       (files->mask.width != files->dirty.width || files->mask.height != files->dirty.height)) {
     return CP_FAIL(error, CP_ERR_FORMAT, "the mask %s is %zu x %zu, but %s is %zu x %zu",
@@ -100,6 +103,18 @@ static CpStatus prepare_outputs(const CpCleanJob* job, Files* files, CpError* er
   return status;
 }
 
+static CpStatus check_end(const CpCleanResult* result, CpError* error) {
+  if (result->end == CP_CLEAN_DIVERGED) {
+    return CP_FAIL(error, CP_ERR_FORMAT,
+                   "CLEAN diverged after %d iterations; check that this is the image and the "
+                   "second file its PSF, or lower --gain",
+                   result->iterations);
+  }
+  return result->end == CP_CLEAN_NO_ROOM
+             ? CP_FAIL(error, CP_ERR_FORMAT, "the mask and blanks leave no room for a component")
+             : CP_OK;
+}
+
 static CpStatus deconvolve(CpCleanJob* job, const Files* files, CpError* error) {
   CpCleanOptions* const options = &job->options;
   options->width = files->dirty.width;
@@ -117,10 +132,9 @@ static CpStatus deconvolve(CpCleanJob* job, const Files* files, CpError* error) 
     status = cp_clean_run(plan, &images, NULL, &job->result, &cause);
   }
   cp_clean_free(plan);
-  return status == CP_OK
-             ? CP_OK
-             : CP_FAIL(error, status, "%s: %s",
-                       status == CP_ERR_FORMAT ? job->psf_path : job->dirty_path, cause.message);
+  const char* const path = status == CP_ERR_FORMAT ? job->psf_path : job->dirty_path;
+  status = status ? status : check_end(&job->result, &cause);
+  return status ? CP_FAIL(error, status, "%s: %s", path, cause.message) : CP_OK;
 }
 
 bool cp_clean_job_rescales(const CpCleanJob* job) {
@@ -134,11 +148,12 @@ static CpStatus save(const CpCleanJob* job, const Files* files, CpError* error) 
   CpArrayOutput* outputs[N_OUTPUTS] = {NULL};
   CpStatus status = CP_OK;
   for (int i = 0; i < N_OUTPUTS && status == CP_OK; ++i) {
+    const CpFitsText unit = cp_sky_unit(info->header, i == MODEL);
     const CpFitsKey keys[] = {
         {"BMAJ", .number = beam.major, .comment = "[deg] FWHM of the restoring beam"},
         {"BMIN", .number = beam.minor, .comment = "[deg]"},
         {"BPA", .number = beam.angle, .comment = "[deg] north through east"},
-        {"BUNIT", .text = i == MODEL ? "JY/PIXEL" : "JY/BEAM"}};
+        {"BUNIT", .text = unit.text}};
     const bool keeps_unit = i == RESIDUAL && cp_clean_job_rescales(job);
     const CpArrayLayout layout = {info->shape, CP_FLOAT32, .header = info->header, .keys = keys,
                                   .n_keys = sizeof keys / sizeof *keys - keeps_unit};

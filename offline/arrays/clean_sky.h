@@ -1,9 +1,9 @@
-// The restoring beam in a FITS image's sky coordinates.
+// The restoring beam and the units of CLEAN's results, in a FITS image's own terms.
 #ifndef COLLAPARTE_OFFLINE_ARRAYS_CLEAN_SKY_H
 #define COLLAPARTE_OFFLINE_ARRAYS_CLEAN_SKY_H
 
 #include "collaparte/clean.h"
-#include "io/arrays/array.h"
+#include "io/arrays/fits_cards.h"
 
 /// In degrees.
 typedef struct {
@@ -11,10 +11,12 @@ typedef struct {
   double angle; ///< From north through east, from -90 to 90
 } CpSkyBeam;
 
-/// The number on a card, or `fallback` if there is no such card or number.
-double cp_fits_number(const CpFitsHeader* header, const char* name, double fallback);
-
-/// Reads the pixels' size and rotation from CDi_j, or from CDELTi with PCi_j or CROTA2.
+/// Reads the pixels' size and rotation from CDi_j, or from CDELTi with PCi_j or CROTA2, in the
+/// units of CUNITi.
 CpSkyBeam cp_sky_beam(const CpFitsHeader* header, CpCleanBeam beam);
+
+/// The dirty image's BUNIT, or janskys a beam if it has none. `per_pixel` gives the model's
+/// instead.
+CpFitsText cp_sky_unit(const CpFitsHeader* header, bool per_pixel);
 
 #endif

@@ -10,6 +10,7 @@ typedef struct {
   const char* out_path;
   CpArrayHints hints;
   bool is_text;          ///< Write Haar text, whatever the extension
+  bool has_steps;        ///< If not, an inverse takes those that its input records
   CpHaarOptions options; ///< The run fills in the size, and the steps that it took
   CpOnProgress on_progress;
 } CpHaarJob;

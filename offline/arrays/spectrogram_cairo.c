@@ -1,8 +1,7 @@
 #include "offline/arrays/spectrogram_cairo.h"
 
+#include "base/vector_math.h"
 #include "offline/pictures/drawing_cairo.h"
-
-#include <stdint.h>
 
 /// Samples of Inferno, by Smith and van der Walt (CC0), whose lightness rises evenly.
 static const uint8_t COLOURS[][3] = {
@@ -12,48 +11,47 @@ static const uint8_t COLOURS[][3] = {
 
 enum {
   N_COLOURS = sizeof COLOURS / sizeof *COLOURS,
-  BLANK = 0x808080,
+  BLANK = CP_PALETTE_COLOURS - 1, // The palette's last colour, after the levels'
+  BLANK_GREY = 128,
   RIGHT = CP_PLOT_LEFT + CP_PLOT_WIDTH,
   BOTTOM = CP_PLOT_TOP + CP_PLOT_HEIGHT,
   BAR_LEFT = RIGHT + 24,
   BAR_WIDTH = 24,
 };
 
-static uint32_t colour_at(double share) {
-  if (isnan(share)) {
-    return BLANK;
+static void make_palette(uint8_t palette[CP_PALETTE_COLOURS][3]) {
+  for (int i = 0; i < BLANK; ++i) {
+    const double place = (i + 0.5) / BLANK * (N_COLOURS - 1);
+    const int stop = (int)place;
+    for (int channel = 0; channel < 3; ++channel) {
+      const int rise = COLOURS[stop + 1][channel] - COLOURS[stop][channel];
+      palette[i][channel] = (uint8_t)lround(COLOURS[stop][channel] + rise * (place - stop));
+    }
   }
-  const double place = (share < 0 ? 0 : share > 1 ? 1 : share) * (N_COLOURS - 1);
-  const int stop = place < N_COLOURS - 1 ? (int)place : N_COLOURS - 2;
-  uint32_t colour = 0;
-  for (int channel = 0; channel < 3; ++channel) {
-    const int rise = COLOURS[stop + 1][channel] - COLOURS[stop][channel];
-    colour = colour << 8U | (uint32_t)(COLOURS[stop][channel] + rise * (place - stop) + 0.5);
-  }
-  return colour;
+  memset(palette[BLANK], BLANK_GREY, sizeof *palette);
 }
 
-static void paint_cells(cairo_surface_t* surface, const CpPlot* plot) {
-  cairo_surface_flush(surface);
-  uint32_t* const pixels = (uint32_t*)cairo_image_surface_get_data(surface);
-  const int pitch = cairo_image_surface_get_stride(surface) / (int)sizeof *pixels;
-  for (int y = 0; y < CP_PLOT_HEIGHT; ++y) {
-    uint32_t* const line = pixels + (CP_PLOT_TOP + y) * pitch;
-    const float* const row = plot->cells + (size_t)y * plot->n_columns;
-    for (size_t x = 0; x < CP_PLOT_WIDTH; ++x) {
-      const float cell = row[(2 * x + 1) * plot->n_columns / (2 * CP_PLOT_WIDTH)];
-      line[CP_PLOT_LEFT + x] = colour_at(cp_axis_share(&plot->colour, cell));
-    }
-    for (int x = 0; x < BAR_WIDTH; ++x) {
-      line[BAR_LEFT + x] = colour_at(1 - (y + 0.5) / CP_PLOT_HEIGHT);
-    }
+CP_VECTORISED static void fill(uint8_t* row, int y, const void* subject) {
+  const CpPlot* const plot = subject;
+  const int plot_y = y - CP_PLOT_TOP;
+  if (plot_y < 0 || plot_y >= CP_PLOT_HEIGHT) {
+    return;
   }
-  cairo_surface_mark_dirty(surface);
+  const int n_columns = (int)plot->n_columns;
+  const float* const cells = plot->cells + (size_t)plot_y * plot->n_columns;
+  const float low = (float)plot->colour.low;
+  const float slope = (float)(BLANK / (plot->colour.high - plot->colour.low));
+#pragma omp simd
+  for (int x = 0; x < CP_PLOT_WIDTH; ++x) {
+    const float cell = cells[(2 * x + 1) * n_columns / (2 * CP_PLOT_WIDTH)];
+    const int index = (int)cp_clamp((cell - low) * slope, 0, BLANK - 1);
+    row[CP_PLOT_LEFT + x] = (uint8_t)(isnan(cell) ? BLANK : index);
+  }
+  memset(row + BAR_LEFT, (CP_PLOT_HEIGHT - 1 - plot_y) * BLANK / CP_PLOT_HEIGHT, BAR_WIDTH);
 }
 
 static void paint(cairo_t* pen, const void* subject) {
   const CpPlot* const plot = subject;
-  paint_cells(cairo_get_target(pen), plot);
   cairo_rectangle(pen, CP_PLOT_LEFT - 0.5, CP_PLOT_TOP - 0.5, CP_PLOT_WIDTH + 1,
                   CP_PLOT_HEIGHT + 1);
   cairo_rectangle(pen, BAR_LEFT - 0.5, CP_PLOT_TOP - 0.5, BAR_WIDTH + 1, CP_PLOT_HEIGHT + 1);
@@ -66,7 +64,9 @@ static void paint(cairo_t* pen, const void* subject) {
 }
 
 static CpStatus draw(const CpPlot* plot, FILE* stream, const char* path, CpError* error) {
-  return cp_draw_png(paint, plot, stream, path, error);
+  uint8_t palette[CP_PALETTE_COLOURS][3];
+  make_palette(palette);
+  return cp_drawing_write(&(CpDrawing){paint, palette, fill, plot}, stream, path, error);
 }
 
 CP_API const CpPlotter cp_cairo_plotter = {draw};

@@ -3,14 +3,14 @@
 #include "base/error.h"
 #include "io/arrays/output.h"
 
-#include <math.h>
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 
-// A piece is written as one run for each bin, so it grows when its runs would be short.
 enum {
+  // A piece for an array is written as one run for each bin, so it grows if its runs would be
+  // short.
   PIECE_VALUES = 1 << 23,
   MAX_PIECE_VALUES = 1 << 26,
   LONG_RUN_FRAMES = 1024,
@@ -22,14 +22,7 @@ static const double MIN_PEAK = 1e-12;
 static const double MAX_PEAK = 1e15;
 
 CpStatus cp_signal_open(CpSignal* signal, CpArrayHints hints, CpError* error) {
-  char length[32];
-  CpArrayFormat format;
-  struct stat entry;
-  if (!hints.shape && cp_array_format_by_name(signal->path, &format) && format == CP_ARRAY_RAW &&
-      stat(signal->path, &entry) == 0 && entry.st_size >= (off_t)sizeof(float)) {
-    snprintf(length, sizeof length, "%zu", (size_t)entry.st_size / sizeof(float));
-    hints.shape = length; // A signal is never a square
-  }
+  hints.is_vector = true;
   const CpStatus status = cp_array_file_open(signal->path, &hints, &signal->file, error);
   if (status != CP_OK) {
     return status;
@@ -41,17 +34,6 @@ CpStatus cp_signal_open(CpSignal* signal, CpArrayHints hints, CpError* error) {
                    signal->path, shape.rank);
   }
   return CP_OK;
-}
-
-CpStatus cp_signal_plan(CpSignal* signal, CpSpectrogramOptions options, CpError* error) {
-  if (signal->n_samples < (size_t)options.segment) {
-    return CP_FAIL(error, CP_ERR_FORMAT,
-                   "%s: the signal, of %zu samples, is shorter than a segment of %d; give a "
-                   "smaller --segment",
-                   signal->path, signal->n_samples, options.segment);
-  }
-  options.expected_samples = signal->n_samples;
-  return cp_spectrogram_new(&options, &signal->plan, error);
 }
 
 void cp_signal_close(const CpSignal* signal) {
@@ -72,56 +54,78 @@ static void widen(double range[2], const double* values, size_t count) {
   range[1] = high;
 }
 
-/// Reads samples, and raises `peak` to theirs. An offset that detrending would remove is taken off
-/// first, so that rounding to float32 spares what rides on it.
-static CpStatus read_array(const CpSignal* signal, size_t first, size_t count, float* samples,
-                           double* peak, CpError* error) {
+/// Sets the offset and the exponent to suit the first `count` samples.
+static CpStatus find_scale(CpSignal* signal, size_t count, bool takes_offset, CpError* error) {
   double block[BLOCK];
   double range[2] = {INFINITY, -INFINITY};
   CpStatus status = CP_OK;
   for (size_t done = 0; done < count && status == CP_OK; done += BLOCK) {
     const size_t n_values = MIN((size_t)BLOCK, count - done);
-    status = cp_array_file_read(signal->file, first + done, n_values, CP_FLOAT64, block, error);
+    status = cp_array_file_read(signal->file, done, n_values, CP_FLOAT64, block, error);
     widen(range, block, status == CP_OK ? n_values : 0);
   }
-  const bool detrends = cp_spectrogram_options(signal->plan)->detrend != CP_DETREND_NONE;
-  const double offset = detrends && range[0] <= range[1] ? fmin(fmax(0, range[0]), range[1]) : 0;
-  *peak = fmax(*peak, fmax(range[1] - offset, offset - range[0]));
+  signal->offset = takes_offset && range[0] <= range[1] ? fmin(fmax(0, range[0]), range[1]) : 0;
+  const double peak = fmax(range[1] - signal->offset, signal->offset - range[0]);
+  signal->exponent = peak > MAX_PEAK || (peak >= DBL_MIN && peak < MIN_PEAK) ? ilogb(peak) : 0;
+  return status;
+}
+
+static bool is_audio(const CpSignal* signal) {
+  return cp_array_file_info(signal->file)->format == CP_ARRAY_AUDIO;
+}
+
+CpStatus cp_signal_plan(CpSignal* signal, CpSpectrogramOptions options, CpError* error) {
+  if (signal->n_samples < (size_t)options.segment) {
+    return CP_FAIL(error, CP_ERR_FORMAT,
+                   "%s: the signal, of %zu samples, is shorter than a segment of %d; give a "
+                   "smaller --segment",
+                   signal->path, signal->n_samples, options.segment);
+  }
+  options.expected_samples = signal->n_samples;
+  CpStatus status = cp_spectrogram_new(&options, &signal->plan, error);
+  if (status == CP_OK && is_audio(signal)) { // It is decoded twice only if it starts out of scale
+    status = find_scale(signal, MIN(signal->n_samples, (size_t)BLOCK), false, error);
+  }
+  if (status == CP_OK && (!is_audio(signal) || signal->exponent)) {
+    status = find_scale(signal, signal->n_samples, options.detrend != CP_DETREND_NONE, error);
+  }
+  return status;
+}
+
+static CpStatus read_samples(const CpSignal* signal, size_t first, size_t count, float* samples,
+                             CpError* error) {
+  if (signal->offset == 0 && signal->exponent == 0) {
+    return cp_array_file_read(signal->file, first, count, CP_FLOAT32, samples, error);
+  }
+  const double factor = ldexp(1, -signal->exponent);
+  CpStatus status = CP_OK;
   for (size_t done = 0; done < count && status == CP_OK; done += BLOCK) {
+    double block[BLOCK];
     const size_t n_values = MIN((size_t)BLOCK, count - done);
     status = cp_array_file_read(signal->file, first + done, n_values, CP_FLOAT64, block, error);
     for (size_t i = 0; i < n_values && status == CP_OK; ++i) {
-      samples[done + i] = (float)(block[i] - offset);
+      samples[done + i] = (float)((block[i] - signal->offset) * factor);
     }
   }
   return status;
 }
 
-static CpStatus check_peak(const char* path, double peak, CpError* error) {
-  if (peak > MAX_PEAK || (peak > 0 && peak < MIN_PEAK)) {
-    return CP_FAIL(error, CP_ERR_LIMIT,
-                   "%s: the signal peaks at %g, and float32 cannot hold its powers; scale it to a "
-                   "peak from %g to %g",
-                   path, peak, MIN_PEAK, MAX_PEAK);
-  }
-  return CP_OK;
+static size_t frame_values(const CpSpectrogram* plan) {
+  const CpSpectrogramOptions* const options = cp_spectrogram_options(plan);
+  return (size_t)(options->segment - options->overlap) + cp_spectrogram_bins(plan);
 }
 
-CpStatus cp_signal_stream(const CpSignal* signal, CpOnPiece* on_piece, void* context,
-                          CpError* error) {
+CpStatus cp_signal_stream(const CpSignal* signal, size_t piece_values, CpOnPiece* on_piece,
+                          void* context, CpError* error) {
   const CpSpectrogramOptions* const options = cp_spectrogram_options(signal->plan);
   const size_t overlap = (size_t)options->overlap;
   const size_t hop = (size_t)options->segment - overlap;
   const size_t n_frames = cp_spectrogram_frames(signal->plan, signal->n_samples);
-  const size_t frame_values = hop + cp_spectrogram_bins(signal->plan);
-  const size_t long_frames = MIN((size_t)LONG_RUN_FRAMES, MAX_PIECE_VALUES / frame_values);
-  const size_t piece_frames = MIN(n_frames, MAX(PIECE_VALUES / frame_values, long_frames));
-
-  const bool is_audio = cp_array_file_info(signal->file)->format == CP_ARRAY_AUDIO;
-  double peak = 0;
+  const size_t piece_frames = MIN(n_frames, howmany(piece_values, frame_values(signal->plan)));
   void* memory = NULL;
-  CpStatus status = cp_array_allocate(signal->path, overlap + piece_frames * frame_values,
-                                      CP_FLOAT32, &memory, error);
+  CpStatus status =
+      cp_array_allocate(signal->path, overlap + piece_frames * frame_values(signal->plan),
+                        CP_FLOAT32, &memory, error);
   if (status != CP_OK) {
     return status;
   }
@@ -130,14 +134,10 @@ CpStatus cp_signal_stream(const CpSignal* signal, CpOnPiece* on_piece, void* con
   for (size_t first = 0; first < n_frames && status == CP_OK; first += piece_frames) {
     const CpSpectrogramPiece piece = {first, MIN(piece_frames, n_frames - first), levels};
     const size_t n_samples = overlap + piece.n_frames * hop;
-    if (is_audio) {
-      const size_t n_kept = first ? overlap : 0; // It is decoded only once, and in order
-      memmove(samples, samples + piece_frames * hop, n_kept * sizeof *samples);
-      status = cp_array_file_read(signal->file, first * hop + n_kept, n_samples - n_kept,
-                                  CP_FLOAT32, samples + n_kept, error);
-    } else {
-      status = read_array(signal, first * hop, n_samples, samples, &peak, error);
-    }
+    const size_t n_kept = first ? overlap : 0; // Audio is quick only when read in order
+    memmove(samples, samples + piece_frames * hop, n_kept * sizeof *samples);
+    status =
+        read_samples(signal, first * hop + n_kept, n_samples - n_kept, samples + n_kept, error);
     if (status == CP_OK) {
       status = cp_spectrogram_run(signal->plan, samples, n_samples, levels, NULL, error);
     }
@@ -147,26 +147,62 @@ CpStatus cp_signal_stream(const CpSignal* signal, CpOnPiece* on_piece, void* con
     cp_tell_progress(signal->on_progress, (double)(first + piece.n_frames) / (double)n_frames);
   }
   free(memory);
-  return status == CP_OK ? check_peak(signal->path, peak, error) : status;
+  return status;
 }
 
 typedef struct {
+  const CpSignal* signal;
   CpArrayOutput* output;
   size_t n_bins, n_frames;
 } Rows;
 
+/// The levels of a signal that was scaled are scaled back, into float64.
+static CpStatus write_run(const Rows* rows, size_t first, size_t count, const float* levels,
+                          CpError* error) {
+  const CpSignal* const signal = rows->signal;
+  if (signal->exponent == 0) {
+    return cp_array_output_write(rows->output, first, count, levels, error);
+  }
+  const bool decibels = cp_spectrogram_options(signal->plan)->decibels;
+  CpStatus status = CP_OK;
+  for (size_t done = 0; done < count && status == CP_OK; done += BLOCK) {
+    double block[BLOCK];
+    const size_t n_values = MIN((size_t)BLOCK, count - done);
+    for (size_t i = 0; i < n_values; ++i) {
+      const double level = levels[done + i];
+      block[i] = decibels ? level + cp_signal_gain_db(signal) : ldexp(level, 2 * signal->exponent);
+    }
+    status = cp_array_output_write(rows->output, first + done, n_values, block, error);
+  }
+  return status;
+}
+
 static CpStatus write_piece(void* context, const CpSpectrogramPiece* piece, CpError* error) {
   const Rows* const rows = context;
   if (piece->n_frames == rows->n_frames) {
-    return cp_array_output_write(rows->output, 0, rows->n_bins * rows->n_frames, piece->levels,
-                                 error);
+    return write_run(rows, 0, rows->n_bins * rows->n_frames, piece->levels, error);
   }
   CpStatus status = CP_OK;
   for (size_t bin = 0; bin < rows->n_bins && status == CP_OK; ++bin) {
-    status = cp_array_output_write(rows->output, bin * rows->n_frames + piece->first,
-                                   piece->n_frames, piece->levels + bin * piece->n_frames, error);
+    status = write_run(rows, bin * rows->n_frames + piece->first, piece->n_frames,
+                       piece->levels + bin * piece->n_frames, error);
   }
   return status;
+}
+
+/// Powers must keep a factor of 2^48 from either end of the range of the file's type.
+static CpStatus check_range(const CpSignal* signal, const char* path, CpError* error) {
+  CpArrayFormat format;
+  const bool is_wide =
+      cp_array_format_by_name(path, &format) && (format == CP_ARRAY_NPY || format == CP_ARRAY_FITS);
+  if (cp_spectrogram_options(signal->plan)->decibels ||
+      2 * abs(signal->exponent) + 48 < (is_wide ? DBL_MAX_EXP : FLT_MAX_EXP)) {
+    return CP_OK;
+  }
+  return CP_FAIL(error, CP_ERR_LIMIT,
+                 "%s: the signal peaks near %.0e, and %s cannot hold its powers; give --decibels%s",
+                 signal->path, ldexp(1, signal->exponent), path,
+                 is_wide ? "" : ", or write .npy or .fits");
 }
 
 CpStatus cp_signal_save_levels(const CpSignal* signal, const char* path, CpError* error) {
@@ -184,15 +220,17 @@ CpStatus cp_signal_save_levels(const CpSignal* signal, const char* path, CpError
       {.name = "CRVAL2", .number = 0},
       {.name = "CDELT2", .number = cp_spectrogram_frequency_hz(plan, 1)},
   };
-  Rows rows = {NULL, cp_spectrogram_bins(plan), cp_spectrogram_frames(plan, signal->n_samples)};
+  Rows rows = {signal, NULL, cp_spectrogram_bins(plan),
+               cp_spectrogram_frames(plan, signal->n_samples)};
   const CpArrayLayout layout = {.shape = {2, {rows.n_bins, rows.n_frames}},
-                                .type = CP_FLOAT32,
+                                .type = signal->exponent ? CP_FLOAT64 : CP_FLOAT32,
                                 .keys = axes,
                                 .n_keys = sizeof axes / sizeof *axes};
-  CpStatus status = cp_array_output_open(path, &layout, &rows.output, error);
-  if (status == CP_OK) {
-    status = cp_signal_stream(signal, write_piece, &rows, error);
-  }
+  const size_t piece_values = MIN(MAX((size_t)PIECE_VALUES, LONG_RUN_FRAMES * frame_values(plan)),
+                                  (size_t)MAX_PIECE_VALUES);
+  CpStatus status = check_range(signal, path, error);
+  status = status ? status : cp_array_output_open(path, &layout, &rows.output, error);
+  status = status ? status : cp_signal_stream(signal, piece_values, write_piece, &rows, error);
   return cp_array_output_close(rows.output, status, error);
 }
 

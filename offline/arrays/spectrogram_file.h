@@ -5,12 +5,16 @@
 #include "collaparte/spectrogram.h"
 #include "io/arrays/file.h"
 
+#include <math.h>
+
 /// A file that holds a signal, and the plan for it.
 typedef struct {
   const char* path;
   CpArrayFile* file;
   size_t n_samples;
   CpSpectrogram* plan;
+  double offset; ///< Taken off the samples, so that float32 keeps what rides on it
+  int exponent;  ///< They are then divided by this power of two, so that it holds their powers
   CpOnProgress on_progress;
 } CpSignal;
 
@@ -18,6 +22,11 @@ typedef struct {
 CpStatus cp_signal_open(CpSignal* signal, CpArrayHints hints, CpError* error);
 CpStatus cp_signal_plan(CpSignal* signal, CpSpectrogramOptions options, CpError* error);
 void cp_signal_close(const CpSignal* signal);
+
+/// What the true levels exceed the pieces' by.
+static inline double cp_signal_gain_db(const CpSignal* signal) {
+  return 20 * log10(2) * signal->exponent;
+}
 
 /// Some neighbouring frames of a spectrogram.
 typedef struct {
@@ -27,9 +36,9 @@ typedef struct {
 
 typedef CpStatus CpOnPiece(void* context, const CpSpectrogramPiece* piece, CpError* error);
 
-/// Makes the spectrogram piece by piece, in order.
-CpStatus cp_signal_stream(const CpSignal* signal, CpOnPiece* on_piece, void* context,
-                          CpError* error);
+/// Makes the spectrogram piece by piece, in order. A piece has about so many samples and levels.
+CpStatus cp_signal_stream(const CpSignal* signal, size_t piece_values, CpOnPiece* on_piece,
+                          void* context, CpError* error);
 
 /// These write an array file: the levels, the frames' times, and the bins' frequencies.
 CpStatus cp_signal_save_levels(const CpSignal* signal, const char* path, CpError* error);

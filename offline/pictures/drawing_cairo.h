@@ -6,6 +6,7 @@
 #include "offline/pictures/axis.h"
 
 #include <cairo.h>
+#include <stdint.h>
 #include <stdio.h>
 
 enum {
@@ -18,9 +19,25 @@ typedef struct {
   double label_distance;
 } CpEdge;
 
+enum {
+  CP_PALETTE_COLOURS = 224, ///< The rest of its 256 are for shades of the ink
+};
+
 /// Has `paint` draw on a white picture, with the ink and font set. `path` is for messages.
 CpStatus cp_draw_png(void (*paint)(cairo_t* pen, const void* subject), const void* subject,
                      FILE* stream, const char* path, CpError* error);
+
+typedef struct {
+  void (*paint)(cairo_t* pen, const void* subject);
+  /// If not NULL, the picture has a palette, which leaves a third of the bytes to compress. `paint`
+  /// then has only the ink, and `fill` puts the palette's indices over each row of what it drew.
+  const uint8_t (*palette)[3];
+  void (*fill)(uint8_t* row, int y, const void* subject);
+  const void* subject;
+} CpDrawing;
+
+/// The same for a picture that may have a palette.
+CpStatus cp_drawing_write(const CpDrawing* drawing, FILE* stream, const char* path, CpError* error);
 
 /// Takes up the colour and width of text and frames.
 void cp_draw_use_ink(cairo_t* pen);

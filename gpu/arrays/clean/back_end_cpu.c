@@ -42,7 +42,7 @@ static bool allocate(CpCleanCpu* cpu, size_t bytes) {
     cpu->line_floats = MAX(cpu->line_floats, floats);
   }
   cpu->n_threads = (int)cp_core_count();
-  cpu->tiles_pitch = roundup(field->pitch / CP_CLEAN_PITCH_STEP, LINE_PEAKS);
+  cpu->tiles_pitch = roundup(field->pitch / CP_CLEAN_TILE, LINE_PEAKS);
   const size_t threads = (size_t)cpu->n_threads;
   const size_t rows = (size_t)field->n_scales * (size_t)field->rows;
   // Linux would promise more than there is, and end the program later.

@@ -7,7 +7,8 @@
 #include "gpu/fft_cpu.h"
 
 enum {
-  CP_CLEAN_STRIP = 8 ///< Columns transformed together: a cache line of each row
+  CP_CLEAN_STRIP = 8, ///< Columns transformed together: a cache line of each row
+  CP_CLEAN_TILE = 64, ///< Pixels of a row whose peak the loop keeps
 };
 
 /// Padded, so that a strip's columns do not compete for one set of the cache.
@@ -36,7 +37,7 @@ typedef struct {
   size_t line_floats; ///< Of one thread
 
   // Row r of the planes belongs to share r % shares, and stays in the cache of that one's core.
-  int32_t* tile_peaks; ///< Magnitudes, for each CP_CLEAN_PITCH_STEP pixels of a row
+  int32_t* tile_peaks; ///< Magnitudes, of each tile
   int32_t* row_peaks;  ///< The largest of those, share after share
   int tiles_pitch;
   CpCleanShare* shares;

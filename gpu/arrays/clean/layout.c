@@ -4,8 +4,9 @@
 #include "gpu/arrays/clean/setup.h"
 #include "gpu/arrays/clean/shapes.h"
 
-/// With a patch, a cycle takes the peak down to twice the sidelobes left out, within these shares.
-#define LEAST_DEPTH 0.2F
+/// A cycle takes the peak down to twice the sidelobes that the patch leaves out, within these
+/// shares. A deeper one would save transforms, but leave the CPU more tiles to update.
+#define LEAST_DEPTH 0.4F
 #define MOST_DEPTH 0.8F
 
 enum {
@@ -83,10 +84,9 @@ CpStatus cp_clean_measure(CpClean* plan, CpCleanSetup* setup, CpError* error) {
   for (int grid = 0; grid < CP_N_GRIDS; ++grid) {
     setup->sizes.grids[grid] = (CpCleanGrid){x.grids[grid], y.grids[grid]};
   }
-  if (x.is_cut || y.is_cut) {
-    plan->depth =
-        cp_clamp(2 * cp_clean_psf_beyond(psf, plan->options.patch), LEAST_DEPTH, MOST_DEPTH);
-  }
+  plan->is_cut = x.is_cut || y.is_cut;
+  const float beyond = plan->is_cut ? cp_clean_psf_beyond(psf, plan->options.patch) : 0;
+  plan->depth = cp_clamp(2 * beyond, LEAST_DEPTH, MOST_DEPTH);
   return CP_OK;
 }
 

@@ -1,9 +1,12 @@
 // The loop on all cores. In each iteration, a core takes the same share of the rows if it can.
+//
+// As in Clark's CLEAN, it updates only what it may yet pick: the tiles that reach above the cycle's
+// floor. The rest wait for the next cycle, which makes them afresh.
 #include "base/monotonic.h"
 #include "gpu/arrays/clean/back_end_cpu.h"
 
 enum {
-  TILE = CP_CLEAN_PITCH_STEP,
+  TILE = CP_CLEAN_TILE,
   THREAD_WORK = 1 << 15, ///< Pixels an iteration that make a thread worth waiting for
 };
 
@@ -11,6 +14,7 @@ enum {
 typedef struct {
   const CpCleanCpu* cpu;
   int n_shares;
+  int32_t cutoff; ///< The magnitude at which a tile is left alone
   CpCleanPeak peak;
 } Round;
 
@@ -30,22 +34,22 @@ CP_FORMULA int32_t largest(const int32_t* magnitudes, int count) {
   return best;
 }
 
-CP_VECTORISED static void scan_row(const CpCleanCpu* cpu, int row, int left, int right) {
-  const float* const pixels = row_pixels(&cpu->base.field, row);
-  for (int tile = left / TILE; tile * TILE < right; ++tile) {
-    int32_t best = 0;
-    for (int x = 0; x < TILE; ++x) {
-      const int32_t magnitude = cp_clean_magnitude(pixels[tile * TILE + x]);
-      best = MAX(best, magnitude);
-    }
-    row_tiles(cpu, row)[tile] = best;
+CP_FORMULA int32_t tile_peak(const float* pixels) {
+  int32_t best = 0;
+  for (int x = 0; x < TILE; ++x) {
+    const int32_t magnitude = cp_clean_magnitude(pixels[x]);
+    best = MAX(best, magnitude);
   }
+  return best;
 }
 
-static void scan_rows(void* context, CpPiece rows) {
+CP_VECTORISED static void scan_rows(void* context, CpPiece rows) {
   const CpCleanCpu* const cpu = context;
+  const CpCleanField* const field = &cpu->base.field;
   for (int row = (int)rows.first; row < (int)rows.end; ++row) {
-    scan_row(cpu, row, 0, cpu->base.field.width);
+    for (int x = 0; x < field->width; x += TILE) {
+      row_tiles(cpu, row)[x / TILE] = tile_peak(row_pixels(field, row) + x);
+    }
   }
 }
 
@@ -86,28 +90,57 @@ static int first_own(const CpCleanShare* share, int row) {
   return howmany(row - share->first, share->step);
 }
 
-CP_VECTORISED static void subtract(const CpCleanCpu* cpu, const CpCleanShare* share,
-                                   CpCleanPeak peak) {
+CP_FORMULA void subtract_run(float* restrict pixels, const float* restrict cross, int count,
+                             float amount) {
+  for (int x = 0; x < count; ++x) {
+    pixels[x] -= amount * cross[x];
+  }
+}
+
+/// Updates the live tiles of a row from `left` up to `right`. `cross` starts at `left`.
+CP_FORMULA void subtract_row(float* restrict pixels, int32_t* restrict tiles, int32_t cutoff,
+                             int left, int right, const float* restrict cross, float amount) {
+  for (int tile = left / TILE; tile * TILE < right; ++tile) {
+    if (tiles[tile] > cutoff) {
+      const int first = MAX(tile * TILE, left);
+      const int count = MIN((tile + 1) * TILE, right) - first;
+      if (count == TILE) { // A loop of known length
+        subtract_run(pixels + first, cross + (first - left), TILE, amount);
+      } else {
+        subtract_run(pixels + first, cross + (first - left), count, amount);
+      }
+      tiles[tile] = tile_peak(pixels + (ptrdiff_t)tile * TILE);
+    }
+  }
+}
+
+CP_VECTORISED static void subtract(Round round, const CpCleanShare* own_share) {
+  const CpCleanShare share = *own_share;
+  const CpCleanCpu* const cpu = round.cpu;
   const CpCleanField* const field = &cpu->base.field;
-  const int corner_x = peak.x - field->cross_x;
-  const int corner_y = peak.y - field->cross_y;
+  const int corner_x = round.peak.x - field->cross_x;
+  const int corner_y = round.peak.y - field->cross_y;
   const int left = MAX(corner_x, 0);
   const int right = MIN(corner_x + field->cross_width, field->width);
   const int bottom = MIN(corner_y + field->cross_height, field->height);
   for (int t = 0; t < field->n_scales; ++t) {
-    const float amount = peak.value * field->steps[peak.scale][t];
-    const int end = first_own(share, t * field->rows + bottom);
-    for (int own = first_own(share, t * field->rows + MAX(corner_y, 0)); own < end; ++own) {
-      const int row = share->first + own * share->step;
-      float* restrict const pixels = row_pixels(field, row) + left;
-      const float* restrict const cross =
-          cp_clean_cross(field, peak.scale, t) +
-          (ptrdiff_t)(row - t * field->rows - corner_y) * field->cross_width + (left - corner_x);
-      for (int x = 0; x < right - left; ++x) {
-        pixels[x] -= amount * cross[x];
+    const float amount = round.peak.value * field->steps[round.peak.scale][t];
+    const float* const cross = cp_clean_cross(field, round.peak.scale, t) + (left - corner_x);
+    const int corner_row = t * field->rows + corner_y;
+    const int first = first_own(&share, t * field->rows + MAX(corner_y, 0));
+    const int end = first_own(&share, t * field->rows + bottom);
+    for (int own = first; own < end; ++own) {
+      if (share.peaks[own] > round.cutoff) {
+        const int row = share.first + own * share.step;
+        subtract_row(row_pixels(field, row), row_tiles(cpu, row), round.cutoff, left, right,
+                     cross + (ptrdiff_t)(row - corner_row) * field->cross_width, amount);
       }
-      scan_row(cpu, row, left, right);
-      share->peaks[own] = largest(row_tiles(cpu, row), cpu->tiles_pitch);
+    }
+    for (int own = first; own < end; ++own) { // Apart, or each load would wait for its stores
+      if (share.peaks[own] > round.cutoff) {
+        share.peaks[own] =
+            largest(row_tiles(cpu, share.first + own * share.step), cpu->tiles_pitch);
+      }
     }
   }
 }
@@ -139,7 +172,7 @@ static void start_share(void* context, CpPiece piece) {
 static void update_share(void* context, CpPiece piece) {
   const Round round = *(Round*)context;
   const CpCleanShare share = round.cpu->shares[piece.first];
-  subtract(round.cpu, &share, round.peak);
+  subtract(round, &share);
   add_to_model(&round.cpu->base.field, &share, round.peak);
   round.cpu->shares[piece.first].best = best_of(round.cpu, &share);
 }
@@ -158,7 +191,8 @@ void cp_clean_cpu_iterate(CpCleanWorkspace* workspace, CpCleanBatch* batch, CpCl
   const CpCleanCpu* const cpu = (CpCleanCpu*)workspace;
   const double start_s = cp_now_s();
   const double worth = 1 + cp_clean_iteration_work(&workspace->field) / THREAD_WORK;
-  Round round = {cpu, .n_shares = (int)fmin(cpu->n_threads, worth)};
+  Round round = {cpu, .n_shares = (int)fmin(cpu->n_threads, worth),
+                 .cutoff = cp_clean_magnitude(batch->floor)};
   for (CpCleanKey best = best_after(start_share, &round); cp_clean_goes_on(batch, best);
        best = best_after(update_share, &round)) {
     peaks[batch->count++] = round.peak = cp_clean_key_peak(&workspace->field, best);

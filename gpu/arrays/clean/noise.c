@@ -1,18 +1,34 @@
 #include "gpu/arrays/clean/noise.h"
 
-#include "base/search.h"
-
-#include <stdlib.h>
-
 #define MAD_TO_SD 1.4826F // For a Gaussian
+#define LAG_BEAMS 1.5     // Nearer pixels share their noise, and farther ones not their emission
 
 enum {
   SIGN_SHARE = 20, ///< An image is noisy if each sign has one pixel in so many
 };
 
-static float median(float* values, size_t count) {
-  qsort(values, count, sizeof *values, cp_compare_floats);
-  return count ? values[count / 2] : 0;
+/// Hoare's selection. A sort would take as long as the rest of a small image's cycle.
+static float median(float* values, int count) {
+  const int middle = count / 2;
+  for (int low = 0, high = count - 1; low < high;) {
+    const float pivot = values[middle];
+    int i = low;
+    int j = high;
+    while (i <= j) {
+      if (values[i] < pivot) {
+        ++i;
+      } else if (values[j] > pivot) {
+        --j;
+      } else {
+        const float lesser = values[j];
+        values[j--] = values[i];
+        values[i++] = lesser;
+      }
+    }
+    low = j < middle ? i : low;
+    high = middle < i ? j : high;
+  }
+  return count ? values[middle] : 0;
 }
 
 static bool share_a_factor(size_t a, size_t b) {
@@ -23,14 +39,25 @@ static bool share_a_factor(size_t a, size_t b) {
   return a > 1;
 }
 
-/// Returns how many it took.
-static size_t sample(const CpClean* plan, const float* image, float* samples) {
-  size_t stride = cp_clean_pixels(plan) / CP_CLEAN_NOISE_SAMPLES + 1;
-  while (share_a_factor(stride, plan->options.width)) { // Or some columns would never be seen
+/// Samples the dirty image, and the residual there and a lag to either side. Returns how many.
+static size_t sample(CpClean* plan) {
+  const size_t width = plan->options.width;
+  const size_t height = plan->options.height;
+  const size_t lag =
+      (size_t)fmin(ceil(LAG_BEAMS * plan->info.beam.major), (double)MAX(width, height) / 4);
+  const size_t step = height > width ? lag * width : lag; // Along the longer side
+  const size_t n_pixels = width * height - 2 * step;
+  size_t stride = n_pixels / CP_CLEAN_NOISE_SAMPLES + 1;
+  while (share_a_factor(stride, width)) { // Or some columns would never be seen
     ++stride;
   }
-  const size_t count = howmany(cp_clean_pixels(plan), stride);
-  plan->back_end->copy(plan->workspace, samples, image, count, stride);
+  // NOLINTNEXTLINE(clang-analyzer-core.DivideZero): the stride starts at 1, and only grows
+  const size_t count = howmany(n_pixels, stride);
+  plan->back_end->copy(plan->workspace, plan->samples[0], plan->dirty + step, count, stride);
+  for (size_t i = 0; i < 3; ++i) {
+    plan->back_end->copy(plan->workspace, plan->samples[1 + i], plan->residual + i * step, count,
+                         stride);
+  }
   (void)plan->back_end->wait(plan->workspace, NULL); // The run's last wait reports any failure
   return count;
 }
@@ -47,19 +74,14 @@ static bool is_noisy(const float* dirty, size_t count) {
 }
 
 float cp_clean_noise(CpClean* plan) {
-  float* const dirty = plan->samples[0];
-  float* const samples = plan->samples[1];
-  const size_t n_taken = sample(plan, plan->dirty, dirty);
-  sample(plan, plan->residual, samples);
+  const size_t n_taken = sample(plan);
+  const float* const dirty = plan->samples[0];
   const bool skips_zeros = is_noisy(dirty, n_taken);
-  size_t count = 0;
+  float* const sizes = plan->samples[1];
+  int count = 0;
   for (size_t i = 0; i < n_taken; ++i) {
-    samples[count] = samples[i];
-    count += isfinite(samples[i]) && !(skips_zeros && dirty[i] == 0);
+    sizes[count] = fabsf(plan->samples[1][i] - 2 * plan->samples[2][i] + plan->samples[3][i]);
+    count += isfinite(sizes[count]) && !(skips_zeros && dirty[i] == 0);
   }
-  const float middle = median(samples, count);
-  for (size_t i = 0; i < count; ++i) {
-    samples[i] = fabsf(samples[i] - middle);
-  }
-  return MAD_TO_SD * median(samples, count);
+  return MAD_TO_SD * median(sizes, count) / sqrtf(1 + 4 + 1); // The squares of the three weights
 }

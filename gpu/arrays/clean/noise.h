@@ -4,7 +4,8 @@
 
 #include "gpu/arrays/clean/plan.h"
 
-/// From the median absolute deviation of pixels all over the residual, which sources hardly move.
+/// From the median second difference of pixels all over the residual. Compact sources hardly move a
+/// median, and smooth ones hardly move the differences, even if they fill the image.
 float cp_clean_noise(CpClean* plan);
 
 #endif

@@ -1,17 +1,21 @@
-// The options: their defaults, their checks, and the scales when none are given.
+// The options: their defaults, their checks, and the scales and patch when none are given.
 #include "base/error.h"
+#include "gpu/arrays/clean/psf.h"
 #include "gpu/arrays/clean/setup.h"
 #include "gpu/arrays/clean/shapes.h"
 
-// The scales that are chosen when none are given.
+/// The largest sidelobe that a chosen patch may leave out.
+#define MAX_CUT_SIDELOBE 0.1F
+
 enum {
-  DEFAULT_SCALES = 4,
-  RADII_IN_IMAGE = 8, // At least, across its shorter side: a larger scale leaves a wide border
+  RADII_IN_IMAGE = 6, // At least, across its shorter side: a larger scale leaves a wide border
   RADII_IN_PATCH = 4, // So that the patch holds a cross term of two such shapes
+  RADII_IN_CHOSEN_PATCH = 8, // And the bowl around that, where the shortest baselines are missing
 };
 
 CpCleanOptions cp_clean_defaults(void) {
-  return (CpCleanOptions){.bias = 0.6, .gain = 0.1, .iterations = 10000, .sigmas = 4};
+  return (CpCleanOptions){
+      .bias = 0.6, .gain = 0.1, .patch = CP_CLEAN_AUTO_PATCH, .iterations = 100000, .sigmas = 3};
 }
 
 static CpStatus check_scales(const CpCleanOptions* options, CpError* error) {
@@ -29,7 +33,7 @@ static CpStatus check_scales(const CpCleanOptions* options, CpError* error) {
       return CP_FAIL(error, CP_ERR_ARGUMENT, "scale %g is %d pixels across, more than the image",
                      radius, side);
     }
-    if (options->patch && side > options->patch) {
+    if (options->patch > 0 && side > options->patch) {
       return CP_FAIL(error, CP_ERR_ARGUMENT, "scale %g needs a patch of at least %d", radius, side);
     }
   }
@@ -52,7 +56,7 @@ CpStatus cp_clean_check(const CpCleanOptions* options, CpError* error) {
                    "the gain must be above 0 and at most 1, and the bias from 0 to below 1");
   }
   if (!(options->threshold >= 0 && options->sigmas >= 0) || options->iterations < 0 ||
-      options->patch < 0) {
+      options->patch < CP_CLEAN_AUTO_PATCH) {
     return CP_FAIL(error, CP_ERR_ARGUMENT,
                    "the threshold, sigmas, iterations and patch cannot be negative");
   }
@@ -69,11 +73,26 @@ void cp_clean_choose_scales(CpClean* plan) {
     return;
   }
   const double room = fmin((double)MIN(options->width, options->height) / RADII_IN_IMAGE,
-                           options->patch ? (double)options->patch / RADII_IN_PATCH : INFINITY);
+                           options->patch > 0 ? (double)options->patch / RADII_IN_PATCH : INFINITY);
   double radius = fmax(2, round(2 * sqrt(info->beam.major * info->beam.minor)));
   for (info->n_scales = 1;
-       info->n_scales < DEFAULT_SCALES && radius <= fmin(room, CP_CLEAN_MAX_RADIUS);) {
+       info->n_scales < CP_CLEAN_MAX_SCALES && radius <= fmin(room, CP_CLEAN_MAX_RADIUS);) {
     info->scales[info->n_scales++] = radius;
     radius *= 2;
   }
+}
+
+void cp_clean_choose_patch(CpClean* plan, const CpCleanSource* psf) {
+  if (plan->options.patch != CP_CLEAN_AUTO_PATCH) {
+    return;
+  }
+  double radius = 2 * plan->info.beam.major;
+  for (int s = 0; s < plan->info.n_scales; ++s) {
+    radius = fmax(radius, plan->info.scales[s]);
+  }
+  int patch = (int)ceil(RADII_IN_CHOSEN_PATCH * fmin(radius, CP_CLEAN_MAX_SIDE));
+  while (cp_clean_psf_beyond(psf, patch) > MAX_CUT_SIDELOBE) {
+    patch *= 2;
+  }
+  plan->options.patch = patch;
 }

@@ -67,6 +67,7 @@ static CpStatus prepare(CpClean* plan, float* psf, CpError* error) {
   }
   plan->info.beam = cp_clean_beam_fit(&setup.psf);
   cp_clean_choose_scales(plan);
+  cp_clean_choose_patch(plan, &setup.psf);
   CpStatus status = cp_clean_measure(plan, &setup, error);
   status = status ? status : open_workspace(plan, &setup, error);
   status = status ? status : cp_clean_make_terms(plan, &setup, error);

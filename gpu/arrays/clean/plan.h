@@ -15,7 +15,8 @@ struct CpClean {
   CpCleanWorkspace* workspace;
 
   float weights[CP_CLEAN_MAX_SCALES]; ///< Of the planes
-  float depth; ///< The share of its first peak at which a cycle ends; 0 with the whole PSF
+  float depth;                        ///< The share of its first peak at which a cycle ends
+  bool is_cut;                        ///< Whether the patch leaves out some of the cross terms
 
   // In the workspace's memory
   float *dirty, *residual;
@@ -25,7 +26,7 @@ struct CpClean {
   float* spectra[2];                         ///< For passing use, on any grid
 
   CpCleanPeak peaks[CP_CLEAN_MAX_BATCH];
-  float samples[2][CP_CLEAN_NOISE_SAMPLES]; ///< Of the dirty image and of the residual
+  float samples[4][CP_CLEAN_NOISE_SAMPLES]; ///< Of the dirty image, and three of the residual
 };
 
 static inline size_t cp_clean_pixels(const CpClean* plan) {

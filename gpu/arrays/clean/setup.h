@@ -25,6 +25,7 @@ CpStatus cp_clean_check(const CpCleanOptions* options, CpError* error);
 
 /// Needs the plan's beam.
 void cp_clean_choose_scales(CpClean* plan);
+void cp_clean_choose_patch(CpClean* plan, const CpCleanSource* psf);
 
 /// Finds the setup's sizes, and the depth of a cycle.
 CpStatus cp_clean_measure(CpClean* plan, CpCleanSetup* setup, CpError* error);

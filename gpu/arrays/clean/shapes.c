@@ -2,9 +2,10 @@
 
 #include <stdlib.h>
 
-#define LOBE_LEVEL 0.35      // The main lobe is the part above this, around the peak
-#define LEAST_LEVEL 1e-3     // Stands in for a neighbour of the peak that has no logarithm
-#define LEAST_ROUNDNESS 1e-4 // The squared ratio of the axes, below which a lobe is a ridge
+#define LOBE_LEVEL 0.35        // The main lobe is the part above this, around the peak
+#define FLANKED_LOBE_LEVEL 0.5 // Or this, if sidelobes rise from its flanks and so widen them
+#define LEAST_LEVEL 1e-3       // Stands in for a neighbour of the peak that has no logarithm
+#define LEAST_ROUNDNESS 1e-4   // The squared ratio of the axes, below which a lobe is a ridge
 #define FOUR_LN_2 (4 * M_LN2)
 
 /// Schwab's rational approximation to the prolate spheroidal function, for a squared radius < 1.
@@ -48,6 +49,8 @@ double cp_clean_shape_draw(double radius, float* square) {
 typedef struct {
   double sums[3][4];
   int n_pixels;
+  double floor;    ///< Of the lobe
+  bool is_flanked; ///< Whether the PSF rises again before it falls to that
 } Fit;
 
 static double level(const CpCleanSource* psf, int dx, int dy) {
@@ -66,21 +69,34 @@ static void add_pixel(Fit* fit, double x, double y, double value) {
   }
 }
 
-/// Climbs along the lobe's ridge a row at a time, so that no sidelobe is taken in.
+/// Whether a pixel is in the main lobe, given the level of its neighbour that is. The lobe ends
+/// where it rises again, since a dip before a sidelobe need not be deep.
+static bool is_in_lobe(Fit* fit, double value, double inner) {
+  fit->is_flanked |= value > inner;
+  return value > fit->floor && value <= inner;
+}
+
+/// Climbs along the lobe's ridge a row at a time, and goes down both its sides.
 static void add_rows(Fit* fit, const CpCleanSource* psf, int first, int step) {
+  double last_top = 1;
   for (int y = first, ridge = 0;; y += step) {
     const int way = level(psf, ridge + 1, y) > level(psf, ridge - 1, y) ? 1 : -1;
     while (level(psf, ridge + way, y) > level(psf, ridge, y)) {
       ridge += way;
     }
-    if (level(psf, ridge, y) <= LOBE_LEVEL) {
+    if (!is_in_lobe(fit, level(psf, ridge, y), last_top)) {
       return;
     }
-    int x = ridge;
-    while (level(psf, x - 1, y) > LOBE_LEVEL) {
-      --x;
+    last_top = level(psf, ridge, y);
+    int left = ridge;
+    int right = ridge;
+    while (is_in_lobe(fit, level(psf, left - 1, y), level(psf, left, y))) {
+      --left;
     }
-    for (; level(psf, x, y) > LOBE_LEVEL; ++x, ++fit->n_pixels) {
+    while (is_in_lobe(fit, level(psf, right + 1, y), level(psf, right, y))) {
+      ++right;
+    }
+    for (int x = left; x <= right; ++x, ++fit->n_pixels) {
       add_pixel(fit, x, y, level(psf, x, y));
     }
   }
@@ -100,14 +116,22 @@ static void solve(Fit* fit, double solution[3]) {
   }
 }
 
-CpCleanBeam cp_clean_beam_fit(const CpCleanSource* psf) {
-  Fit fit = {0};
+static Fit gather_lobe(const CpCleanSource* psf, double least) {
+  Fit fit = {.floor = least};
   add_rows(&fit, psf, 0, 1);
   add_rows(&fit, psf, -1, -1);
+  return fit;
+}
+
+CpCleanBeam cp_clean_beam_fit(const CpCleanSource* psf) {
+  Fit fit = gather_lobe(psf, LOBE_LEVEL);
+  if (fit.is_flanked) {
+    fit = gather_lobe(psf, FLANKED_LOBE_LEVEL);
+  }
   // The peak's neighbours always count, or a coarsely sampled lobe would leave nothing to fit.
   for (int y = -1; y <= 1; ++y) {
     for (int x = -1; x <= 1; ++x) {
-      if (level(psf, x, y) <= LOBE_LEVEL) {
+      if (level(psf, x, y) <= fit.floor) {
         add_pixel(&fit, x, y, fmax(level(psf, x, y), LEAST_LEVEL));
       }
     }
@@ -121,7 +145,7 @@ CpCleanBeam cp_clean_beam_fit(const CpCleanSource* psf) {
                          atan2(-k[1], k[2] - k[0]) / 2};
   }
   // No ellipse fits a flat top or a ridge, so take the round beam whose lobe has the same area.
-  const double width = sqrt(FOUR_LN_2 * fit.n_pixels / (M_PI * -log(LOBE_LEVEL)));
+  const double width = sqrt(FOUR_LN_2 * fit.n_pixels / (M_PI * -log(fit.floor)));
   return (CpCleanBeam){width, width, 0};
 }
 

@@ -9,7 +9,7 @@
 #include "gpu/staging.cuh"
 
 #ifndef BATCH_LOG
-#define BATCH_LOG 23
+#define BATCH_LOG 22
 #endif
 enum {
   LARGE_POINTS = 1 << BATCH_LOG,

@@ -5,8 +5,6 @@
 #include "collaparte/spectrogram.h"
 #include "gpu/formula.h"
 
-#include <float.h>
-
 /// How a segment becomes a column of levels.
 typedef struct {
   int segment, hop, fft_size, n_bins;
@@ -43,15 +41,9 @@ CP_FORMULA float cp_bin_gain(int bin, int fft_size, float inner_gain) {
   return bin == 0 || 2 * bin == fft_size ? 1 : inner_gain;
 }
 
-/// NaN and infinity stay what they are.
-CP_FORMULA float cp_decibels(float power) {
-  const float level = 4.3429448F * cp_log(cp_max(power, FLT_MIN));
-  return power <= FLT_MAX ? cp_max(level, CP_SPECTROGRAM_FLOOR_DB) : power;
-}
-
 CP_FORMULA float cp_level(const CpFraming* framing, int bin, float power) {
   const float scaled = power * cp_bin_gain(bin, framing->fft_size, framing->inner_gain);
-  return framing->decibels ? cp_decibels(scaled) : scaled;
+  return framing->decibels ? cp_decibels(scaled, CP_SPECTROGRAM_FLOOR_DB) : scaled;
 }
 
 #endif

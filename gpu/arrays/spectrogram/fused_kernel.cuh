@@ -282,7 +282,7 @@ static __device__ __forceinline__ void last_pass(const FusedJob& job, Tile tile,
     if (job.framing.decibels) {
 #pragma unroll
       for (int k = 0; k < F::LAST; ++k) {
-        levels[k] = cp_decibels(levels[k]);
+        levels[k] = cp_decibels(levels[k], CP_SPECTROGRAM_FLOOR_DB);
       }
     }
     store_levels<HALF + 1, 1>(levels, column + bin * row, STEP * row, bin == 0);

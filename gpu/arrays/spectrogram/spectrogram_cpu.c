@@ -101,7 +101,7 @@ CP_VECTORISED static void measure(const CpFraming* framing, const float* bins,
   }
   if (framing->decibels) {
     for (int k = 0; k < framing->n_bins; ++k) {
-      levels[k] = cp_decibels(levels[k]);
+      levels[k] = cp_decibels(levels[k], CP_SPECTROGRAM_FLOOR_DB);
     }
   }
 }

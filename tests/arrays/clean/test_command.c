@@ -80,7 +80,6 @@ static void raw_files_are_read_and_the_threshold_holds(void** state) {
 
 static void the_mask_and_the_patch_apply(void** state) {
   (void)state;
-  cp_assert_runs("clean dirty.npy psf.npy c --scales 4 --mask mask.npy", "no room");
   cp_assert_runs("clean dirty.npy psf.npy c --scales 0,4 --mask mask.npy --patch 9",
                  "0 of scale 4");
   CP_ASSERT_NEAR(at_source("c-model.npy"), 3, 1e-4);
@@ -125,6 +124,37 @@ static void the_beam_turns_with_the_sky(void** state) {
   }
 }
 
+static void the_beam_and_the_units_follow_the_header(void** state) {
+  (void)state;
+  const struct {
+    const char *unit, *axis, *brightness, *model;
+    double degrees, angle;
+  } cases[] = {{"arcsec", "RA---SIN", "mJy/beam", "mJy/pixel", 1 / 3600.0, 60},
+               {"ARCMIN ", "DEC--SIN", "K", "K beam/pixel", 1 / 60.0, 30},
+               {"mas", "GLON-TAN", "", "JY/PIXEL", 1 / 3.6e6, 60},
+               {"rad", "GLAT-TAN", "JY/BEAM ", "JY/PIXEL", 180 / M_PI, 30}};
+  for (size_t i = 0; i < CP_COUNT(cases); ++i) {
+    char cards[4 * 80 + 1];
+    snprintf(cards, sizeof cards,
+             "CUNIT1  = '%-68s'CUNIT2  = '%-68s'CTYPE1  = '%-68s'BUNIT   = '%-68s'", cases[i].unit,
+             cases[i].unit, cases[i].axis, cases[i].brightness);
+    const CpFitsHeader header = {cards, .n_cards = 4};
+    const CpSkyBeam beam = cp_sky_beam(&header, (CpCleanBeam){3, 1, M_PI / 6});
+    CP_ASSERT_NEAR(beam.major / cases[i].degrees, 3, 1e-9);
+    CP_ASSERT_NEAR(beam.angle, cases[i].angle, 1e-9);
+    const CpFitsText model = cp_sky_unit(&header, true);
+    assert_string_equal(model.text, cases[i].model);
+  }
+}
+
+static void a_run_that_fails_says_so_and_writes_nothing(void** state) {
+  (void)state;
+  save("ringing.npy", (CpImage){5, 1, (float[]){-0.9F, -0.9F, 1, -0.9F, -0.9F}});
+  cp_assert_fails("clean dirty.npy ringing.npy f", 1, "dirty.npy: CLEAN diverged");
+  cp_assert_fails("clean dirty.npy psf.npy f --scales 4 --mask mask.npy", 1, "no room");
+  assert_int_not_equal(access("f-model.npy", F_OK), 0);
+}
+
 static void mistakes_are_named_and_write_nothing(void** state) {
   (void)state;
   cp_assert_fails("clean dirty.npy psf.npy", 2, "missing");
@@ -148,6 +178,8 @@ int main(void) {
       cmocka_unit_test(the_mask_and_the_patch_apply),
       cmocka_unit_test(fits_keeps_its_coordinates_and_gains_the_beam),
       cmocka_unit_test(the_beam_turns_with_the_sky),
+      cmocka_unit_test(the_beam_and_the_units_follow_the_header),
+      cmocka_unit_test(a_run_that_fails_says_so_and_writes_nothing),
       cmocka_unit_test(mistakes_are_named_and_write_nothing),
   };
   return cmocka_run_group_tests(tests, set_up, cp_scratch_leave);

@@ -26,9 +26,14 @@ static void noise_alone_or_nothing_ends_promptly(void** state) {
   const CpImage noises[] = {white, padded, cp_keep(cp_sky_convolve(white, cp_shape_image(4)))};
   for (size_t i = 0; i < CP_COUNT(noises); ++i) {
     c.dirty = noises[i];
+    c.options.sigmas = 4;
     cp_case_clean(&c);
     assert_int_equal(c.result.end, CP_CLEAN_NOISE);
     assert_true(c.result.iterations < 30 && isfinite(c.result.flux));
+    c.options.sigmas = cp_clean_defaults().sigmas; // Which one pixel of noise in 370 passes
+    cp_case_clean(&c);
+    assert_int_equal(c.result.end, CP_CLEAN_NOISE);
+    assert_in_range(c.result.iterations, 0, cp_image_count(white) / 100);
   }
 }
 

@@ -61,6 +61,17 @@ static void an_odd_image_comes_back_through_every_exact_format(void** state) {
   }
 }
 
+static void an_inverse_never_guesses_its_steps(void** state) {
+  (void)state;
+  cp_assert_runs("haar image.npy c.fits --steps 3", "3 steps");
+  cp_assert_runs("haar c.fits back.fits --inverse", "3 inverse steps");
+  cp_assert_array("back.fits", NULL, (CpShape){2, {HEIGHT, WIDTH}}, image);
+  cp_assert_fails("haar c.fits none.npy --inverse --steps 2", 2, "made with --steps 3, not 2");
+  cp_assert_fails("haar back.fits none.npy --inverse", 2, "does not record the steps");
+  cp_assert_runs("haar image.npy c.npy --steps 3", "3 steps");
+  cp_assert_fails("haar c.npy none.npy --inverse", 2, "c.npy does not record the steps");
+}
+
 static void a_vector_is_one_row(void** state) {
   (void)state;
   const CpArrayLayout layout = {.shape = {1, {COUNT}}, .type = CP_FLOAT64};
@@ -124,6 +135,7 @@ int main(void) {
       cmocka_unit_test(takes_one_step_and_says_where),
       cmocka_unit_test(utf16_text_reads_as_plain_text_does),
       cmocka_unit_test(an_odd_image_comes_back_through_every_exact_format),
+      cmocka_unit_test(an_inverse_never_guesses_its_steps),
       cmocka_unit_test(a_vector_is_one_row),
       cmocka_unit_test(takes_the_originals_spellings),
       cmocka_unit_test(refuses_wrong_calls),

@@ -116,23 +116,56 @@ static void streamed_audio_equals_one_run(void** state) {
   cp_spectrogram_free(plan);
 }
 
-static void float64_keeps_what_rides_on_an_offset_or_is_refused(void** state) {
+static void float64_keeps_what_rides_on_an_offset(void** state) {
   (void)state;
   double raised[300];
-  double faint[300];
   const float* const samples = load("x.npy", 300, 0);
   for (int n = 0; n < 300; ++n) {
     raised[n] = 1e12 + samples[n];
-    faint[n] = 1e-21 * samples[n];
   }
   const CpArrayLayout layout = {.shape = {1, {300}}, .type = CP_FLOAT64};
   assert_int_equal(cp_array_save("raised.npy", &layout, raised, NULL), CP_OK);
-  assert_int_equal(cp_array_save("faint.npy", &layout, faint, NULL), CP_OK);
   run("x.npy s.npy", "");
   const float expected = load("s.npy", 129, 1)[11];
   run("raised.npy s.npy", "");
   CP_ASSERT_NEAR(load("s.npy", 129, 1)[11] / expected, 1, 1e-5);
-  cp_assert_fails("spectrogram faint.npy no.npy", 1, "float32 cannot hold its powers");
+}
+
+static double wide_level(const char* path, size_t index) {
+  CpArrayFile* file = NULL;
+  double level = NAN;
+  assert_int_equal(cp_array_file_open(path, NULL, &file, NULL), CP_OK);
+  assert_int_equal(cp_array_file_read(file, index, 1, CP_FLOAT64, &level, NULL), CP_OK);
+  cp_array_file_free(file);
+  return level;
+}
+
+static double plotted_pixel(const char* path) {
+  return wide_level(path, (CP_PLOT_TOP + 300) * CP_PICTURE_WIDTH + CP_PLOT_LEFT + 500);
+}
+
+static void a_signal_may_have_any_scale(void** state) {
+  (void)state;
+  run("x.npy s.npy", "");
+  run("x.npy s.png", "");
+  const double level = wide_level("s.npy", 11);
+  const double pixel = plotted_pixel("s.png");
+  const double scales[] = {1e-21, 1e-100, 1e40};
+  for (size_t i = 0; i < CP_COUNT(scales); ++i) {
+    double scaled[300];
+    for (size_t n = 0; n < 300; ++n) {
+      scaled[n] = scales[i] * wide_level("x.npy", n);
+    }
+    const CpArrayLayout layout = {.shape = {1, {300}}, .type = CP_FLOAT64};
+    assert_int_equal(cp_array_save("scaled.npy", &layout, scaled, NULL), CP_OK);
+    run("scaled.npy s.npy", "");
+    CP_ASSERT_NEAR(wide_level("s.npy", 11) / level / pow(scales[i], 2), 1, 1e-5);
+    run("scaled.npy s.fits", "--decibels");
+    CP_ASSERT_NEAR(wide_level("s.fits", 11), 10 * log10(level) + 20 * log10(scales[i]), 1e-3);
+    run("scaled.npy s.png", "");
+    CP_ASSERT_NEAR(plotted_pixel("s.png"), pixel, 2);
+    cp_assert_fails("spectrogram scaled.npy no.raw", 1, "no.raw cannot hold its powers");
+  }
 }
 
 // github.com/scipy/scipy/issues/25608
@@ -193,6 +226,9 @@ static void bad_calls_name_the_cause_and_write_nothing(void** state) {
   cp_assert_fails("spectrogram x.npy no.npy --overlap 256", 2, "less than the segment");
   cp_assert_fails("spectrogram x.npy no.npy --window kaiser", 2, "needs a --parameter");
   cp_assert_fails("spectrogram x.npy no.npy --window hann --parameter 1", 2, "takes no");
+  run("x.npy s.npy", "");
+  assert_int_equal(symlink("s.npy", "link.npy"), 0);
+  cp_assert_fails("spectrogram x.npy s.npy --times link.npy", 2, "two outputs");
   cp_assert_fails("spectrogram x.npy no.npy --log-frequency", 2, "for a .png");
   assert_int_not_equal(access("no.npy", F_OK), 0);
 }
@@ -201,7 +237,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(each_option_gives_what_scipy_gives),
       cmocka_unit_test(streamed_audio_equals_one_run),
-      cmocka_unit_test(float64_keeps_what_rides_on_an_offset_or_is_refused),
+      cmocka_unit_test(float64_keeps_what_rides_on_an_offset),
+      cmocka_unit_test(a_signal_may_have_any_scale),
       cmocka_unit_test(a_short_signal_never_blames_the_overlap),
       cmocka_unit_test(a_picture_shows_each_tone_in_its_place),
       cmocka_unit_test(bad_calls_name_the_cause_and_write_nothing),

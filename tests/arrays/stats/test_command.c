@@ -3,6 +3,8 @@
 #include "tests/cli/run.h"
 #include "tests/scratch.h"
 
+#include <unistd.h>
+
 static const float FRAMES[] = {1, 3, 100, 1, 3, 100, NAN, NAN, 7, NAN, NAN, 7};
 
 static void save(const char* path, CpShape shape, CpElementType type, const void* values) {
@@ -64,6 +66,36 @@ static void float64_is_clipped_without_rounding(void** state) {
                      ",41,10000000.125,10000020\n");
 }
 
+/// Makes a FITS image an extension, by the cards that the standard asks for.
+static void append_as_extension(const char* image, FILE* file) {
+  fprintf(file, "%-80s%.240s%-80s%-80s%-80s%-2320s", "XTENSION= 'IMAGE   '", image + 80,
+          "PCOUNT  =                    0", "GCOUNT  =                    1", "END", "");
+  assert_int_equal(fwrite(image + 2880, 1, 2880, file), 2880);
+}
+
+static void what_is_assumed_or_left_out_is_told(void** state) {
+  (void)state;
+  cp_scratch_write("wide.bin", (double[]){1, 2}, 2 * sizeof(double));
+  CP_ASSERT_CONTAINS(cp_run("stats wide.bin").err, "a square of 4 little-endian float32 values");
+  CP_ASSERT_CONTAINS(cp_run("spectrogram wide.bin s.npy").err, "a row of 4 little-endian float32");
+
+  static char bytes[3 * 2880];
+  save("chips.fits", (CpShape){1, {3}}, CP_FLOAT32, FRAMES);
+  cp_read_text("chips.fits", bytes, sizeof bytes);
+  FILE* const chips = fopen("chips.fits", "abe");
+  assert_non_null(chips);
+  append_as_extension(bytes, chips);
+  append_as_extension(bytes, chips);
+  assert_int_equal(fclose(chips), 0);
+  const CpRun run = cp_run("stats chips.fits");
+  CP_ASSERT_CONTAINS(run.err, "chips.fits: it holds 3 images, and only the first is read");
+  CP_ASSERT_CONTAINS(run.out, ",3,1,100\n");
+
+  save("two.npy", (CpShape){1, {3}}, CP_FLOAT32, FRAMES);
+  assert_int_equal(truncate("two.npy", 1000), 0);
+  CP_ASSERT_CONTAINS(cp_run("stats two.npy").err, "two.npy: only its first array is read");
+}
+
 static void wrong_calls_name_their_cause(void** state) {
   (void)state;
   save("line.npy", (CpShape){1, {12}}, CP_FLOAT32, FRAMES);
@@ -82,6 +114,7 @@ int main(void) {
       cmocka_unit_test(a_blank_batch_has_no_figures),
       cmocka_unit_test(tiles_say_where_they_start),
       cmocka_unit_test(float64_is_clipped_without_rounding),
+      cmocka_unit_test(what_is_assumed_or_left_out_is_told),
       cmocka_unit_test(wrong_calls_name_their_cause),
   };
   return cmocka_run_group_tests(tests, cp_scratch_enter, cp_scratch_leave);
