@@ -5,7 +5,7 @@ find_package(Threads REQUIRED)
 
 set(packages expat fftw3f minizip speexdsp)
 if(COLLAPARTE_PROGRAM)
-  list(APPEND packages cairo cfitsio inih jack liblo libpng)
+  list(APPEND packages cairo cfitsio inih jack jansson liblo libmicrohttpd libpng libqrencode)
 endif()
 if(COLLAPARTE_TESTS)
   list(APPEND packages cmocka fluidsynth)

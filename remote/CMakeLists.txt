@@ -1,6 +1,7 @@
-cp_folder_sources(sources)
+cp_folder_sources(sources "_plugin[.]c$")
 add_library(cp_remote STATIC ${sources})
-target_link_libraries(cp_remote PUBLIC cp_io PkgConfig::liblo)
+target_link_libraries(cp_remote PUBLIC cp_io PkgConfig::jansson PkgConfig::liblo)
+cp_add_subdirectories()
 
 enable_language(CXX)
 find_path(link_folder ableton/Link.hpp REQUIRED)

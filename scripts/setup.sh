@@ -36,8 +36,10 @@ install_dependencies() {
     expat=libexpat1-dev fftw3f=libfftw3-dev fluidsynth=libfluidsynth-dev inih=libinih-dev \
     jack=libjack-jackd2-dev liblo=liblo-dev libpng=libpng-dev minizip=libminizip-dev \
     libavformat=libavformat-dev rubberband=librubberband-dev \
+    jansson=libjansson-dev libmicrohttpd=libmicrohttpd-dev libqrencode=libqrencode-dev \
     sndfile=libsndfile1-dev speexdsp=libspeexdsp-dev
   need has_file /usr/include/ableton/Link.hpp=ableton-link-dev
+  "$root/scripts/install-engraver" || echo "Going on without the engraver" >&2
 }
 
 # build_in FOLDER [CMAKE_OPTION]...: configures and builds. A folder keeps its earlier options.
@@ -53,6 +55,8 @@ build_in() {
 test_in() {
   need has_command h2cli=hydrogen pipewire=pipewire-bin pw-jack=pipewire-jack python3=python3 sox=sox
   need has_command ffmpeg=ffmpeg
+  need has_command chromium=chromium chromedriver=chromium-driver zbarimg=zbar-tools
+  need has_file /usr/lib/python3/dist-packages/selenium=python3-selenium
   need has_file /usr/share/sounds/sf2/TimGM6mb.sf2=timgm6mb-soundfont
   ctest --test-dir "$1" --parallel 4 --output-on-failure --no-tests=error "${@:2}"
 }
