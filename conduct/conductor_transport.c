@@ -9,7 +9,7 @@
 // How long the clock runs on with no news of the player.
 static const double COAST_S = 1.0;
 // A larger error is a jump. Smaller means more breaks; larger, longer stretches out of step.
-static const double JUMP_S = 0.55;
+static const double JUMP_S = 0.7;
 // How far the clock runs past an overdue note before it stops for it, in seconds of music.
 static const double OVERRUN_S = 0.5;
 // Less with an accompaniment, whose notes are heard, and may be taken for the soloist's.

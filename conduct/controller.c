@@ -12,21 +12,22 @@ static const double CALM_RANGE = 4;
 // The shortest time in which an error is made up. Shorter is tighter, and passes on more jitter.
 static const double HORIZON_S = 0.22;
 // An error matters only at the next note, so it is spread over this share of the time until then.
-static const double SPREAD = 0.7;
-static const double MAX_SPREAD_S = 0.8;
+static const double SPREAD = 0.3;
+static const double MAX_SPREAD_S = 0.43;
 // How hard an overdue note brakes: each second of it counts as this many of error.
-static const double OVERDUE_GAIN = 6.5;
+static const double OVERDUE_GAIN = 6;
+static const double EASING_GAIN = 1.2; // The same for a note that is near
 // How far the tempo may bend from the player's.
-static const double MAX_BEND = 1.4;
+static const double MAX_BEND = 1.15;
 // Below the square root of 2, a bend can be undone in steps before the error is gone.
-static const double BRAKING = 1.2;
+static const double BRAKING = 1.1;
 
 // The share of a wanted change that is made at each tick, and the usual limit on it.
 static const double UPTAKE = 0.5;
-static const double MAX_STEP = 0.054;
+static const double MAX_STEP = 0.064;
 // A clock that is far too slow, as when a late note has come, picks up in a few larger steps.
-static const double HURRY_FROM = 0.39;
-static const double HURRY_GAIN = 1.7;
+static const double HURRY_FROM = 0.5;
+static const double HURRY_GAIN = 2.8;
 static const double MAX_HURRY_STEP = 0.22;
 
 // The clock closes in fast on a steady player's pulse. Once locked, it lets errors fade slowly, so
@@ -80,7 +81,7 @@ double cp_control_steer(CpControl* control, const CpForecast* aim, CpMoment tick
                         double written_tick_s) {
   const double tick_s = written_tick_s * aim->stretch;
   const double early_s =
-      cp_forecast_seconds(aim, tick.written_s) - tick.real_s + OVERDUE_GAIN * aim->overdue_s;
+      cp_forecast_seconds(aim, tick.written_s) - tick.real_s + OVERDUE_GAIN * aim->overdue_s + EASING_GAIN * aim->easing_s;
   control->locked =
       is_locked(control, aim, early_s, (tick.written_s - aim->since_written_s) / written_tick_s);
 

@@ -11,8 +11,10 @@ static const double MOVED_S = 0.008;
 static const double SETTLE_S = 0.1;
 // How long a note may take to be heard before it is overdue. Shorter waits better for a late note,
 // but brakes for a soft one, which a steady player is spared.
-static const double HEARING_S = 0.035;
+static const double HEARING_S = 0.03;
 static const double STEADY_HEARING_S = 0.08;
+// A free player is more often far late than far early, so the clock eases from this long before.
+static const double EASING_S = 0.06;
 
 // The unevenness at which a player is taken to be half free. What follows applies only so far as
 // they are, so a metronome gets none of it.
@@ -23,15 +25,15 @@ static const double USUAL_S = 3.8;
 static const double LONGEST_HOP_S = 0.02; // A longer gap between estimates was not playing
 // Players linger before a downbeat, and before a note that is longer than the wait for it.
 // These are shares of that wait; the second is for each factor of e, up to MAX_LENGTH_RATIO.
-static const double BEFORE_DOWNBEAT = 0.13;
+static const double BEFORE_DOWNBEAT = 0.09;
 static const double BEFORE_LONG_NOTE = 0.12;
 static const double MAX_LENGTH_RATIO = 6;
 // Each player also has habits: what they did at the same place in other bars, and in the same
 // rhythm there. Faster uptake learns these sooner, and takes more accidents for habits.
 static const double PLACE_UPTAKE = 0.11;
-static const double RHYTHM_UPTAKE = 0.2;
+static const double RHYTHM_UPTAKE = 0.27;
 static const double MAX_SURPRISE = 0.23;
-static const double HABIT_GAIN = 1.9;
+static const double HABIT_GAIN = 1.6;
 // Lingering grows with the wait, but less and less from about this length on.
 static const double LONG_WAIT_S = 0.72;
 
@@ -109,6 +111,7 @@ static CpForecast free_forecast(const CpSoloist* player) {
       .next = {player->next_written_s, due_s + lingering * wait_s / (1 + wait_s / LONG_WAIT_S)},
       .stretch = stretch,
       .overdue_s = overdue_s(player, due_s + HEARING_S),
+      .easing_s = freedom * overdue_s(player, due_s - EASING_S),
       .even = cp_pulse_is_even(&player->pulse)};
 }
 
@@ -193,6 +196,7 @@ CpForecast cp_soloist_forecast(const CpSoloist* player) {
     if (!forecast.steady || fabs(wait_s - wait.today_s) > STEADY_HEARING_S) {
       join_notes(player, wait_s, &forecast);
       forecast.overdue_s = overdue_s(player, forecast.next.real_s + HEARING_S);
+      forecast.easing_s = 0;
       forecast.steady = false;
     }
   }

@@ -47,6 +47,7 @@ typedef struct {
   CpMoment next;
   double stretch;
   double overdue_s;       ///< For how long the next note should have been heard, or 0
+  double easing_s;        ///< For how long a free player's next note has been near or past
   bool even;              ///< The player has kept time, as far as is known
   bool steady;            ///< The line is the player's pulse, and will hardly move
   double since_written_s; ///< Where that pulse began
