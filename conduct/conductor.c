@@ -6,6 +6,7 @@
 #include "conduct/conductor_state.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 // How long the follower may take to act on a change of place.
@@ -206,7 +207,17 @@ static void hear_player(CpConductor* self, const CpEstimate* estimate, double se
     self->held_chord = cp_held_chord(&self->player, whole_score(self));
     self->interlude.has_ended_piece = false;
   }
+  self->opening_quarter = self->was_heard ? self->opening_quarter : believed.onset_quarter;
   self->was_heard = self->is_under_way = true;
+}
+
+void cp_conductor_hear_findings(CpConductor* conductor, const CpFindings* findings) {
+  memcpy(&conductor->findings, findings, MIN(findings->size, sizeof *findings));
+}
+
+double cp_conductor_sure_quarter(const CpConductor* conductor) {
+  return conductor->findings.is_provisional && conductor->was_heard ? conductor->opening_quarter
+                                                                    : INFINITY;
 }
 
 void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate) {
@@ -220,7 +231,7 @@ void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate) {
     }
   }
   if (estimate->piece == self->piece) {
-    cp_loudness_hear(&self->loudness, self->score, estimate, seconds);
+    cp_loudness_hear(&self->loudness, self->score, estimate, self->findings.sounding, seconds);
   }
   if (estimate->piece >= self->n_scores || seconds < self->stale_until_s ||
       !(self->interlude.on ? hear_in_interlude(self, estimate, seconds)

@@ -29,6 +29,8 @@ struct CpConductor {
   CpControl control;
 
   CpSoloist player;
+  CpFindings findings;    ///< All zero if it is given none
+  double opening_quarter; ///< The first note that was heard, since the last change of place
   CpRepeat repeat;
   CpLoudness loudness;
   CpHeldChord held_chord; ///< Of their latest note

@@ -108,7 +108,10 @@ CpCourse cp_conductor_course(const CpConductor* conductor) {
                      .strike_s = INFINITY,
                      .still_quarter = INFINITY,
                      .give_up_s = INFINITY,
-                     .gain = cp_loudness_gain(&self->loudness)};
+                     .gain = cp_loudness_gain(&self->loudness),
+                     .has_key = self->was_heard && self->findings.size > 0,
+                     .semitones = self->findings.semitones,
+                     .is_provisional = self->findings.is_provisional};
   if (course.is_on) {
     (self->interlude.on || self->interlude.has_ended_piece ? lead : follow)(self, &course);
     wait_with_soloist(self, &course);

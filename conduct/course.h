@@ -28,7 +28,10 @@ typedef struct {
   double release_s;                   ///< until they let go
   double give_up_s;                   ///< When to end a chord that has waited in vain
 
-  double gain; ///< For velocities
+  double gain;  ///< For velocities
+  bool has_key; ///< The soloist's, which is `semitones` above the score
+  int semitones;
+  bool is_provisional; ///< Their start, and so their key
 } CpCourse;
 
 /// Makes the conductor give CP_CLOCK_NEWS whenever its course may have changed. `performed` are its

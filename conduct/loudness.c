@@ -8,6 +8,12 @@
 static const double FADE_DB_PER_S = 10;
 static const double RELEASE_DB = 12;
 static const double RELEASE_S = 0.035;
+// Where the microphone hears the accompaniment the level stays up, so the note's own pitch tells.
+// It must have been clear this long after the attack, since one that is doubled cannot be heard.
+static const double CLEAR = 0.6;
+static const double CLEAR_AFTER_S = 0.3;
+static const double GONE = 0.15;
+static const double GONE_S = 0.1;
 
 // The shares that a note takes of the recent and the usual loudness.
 static const double RECENT_UPTAKE = 0.35;
@@ -34,12 +40,13 @@ static void begin_note(CpLoudness* self, const CpScore* solo, const CpEstimate* 
   self->written_db = note < solo->n_notes ? DB_PER_DECADE * log10(solo->notes[note].velocity) : 0;
   self->onset_quarter = estimate->onset_quarter;
   self->peak_db = self->envelope_db = estimate->level_db;
-  self->quiet_s = 0;
+  self->quiet_s = self->unheard_s = 0;
+  self->was_sounding = false;
   self->n_notes += 1;
 }
 
 void cp_loudness_hear(CpLoudness* loudness, const CpScore* solo, const CpEstimate* estimate,
-                      double seconds) {
+                      double sounding, double seconds) {
   CpLoudness* const self = loudness;
   const double hop_s = seconds - self->heard_s;
   self->heard_s = seconds;
@@ -53,6 +60,8 @@ void cp_loudness_hear(CpLoudness* loudness, const CpScore* solo, const CpEstimat
   const bool is_quiet =
       estimate->state == CP_PAUSED || estimate->level_db < self->envelope_db - RELEASE_DB;
   self->quiet_s = is_quiet ? self->quiet_s + hop_s : 0;
+  self->was_sounding |= sounding > CLEAR && estimate->onset_age_s > CLEAR_AFTER_S;
+  self->unheard_s = self->was_sounding && sounding < GONE ? self->unheard_s + hop_s : 0;
   if (!is_quiet) {
     self->envelope_db = fmax(self->envelope_db - FADE_DB_PER_S * hop_s, estimate->level_db);
     self->peak_db = fmax(self->peak_db, estimate->level_db);
@@ -60,7 +69,8 @@ void cp_loudness_hear(CpLoudness* loudness, const CpScore* solo, const CpEstimat
 }
 
 double cp_loudness_release_s(const CpLoudness* loudness) {
-  return loudness->quiet_s > RELEASE_S ? loudness->heard_s - loudness->quiet_s : INFINITY;
+  const double over_s = fmax(loudness->quiet_s - RELEASE_S, loudness->unheard_s - GONE_S);
+  return over_s > 0 ? loudness->heard_s - over_s : INFINITY;
 }
 
 double cp_loudness_gain(const CpLoudness* loudness) {

@@ -11,17 +11,20 @@ typedef struct {
   double onset_quarter;
   double envelope_db; ///< The note's peak, fading as fast as a held note may
   double quiet_s;     ///< For how long the level has been far below that
+  bool was_sounding;  ///< The note's pitch was still heard after the attack
+  double unheard_s;   ///< For how long it has not been
 
   double peak_db, written_db; ///< Of the note; the second is what the page asks
   double recent_db, usual_db; ///< Means of the difference
   int n_notes;
 } CpLoudness;
 
-/// Takes an estimate of `solo`, made at `seconds`.
+/// Takes an estimate of `solo`, made at `seconds`, and the `sounding` of its findings, or 0.
 void cp_loudness_hear(CpLoudness* loudness, const CpScore* solo, const CpEstimate* estimate,
-                      double seconds);
+                      double sounding, double seconds);
 
-/// When the soloist let go of their latest note, or INFINITY while it sounds.
+/// Since when the soloist is known to have let go of their latest note, or INFINITY while it
+/// sounds.
 double cp_loudness_release_s(const CpLoudness* loudness);
 
 /// The factor for the accompaniment's velocities.

@@ -95,6 +95,7 @@ void cp_perform_until(CpEngine* engine, uint64_t frame) {
       cp_accompanist_hear(engine->accompanist, &event);
     }
     if (event.kind != CP_CLOCK_NEWS) {
+      cp_prompter_limit(engine->prompter, cp_conductor_sure_quarter(engine->conductor));
       cp_prompter_hear(engine->prompter, &event);
       send_clock(engine, &event);
     }
@@ -105,6 +106,9 @@ void cp_perform_until(CpEngine* engine, uint64_t frame) {
 
 void cp_perform_hear(CpEngine* engine, const CpEstimate* estimate) {
   engine->estimate = *estimate;
+  if (engine->worker.failover) {
+    cp_conductor_hear_findings(engine->conductor, &engine->findings);
+  }
   cp_conductor_hear(engine->conductor, estimate);
 }
 

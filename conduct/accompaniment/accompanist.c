@@ -32,11 +32,17 @@ enum {
   CLICK_VELOCITY = 112,
 };
 
+enum {
+  OCTAVE = 12
+};
+
 struct CpAccompanist {
   CpKeyboard channels[CP_MIDI_CHANNELS];
   uint64_t now;   ///< Of the latest event
   bool silencing; ///< Since Stop, some keys may still be down
   int click_key;  ///< Of a click that is due, or 0
+  int transpose, given_transpose;
+  bool keeps_key; ///< It has sounded in this piece, after a start that was borne out
 
   const CpPlayedPart* part; ///< NULL while stopped
   double from_quarter;      ///< Where it set off
@@ -63,12 +69,12 @@ CpStatus cp_accompanist_new(const CpAccompaniment* pieces, size_t n_pieces,
   if (self && (self->scores = calloc(n_pieces + 1, sizeof(CpScore*)))) {
     self->n_pieces = n_pieces;
   }
-  // A baritone who sings a tune an octave down does not take the piano along.
-  const int transpose = options->transpose % 12;
-  if (!self || !self->scores || !cp_played_parts_init(self->parts, pieces, n_pieces, transpose)) {
+  if (!self || !self->scores || !cp_played_parts_init(self->parts, pieces, n_pieces)) {
     cp_accompanist_free(self);
     return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the accompaniment");
   }
+  // A baritone who sings a tune an octave down does not take the piano along.
+  self->transpose = self->given_transpose = options->transpose % OCTAVE;
   *accompanist = self;
   return CP_OK;
 }
@@ -146,7 +152,22 @@ static bool has_gone_ahead(const CpAccompanist* self, const CpCourse* course) {
                           course->quarter) > AHEAD_S;
 }
 
+/// Takes the soloist's key, in the octave that is nearest to the one that it was given.
+static void take_key(CpAccompanist* self, const CpCourse* course) {
+  self->keeps_key &= course->piece == self->course.piece;
+  if (self->keeps_key) {
+    return;
+  }
+  const int off =
+      course->has_key ? (int)remainder(course->semitones - self->given_transpose, OCTAVE) : 0;
+  if (self->transpose != self->given_transpose + off) {
+    stop(self);
+    self->transpose = self->given_transpose + off;
+  }
+}
+
 static void take_course(CpAccompanist* self, const CpCourse* course) {
+  take_key(self, course);
   if (self->part && (!course->is_on || course->run != self->course.run ||
                      has_gone_back(self, course) || has_gone_ahead(self, course))) {
     stop(self);
@@ -209,11 +230,22 @@ static bool click(CpAccompanist* self, CpMidiMessage* message) {
   return key != 0 && send_now(self, CP_MIDI_NOTE_ON | CP_MIDI_DRUMS, key, CLICK_VELOCITY, message);
 }
 
+/// Sends it in the present key and loudness, unless it is out of range or ends no note.
 static bool send_item(CpAccompanist* self, uint64_t frame, const CpPlayedMessage* item,
                       CpMidiMessage* message) {
-  uint8_t midi[CP_MAX_MIDI_BYTES] = {item->midi[0], item->midi[1], item->midi[2]};
-  if (self->conductor && cp_midi_kind(midi) == CP_MIDI_NOTE_ON) {
+  const int kind = cp_midi_kind(item->midi);
+  const int channel = cp_midi_channel(item->midi);
+  const bool is_pitched =
+      (kind == CP_MIDI_NOTE_ON || kind == CP_MIDI_NOTE_OFF) && channel != CP_MIDI_DRUMS;
+  const int key = item->midi[1] + (is_pitched ? self->transpose : 0);
+  if (key < 0 || key >= CP_MIDI_KEYS ||
+      (kind == CP_MIDI_NOTE_OFF && !(self->channels[channel].notes & cp_key(key)))) {
+    return false;
+  }
+  uint8_t midi[CP_MAX_MIDI_BYTES] = {item->midi[0], (uint8_t)key, item->midi[2]};
+  if (self->conductor && kind == CP_MIDI_NOTE_ON) {
     midi[2] = (uint8_t)cp_clock_clamp(round(midi[2] * self->course.gain), 1, CP_MIDI_KEYS - 1);
+    self->keeps_key |= is_pitched && !self->course.is_provisional;
   }
   self->now = frame;
   return send(self, frame, midi, message);
@@ -239,10 +271,11 @@ static bool chase(CpAccompanist* self, uint64_t frame, CpMidiMessage* message) {
   while ((self->chased = cp_played_part_in_force(self->part, self->chased, self->first, quarter)) <
          self->first) {
     const CpPlayedMessage* const item = &self->part->items[self->chased++];
-    if (cp_midi_kind(item->midi) != CP_MIDI_NOTE_ON ||
-        (self->chases_notes && cp_midi_channel(item->midi) != CP_MIDI_DRUMS &&
-         item->until_quarter > quarter + WORTH_QUARTERS)) {
-      return send_item(self, frame, item, message);
+    const bool is_wanted = cp_midi_kind(item->midi) != CP_MIDI_NOTE_ON ||
+                           (self->chases_notes && cp_midi_channel(item->midi) != CP_MIDI_DRUMS &&
+                            item->until_quarter > quarter + WORTH_QUARTERS);
+    if (is_wanted && send_item(self, frame, item, message)) {
+      return true;
     }
   }
   return false;
@@ -271,17 +304,16 @@ static bool play(CpAccompanist* self, uint64_t frame, CpMidiMessage* message) {
       return false;
     }
     ++self->next;
-    if (is_stroke
-            ? is_too_late(self, item)
-            : cp_midi_kind(item->midi) == CP_MIDI_NOTE_OFF &&
-                  !(self->channels[cp_midi_channel(item->midi)].notes & cp_key(item->midi[1]))) {
+    if (is_stroke && is_too_late(self, item)) {
       continue;
     }
     if (is_stroke && self->conductor && item->quarter > self->struck_quarter - CP_SAME_QUARTER) {
       self->struck_quarter = item->quarter;
       self->struck_s = floor(due) / self->course.sample_rate;
     }
-    return send_item(self, (uint64_t)due, item, message);
+    if (send_item(self, (uint64_t)due, item, message)) {
+      return true;
+    }
   }
   return false;
 }

@@ -100,15 +100,14 @@ static void add_settings(CpPlayedPart* part, const CpAccompaniment* piece, const
 }
 
 static void add_notes(CpPlayedPart* part, const CpAccompaniment* piece, const CpNote* notes,
-                      size_t n_notes, int transpose) {
+                      size_t n_notes) {
   for (size_t i = 0; i < n_notes; ++i) {
     const CpNote* const note = &notes[i];
-    const int key = note->pitch + transpose;
     const double length = note->duration_quarters > 0 ? note->duration_quarters : SHORTEST_QUARTERS;
-    if (!piece->followed[note->part] && key >= 0 && key < CP_MIDI_KEYS) {
+    if (!piece->followed[note->part]) {
       const int channel = piece->score->parts[note->part].channel;
       add(part, note->quarter, note->quarter + length, ORDER_ON + (uint32_t)part->n_items,
-          (int[]){CP_MIDI_NOTE_ON | channel, key, note->velocity});
+          (int[]){CP_MIDI_NOTE_ON | channel, note->pitch, note->velocity});
     }
   }
 }
@@ -165,8 +164,7 @@ static void add_ends(CpPlayedPart* part) {
   }
 }
 
-static bool init(CpPlayedPart* part, const CpAccompaniment* piece, const Changed* changed,
-                 int transpose) {
+static bool init(CpPlayedPart* part, const CpAccompaniment* piece, const Changed* changed) {
   const CpScore* const score = piece->score;
   const size_t most = 2 * (score->n_notes + score->n_drum_notes) + score->n_messages +
                       (size_t)CP_MIDI_CHANNELS * PARAMETERS;
@@ -176,8 +174,8 @@ static bool init(CpPlayedPart* part, const CpAccompaniment* piece, const Changed
     return false;
   }
   add_settings(part, piece, changed);
-  add_notes(part, piece, score->notes, score->n_notes, transpose);
-  add_notes(part, piece, score->drum_notes, score->n_drum_notes, 0);
+  add_notes(part, piece, score->notes, score->n_notes);
+  add_notes(part, piece, score->drum_notes, score->n_drum_notes);
   qsort(part->items, part->n_items, sizeof(CpPlayedMessage), compare_items);
   part_notes(part);
   add_ends(part);
@@ -189,8 +187,7 @@ static bool init(CpPlayedPart* part, const CpAccompaniment* piece, const Changed
   return true;
 }
 
-bool cp_played_parts_init(CpPlayedPart* parts, const CpAccompaniment* pieces, size_t n_pieces,
-                          int transpose) {
+bool cp_played_parts_init(CpPlayedPart* parts, const CpAccompaniment* pieces, size_t n_pieces) {
   Changed changed = {{{false}}};
   for (size_t piece = 0; piece < n_pieces; ++piece) {
     const CpScore* const score = pieces[piece].score;
@@ -202,7 +199,7 @@ bool cp_played_parts_init(CpPlayedPart* parts, const CpAccompaniment* pieces, si
   }
   bool has_memory = true;
   for (size_t piece = 0; piece < n_pieces && has_memory; ++piece) {
-    has_memory = init(&parts[piece], &pieces[piece], &changed, transpose);
+    has_memory = init(&parts[piece], &pieces[piece], &changed);
   }
   return has_memory;
 }

@@ -20,8 +20,7 @@ typedef struct {
 
 /// Fills a part for each piece. They start as zeros, and must be cleared even if this fails, which
 /// is for lack of memory. Notes of one key never overlap.
-bool cp_played_parts_init(CpPlayedPart* parts, const CpAccompaniment* pieces, size_t n_pieces,
-                          int transpose);
+bool cp_played_parts_init(CpPlayedPart* parts, const CpAccompaniment* pieces, size_t n_pieces);
 void cp_played_part_clear(CpPlayedPart* part);
 
 /// The first item from `from` and before `end` that is still in force after a place, or `end`.

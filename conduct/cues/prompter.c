@@ -3,6 +3,7 @@
 #include "collaparte/cues.h"
 
 #include "base/error.h"
+#include "base/quarters.h"
 #include "conduct/clock.h"
 #include "conduct/cues/notes.h"
 #include "conduct/cues/pass.h"
@@ -25,6 +26,7 @@ struct CpPrompter {
   CpPass* pass; ///< The one under way
 
   double joined_quarter; ///< Of the latest Start or Continue
+  double limit_quarter;
   bool is_rolling;
   CpClockEvent tick; ///< The latest
   Due* due;          ///< The cues up to the next tick, in order of time
@@ -103,6 +105,7 @@ CpStatus cp_prompter_new(const CpScore* const* scores, size_t n_scores, const Cp
     return status;
   }
   cp_prompter_locate(self, 0, -INFINITY);
+  cp_prompter_limit(self, INFINITY);
   *prompter = self;
   return CP_OK;
 }
@@ -123,6 +126,10 @@ void cp_prompter_locate(CpPrompter* prompter, size_t piece, double quarter) {
     prompter->n_due = prompter->n_sent = 0;
     cp_pass_locate(prompter->pass, quarter);
   }
+}
+
+void cp_prompter_limit(CpPrompter* prompter, double quarter) {
+  prompter->limit_quarter = quarter + CP_SAME_QUARTER;
 }
 
 /// Cues come nearly in order of time, so this seldom moves any.
@@ -149,7 +156,7 @@ static void plan(CpPrompter* self) {
       break;
     }
     const double frame = place - prompt->cue.early.seconds * pass->sample_rate + ROUNDING_FRAMES;
-    if (frame < end && cp_pass_awaits(pass, prompt)) {
+    if (frame < end && cp_pass_awaits(pass, prompt) && prompt->cue.quarter <= self->limit_quarter) {
       insert_due(self, (Due){prompt, (uint64_t)fmax(frame, (double)tick->frame)});
     }
   }

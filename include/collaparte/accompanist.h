@@ -34,8 +34,9 @@ CP_API void cp_accompanist_free(CpAccompanist* accompanist);
 
 /// Makes it play note by note with the conductor's soloist, and not to the smooth clock: on the
 /// beat where they are predictable, and otherwise as soon as they are heard. It then holds its
-/// chord when the clock stops for them, and follows their loudness. Call it once, after
-/// cp_conductor_accompany() and before either is driven; from then on each needs the other.
+/// chord when the clock stops for them, follows their loudness, and takes the key that they are
+/// found in. Call it once, after cp_conductor_accompany() and before either is driven; from then on
+/// each needs the other.
 CP_API void cp_accompanist_join(CpAccompanist* accompanist, CpConductor* conductor);
 
 /// Takes the conductor's next event, of any kind. Stop ends every note and lifts every pedal, so

@@ -96,6 +96,13 @@ CP_API void cp_conductor_set_lead(CpConductor* conductor, double lead_s);
 /// Takes the next estimate, which may be of a frame that has passed.
 CP_API void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate);
 
+/// Takes the findings of the hop whose estimate comes next. Without them no start is provisional,
+/// and a joined accompanist keeps its key.
+CP_API void cp_conductor_hear_findings(CpConductor* conductor, const CpFindings* findings);
+
+/// While a start is provisional, the place of its first note; otherwise INFINITY.
+CP_API double cp_conductor_sure_quarter(const CpConductor* conductor);
+
 /// Moves on to the next event before `frame` and returns true, or to `frame` and returns false.
 /// Events come in order of time.
 CP_API bool cp_conductor_advance(CpConductor* conductor, uint64_t frame, CpClockEvent* event);

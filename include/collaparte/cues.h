@@ -60,6 +60,10 @@ CP_API void cp_prompter_hear(CpPrompter* prompter, const CpClockEvent* event);
 /// time.
 CP_API bool cp_prompter_advance(CpPrompter* prompter, uint64_t frame, CpCueEvent* event);
 
+/// Holds back the cues that belong after a place, such as cp_conductor_sure_quarter(). They fire
+/// late once it has moved past them. At first it is INFINITY.
+CP_API void cp_prompter_limit(CpPrompter* prompter, double quarter);
+
 /// Begins a new pass from a place, as cp_conductor_locate() does. At first that is the start.
 CP_API void cp_prompter_locate(CpPrompter* prompter, size_t piece, double quarter);
 

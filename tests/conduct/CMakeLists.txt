@@ -8,6 +8,7 @@ target_link_libraries(cp_duet PUBLIC cp_support PkgConfig::cmocka PkgConfig::flu
 cp_add_test(accompanist test_accompanist.c LIBRARIES cp_duet)
 cp_add_test(interludes test_interludes.c rehearsal.c LIBRARIES cp_duet)
 cp_add_test(timing test_timing.c rehearsal.c LIBRARIES cp_duet)
+cp_add_test(joining test_joining.c LIBRARIES cp_duet)
 cp_add_test(leak test_leak.c LIBRARIES cp_duet)
 cp_add_test(cuda_leak test_cuda_leak.c LIBRARIES cp_support)
 
