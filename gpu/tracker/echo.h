@@ -20,14 +20,17 @@ static const float CP_ECHO_BEFORE = 2;
 static const float CP_ECHO_AFTER = 7;
 static const float CP_ECHO_UNKNOWN = 20; // From the sending, until the edge is known
 
-// Whether they come back at all shows while the soloist is awaited. With headphones they do not.
+// Whether they come back at all shows best while the soloist is awaited. With headphones they do not.
 static const float CP_ECHO_TRIAL_NOTES = 10;
 static const float CP_ECHO_TRIAL_MEMORY = 0.97F; // After each note
 static const float CP_ECHO_FAINTEST = 0.04F;     // Votes for each note, at all lags together
+// Until that has been tried, all notes count. The soloist doubles some of them, so more is allowed.
+static const float CP_ECHO_DOUBLED = 0.15F;
 
 /// All zero at first.
 typedef struct {
   float votes[CP_ECHO_LAGS];
+  float notes, all_votes; ///< The notes that have voted, fading as their votes do; and the sum of those
   bool is_known;
   int edge_hops;
   float trial_notes, trial_votes;
@@ -35,17 +38,26 @@ typedef struct {
 
 /// `attacks` holds each pitch's chance of CP_ECHO_CLASS. Lags may go in any order.
 CP_FORMULA void cp_echo_vote(CpEcho* echo, const CpSent* sent, const float* attacks, int lag) {
-  float votes = echo->votes[lag] * (sent->any_struck & 1 ? CP_ECHO_MEMORY : 1);
+  const float memory = sent->any_struck & 1 ? CP_ECHO_MEMORY : 1;
+  float votes = echo->votes[lag] * memory;
+  float notes = 0;
   for (int pitch = 0; sent->any_struck >> (CP_ECHO_CLASS + lag) & 1 && pitch < CP_NET_PITCHES;
        ++pitch) {
-    votes += sent->struck[pitch] >> (CP_ECHO_CLASS + lag) & 1 ? attacks[pitch] : 0;
+    const float is_struck = (float)(sent->struck[pitch] >> (CP_ECHO_CLASS + lag) & 1);
+    votes += is_struck * attacks[pitch];
+    notes += is_struck;
+  }
+  if (lag == CP_ECHO_LAGS - 1) {
+    echo->notes = echo->notes * memory + notes;
   }
   echo->votes[lag] = votes;
 }
 
 CP_FORMULA void cp_echo_count(CpEcho* echo) {
   float most = 0;
+  echo->all_votes = 0;
   for (int lag = 0; lag < CP_ECHO_LAGS; ++lag) {
+    echo->all_votes += echo->votes[lag];
     most = cp_max(most, echo->votes[lag]);
   }
   echo->is_known = most > CP_ECHO_QUORUM;
@@ -71,8 +83,10 @@ CP_FORMULA void cp_echo_try(CpEcho* echo, const CpSent* sent, const float* attac
 }
 
 CP_FORMULA bool cp_echo_is_absent(const CpEcho* echo) {
-  return echo->trial_notes > CP_ECHO_TRIAL_NOTES &&
-         echo->trial_votes < CP_ECHO_FAINTEST * echo->trial_notes;
+  if (echo->trial_notes > CP_ECHO_TRIAL_NOTES) {
+    return echo->trial_votes < CP_ECHO_FAINTEST * echo->trial_notes;
+  }
+  return echo->notes > CP_ECHO_TRIAL_NOTES && echo->all_votes < CP_ECHO_DOUBLED * echo->notes;
 }
 
 /// The bits of a history whose notes may now have attacks of an age.
