@@ -43,7 +43,7 @@ CpStatus cp_conductor_new_repertoire(const CpScore* const* scores, size_t n_scor
                               .score = scores[0],
                               .sample_rate = options->sample_rate,
                               .control = cp_control(options->smoothness),
-                              .player = {.score = scores[0]}};
+                              .player = {.score = scores[0], .performed = scores[0]}};
   return CP_OK;
 }
 
@@ -117,14 +117,19 @@ static void break_off(CpConductor* self) {
   self->repeat = (CpRepeat){0};
 }
 
+static void forget_player(CpConductor* self) {
+  self->player =
+      (CpSoloist){self->score, self->performed ? self->performed[self->piece] : self->score,
+                  .rehearsals = self->rehearsals ? self->rehearsals[self->piece] : NULL};
+  self->loudness = (CpLoudness){0};
+}
+
 /// Nothing that was learned of the player carries over to other music.
 static void change_piece(CpConductor* self, size_t piece) {
   break_off(self);
   self->piece = piece;
   self->score = self->scores[piece];
-  self->player = (CpSoloist){.score = self->score,
-                             .rehearsals = self->rehearsals ? self->rehearsals[piece] : NULL};
-  self->loudness = (CpLoudness){0};
+  forget_player(self);
   self->started = self->at_end = self->was_heard = self->was_started = false;
   self->start_quarter = 0;
   self->tick = 0;
@@ -174,8 +179,7 @@ static bool is_believed(const CpConductor* self, const CpEstimate* estimate) {
 /// The follower has taken back a start, so the clock waits for it again.
 static void wait_again(CpConductor* self) {
   break_off(self);
-  self->player = (CpSoloist){.score = self->score, .rehearsals = self->player.rehearsals};
-  self->loudness = (CpLoudness){0};
+  forget_player(self);
   self->interlude.on = self->playing = self->was_heard = self->started = false;
 }
 
@@ -259,7 +263,7 @@ void cp_conductor_start(CpConductor* conductor, int count_in_bars, double bpm) {
   self->held = self->playing = self->at_end = self->was_heard = false;
   self->was_started = true;
   self->tick = cp_clock_sixteenth(cp_clock_tick_at(self->score, self->start_quarter));
-  const double written_bpm = cp_score_bpm(self->score, self->start_quarter);
+  const double written_bpm = cp_score_bpm(self->player.performed, self->start_quarter);
   const double played_bpm =
       cp_clock_playable(bpm > 0 ? bpm : written_bpm / cp_soloist_going_stretch(&self->player));
   self->interlude =

@@ -194,7 +194,7 @@ static bool tick_or_stop(CpConductor* self, CpClockEvent* event) {
   emit(self, CP_CLOCK_TICK, event);
   self->beat_due = cp_clock_is_beat(self->score, self->tick);
   const double written_tick_s =
-      cp_interlude_draw_out(&self->interlude, whole_score(self), event->quarter,
+      cp_interlude_draw_out(&self->interlude, &self->player, whole_score(self), event->quarter,
                             written_s(self, self->tick + 1) - tick.written_s);
   self->tick_s = cp_control_steer(&self->control, &aim, tick, written_tick_s);
   self->from_quarter = cp_clock_quarter(self->score, self->tick);

@@ -80,8 +80,8 @@ static double step_toward(double change, double calm) {
 double cp_control_steer(CpControl* control, const CpForecast* aim, CpMoment tick,
                         double written_tick_s) {
   const double tick_s = written_tick_s * aim->stretch;
-  const double early_s =
-      cp_forecast_seconds(aim, tick.written_s) - tick.real_s + OVERDUE_GAIN * aim->overdue_s + EASING_GAIN * aim->easing_s;
+  const double early_s = cp_forecast_seconds(aim, tick.written_s) - tick.real_s +
+                         OVERDUE_GAIN * aim->overdue_s + EASING_GAIN * aim->easing_s;
   control->locked =
       is_locked(control, aim, early_s, (tick.written_s - aim->since_written_s) / written_tick_s);
 

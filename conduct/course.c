@@ -10,6 +10,7 @@ static const double TOGETHER_QUARTERS = 0.02;
 static const double LEGATO_QUARTERS = 0.11;
 // How long after the soloist's expected note it plays on without having heard that.
 static const double UNHEARD_S = 0.08;
+static const double SAME_PACE = 1e-6;
 // How long a chord waits for a soloist who is silent, and for one who still sounds.
 static const double SILENT_PATIENCE_S = 2.5;
 static const double SOUNDING_PATIENCE_S = 10;
@@ -18,6 +19,7 @@ static const double ENTRY_PATIENCE_S = 0.25;
 
 void cp_conductor_give_course(CpConductor* conductor, const CpScore* const* performed) {
   conductor->performed = performed;
+  conductor->player.performed = performed[conductor->piece];
 }
 
 static double line_s(const CpCourse* course, double quarter) {
@@ -28,14 +30,22 @@ double cp_course_span_s(const CpCourse* course, double from_quarter, double to_q
   return line_s(course, to_quarter) - line_s(course, from_quarter);
 }
 
+bool cp_course_has_let_go(const CpCourse* course, double quarter) {
+  return isfinite(course->release_s) && quarter > course->still_quarter + TOGETHER_QUARTERS &&
+         quarter < course->held_quarter - TOGETHER_QUARTERS;
+}
+
 double cp_course_seconds(const CpCourse* course, double quarter, bool is_stroke) {
   const double on_line_s = line_s(course, quarter);
+  if (cp_course_has_let_go(course, quarter)) {
+    return fmin(on_line_s, course->release_s);
+  }
   if (!is_stroke && quarter > course->still_quarter &&
       quarter < course->held_quarter + TOGETHER_QUARTERS) {
     return fmin(quarter < course->held_quarter - LEGATO_QUARTERS ? on_line_s : INFINITY,
                 course->release_s);
   }
-  if (quarter <= course->quarter && isfinite(course->played_s)) {
+  if (quarter < course->quarter + TOGETHER_QUARTERS && isfinite(course->played_s)) {
     return fmin(on_line_s, course->played_s);
   }
   const bool is_held = !is_stroke && isinf(course->strike_s);
@@ -56,6 +66,15 @@ static void lead(const CpConductor* self, CpCourse* course) {
   course->next_quarter = self->interlude.entry_quarter;
 }
 
+/// Whether the page frees their next note from the pulse, as by a fermata, a caesura or a rit.
+static bool is_left_to_soloist(const CpConductor* self) {
+  const CpEstimate* const estimate = &self->player.estimate;
+  return self->held_chord.end_quarter > 0 ||
+         fabs(cp_soloist_page_pace(&self->player, estimate->next_quarter - TOGETHER_QUARTERS) -
+              cp_soloist_page_pace(&self->player, estimate->onset_quarter - TOGETHER_QUARTERS)) >
+             SAME_PACE;
+}
+
 /// Spreads the notes evenly from the soloist's latest to their next.
 static void follow(const CpConductor* self, CpCourse* course) {
   const CpSoloist* const player = &self->player;
@@ -69,7 +88,9 @@ static void follow(const CpConductor* self, CpCourse* course) {
   }
   if (!cp_soloist_is_on_last_note(player)) {
     course->next_quarter = player->estimate.next_quarter;
-    course->strike_s = course->line.next.real_s + cp_soloist_margin_s(player, self->lead_s);
+    if (!is_left_to_soloist(self)) {
+      course->strike_s = course->line.next.real_s + cp_soloist_margin_s(player, self->lead_s);
+    }
     course->overdue_s = expected_s + UNHEARD_S;
   }
 }

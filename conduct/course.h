@@ -43,6 +43,9 @@ CpCourse cp_conductor_course(const CpConductor* conductor);
 /// When to send a message at a place: a note-on if it `is_stroke`, or else any other.
 double cp_course_seconds(const CpCourse* course, double quarter, bool is_stroke);
 
+/// Whether a place lies within a chord that the soloist has let go of, so that a trill there ends.
+bool cp_course_has_let_go(const CpCourse* course, double quarter);
+
 /// How long the music from one place to another lasts.
 double cp_course_span_s(const CpCourse* course, double from_quarter, double to_quarter);
 

@@ -1,6 +1,7 @@
 #include "conduct/interlude.h"
 
 #include "base/quarters.h"
+#include "collaparte/conductor.h"
 
 #include <math.h>
 
@@ -114,8 +115,8 @@ CpInterlude cp_interlude_after(const CpSoloist* player, const CpScore* whole, bo
   return interlude;
 }
 
-double cp_interlude_draw_out(CpInterlude* interlude, const CpScore* whole, double quarter,
-                             double written_tick_s) {
+double cp_interlude_draw_out(CpInterlude* interlude, const CpSoloist* player, const CpScore* whole,
+                             double quarter, double written_tick_s) {
   if (!interlude->on ||
       cp_score_seconds(whole, quarter + CP_SAME_QUARTER) < interlude->released_s) {
     return written_tick_s;
@@ -125,7 +126,8 @@ double cp_interlude_draw_out(CpInterlude* interlude, const CpScore* whole, doubl
   // Where other parts still move under a fermata, only their last note is drawn out.
   const bool is_still =
       next == whole->n_notes || whole->notes[next].quarter > end - CP_SAME_QUARTER;
-  const double length = is_still && end > quarter + CP_SAME_QUARTER ? FERMATA_LENGTH : 1;
+  const double pace = cp_soloist_page_pace(player, quarter + 0.5 / CP_TICKS_PER_QUARTER);
+  const double length = (is_still && end > quarter + CP_SAME_QUARTER ? FERMATA_LENGTH : 1) / pace;
   CpForecast* const line = &interlude->line;
   const double from_s = cp_score_seconds(whole, quarter);
   line->next = (CpMoment){from_s + written_tick_s, cp_forecast_seconds(line, from_s) +

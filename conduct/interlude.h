@@ -37,9 +37,10 @@ CpInterlude cp_interlude(const CpScore* solo, double quarter, double now_s, doub
 CpInterlude cp_interlude_after(const CpSoloist* player, const CpScore* whole, bool is_accompanied,
                                CpMoment tick, double lead_s);
 
-/// The written length of the tick at a place, which in an interlude a fermata draws out.
-double cp_interlude_draw_out(CpInterlude* interlude, const CpScore* whole, double quarter,
-                             double written_tick_s);
+/// The written length of the tick at a place, which in an interlude the page's directions and
+/// fermatas change.
+double cp_interlude_draw_out(CpInterlude* interlude, const CpSoloist* player, const CpScore* whole,
+                             double quarter, double written_tick_s);
 
 /// Keeps the line short of a fermata's end while the soloist holds it, and lets it go on from there
 /// once they let go. It takes `written_s` of that end, and the times as for a CpCourse.

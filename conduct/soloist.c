@@ -131,7 +131,9 @@ static void settle(CpSoloist* player) {
     cp_pulse_add(&player->pulse, player->note);
   }
   if (player->settling && player->wait.today_s > 0) {
-    const CpMoment played = {player->note.written_s - player->before.written_s,
+    const double from = cp_score_quarter(player->score, player->before.written_s);
+    const CpMoment played = {cp_score_seconds(player->performed, player->estimate.onset_quarter) -
+                                 cp_score_seconds(player->performed, from),
                              player->note.real_s - player->before.real_s};
     player->recent[player->n_waits++ % CP_RECENT_WAITS] = played;
     cp_expectation_learn(&player->expectation, player->wait, played.real_s,
@@ -230,6 +232,10 @@ static double typical_stretch(const CpMoment* waits, size_t count, double writte
   return typical;
 }
 
+double cp_soloist_page_pace(const CpSoloist* player, double quarter) {
+  return cp_score_bpm(player->performed, quarter) / cp_score_bpm(player->score, quarter);
+}
+
 double cp_soloist_going_stretch(const CpSoloist* player) {
   if (player->stretch == 0) {
     return 1;
@@ -247,8 +253,9 @@ double cp_soloist_going_stretch(const CpSoloist* player) {
     back_s += wait.written_s;
   }
   const CpForecast today = today_forecast(player);
+  const double pace = cp_soloist_page_pace(player, player->estimate.onset_quarter);
   if (today.steady && player->note.written_s - today.since_written_s >= CADENCE_S) {
-    return today.stretch;
+    return today.stretch * pace;
   }
-  return count > 0 ? typical_stretch(waits, count, written_s) : player->usual_stretch;
+  return count > 0 ? typical_stretch(waits, count, written_s) : player->usual_stretch * pace;
 }

@@ -12,15 +12,16 @@ enum {
   CP_RECENT_WAITS = 48,
 };
 
-/// Set the score and any rehearsals, and leave the rest zero.
+/// Set the first three fields, and leave the rest zero.
 typedef struct {
   const CpScore* score;
-  const CpRehearsals* rehearsals;
-  CpEstimate estimate; ///< The latest
-  double heard_s;      ///< The time of that estimate
-  CpMoment note;       ///< The latest onset
-  double dated_s;      ///< When its time last moved
-  bool settling;       ///< Its time may yet change, so the pulse does not have it
+  const CpScore* performed; ///< With the tempos that the page's directions ask for; may be `score`
+  const CpRehearsals* rehearsals; ///< May be NULL
+  CpEstimate estimate;            ///< The latest
+  double heard_s;                 ///< The time of that estimate
+  CpMoment note;                  ///< The latest onset
+  double dated_s;                 ///< When its time last moved
+  bool settling;                  ///< Its time may yet change, so the pulse does not have it
   CpPulse pulse;
   double stretch;       ///< Real seconds a written second, as the follower has it; 0 at first
   double usual_stretch; ///< The same over the last few seconds
@@ -30,7 +31,7 @@ typedef struct {
   CpMoment before; ///< Its start
   double news_s;   ///< When its end was first heard
   CpExpectation expectation;
-  CpMoment recent[CP_RECENT_WAITS]; ///< The lengths of the latest waits, as a ring
+  CpMoment recent[CP_RECENT_WAITS]; ///< The latest waits as performed and as played, in a ring
   size_t n_waits;
 
   // The next note. Lateness is a share of the wait for it.
@@ -65,7 +66,11 @@ CpForecast cp_soloist_line(const CpSoloist* player);
 /// See cp_expect_margin_s(). They must have been heard.
 double cp_soloist_margin_s(const CpSoloist* player, double lead_s);
 
-/// The tempo to play on at without them. It is not moved by a ritardando, and is 1 at first.
+/// The tempo that the page's directions ask for at a place, over the written one.
+double cp_soloist_page_pace(const CpSoloist* player, double quarter);
+
+/// The tempo to play on at without them, in real seconds a second of `performed`. It is not moved
+/// by a ritardando, and is 1 at first.
 double cp_soloist_going_stretch(const CpSoloist* player);
 
 static inline bool cp_soloist_is_on_last_note(const CpSoloist* player) {

@@ -57,39 +57,60 @@ struct CpAccompanist {
   bool has_given_up; ///< It has ended the chord on which it waits
   double struck_quarter, struck_s;
 
-  const CpScore** scores;
+  CpScore** performed; ///< The pieces with their expression
   size_t n_pieces;
   CpPlayedPart parts[];
 };
+
+static CpStatus add_parts(CpAccompanist* self, const CpAccompaniment* pieces, CpError* error) {
+  CpAccompaniment* const played = calloc(self->n_pieces + 1, sizeof *played);
+  CpStatus status = played ? CP_OK : CP_OUT_OF_MEMORY(error);
+  for (size_t i = 0; i < self->n_pieces && status == CP_OK; ++i) {
+    status = cp_score_perform(pieces[i].score, &self->performed[i], error);
+    played[i] = (CpAccompaniment){self->performed[i], pieces[i].followed};
+  }
+  if (status == CP_OK && !cp_played_parts_init(self->parts, played, self->n_pieces)) {
+    status = CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the accompaniment");
+  }
+  free(played);
+  return status;
+}
 
 CpStatus cp_accompanist_new(const CpAccompaniment* pieces, size_t n_pieces,
                             const CpAccompanistOptions* options, CpAccompanist** accompanist,
                             CpError* error) {
   CpAccompanist* const self = calloc(1, sizeof *self + n_pieces * sizeof *self->parts);
-  if (self && (self->scores = calloc(n_pieces + 1, sizeof(CpScore*)))) {
-    self->n_pieces = n_pieces;
-  }
-  if (!self || !self->scores || !cp_played_parts_init(self->parts, pieces, n_pieces)) {
-    cp_accompanist_free(self);
+  if (!self || !(self->performed = calloc(n_pieces + 1, sizeof(CpScore*)))) {
+    free(self);
     return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the accompaniment");
   }
+  self->n_pieces = n_pieces;
   // A baritone who sings a tune an octave down does not take the piano along.
   self->transpose = self->given_transpose = options->transpose % OCTAVE;
+  const CpStatus status = add_parts(self, pieces, error);
+  if (status != CP_OK) {
+    cp_accompanist_free(self);
+    return status;
+  }
   *accompanist = self;
   return CP_OK;
 }
 
 void cp_accompanist_free(CpAccompanist* accompanist) {
-  for (size_t i = 0; accompanist && i < accompanist->n_pieces; ++i) {
-    cp_played_part_clear(&accompanist->parts[i]);
+  if (!accompanist) {
+    return;
   }
-  free(accompanist ? accompanist->scores : NULL);
+  for (size_t i = 0; i < accompanist->n_pieces; ++i) {
+    cp_played_part_clear(&accompanist->parts[i]);
+    cp_score_free(accompanist->performed[i]);
+  }
+  free(accompanist->performed);
   free(accompanist);
 }
 
 void cp_accompanist_join(CpAccompanist* accompanist, CpConductor* conductor) {
   accompanist->conductor = conductor;
-  cp_conductor_give_course(conductor, accompanist->scores);
+  cp_conductor_give_course(conductor, (const CpScore* const*)accompanist->performed);
 }
 
 static void stop(CpAccompanist* self) {
@@ -283,8 +304,10 @@ static bool chase(CpAccompanist* self, uint64_t frame, CpMidiMessage* message) {
 
 static bool is_too_late(const CpAccompanist* self, const CpPlayedMessage* note) {
   const CpCourse* const course = &self->course;
-  return self->conductor && note->until_quarter <= course->quarter &&
-         cp_course_span_s(course, note->quarter, course->quarter) > TOO_LATE_S;
+  return self->conductor &&
+         ((note->until_quarter <= course->quarter &&
+           cp_course_span_s(course, note->quarter, course->quarter) > TOO_LATE_S) ||
+          cp_course_has_let_go(course, note->quarter));
 }
 
 static bool play(CpAccompanist* self, uint64_t frame, CpMidiMessage* message) {

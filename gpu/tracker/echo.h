@@ -20,7 +20,8 @@ static const float CP_ECHO_BEFORE = 2;
 static const float CP_ECHO_AFTER = 7;
 static const float CP_ECHO_UNKNOWN = 20; // From the sending, until the edge is known
 
-// Whether they come back at all shows best while the soloist is awaited. With headphones they do not.
+// Whether they come back at all shows best while the soloist is awaited.
+// With headphones they do not.
 static const float CP_ECHO_TRIAL_NOTES = 10;
 static const float CP_ECHO_TRIAL_MEMORY = 0.97F; // After each note
 static const float CP_ECHO_FAINTEST = 0.04F;     // Votes for each note, at all lags together
@@ -30,7 +31,7 @@ static const float CP_ECHO_DOUBLED = 0.15F;
 /// All zero at first.
 typedef struct {
   float votes[CP_ECHO_LAGS];
-  float notes, all_votes; ///< The notes that have voted, fading as their votes do; and the sum of those
+  float notes, all_votes; ///< The notes that have voted, fading as votes do; and their sum
   bool is_known;
   int edge_hops;
   float trial_notes, trial_votes;

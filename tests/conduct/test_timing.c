@@ -223,6 +223,22 @@ static void returns_to_the_tempo_after_a_ritardando(void** state) {
   CP_ASSERT_NEAR(stroke_at(30)->seconds - stroke_at(22)->seconds, 8 * 0.6, 0.05);
 }
 
+static void follows_the_page_s_ritardando_where_it_plays_alone(void** state) {
+  (void)state;
+  static const CpDirection page[] = {{16, CP_TEMPO_RAMP, 0.5}, {24, CP_A_TEMPO, 1}};
+  compose(8, QUARTERS);
+  cp_duet_free(duet);
+  CpScore marked = *score;
+  marked.directions = page;
+  marked.n_directions = 2;
+  duet = cp_duet_new(&marked, NULL, RATE);
+  play(0, 8, 100);
+  run_until(25);
+  CP_ASSERT_NEAR(stroke_at(15)->seconds - stroke_at(14)->seconds, 0.6, 0.005);
+  CP_ASSERT_NEAR(stroke_at(24)->seconds - stroke_at(23)->seconds, 1.1, 0.05);
+  CP_ASSERT_NEAR(stroke_at(26)->seconds - stroke_at(25)->seconds, 0.6, 0.005);
+}
+
 static void plays_louder_and_softer_with_the_soloist_within_limits(void** state) {
   (void)state;
   compose(QUARTERS, QUARTERS);
@@ -364,6 +380,7 @@ int main(void) {
       TEST(ends_the_last_chord_when_the_soloist_lets_go),
       TEST(goes_on_from_a_fermata_when_the_soloist_lets_go),
       TEST(returns_to_the_tempo_after_a_ritardando),
+      TEST(follows_the_page_s_ritardando_where_it_plays_alone),
       TEST(plays_louder_and_softer_with_the_soloist_within_limits),
       TEST(anticipates_rehearsed_rubato_at_today_s_tempo_but_waits_at_a_hold),
       TEST(trusts_today_s_playing_over_rehearsals_that_it_belies),
