@@ -1,4 +1,4 @@
-// Every part keeps its instrument in the MIDI that is exported.
+// Every part keeps its instrument in the MIDI that is exported, and in the accompaniment.
 #include "tests/cli/takes.h"
 #include "tests/inputs/files.h"
 
@@ -58,9 +58,38 @@ static void an_export_keeps_ports_and_drums(void** state) {
   cp_score_free(played);
 }
 
+static void the_accompaniment_fits_them_on_one_port(void** state) {
+  (void)state;
+  assert_int_equal(cp_run("replay band.mid solo.wav --follow 1 --accompaniment sent.mid").status,
+                   0);
+  uint8_t bytes[4096];
+  FILE* const file = fopen("sent.mid", "re");
+  const size_t size = fread(bytes, 1, sizeof bytes, file);
+  fclose(file);
+  int programs[16] = {0};
+  int n_notes = 0;
+  static const char name[] = "Accompaniment";
+  for (const uint8_t* at = bytes + 22;
+       at < bytes + size - 4;) { // One track, with no running status
+    while (*at++ & 0x80) {
+    }
+    const int kind = at[0] & 0xF0;
+    const int channel = at[0] & 0x0F;
+    if (kind == 0xC0) {
+      programs[channel] = at[1];
+    } else if (kind == 0x90) {
+      assert_int_equal(at[1], channel == 9 ? SNARE : LOWEST_KEY + programs[channel]);
+      ++n_notes;
+    }
+    at += kind == 0xF0 ? 3 + strlen(name) : kind == 0xC0 || kind == 0xD0 ? 2 : 3;
+  }
+  assert_int_equal(n_notes, N_PLAYERS + 1);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(an_export_keeps_ports_and_drums),
+      cmocka_unit_test(the_accompaniment_fits_them_on_one_port),
   };
   return cmocka_run_group_tests(tests, set_up, cp_scratch_leave);
 }
