@@ -1,5 +1,6 @@
 # The engraver's Python lies in a folder beside libcollaparte. scripts/install-engraver adds Verovio.
 set(folder ${PROJECT_BINARY_DIR}/collaparte-engraver)
+file(MAKE_DIRECTORY ${folder})
 file(GLOB modules CONFIGURE_DEPENDS python/*.py)
 foreach(module ${modules})
   configure_file(${module} ${folder}/ COPYONLY)
