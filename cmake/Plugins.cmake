@@ -4,7 +4,9 @@ function(cp_add_plugin name user)
   cmake_parse_arguments(PARSE_ARGV 2 plugin "" "" LIBRARIES)
   add_library(collaparte-${name} MODULE ${plugin_UNPARSED_ARGUMENTS})
   target_link_libraries(collaparte-${name} PRIVATE ${plugin_LIBRARIES} m)
-  target_link_options(collaparte-${name} PRIVATE LINKER:--no-undefined)
+  # One that only passes calls on would not name libc, which Debian asks of every library.
+  target_link_options(collaparte-${name} PRIVATE LINKER:--no-undefined
+                      LINKER:--push-state,--no-as-needed,-lc,--pop-state)
   add_dependencies(${user} collaparte-${name})
   install(TARGETS collaparte-${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/collaparte)
 endfunction()
