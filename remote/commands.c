@@ -21,17 +21,6 @@ CpStatus cp_verb_find(const char* name, CpVerb* verb, CpError* error) {
                  name);
 }
 
-CpStatus cp_find_place(const CpScore* score, const char* text, double* quarter, CpError* error) {
-  static const char mark[] = "mark:"; // For a mark that is a number
-  char* end = NULL;
-  const long bar = strtol(text, &end, 10);
-  if (end != text && !*end && bar == (int)bar) {
-    return cp_score_find_bar(score, (int)bar, quarter, error);
-  }
-  const size_t skipped = strncmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
-  return cp_score_find_marker(score, text + skipped, quarter, error);
-}
-
 static const char* name_of(const CpCommandHandler* self, size_t piece) {
   return self->repertoire->names ? self->repertoire->names[piece] : self->only_name;
 }
@@ -75,7 +64,7 @@ static CpStatus make_command(const CpCommandHandler* self, const CpEngineStatus*
   switch (verb) {
   case CP_VERB_GOTO:
     if (*value) {
-      return cp_find_place(score, value, &command->quarter, error);
+      return cp_score_find_place(score, value, &command->quarter, error);
     }
     command->piece = now->located_piece;
     command->quarter = now->located_quarter;

@@ -33,9 +33,6 @@ typedef struct {
 /// Finds a verb by its name. If there is none, the error lists them.
 CpStatus cp_verb_find(const char* name, CpVerb* verb, CpError* error);
 
-/// Finds a bar by its number, or else a mark. "mark:12" is the mark 12.
-CpStatus cp_find_place(const CpScore* score, const char* text, double* quarter, CpError* error);
-
 /// As cp_engine_command(), with a reason if it fails.
 CpStatus cp_give_command(const CpCommandHandler* handler, const CpCommand* command, CpError* error);
 

@@ -40,7 +40,7 @@ static double end_of_bar(const CpScore* score, int number, double from_quarter) 
 static CpStatus find_edge(const CpScore* score, const char* text, double* quarter, CpError* error) {
   return *text == 'q' && parse_amount(text + 1, "", 0, CP_MAX_QUARTERS, quarter)
              ? CP_OK
-             : cp_find_place(score, text, quarter, error);
+             : cp_score_find_place(score, text, quarter, error);
 }
 
 static CpStatus find_span(const CpScore* score, const char* from, const char* to, CpLoop* loop,

@@ -8,6 +8,10 @@
 
 #define CP_DEFAULT_BPM 120.0
 
+enum {
+  CP_MAX_PARTS = 1024 ///< In the list of a score whose notes have details
+};
+
 typedef struct {
   CpScore score; ///< First, so that cp_score_free() finds the builder; it holds the lists' counts
   char *title, *path;

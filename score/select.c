@@ -18,13 +18,21 @@ static CpStatus mark_parts(const CpScore* score, const int* parts, size_t n_part
 }
 
 /// A staff that has become a part of its own shares the pedal of the part that it came from.
-static bool keeps_messages(const CpScore* score, const bool* is_kept, int part) {
+static CpStatus copy_messages(const CpScore* score, const bool* is_kept, CpScoreBuilder* builder,
+                              CpError* error) {
+  bool is_shared[CP_MAX_PARTS] = {false};
   for (size_t i = 0; is_kept && score->details && i < score->n_parts; ++i) {
-    if (is_kept[i] && score->parts[i].written_part == score->parts[part].written_part) {
-      return true;
+    is_shared[score->parts[i].written_part] |= is_kept[i];
+  }
+  CpStatus status = CP_OK;
+  for (size_t i = 0; i < score->n_messages && !status; ++i) {
+    const CpPartMessage message = score->messages[i];
+    if (!is_kept || is_kept[message.part] ||
+        (score->details && is_shared[score->parts[message.part].written_part])) {
+      status = cp_builder_add_message(builder, message, error);
     }
   }
-  return !is_kept || is_kept[part];
+  return status;
 }
 
 static CpStatus copy_music(const CpScore* score, const bool* is_kept, CpScoreBuilder* builder,
@@ -39,12 +47,7 @@ static CpStatus copy_music(const CpScore* score, const bool* is_kept, CpScoreBui
                    : cp_builder_add_note(builder, note, error);
     }
   }
-  for (size_t i = 0; i < score->n_messages && !status; ++i) {
-    const CpPartMessage message = score->messages[i];
-    status = keeps_messages(score, is_kept, message.part)
-                 ? cp_builder_add_message(builder, message, error)
-                 : CP_OK;
-  }
+  status = status ? status : copy_messages(score, is_kept, builder, error);
   for (size_t i = 0; i < score->n_tempos && !status; ++i) {
     status = cp_builder_add_tempo(builder, score->tempos[i].quarter, score->tempos[i].bpm, error);
   }

@@ -22,8 +22,6 @@ function(cp_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" LIBRARIES)
   add_executable(test_${name} ${test_UNPARSED_ARGUMENTS})
   target_link_libraries(test_${name} PRIVATE ${test_LIBRARIES} cp_internal PkgConfig::cmocka)
-  # The program's folders use the library, but do not name it, so they may come after it.
-  target_link_options(test_${name} PRIVATE LINKER:--start-group)
   target_compile_definitions(test_${name} PRIVATE CP_PROGRAM="${PROJECT_BINARY_DIR}/collaparte"
                                                   CP_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   # Beside the CUDA module, which is looked for next to the code that loads it.

@@ -37,8 +37,9 @@ CpStatus cp_following_find_start(const CpOptions* options, const CpRepertoire* r
   CpLoop loop = {0};
   const CpStatus status = options->loop ? cp_find_loop(score, options->loop, &loop, error) : CP_OK;
   *quarter = loop.from_quarter;
-  return status == CP_OK && options->from ? cp_find_place(score, options->from, quarter, error)
-                                          : status;
+  return status == CP_OK && options->from
+             ? cp_score_find_place(score, options->from, quarter, error)
+             : status;
 }
 
 static CpMethod choose_method(const CpOptions* options, const CpRepertoire* repertoire) {

@@ -114,22 +114,33 @@ static bool has_jump_within(const CpSegment* all, int first, int end) {
   return first < end;
 }
 
-/// Leaves at the first To Coda that no jump has had, or else at the first of two coda signs. A coda
-/// that lies beyond another jump is that one's.
-static CpReplay leave_for_coda(const CpSegments* segments, int jump, CpReplay replay) {
-  const CpSegment* const all = segments->items;
-  for (int is_bare = 0; is_bare <= 1; ++is_bare) {
-    for (int i = replay.target; i <= jump - is_bare; ++i) {
-      if (!all[i].is_exit && (is_bare ? all[i + 1].coda && !all[i].jump : all[i].to_coda != NULL)) {
-        const int coda =
-            find_coda(segments, i, jump, is_bare ? all[i + 1].coda : all[i].to_coda->sign.label);
-        if ((!is_bare || coda > jump) && !has_jump_within(all, jump + 1, coda)) {
-          return (CpReplay){replay.target, i, coda == CP_NO_SEGMENT ? jump + 1 : coda};
-        }
-      }
+/// The first To Coda that no jump has had, or else the first coda sign that may stand for one.
+static int find_way_to_coda(const CpSegment* all, int jump, int target) {
+  for (int i = target; i <= jump; ++i) {
+    if (all[i].to_coda && !all[i].is_exit) {
+      return i;
     }
   }
-  return replay;
+  for (int i = target; i < jump; ++i) {
+    if (all[i + 1].coda && !all[i].jump && !all[i].is_exit) {
+      return i;
+    }
+  }
+  return CP_NO_SEGMENT;
+}
+
+/// A bare sign needs its twin after the jump, and a coda that lies beyond another jump is that
+/// one's.
+static CpReplay leave_for_coda(const CpSegments* segments, int jump, CpReplay replay) {
+  const CpSegment* const all = segments->items;
+  const int exit = find_way_to_coda(all, jump, replay.target);
+  if (exit == CP_NO_SEGMENT) {
+    return replay;
+  }
+  const CpSheetItem* const sign = all[exit].to_coda;
+  const int coda = find_coda(segments, exit, jump, sign ? sign->sign.label : all[exit + 1].coda);
+  const bool leaves = (sign || coda > jump) && !has_jump_within(all, jump + 1, coda);
+  return leaves ? (CpReplay){replay.target, exit, coda == CP_NO_SEGMENT ? jump + 1 : coda} : replay;
 }
 
 /// The first Fine; or the last, where endings that follow one another each have one.
@@ -146,14 +157,17 @@ static int find_fine(const CpSegment* all, int jump, int target) {
 }
 
 /// Where an unwritten Fine stands: before the middle part, or else at a final bar line. If the
-/// words promise one, a change of key at a closing bar line will do, or else a double one.
+/// words promise one, a closing bar line will do: best before a new key, or else a double one, or
+/// else that before the third repeated strain, as a minuet has two.
 static int guess_fine(const CpSheet* sheet, const CpSegment* all, int jump, int target) {
   const bool is_promised = all[jump].jump->sign.goal == CP_GOAL_FINE;
   int found = CP_NO_SEGMENT;
   int best = 0;
-  for (int i = target; i < jump; ++i) {
+  for (int i = target, n_strains = 0; i < jump; ++i) {
+    n_strains += all[i].backward != NULL;
     const bool is_new_key = all[i].bar_line && sheet->measures[all[i + 1].measure].has_key;
-    const bool holds[] = {is_promised && all[i].bar_line == CP_LINE_DOUBLE,
+    const bool holds[] = {is_promised && n_strains == 2 && !all[i + 1].is_ending && all[i].bar_line,
+                          is_promised && all[i].bar_line == CP_LINE_DOUBLE,
                           is_promised && is_new_key,
                           all[i].bar_line == CP_LINE_FINAL && !all[i].jump, all[i + 1].section};
     for (int rank = best; rank < (int)(sizeof holds / sizeof *holds); ++rank) {

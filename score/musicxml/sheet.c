@@ -83,8 +83,7 @@ static CpSection section_of(const CpMeasure* measure, const CpMeasure* next) {
        (measure->has_movement_heading || (is_final && (has_tempo || measure->has_heading))))) {
     return CP_SECTION_MOVEMENT;
   }
-  // Where movements were run together, each states all anew. A double bar marks a change within
-  // one.
+  // Movements that were run together state all anew; a double bar marks a change within one.
   const bool is_restated =
       measure->has_meter && has_tempo &&
       (before->bar_line == CP_LINE_REPEAT ||

@@ -2,8 +2,7 @@
 #ifndef COLLAPARTE_SCORE_MUSICXML_SHEET_H
 #define COLLAPARTE_SCORE_MUSICXML_SHEET_H
 
-#include "score/bars.h"
-#include "score/remarks.h"
+#include "score/builder.h"
 
 #include <limits.h>
 
@@ -16,8 +15,7 @@
 
 enum {
   CP_MAX_ITEMS = 2 * CP_MAX_NOTES, ///< As written, and again as played
-  CP_MAX_PARTS = 1024,
-  CP_VOICES = 16, ///< Those of a part that are told apart
+  CP_VOICES = 16,                  ///< Those of a part that are told apart
   CP_STEPS = 7,
   CP_OCTAVES = 10,
   CP_UNSTATED = INT8_MIN,

@@ -34,6 +34,11 @@ static const Meaning TEMPOS[] = {
     {" prestissimo ", 200},
 };
 
+/// These also speak of mood, vibrato or cymbals, so they are tempos only where a passage starts.
+static const char VAGUE[] =
+    " breit | large | slow | slowly | getragen | ruhig | calme | maestoso | moderate | moderately "
+    "| bewegt | munter | anime | gai | fast | lively | rapide ";
+
 /// What may stand before a tempo word. After any other, it is part of a sentence.
 static const char BEFORE_TEMPO[] = " molto | poco | un | assai | quasi | sehr | etwas | ziemlich | "
                                    "tres | assez | peu | very | rather "
@@ -45,7 +50,7 @@ static const Meaning RAMPS[] = {
      "| ralenti| en retenant | zogernd | zuruckhaltend | langsamer werden| immer langsamer | "
      "slowing ",
      0.75},
-    {" accel| string | stringendo | affrett| pressez | en pressant | animez | drangend | "
+    {" accel| stringendo | affrett| pressez | en pressant | animez | drangend | "
      "beschleunig"
      "| schneller werden| immer schneller | immer geschwinder ",
      1.25},
@@ -170,7 +175,7 @@ static double read_metronome(const CpReader* reader, const char* words, const Cp
 }
 
 /// The index of the tempo that opens a phrase, or -1.
-static int find_tempo(const CpPhrase* phrase) {
+static int find_tempo(const CpPhrase* phrase, bool starts_passage) {
   for (const char* at = phrase->text; at; at = strchr(at + 1, ' ')) {
     int found = -1;
     size_t longest = 0;
@@ -180,7 +185,7 @@ static int find_tempo(const CpPhrase* phrase) {
       longest = length > longest ? length : longest;
     }
     if (found >= 0 || !(cp_phrase_opens(at, BEFORE_TEMPO) || isdigit((unsigned char)at[1]))) {
-      return found;
+      return starts_passage || !cp_phrase_opens(at, VAGUE) ? found : -1;
     }
   }
   return -1;
@@ -188,8 +193,12 @@ static int find_tempo(const CpPhrase* phrase) {
 
 static void read_tempo_word(CpReader* reader, const CpPhrase* phrase, CpSheetItem item) {
   _Static_assert(COUNT(TEMPOS) <= CP_TEMPO_WORDS, "Each has an index");
+  const CpMeasure* const measure = cp_reader_measure(reader);
+  const bool starts_passage =
+      !reader->measure || measure->has_meter || measure[-1].bar_line || measure[-1].is_implicit;
   item.kind = CP_ITEM_TEMPO_WORD;
-  item.word.index = cp_phrase_find(phrase, TEMPO_PRIMO) ? CP_TEMPO_PRIMO : find_tempo(phrase);
+  item.word.index =
+      cp_phrase_find(phrase, TEMPO_PRIMO) ? CP_TEMPO_PRIMO : find_tempo(phrase, starts_passage);
   if (item.word.index >= 0 && item.word.index != CP_TEMPO_PRIMO) {
     // Long beats go slower than the word says and short ones faster, so this meets them half way.
     item.word.bpm = round(TEMPOS[item.word.index].value * sqrt(reader->part->beat_quarters));
@@ -201,7 +210,9 @@ static void read_tempo_word(CpReader* reader, const CpPhrase* phrase, CpSheetIte
 }
 
 static void read_pace(CpReader* reader, const CpPhrase* phrase, CpSheetItem item) {
-  const double ramp = value_in(phrase, RAMPS, COUNT(RAMPS));
+  const bool is_stringendo = strcmp(phrase->text, " string ") == 0; // Not "G string"
+  const double ramp =
+      value_in(is_stringendo ? &(CpPhrase){" stringendo "} : phrase, RAMPS, COUNT(RAMPS));
   const double ratio = ramp > 0 ? ramp : value_in(phrase, STEPS, COUNT(STEPS));
   const double degree = cp_phrase_find(phrase, " molto | sehr | tres | assai ") ? 1.5
                         : cp_phrase_find(phrase, " poco | pochiss| etwas | peu ") &&
@@ -244,9 +255,10 @@ void cp_read_words(CpReader* reader, const char* text, const CpPhrase* phrase, c
   const bool is_second_dance =
       cp_phrase_opens(phrase->text, DANCES) && cp_phrase_find(phrase, " ii | 2 ");
   measure->has_heading |= !item.at;
-  measure->has_movement_heading |= cp_phrase_opens(phrase->text, MOVEMENTS);
-  measure->has_trio_heading |= (is_second_dance || cp_phrase_opens(phrase->text, TRIOS)) &&
-                               !cp_phrase_find(phrase, " d c | capo | d s | segno ");
+  if (!cp_phrase_find(phrase, " d c | capo | d s | segno ")) {
+    measure->has_movement_heading |= cp_phrase_opens(phrase->text, MOVEMENTS);
+    measure->has_trio_heading |= is_second_dance || cp_phrase_opens(phrase->text, TRIOS);
+  }
   read_tempo_word(reader, phrase, item);
   read_pace(reader, phrase, item);
   if (!cp_xml_child(sound, "swing")) {

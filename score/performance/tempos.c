@@ -3,6 +3,10 @@
 
 #include <math.h>
 
+enum {
+  MAX_LOOK_AHEAD = 64 // Directions, for the end of a ramp
+};
+
 /// A rit. or accel. lasts until the next direction or the end, if that is this near. Otherwise it
 /// lasts to a bar line at least the short way off, where the tempo returns.
 static const double RAMP_REACH_QUARTERS = 16, SHORT_RAMP_QUARTERS = 3;
@@ -23,7 +27,8 @@ static double pace_at(const Pace* pace, double quarter) {
 }
 
 static double ramp_end(const CpScore* score, const CpDirection* ramp) {
-  const CpDirection* const end = score->directions + score->n_directions;
+  const size_t n_left = score->n_directions - (size_t)(ramp - score->directions);
+  const CpDirection* const end = ramp + (n_left < MAX_LOOK_AHEAD ? n_left : MAX_LOOK_AHEAD);
   const double reach = ramp->quarter + RAMP_REACH_QUARTERS;
   for (const CpDirection* next = ramp + 1; next < end && next->quarter <= reach; ++next) {
     if (next->quarter > ramp->quarter && next->kind != CP_CAESURA) {
@@ -78,7 +83,7 @@ static CpStatus add_directed(const CpScore* score, CpScoreBuilder* builder, CpEr
   const CpDirection* direction = score->directions;
   const CpDirection* caesura = direction;
   const CpDirection* const end = direction + score->n_directions;
-  Pace pace = {.base = 1, .start = -1};
+  Pace pace = {.base = 1, .start = -1, .end = -1};
   CpStatus status = CP_OK;
   size_t tempo = 0;
   for (double quarter = 0; quarter < INFINITY && status == CP_OK;) {

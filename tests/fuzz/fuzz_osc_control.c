@@ -12,7 +12,7 @@ static void look_up(void* n_commands, const CpOscCommand* command) {
   double quarter = 0;
   CpError error;
   if (strcmp(command->verb, "goto") == 0 &&
-      cp_find_place(score, command->value, &quarter, &error) == CP_OK) {
+      cp_score_find_place(score, command->value, &quarter, &error) == CP_OK) {
     CP_EXPECT(quarter >= 0 && quarter <= score->end_quarter);
   }
   *(int*)n_commands += 1;

@@ -123,6 +123,7 @@ static void a_replay_finds_its_exit(void** state) {
       {"1 :| |: ^Trio 2 :| \"Scherzo_da_capo 3", "1 1 2 2 1 3 (1>2)(3>4)(4>5)"},
       {"1 |. 2 3 DC", "1 2 3 1 (3>4)"},
       {"1 || 2 \"D.C._al_Fine", "1 2 1 (2>3)"},
+      {"1 :| |: 2 :| |: 3 :| \"M.D.C.", "1 1 2 2 3 3 1 2 (1>2)(3>4)(5>6)(6>8)"},
       {"1 || 2 DC", "1 2 1 2 (2>4)"},
   };
   assert_routes(cases, CP_COUNT(cases));

@@ -90,6 +90,9 @@ static void the_tempo_follows_directions(void** state) {
     CP_ASSERT_NEAR(cp_score_bpm(score, expected[i][0]), expected[i][1], 1e-9);
   }
   cp_score_free(score);
+  score = performed(ONE_BAR(WORDS("accel.") FOUR));
+  assert_true(cp_score_bpm(score, 0) == 120 && cp_score_bpm(score, 2) == 135);
+  cp_score_free(score);
   score = cp_xml_score(document);
   assert_int_equal(score->n_tempos, 1);
   cp_score_free(score);

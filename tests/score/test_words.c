@@ -57,6 +57,14 @@ static void a_number_outweighs_a_word_and_stays_with_it(void** state) {
                         "Left out: a tempo that is no number, in bar 1\n");
 }
 
+static void other_words_change_no_tempo(void** state) {
+  (void)state;
+  CpScore* score = cp_xml_score(SOLO(BAR(1, DIVISIONS WORDS("Fast") NOTE(C, 48)) BAR(
+      2, WORDS("slow vibrato") WORDS("G string") WORDS("senza rit.") NOTE(C, 48))));
+  assert_true(score->n_tempos == 1 && score->tempos[0].bpm == 132 && score->n_directions == 0);
+  cp_score_free(score);
+}
+
 static void a_pickup_takes_the_tempo_of_its_own_movement(void** state) {
   (void)state;
   CpScore* score = cp_xml_score(SOLO(BAR(1, DIVISIONS "<sound tempo='200'/>" NOTE(C, 48))
@@ -87,6 +95,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(words_give_a_tempo),
       cmocka_unit_test(a_number_outweighs_a_word_and_stays_with_it),
+      cmocka_unit_test(other_words_change_no_tempo),
       cmocka_unit_test(a_pickup_takes_the_tempo_of_its_own_movement),
       cmocka_unit_test(swing_moves_only_plain_pairs),
   };
