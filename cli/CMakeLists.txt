@@ -1,6 +1,7 @@
 cp_folder_sources(sources "/main[.]c$")
 add_library(cp_cli STATIC ${sources})
-target_link_libraries(cp_cli PUBLIC cp_jack_client cp_offline cp_io PRIVATE PkgConfig::inih)
+target_link_libraries(cp_cli PUBLIC cp_jack_client cp_offline cp_io PRIVATE PkgConfig::inih
+                                                                     PkgConfig::libqrencode)
 
 add_executable(collaparte main.c)
 target_compile_definitions(collaparte PRIVATE CP_VERSION="${PROJECT_VERSION}")

@@ -21,7 +21,7 @@ CpStatus cp_verb_find(const char* name, CpVerb* verb, CpError* error) {
                  name);
 }
 
-static const char* name_of(const CpCommandHandler* self, size_t piece) {
+const char* cp_piece_name(const CpCommandHandler* self, size_t piece) {
   return self->repertoire->names ? self->repertoire->names[piece] : self->only_name;
 }
 
@@ -38,7 +38,7 @@ static CpStatus find_piece(const CpCommandHandler* self, const char* text, size_
   const size_t count = self->repertoire->count;
   for (int is_exact = 1; is_exact >= 0; --is_exact) {
     for (*piece = 0; *piece < count; ++*piece) {
-      const char* const name = name_of(self, *piece);
+      const char* const name = cp_piece_name(self, *piece);
       if (is_exact ? strcmp(text, name) == 0
                    : is_name(text, name) || is_name(text, basename(name))) {
         return CP_OK;
@@ -52,7 +52,7 @@ static CpStatus find_piece(const CpCommandHandler* self, const char* text, size_
   }
   cp_explain(error, "there is no score '%.100s'; the scores are: ", text);
   for (size_t i = 0; i < count; ++i) {
-    cp_explain_more(error, "%s%zu %s", i ? ", " : "", i + 1, name_of(self, i));
+    cp_explain_more(error, "%s%zu %s", i ? ", " : "", i + 1, cp_piece_name(self, i));
   }
   return CP_ERR_ARGUMENT;
 }

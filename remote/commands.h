@@ -30,6 +30,8 @@ typedef struct {
   bool gives_note;       ///< Before a start
 } CpCommandHandler;
 
+const char* cp_piece_name(const CpCommandHandler* self, size_t piece);
+
 /// Finds a verb by its name. If there is none, the error lists them.
 CpStatus cp_verb_find(const char* name, CpVerb* verb, CpError* error);
 

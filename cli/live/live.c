@@ -7,9 +7,11 @@
 #include "cli/scores/following.h"
 #include "cli/scores/sound.h"
 #include "cli/terminal/message.h"
+#include "cli/terminal/qr_code.h"
 #include "io/takes/recorder_thread.h"
 #include "jack_client/file_player.h"
 #include "remote/link/subscriber.h"
+#include "remote/web/stand.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -33,6 +35,7 @@ typedef struct {
   CpBacking backing;
   CpOsc* osc;
   CpOscControl* control;
+  CpStand* stand;
   CpAudioFile* recording;
   int signals;
 
@@ -82,6 +85,9 @@ static CpStatus read_inputs(Live* live, CpError* error) {
   }
   if (status == CP_OK && options->control) {
     status = cp_osc_control_new(options->control, &live->control, error);
+  }
+  if (status == CP_OK && options->web) {
+    status = cp_stand_new(options->web, &live->stand, error);
   }
   return status == CP_OK ? open_recording(live, error) : status;
 }
@@ -244,11 +250,23 @@ static CpStatus update(const Live* live, CpReport* report, CpError* error) {
   return cp_engine_status(live->engine, &report->engine, error);
 }
 
+static CpStatus open_stand(const Live* live, const CpCommandHandler* handler, CpError* error) {
+  const CpStatus status =
+      cp_stand_start(live->stand, handler, live->settings.follower.sample_rate, error);
+  if (status == CP_OK) {
+    cp_status_line_say("the music stand is at %s", cp_stand_address(live->stand));
+    if (cp_stand_is_on_network(live->stand)) {
+      cp_qr_code_print(cp_stand_address(live->stand), stderr);
+    }
+  }
+  return status;
+}
+
 static CpStatus run(Live* live, CpError* error) {
   const CpOptions* const options = live->options;
   CpConsole console = {
       .handler = {live->engine, &live->repertoire, basename(options->score_paths[0]),
-                  options->count_in_bars},
+                  .count_in_bars = options->count_in_bars},
       .host = live->host,
       .line = {.repertoire = &live->repertoire, .sample_rate = live->settings.follower.sample_rate},
       .signals = live->signals,
@@ -257,8 +275,8 @@ static CpStatus run(Live* live, CpError* error) {
   cp_following_begin(options, &live->repertoire, live->engine);
 
   CpReport report = {.engine.size = sizeof report.engine, .peak_db = -INFINITY};
-  CpStatus status = CP_OK;
-  for (bool goes_on = true; goes_on;) {
+  CpStatus status = live->stand ? open_stand(live, &console.handler, error) : CP_OK;
+  for (bool goes_on = status == CP_OK; goes_on;) {
     status = update(live, &report, error);
     if (status == CP_OK) {
       cp_console_show(&console, &report);
@@ -278,6 +296,7 @@ static CpStatus run(Live* live, CpError* error) {
 /// needs, but one that hangs must not trap the user.
 static void stop(Live* live) {
   cp_signals_set_deadline(SERVER_PATIENCE_S);
+  cp_stand_free(live->stand);
   cp_host_free(live->host);
   cp_file_player_free(live->player);
   cp_signals_set_deadline(0);

@@ -3,6 +3,7 @@
 #include "cli/live/keys_terminal.h"
 #include "cli/scores/findings.h"
 #include "cli/terminal/message.h"
+#include "remote/shown_place.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -23,18 +24,8 @@ static double dropped_s(const CpStatusLine* line, const CpReport* report) {
   return (double)report->engine.n_lost_frames / line->sample_rate;
 }
 
-/// The score's very end would read as the start of a bar that it does not have.
 static CpPlace place_of(const CpStatusLine* line, size_t piece, double quarter) {
-  const CpScore* const score = line->repertoire->scores[piece];
-  return cp_score_place(score, fmin(quarter, score->end_quarter - 1e-3));
-}
-
-/// Whether the clock is playing an introduction, interlude or ending without the player.
-static bool is_leading(const CpStatusLine* line, const CpReport* report) {
-  const CpEstimate* const estimate = &report->estimate;
-  const bool is_resting = estimate->state == CP_PAUSED || estimate->state == CP_FINISHED;
-  return report->phase.rolling &&
-         (estimate->state == CP_WAITING || (is_resting && line->repertoire->followed));
+  return cp_shown_place(line->repertoire->scores[piece], quarter);
 }
 
 /// Empty with a single score, and until the player starts or a piece is chosen.
@@ -73,7 +64,7 @@ static void print(const CpStatusLine* line, const CpReport* report, const char* 
 void cp_status_line_show(CpStatusLine* line, const CpReport* report) {
   const CpEstimate* const estimate = &report->estimate;
   const CpPhase* const phase = &report->phase;
-  const bool leads = is_leading(line, report);
+  const bool leads = cp_is_leading(line->repertoire, estimate, phase);
   const char* const state = state_of(report, leads);
   const CpPlace place = place_of(line, estimate->piece, leads ? phase->quarter : estimate->quarter);
   const bool is_news =

@@ -81,6 +81,7 @@ typedef struct {
   CpTextList accompany_to; ///< live: MIDI ports that get the other parts
   CpTextList cues_to;      ///< live: MIDI ports that get the cues
   const char* control;     ///< live: [ADDRESS:]PORT, not yet parsed; NULL if not given
+  const char* web;         ///< The same
   const char* record_path; ///< live: a folder; NULL if not given
   int timebase_bpm;        ///< live: 0 if its tempo counts quarters, 1 if the meter's beats
   bool link;               ///< live: join Ableton Link

@@ -51,6 +51,8 @@ const CpOption cp_option_table[] = {
      .help = "Send MIDI cues to this JACK MIDI port (repeatable)"},
     {"control", "[ADDRESS:]PORT", CP_FOR_LIVE, FIELD(TEXT, control),
      .help = "Obey OSC on this port (default address: 127.0.0.1)"},
+    {"web", "[ADDRESS:]PORT", CP_FOR_LIVE, FIELD(TEXT, web),
+     .help = "Show the score in a browser; 0.0.0.0:0 for a tablet"},
     {"record", "DIR", CP_FOR_LIVE, FIELD(PATH, record_path),
      .help = "Keep the input and the positions in this folder"},
     {"offset", "MS", FOLLOWERS, FIELD(NUMBER, offset_ms), -1000, 1000,

@@ -1,0 +1,26 @@
+// What stands are told of the performance, as JSON with the names of the CSV's columns.
+#ifndef COLLAPARTE_REMOTE_WEB_STATUS_H
+#define COLLAPARTE_REMOTE_WEB_STATUS_H
+
+#include "remote/commands.h"
+
+/// Set the first four fields, and the rest to zero.
+typedef struct {
+  const CpCommandHandler* handler;
+  int sample_rate;
+  CpSubscription* hops;
+  double heard_s; ///< When the input last had any sound
+  int n_reports;
+
+  CpEstimate estimate;
+  CpFindings findings;
+  CpPhase phase;
+  double peak_db; ///< Above the quietest, since the last telling
+  double told_s;
+} CpStandStatus;
+
+/// Reads the hops that have come. Returns the status, to be freed, if the place has moved or it is
+/// time to show the level; otherwise NULL.
+char* cp_stand_status_poll(CpStandStatus* status, double now_s);
+
+#endif
