@@ -22,7 +22,7 @@ if(COLLAPARTE_CUDA)
   find_package(CUDAToolkit REQUIRED)
   add_library(collaparte-cuda MODULE pitch_net/network_cuda.cu lattice/lattice_cuda.cu module.cu
                                      remas/hop_cuda.cu remas/warper_cuda.cu tracker/tracker_cuda.cu)
-  target_link_libraries(collaparte-cuda PRIVATE CUDA::cufft)
+  target_link_libraries(collaparte-cuda PRIVATE CUDA::cublas CUDA::cufft)
   target_compile_options(collaparte-cuda PRIVATE --use_fast_math -Xcompiler=-Wall,-Wextra,-Wshadow
                                                  $<$<BOOL:${COLLAPARTE_WERROR}>:-Werror=all-warnings>)
   # The toolkit's libraries are often outside the loader's path, so the module remembers where.

@@ -39,11 +39,12 @@ if(COLLAPARTE_CUDA)
   set(CPACK_DEBIAN_CUDA_PACKAGE_NAME collaparte-cuda)
   set(CPACK_DEBIAN_CUDA_PACKAGE_DEPENDS "collaparte (= ${PROJECT_VERSION})")
   # Only recommended, because the toolkit and the driver are often installed without packages.
+  set(toolkit ${CUDAToolkit_VERSION_MAJOR}-${CUDAToolkit_VERSION_MINOR})
   set(CPACK_DEBIAN_CUDA_PACKAGE_RECOMMENDS
-      "libcufft-${CUDAToolkit_VERSION_MAJOR}-${CUDAToolkit_VERSION_MINOR}, libcuda1 | libcuda.so.1")
+      "libcublas-${toolkit}, libcufft-${toolkit}, libcuda1 | libcuda.so.1")
   set(CPACK_DEBIAN_CUDA_DESCRIPTION
-      "This package lets it run on an NVIDIA GPU, from Turing on. It needs the driver
-and cuFFT of CUDA ${CUDAToolkit_VERSION_MAJOR}.")
+      "This package lets it run on an NVIDIA GPU, from Turing on. It needs the driver,
+cuBLAS and cuFFT of CUDA ${CUDAToolkit_VERSION_MAJOR}.")
 endif()
 
 include(CPack)

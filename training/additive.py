@@ -8,8 +8,8 @@ from scipy.signal import lfilter
 
 from layout import RATE
 from music import Note, log_uniform
+from reel import Samples
 
-Samples = NDArray[np.float32]
 Curve = NDArray[np.float64]
 CONTROL = 32  # Samples between points of a control curve
 TOP_HZ = 7700
@@ -36,6 +36,14 @@ def burst(rng: Generator, count: int, pole: float) -> Samples:
     """Noise of about unit level: dull for a pole near 1, hissing for one below 0."""
     noise = lfilter([np.sqrt(1 - pole**2)], [1, -pole], rng.standard_normal(count))
     return np.asarray(noise, np.float32)
+
+
+def ring(rng: Generator, sound: Samples, low_hz: float, high_hz: float, width: float) -> Samples:
+    """Through a random resonance, at unit level."""
+    angle = 2 * np.pi * log_uniform(rng, low_hz, high_hz) / RATE
+    radius = np.exp(-angle * width)
+    rung = lfilter([1, 0, -1], [1, -2 * radius * np.cos(angle), radius**2], sound)
+    return np.asarray(rung / rung.std(), np.float32)
 
 
 class Struck:
@@ -75,7 +83,7 @@ class Struck:
         return np.asarray(shares * (1 - np.exp(-time / rise_s)) * (1 - time / 3), np.float32)
 
     def play(self, notes: list[Note], count: int) -> Samples:
-        out = np.zeros(count + 3 * RATE, np.float32)
+        out = np.zeros(count + 4 * RATE, np.float32)
         damper = np.exp(
             -np.arange(RATE // 2, dtype=np.float32) / RATE / self.rng.uniform(0.02, 0.1)
         )
@@ -96,8 +104,8 @@ def phrasing(rng: Generator, notes: list[Note], points: int, sung: bool) -> tupl
     """Pitch, loudness and breath noise at the control rate."""
     rate = RATE / CONTROL
     pitch, loudness, breath = np.full(points, 60.0), np.zeros(points), np.zeros(points)
-    vibrato = rng.uniform(0.2, 0.9) if sung else rng.choice([0.02, rng.uniform(0.1, 0.4)])
-    attack_s, slurs = log_uniform(rng, 0.008, 0.06), rng.uniform(0, 0.9)
+    vibrato = rng.uniform(0, 1.1) if sung else rng.choice([0.02, rng.uniform(0.1, 0.4)])
+    attack_s, slurs = log_uniform(rng, 0.008, 0.08), rng.uniform(0, 0.9)
     noisiness = log_uniform(rng, 0.02, 0.5)
     for before, note in zip([Note(-1, -1, 0, 0), *notes], notes, strict=False):
         first, end = round(note.start_s * rate), round(note.end_s * rate) + 2

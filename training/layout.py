@@ -1,21 +1,35 @@
-"""The sizes that gpu/pitch_net/layout.h also states."""
+"""The sizes that gpu/pitch_net/layout.h and formulas.h also state."""
 
 RATE = 16000
 HOP = 160
 FFT = 2048
-WINDOWS = ((2048, 256), (512, 64))  # Length, and how much of it falls
-LAGS = ((2, 5, 12), (1, 2, 4))  # For each window, the earlier hops that it is compared with
+WINDOWS = (2048, 768, 256)  # Lengths; each falls in its last eighth
+LAGS = ((2, 5, 12), (1, 3, 7), (1, 2, 4))  # For each window, the hops that it is compared with
+FEATURES = sum(1 + len(lags) for lags in LAGS)
 LOWEST_PITCH = 21
 PITCHES = 88
 SEMITONES = 98  # Analysed, from LOWEST_PITCH up
 TAPS = 5  # Bands that a semitone sees, half a semitone apart
 BANDS = 2 * SEMITONES + TAPS - 2
-CUES = 12
-HIDDEN = 32
-PARTIALS = (-19, -12, -7, -2, -1, 0, 1, 2, 7, 12, 19, 24, 28, 31, 34)
+CUES = 20
+PARTIALS = (-24, -19, -12, -7, -5, -2, -1, 0, 1, 2, 5, 7, 12, 19, 24, 28, 31, 34, 36)
+PLACES = len(PARTIALS) + 1  # A pitch's partials and the mean of all; a scene's regions
+REGION = 5  # Semitones
+SCENES = 2
+CELLS = PITCHES + SCENES
+HIDDEN = 64
+MESSAGE = 12
+NEIGHBOURS = (-24, -19, -12, -7, -3, -2, -1, 1, 2, 3, 12, 19)
+SOURCES = len(NEIGHBOURS) + SCENES + 1  # The last is the strongest message of any pitch
+VERDICT = 48
+KNOTS = 8
 AGE_STARTS = (0, 1, 2, 3, 4, 6, 10, 18)  # In hops; the last class lasts while the note sounds
 HELD = len(AGE_STARTS) - 1
 OFF = HELD + 1
 CLASSES = OFF + 1
+TUNING = CLASSES
+MUSIC = TUNING + 1
+OUTPUTS = 12  # One is padding
 RANGE = 16.0  # Natural log of power below the recent peak that is still heard
-PEAK_DECAY = 0.005  # The same unit, per hop
+FLOOR_DECAY = 0.005  # The same unit, per hop
+LOWEST_FLOOR = -28.0

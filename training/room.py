@@ -2,7 +2,7 @@
 
 import torch
 from torch import Tensor
-from torch.nn.functional import interpolate
+from torch.nn.functional import avg_pool1d, interpolate, pad
 
 from layout import RATE
 
@@ -29,7 +29,7 @@ def colour(count: int, size: int, depth_db: float) -> Tensor:
 def response(count: int, size: int) -> Tensor:
     """The spectrum of a direct sound, early reflections and a tail that dulls as it dies."""
     time = torch.arange(2 * RATE) / RATE
-    decay_s = uniform(count, 0.2, 2.4)
+    decay_s = 0.15 + 2.8 * uniform(count, 0, 1) ** 1.5
     noise = torch.randn(count, len(time)) * (time > uniform(count, 0.003, 0.03))
     sparse = torch.rand(count, len(time)) < 0.02 + time / uniform(count, 0.001, 0.15)
     tails = [noise * sparse * torch.pow(10, -3 * time / (decay_s * k)) for k in (1, 0.5)]
@@ -38,7 +38,7 @@ def response(count: int, size: int) -> Tensor:
     )
     hz = torch.linspace(0, RATE / 2, size // 2 + 1)
     share = 1 / (1 + (hz / uniform(count, 1500, 12000)) ** 2)
-    wet = torch.pow(10, uniform(count, -16, 6) / 20) * chance(count, 0.8)
+    wet = torch.pow(10, uniform(count, -18, 8) / 20) * chance(count, 0.8)
     return 1 + wet * (share * dull + (1 - share) * bright)
 
 
@@ -51,21 +51,56 @@ def noise(count: int, length: int, size: int) -> Tensor:
         torch.fft.irfft(white * tilt * colour(2 * count, size, 5))[:, :length]
     ).chunk(2)
     mains = 2 * torch.pi * (50 + 10 * chance(count, 0.5)) * time
-    hum = sum(uniform(count, 0, 1) ** 3 * torch.sin(h * mains) for h in (1, 2, 3, 4))
+    hum = sum(uniform(count, 0, 1) ** 3 * torch.sin(h * mains) / h**0.5 for h in range(1, 9))
     since = time - uniform(count, 0, length / RATE)
     thump = (since > 0) * torch.exp(-since.abs() / uniform(count, 0.005, 0.15))
     loudness = torch.pow(10, uniform(count, 0, 2)) * chance(count, 0.3)
     return steady + hum * 2 * chance(count, 0.4) + rough * thump * loudness
 
 
-def record(dry: Tensor) -> Tensor:
+def decibels(count: int, low: float, high: float) -> Tensor:
+    return torch.pow(10, uniform(count, low, high) / 20)
+
+
+def microphone(count: int, size: int) -> Tensor:
+    """Coloured, and now and then as narrow as a telephone."""
+    hz = torch.linspace(0, RATE / 2, size // 2 + 1)
+    low_hz, steepness = 1 + 350 * uniform(count, 0, 1) ** 4, uniform(count, 1, 4)
+    high_hz = torch.where(chance(count, 0.15) > 0, uniform(count, 3000, 7000), 7900)
+    band = (1 + (low_hz / (hz + 1)) ** steepness) * (1 + (hz / high_hz) ** 24)
+    return minimum_phase(colour(count, size, 3.5) / band + 1e-4)
+
+
+def minimum_phase(gains: Tensor) -> Tensor:
+    """A filter with these gains that sounds nothing early, which would give attacks away."""
+    cepstrum = torch.fft.irfft(gains.log())
+    cepstrum[:, 1 : gains.shape[1] - 1] *= 2
+    cepstrum[:, gains.shape[1] :] = 0
+    return torch.fft.rfft(cepstrum).exp()
+
+
+def overload(sound: Tensor) -> Tensor:
+    """Some recorders level their input, and some clip."""
+    count, length = sound.shape
+    power = avg_pool1d(pad(sound.square(), (4000, 0))[:, None], 4000, 200)
+    gain = interpolate(
+        (power + 0.01) ** -uniform(count, 0.1, 0.35)[..., None], length, mode="linear"
+    )
+    sound = torch.where(chance(count, 0.12) > 0, sound * gain[:, 0], sound)
+    limit = sound.abs().amax(1, keepdim=True) * decibels(count, -18, 0) ** chance(count, 0.06)
+    return sound.clamp(-limit, limit)
+
+
+def record(dry: Tensor, spill: Tensor) -> Tensor:
+    """`spill` comes from further off: duller, and all echo."""
     count, length = dry.shape
     size = 1 << (length + 2 * RATE).bit_length()
     hz = torch.linspace(0, RATE / 2, size // 2 + 1)
-    microphone = colour(count, size, 3) * hz / (hz + uniform(count, 0, 1) ** 3 * 200 + 1)
     room = response(count, size)
-    gain = microphone / room.abs().square().mean(1, keepdim=True).sqrt()
-    wet = torch.fft.irfft(torch.fft.rfft(dry, size) * room * gain)[:, :length]
-    level = torch.pow(10, uniform(count, -70, -14) / 20) * chance(count, 0.9)
-    plugged_in = torch.arange(length) > uniform(count, 0, length) * chance(count, 0.4)
-    return wet + level * noise(count, length, size) * plugged_in
+    room = room * room.abs().square().mean(1, keepdim=True).rsqrt()
+    wall = room.roll(1, 0) / (1 + 1j * hz / (300 * decibels(count, 0, 26)))
+    spectrum = torch.fft.rfft(dry, size) * room + torch.fft.rfft(spill, size) * wall
+    wet = torch.fft.irfft(spectrum * microphone(count, size))[:, :length]
+    level = decibels(count, -70, -12) * chance(count, 0.88)
+    plugged_in = torch.arange(length) > uniform(count, 0, length) * chance(count, 0.2)
+    return overload(wet + level * noise(count, length, size) * plugged_in)

@@ -1,126 +1,157 @@
-"""Labelled synthetic recordings, a minute each."""
+"""Labelled synthetic recordings: who plays what, on which instruments."""
 
-import subprocess
-import tempfile
-from pathlib import Path
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
-from scipy.signal import resample_poly
 
 import additive
+import distractions
 import music
-from additive import Samples
+import sampler
+import voice
 from layout import AGE_STARTS, HELD, HOP, LOWEST_PITCH, OFF, PITCHES, RATE
-from music import Note
+from material import Material
+from music import Note, Passage, log_uniform
+from reel import Samples
 
-TAKE_S = 60
-TAKES = 8  # For each start of FluidSynth, which is slow to load a soundfont
-PIANOS = [0, 0, 0, 1]
-OTHER_STRUCK = [2, 4, 6, 11, 12, 16, 19, 21, 24, 25, 27, 45, 46]
-# General MIDI programs, by the middle of their range
-SUSTAINED = {
-    76: [40, 40, 68, 72, 73, 73, 74],
-    66: [40, 41, 52, 53, 56, 64, 65, 69, 71, 71],
-    56: [41, 42, 48, 52, 57, 60, 66, 71],
-    46: [42, 42, 43, 57, 58, 67, 70, 70],
-}
-
-Track = tuple[int, list[Note]]  # A program and its notes
-Take = tuple[NDArray[np.float16], NDArray[np.uint8], NDArray[np.int8]]
+TAKE_S = 24
+COUNT = TAKE_S * RATE
+NO_CENTS = -128  # Where the tuning output is free
+CENTRES = (76, 67, 58, 47)  # Of the lines of an ensemble
 
 
-def compose(rng: Generator, piano_share: float) -> list[Track]:
-    """A keyboard, a few lines, or a line with a keyboard."""
-    cents = rng.normal(0, 8) if rng.random() < 0.75 else rng.uniform(-58, 58)
-    struck = rng.random() < piano_share
-    passages = music.passages(rng, 0.5, TAKE_S - 1, struck)
-    lines = 0 if struck else rng.choice([1, 2, 4], p=[0.6, 0.1, 0.3])
-    tracks = []
-    for centre in rng.permutation(list(SUSTAINED))[:lines]:
-        notes = music.line(rng, passages, centre)
-        spread = rng.uniform(3, 16)
-        for note in notes:
-            note.cents = cents + rng.normal(0, spread)
-        tracks.append((int(rng.choice(SUSTAINED[centre])), notes))
-    if struck or (lines == 1 and rng.random() < 0.25):
-        notes = music.keyboard(rng, passages)
-        for note in notes:
-            note.cents = cents
-        tracks.append((int(rng.choice(PIANOS if rng.random() < 0.75 else OTHER_STRUCK)), notes))
-    return tracks
+class Take(NamedTuple):
+    audio: NDArray[np.float16]
+    distraction: NDArray[np.float16]  # Half as long, and unrelated
+    classes: NDArray[np.uint8]  # [hop, pitch]
+    cents: NDArray[np.int8]
 
 
-def midi_file(pieces: list[list[Track]], transpose: int, stretch: float) -> bytes:
-    """One piece after the other, at 2000 ticks a second."""
-    events = [(len(pieces) * TAKE_S + 1.0, [0xFF, 0x2F, 0])]
-    for index, tracks in enumerate(pieces):
-        offset_s = float(index * TAKE_S)
-        for channel, (program, notes) in enumerate(tracks):
-            events.append((offset_s, [0xC0 + channel, program]))
-            for note in notes:
-                bend = 8192 + round(note.cents * 8192 / 200)
-                key = note.pitch + transpose
-                events.append((offset_s + note.start_s, [0xE0 + channel, bend & 127, bend >> 7]))
-                events.append((offset_s + note.start_s, [0x90 + channel, key, note.velocity]))
-                events.append((offset_s + note.end_s, [0x80 + channel, key, 0]))
-    track, last = bytearray(), 0
-    for seconds, message in sorted(events, key=lambda event: event[0]):
-        delta = round(seconds * stretch * 2000) - last
-        track += bytes([128 | delta >> 14, 128 | delta >> 7 & 127, delta & 127, *message])
-        last += delta
-    return b"MThd\0\0\0\6\0\0\0\1\x03\xe8MTrk" + len(track).to_bytes(4, "big") + track
+class Session:
+    """A take in the making. Each method adds a player."""
+
+    def __init__(self, rng: Generator, material: Material) -> None:
+        self.rng, self.material = rng, material
+        self.cents = rng.normal(0, 8) if rng.random() < 0.55 else rng.uniform(-50, 50)
+        self.notes: list[Note] = []
+        self.mix = np.zeros(COUNT, np.float32)
+
+    def add(self, notes: list[Note], stem: Samples, gain: float = 1) -> None:
+        self.notes += notes
+        self.mix += stem * np.float32(gain * log_uniform(self.rng, 0.6, 1.6) / (stem.std() + 1e-6))
+
+    def tune(self, notes: list[Note], spread: float) -> list[Note]:
+        return [replace(note, cents=self.cents + self.rng.normal(0, spread)) for note in notes]
+
+    def keyboard(self, notes: list[Note]) -> None:
+        rng, notes = self.rng, self.tune(notes, 0)
+        kind = rng.choice(["piano", "struck", "additive", "sustained"], p=[0.62, 0.17, 0.18, 0.03])
+        if kind == "additive":
+            self.add(notes, additive.Struck(rng).play(notes, COUNT))
+        elif kind == "piano":
+            self.add(notes, sampler.struck(rng, self.material.pick(rng, kind, 1), notes, COUNT))
+        else:
+            instrument = self.material.pick_for(rng, kind, 62)
+            low, high = instrument.tables["keys"][[0, -1], 0]
+            notes = [note for note in notes if low - 5 <= note.pitch <= high + 5]
+            play = sampler.struck if kind == "struck" else sampler.sustained
+            self.add(notes, play(rng, instrument, notes, COUNT))
+
+    def part(self, notes: list[Note], is_labelled: bool = True) -> None:
+        """On a sampled instrument."""
+        if notes:
+            rng, notes = self.rng, self.tune(notes, self.rng.uniform(3, 16))
+            kind = "sustained" if rng.random() < 0.9 else "struck"
+            instrument = self.material.pick_for(rng, kind, np.mean([n.pitch for n in notes]).item())
+            play = sampler.struck if kind == "struck" else sampler.sustained
+            self.add(notes if is_labelled else [], play(rng, instrument, notes, COUNT))
+
+    def line(self, passages: list[Passage], centre: float) -> None:
+        notes = music.line(self.rng, passages, centre)
+        if self.rng.random() < 0.65 or not notes:
+            self.part(notes)
+        else:
+            notes = self.tune(notes, self.rng.uniform(3, 16))
+            self.add(notes, additive.sustained(self.rng, notes, COUNT))
+
+    def section(self, passages: list[Passage], centre: float) -> None:
+        """Several instruments on a line, none quite together."""
+        notes = music.line(self.rng, passages, centre)
+        self.part(notes)
+        for _ in range(self.rng.integers(4)):
+            delays = self.rng.normal(0.01, 0.015, len(notes))
+            late = [
+                replace(note, start_s=note.start_s + delay, end_s=note.end_s + delay)
+                for note, delay in zip(notes, delays, strict=True)
+            ]
+            self.part(late, is_labelled=False)
+
+    def singer(self, passages: list[Passage], gain: float = 1) -> None:
+        rng = self.rng
+        speaker = self.material.pick(rng, "syllables" if rng.random() < 0.85 else "talk", 1)
+        notes = music.line(rng, passages, voice.usual_pitch(speaker) + rng.uniform(1, 10))
+        notes = self.tune([note for note in notes if note.pitch > 38], log_uniform(rng, 8, 50))
+        self.add(notes, voice.sing(rng, speaker, notes, COUNT), gain)
 
 
-def sample(rng: Generator, pieces: list[list[Track]], soundfont: Path) -> list[Samples]:
-    """Plays in another key and changes the speed to undo that, which makes a new instrument."""
-    transpose = int(rng.integers(-4, 5))
-    rate = round(2 * RATE * 2 ** (transpose / 12))
-    with tempfile.TemporaryDirectory() as folder:
-        midi, raw = Path(folder, "in.mid"), Path(folder, "out.raw")
-        midi.write_bytes(midi_file(pieces, transpose, 2 * RATE / rate))
-        options = f"-niq -R 0 -C 0 -r {rate} -T raw -O float -o synth.polyphony=96".split()
-        command = ["fluidsynth", *options, "-F", str(raw), str(soundfont), str(midi)]
-        subprocess.run(command, check=True, capture_output=True)
-        stereo = np.fromfile(raw, np.float32)
-    mono = resample_poly(stereo[0::2] + stereo[1::2], 1, 2)
-    return list(mono[: len(pieces) * TAKE_S * RATE].reshape(len(pieces), -1))
+def perform(session: Session) -> None:
+    rng = session.rng
+    shares = {
+        "keyboard": 37,
+        "solo": 14,
+        "song": 15,
+        "duo": 8,
+        "ensemble": 14,
+        "tutti": 6,
+        "piece": 6,
+    }
+    kind = rng.choice(list(shares), p=np.array(list(shares.values())) / 100)
+    fastest_s = {"keyboard": 0.055, "song": 0.17, "duo": 0.11, "ensemble": 0.11}.get(kind, 0.08)
+    passages = music.passages(rng, rng.uniform(1, 3), TAKE_S, fastest_s)
+    if kind in ("keyboard", "duo"):
+        session.keyboard(music.keyboard(rng, passages))
+    if kind == "song" or (kind == "duo" and rng.random() < 0.5):
+        session.singer(passages, 1.5)
+    elif kind in ("solo", "duo"):
+        session.line(passages, rng.uniform(44, 82))
+    elif kind == "ensemble":
+        for centre in rng.permutation(CENTRES)[: rng.choice([2, 3, 4, 4])]:
+            session.line(passages, centre)
+    elif kind == "tutti":
+        for centre in (*CENTRES, 84, 38):
+            session.section(passages, centre)
+        session.add([], distractions.timpani(rng, session.material, COUNT), rng.uniform(0, 1.5))
+    elif kind == "piece":
+        pieces = session.material.pieces
+        for notes in music.excerpt(rng, pieces[rng.integers(len(pieces))], TAKE_S)[:5]:
+            (session.keyboard if rng.random() < 0.5 else session.part)(notes)
 
 
-def synthesise(rng: Generator, pieces: list[list[Track]]) -> list[Samples]:
-    recordings = []
-    for tracks in pieces:
-        mix = np.zeros(TAKE_S * RATE, np.float32)
-        for program, notes in tracks:
-            if program in PIANOS + OTHER_STRUCK:
-                stem = additive.Struck(rng).play(notes, len(mix))
-            else:
-                stem = additive.sustained(rng, notes, len(mix))
-            mix += stem / stem.std() * music.log_uniform(rng, 0.6, 1.6)
-        recordings.append(mix)
-    return recordings
-
-
-def label(tracks: list[Track], samples: Samples) -> Take:
-    """The audio, and for each hop and pitch its class and its tuning in cents."""
-    classes = np.full((len(samples) // HOP, PITCHES), OFF, np.uint8)
-    cents = np.zeros(classes.shape, np.int8)
+def label(rng: Generator, notes: list[Note]) -> tuple[NDArray[np.uint8], NDArray[np.int8]]:
+    """A note counts as about the nearest pitch. The pitches on both sides of it point at it."""
+    classes = np.full((COUNT // HOP, PITCHES), OFF, np.uint8)
+    cents = np.full(classes.shape, NO_CENTS, np.int8)
     by_age = np.searchsorted(AGE_STARTS, np.arange(len(classes)), "right") - 1
-    for _, notes in tracks:
-        for note in notes:
-            first = int(note.start_s * RATE / HOP)
-            end = max(int(note.end_s * RATE / HOP) + 3, first + AGE_STARTS[HELD])
-            span = classes[first:end, note.pitch - LOWEST_PITCH]
-            span[:] = np.minimum(span, by_age[: len(span)])
-            cents[first:end, note.pitch - LOWEST_PITCH] = np.clip(note.cents, -100, 100)
-    return (samples / samples.std()).astype(np.float16), classes, cents
+    for note in sorted(notes, key=lambda note: note.start_s):
+        exact = note.pitch - LOWEST_PITCH + note.cents / 100
+        pitch = min(max(round(exact + rng.uniform(-0.15, 0.15)), 0), PITCHES - 1)
+        first = int(note.start_s * RATE / HOP)
+        end = max(int(note.end_s * RATE / HOP) + 3, first + AGE_STARTS[HELD])
+        span = classes[first:end, pitch]
+        span[:] = np.minimum(span, by_age[: len(span)])
+        for near in range(max(pitch - 1, 0), min(pitch + 2, PITCHES)):
+            if abs(exact - near) < 0.75:
+                cents[first + 1 : end, near] = round(100 * (exact - near))
+    return classes, cents
 
 
-def make_takes(seed: int, soundfonts: list[Path]) -> list[Take]:
+def make_take(material: Material, seed: tuple[int, ...]) -> Take:
     rng = np.random.default_rng(seed)
-    sampled = rng.random() < 0.6
-    pieces = [compose(rng, 0.72 if sampled else 0.4) for _ in range(TAKES)]
-    soundfont = soundfonts[rng.integers(len(soundfonts))]
-    recordings = sample(rng, pieces, soundfont) if sampled else synthesise(rng, pieces)
-    return [label(*pair) for pair in zip(pieces, recordings, strict=True) if pair[1].std() > 0]
+    session = Session(rng, material)
+    perform(session)
+    sounds = session.mix, distractions.distraction(rng, material, COUNT // 2)
+    audio, distraction = ((sound / (sound.std() + 1e-6)).astype(np.float16) for sound in sounds)
+    return Take(audio, distraction, *label(rng, session.notes))

@@ -1,5 +1,5 @@
-// The pitch network's arithmetic, apart from its FFTs and matrix products. training/network.py is
-// its twin.
+// The pitch network's arithmetic, apart from its FFTs and matrix products. training/bands.py and
+// network.py are its twins.
 #ifndef COLLAPARTE_GPU_PITCH_NET_FORMULAS_H
 #define COLLAPARTE_GPU_PITCH_NET_FORMULAS_H
 
@@ -14,7 +14,7 @@ static const float CP_NET_SILENCE = 1e-14F; // Added to every power
 
 /// A window at unit gain. It rises slowly and falls in its last eighth, so new audio counts most.
 CP_FORMULA float cp_net_window(int window, int sample) {
-  const float length = CP_NET_FFT * (window == 0 ? 1 : 0.25F);
+  const float length = window == 0 ? CP_NET_FFT : window == 1 ? 768 : 256;
   const float fall = length / 8;
   const float to_end = (float)(CP_NET_FFT - sample) - 0.5F;
   const float height = cp_min(to_end / fall, cp_max(length - to_end, 0) / (length - fall));
@@ -46,7 +46,7 @@ CP_FORMULA float cp_net_level(float power) {
   return cp_log(power + CP_NET_SILENCE);
 }
 
-/// The level under which nothing is heard. It follows the short window's loudest band.
+/// The level under which nothing is heard. It follows the middle window's loudest band.
 CP_FORMULA float cp_net_floor(float floor, float loudest) {
   return cp_max(cp_max(floor - CP_NET_FLOOR_DECAY, loudest - CP_NET_RANGE), CP_NET_LOWEST_FLOOR);
 }
@@ -57,7 +57,7 @@ CP_FORMULA int cp_net_feature_window(int feature) {
 
 /// How many hops back a feature looks.
 CP_FORMULA unsigned cp_net_feature_lag(int feature) {
-  const unsigned lags[CP_NET_FEATURES] = {0, 2, 5, 12, 0, 1, 2, 4};
+  const unsigned lags[CP_NET_FEATURES] = {0, 2, 5, 12, 0, 1, 3, 7, 0, 1, 2, 4};
   return lags[feature];
 }
 
@@ -73,8 +73,39 @@ CP_FORMULA float cp_net_feature(unsigned lag, float now, float earlier, float fl
 
 /// Semitones from a pitch to its partials, its neighbours, and the notes it may be a partial of.
 CP_FORMULA int cp_net_partial(int partial) {
-  const int semitones[CP_NET_PARTIALS] = {-19, -12, -7, -2, -1, 0, 1, 2, 7, 12, 19, 24, 28, 31, 34};
+  const int semitones[CP_NET_PARTIALS] = {-24, -19, -12, -7, -5, -2, -1, 0,  1, 2,
+                                          5,   7,   12,  19, 24, 28, 31, 34, 36};
   return semitones[partial];
+}
+
+/// Semitones from a pitch to those that it may have come from, or be mistaken for.
+CP_FORMULA int cp_net_neighbour(int neighbour) {
+  const int semitones[CP_NET_NEIGHBOURS] = {-24, -19, -12, -7, -3, -2, -1, 1, 2, 3, 12, 19};
+  return semitones[neighbour];
+}
+
+/// Which weights a cell has.
+CP_FORMULA int cp_net_kind(int cell) {
+  return cell < CP_NET_PITCHES ? 0 : cell - CP_NET_PITCHES + 1;
+}
+
+/// The value at one of `count` points along a line through knots that lie `stride` apart.
+CP_FORMULA float cp_net_spread(const float* knots, int stride, int point, int count) {
+  const float place = (float)(point * (CP_NET_KNOTS - 1)) / (float)(count - 1);
+  const int knot = (int)cp_min(place, CP_NET_KNOTS - 2);
+  const float below = knots[knot * stride];
+  return below + (place - (float)knot) * (knots[(knot + 1) * stride] - below);
+}
+
+CP_FORMULA float cp_net_cue_bias(const CpNetWeights* weights, int semitone, int cue) {
+  return cp_net_spread((const float*)weights->cue_knots + cue, CP_NET_CUES, semitone,
+                       CP_NET_SEMITONES);
+}
+
+CP_FORMULA float cp_net_note_bias(const CpNetWeights* weights, int cell, int unit) {
+  return cell < CP_NET_PITCHES ? cp_net_spread((const float*)weights->note_knots + unit,
+                                               CP_NET_HIDDEN, cell, CP_NET_PITCHES)
+                               : weights->note_knots[CP_NET_KNOTS + cell - CP_NET_PITCHES][unit];
 }
 
 /// A gated recurrent unit, given its gates' sums over the input and over its own memory.

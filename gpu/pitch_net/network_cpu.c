@@ -8,56 +8,80 @@
 #include "gpu/pitch_net/product_cpu.h"
 #include "gpu/pitch_net/weights.h"
 
-// Activations are [channel][pitch], so that a vector spans pitches and a weight is one number.
+// Activations are [channel][cell], so that a vector spans pitches and a weight is one number. The
+// scenes' columns follow the pitches', and are worked out again with their own weights.
 enum {
-  PITCHES = roundup(CP_NET_PITCHES, CP_PRODUCT_COLUMNS),
+  CELLS = roundup(CP_NET_CELLS, CP_PRODUCT_COLUMNS),
   SEMITONES = roundup(CP_NET_SEMITONES, CP_PRODUCT_COLUMNS),
-  OUTPUTS = roundup(CP_NET_TUNING + 1, CP_PRODUCT_ROWS),
-  MARGIN = 32, // Silent semitones on each side, for partials that fall outside the bands
-  CUE_INPUTS = CP_NET_TAPS * CP_NET_FEATURES,
-  NOTE_INPUTS = CP_NET_PARTIALS * CP_NET_CHANNELS,
+  MARGIN = 48, // Silent semitones on each side, for partials and neighbours that fall outside
+  PARTIAL_INPUTS = CP_NET_PARTIALS * CP_NET_CUES,
+  OWN_INPUTS =
+      CP_NET_HIDDEN + CP_NET_NEIGHBOURS * CP_NET_MESSAGE, // Of a verdict; the rest is shared
 };
+_Static_assert((CP_NET_CUES | CP_NET_HIDDEN | CP_NET_MESSAGE | CP_NET_VERDICT | CP_NET_OUTPUTS) %
+                       CP_PRODUCT_ROWS ==
+                   0,
+               "every layer is made of whole tiles");
 
 struct CpPitchNet {
   float features[CP_NET_FEATURES][2][SEMITONES + CP_PRODUCT_COLUMNS]; // Even bands, then odd ones
-  float cue_bias[CP_NET_CHANNELS][SEMITONES];
-  float cue_sums[CP_NET_CHANNELS][SEMITONES];
-  float cues[CP_NET_CHANNELS][MARGIN + SEMITONES + MARGIN];
-  float pitch_bias[CP_NET_HIDDEN][PITCHES];
-  float notes[CP_NET_HIDDEN][PITCHES];
-  float memory[CP_NET_HIDDEN][PITCHES];
-  float input_gates[CP_NET_GATES][PITCHES];
-  float memory_gates[CP_NET_GATES][PITCHES];
-  float outputs[OUTPUTS][PITCHES];
+  float cue_bias[CP_NET_CUES][SEMITONES];
+  float cue_sums[CP_NET_CUES][SEMITONES];
+  float cues[CP_NET_CUES][MARGIN + SEMITONES + MARGIN];
+  float note_bias[CP_NET_HIDDEN][CELLS];
+  float notes[CP_NET_HIDDEN][CELLS];
+  float memory[CP_NET_HIDDEN][CELLS];
+  float input_gates[CP_NET_GATES][CELLS];
+  float memory_gates[CP_NET_GATES][CELLS];
+  float message_sums[CP_NET_MESSAGE][CELLS];
+  float messages[CP_NET_MESSAGE][MARGIN + CELLS + MARGIN];
+  float verdicts[CP_NET_VERDICT][CELLS];
+  float outputs[CP_NET_OUTPUTS][CELLS];
+  float regions[CP_NET_PLACES][CP_NET_CUES];
   float levels[CP_NET_HISTORY][CP_NET_WINDOWS][CP_NET_BANDS];
-  const float* cue_inputs[CUE_INPUTS];
-  const float* note_inputs[NOTE_INPUTS];
+  const float* cue_inputs[CP_NET_CUE_INPUTS];
+  const float* note_inputs[PARTIAL_INPUTS];
   const float* note_rows[CP_NET_HIDDEN];
-  const float* memory_rows[CP_NET_HIDDEN];
+  const float* verdict_inputs[OWN_INPUTS]; // The memory's rows come first
+  const float* verdict_rows[CP_NET_VERDICT];
   float floor;
   uint64_t hop;
   CpBands* bands;
 };
 
+static const CpNetWeights* const weights = &cp_net_weights;
+static const float no_bias[CP_NET_KINDS * CP_NET_HIDDEN];
+
 static void connect_layers(CpPitchNet* net) {
-  for (int i = 0; i < CUE_INPUTS; ++i) {
+  for (int i = 0; i < CP_NET_CUE_INPUTS; ++i) {
     const int tap = i / CP_NET_FEATURES;
     net->cue_inputs[i] = &net->features[i % CP_NET_FEATURES][tap % 2][tap / 2];
   }
-  for (int i = 0; i < NOTE_INPUTS; ++i) {
-    net->note_inputs[i] =
-        &net->cues[i % CP_NET_CHANNELS][MARGIN + cp_net_partial(i / CP_NET_CHANNELS)];
-  }
-  for (int cue = 0; cue < CP_NET_CHANNELS; ++cue) {
-    for (int semitone = 0; semitone < CP_NET_SEMITONES; ++semitone) {
-      net->cue_bias[cue][semitone] = cp_net_weights.cue_bias[semitone][cue];
-    }
+  for (int i = 0; i < PARTIAL_INPUTS; ++i) {
+    net->note_inputs[i] = &net->cues[i % CP_NET_CUES][MARGIN + cp_net_partial(i / CP_NET_CUES)];
   }
   for (int unit = 0; unit < CP_NET_HIDDEN; ++unit) {
     net->note_rows[unit] = net->notes[unit];
-    net->memory_rows[unit] = net->memory[unit];
-    for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
-      net->pitch_bias[unit][pitch] = cp_net_weights.pitch_bias[pitch][unit];
+    net->verdict_inputs[unit] = net->memory[unit];
+  }
+  for (int i = 0; i < CP_NET_NEIGHBOURS * CP_NET_MESSAGE; ++i) {
+    net->verdict_inputs[CP_NET_HIDDEN + i] =
+        &net->messages[i % CP_NET_MESSAGE][MARGIN + cp_net_neighbour(i / CP_NET_MESSAGE)];
+  }
+  for (int unit = 0; unit < CP_NET_VERDICT; ++unit) {
+    net->verdict_rows[unit] = net->verdicts[unit];
+  }
+}
+
+static void spread_biases(CpPitchNet* net) {
+  for (int cue = 0; cue < CP_NET_CUES; ++cue) {
+    for (int semitone = 0; semitone < CP_NET_SEMITONES; ++semitone) {
+      net->cue_bias[cue][semitone] = cp_net_cue_bias(weights, semitone, cue);
+    }
+  }
+  for (int unit = 0; unit < CP_NET_HIDDEN; ++unit) {
+    for (int cell = 0; cell < CP_NET_CELLS; ++cell) {
+      net->note_bias[unit][cell] = cp_net_note_bias(weights, cell, unit);
     }
   }
 }
@@ -69,6 +93,7 @@ CpPitchNet* cp_net_new(void) {
     return NULL;
   }
   connect_layers(net);
+  spread_biases(net);
   net->floor = CP_NET_LOWEST_FLOOR;
   return net;
 }
@@ -104,66 +129,140 @@ CP_VECTORISED static void find_features(CpPitchNet* net) {
   }
 }
 
-// Also gives each unit of the next layer its share of all the cues together.
-CP_VECTORISED static void find_cues(CpPitchNet* net, float* restrict context) {
-  const float no_bias[CP_NET_CHANNELS] = {0};
-  cp_product_run(&(CpProduct){net->cue_inputs, *cp_net_weights.cue, no_bias, *net->cue_sums,
-                              CUE_INPUTS, CP_NET_CHANNELS, SEMITONES, CP_NET_LANES});
-  for (int cue = 0; cue < CP_NET_CHANNELS; ++cue) {
-    float total = 0;
+CP_VECTORISED static void find_cues(CpPitchNet* net) {
+  cp_product_run(&(CpProduct){net->cue_inputs, *weights->cue, no_bias, *net->cue_sums,
+                              CP_NET_CUE_INPUTS, CP_NET_CUES, SEMITONES});
+  for (int cue = 0; cue < CP_NET_CUES; ++cue) {
+    float* const cues = net->cues[cue] + MARGIN;
     for (int s = 0; s < CP_NET_SEMITONES; ++s) {
-      total += net->cues[cue][MARGIN + s] =
-          cp_max(net->cue_sums[cue][s] + net->cue_bias[cue][s], 0);
+      cues[s] = cp_max(net->cue_sums[cue][s] + net->cue_bias[cue][s], 0);
     }
-    for (int unit = 0; unit < CP_NET_HIDDEN; ++unit) {
-      context[unit] += total * cp_net_weights.context[cue][unit];
+    for (int region = 0; region < CP_NET_PLACES; ++region) {
+      float total = 0;
+      for (int s = 0; s < CP_NET_REGION; ++s) {
+        total += cues[region * CP_NET_REGION + s];
+      }
+      net->regions[region][cue] = total / CP_NET_REGION;
     }
   }
 }
 
-CP_VECTORISED static void find_notes(CpPitchNet* net, const float* context) {
-  cp_product_run(&(CpProduct){net->note_inputs, **cp_net_weights.partial, context, *net->notes,
-                              NOTE_INPUTS, CP_NET_HIDDEN, PITCHES, CP_NET_HIDDEN});
+// One layer of one scene, from a vector into the scene's column of `layer->out`.
+static void run_scene(const CpProduct* layer, int cell, const float* in) {
+  const int kind = cp_net_kind(cell);
+  float sums[CP_NET_GATES];
+  memcpy(sums, layer->bias + kind * layer->n_out, (size_t)layer->n_out * sizeof(float));
+  cp_product_add(in, layer->weights + kind * layer->n_in * layer->n_out, layer->n_in, layer->n_out,
+                 sums);
+  for (int j = 0; j < layer->n_out; ++j) {
+    layer->out[j * CELLS + cell] = sums[j];
+  }
+}
+
+// A layer whose weights and bias are given for each kind of cell.
+static void run_cells(const float* const* rows, const float* matrices, const float* biases,
+                      float* out, int n_out) {
+  const CpProduct layer = {rows, matrices, biases, out, CP_NET_HIDDEN, n_out, CELLS};
+  cp_product_run(&layer);
+  for (int cell = CP_NET_PITCHES; cell < CP_NET_CELLS; ++cell) {
+    float in[CP_NET_HIDDEN];
+    for (int unit = 0; unit < CP_NET_HIDDEN; ++unit) {
+      in[unit] = rows[unit][cell];
+    }
+    run_scene(&layer, cell, in);
+  }
+}
+
+CP_VECTORISED static void find_notes(CpPitchNet* net) {
+  float mean[CP_NET_CUES] = {0};
+  for (int region = 0; region < CP_NET_PLACES; ++region) {
+    for (int cue = 0; cue < CP_NET_CUES; ++cue) {
+      mean[cue] += net->regions[region][cue] / CP_NET_PLACES;
+    }
+  }
+  float shared[CP_NET_HIDDEN] = {0};
+  cp_product_add(mean, weights->note[0][PARTIAL_INPUTS], CP_NET_CUES, CP_NET_HIDDEN, shared);
+  cp_product_run(&(CpProduct){net->note_inputs, **weights->note, shared, *net->notes,
+                              PARTIAL_INPUTS, CP_NET_HIDDEN, CELLS});
+  for (int cell = CP_NET_PITCHES; cell < CP_NET_CELLS; ++cell) {
+    run_scene(&(CpProduct){NULL, **weights->note, no_bias, *net->notes, CP_NET_NOTE_INPUTS,
+                           CP_NET_HIDDEN, CELLS},
+              cell, *net->regions);
+  }
   for (int unit = 0; unit < CP_NET_HIDDEN; ++unit) {
-    for (int pitch = 0; pitch < PITCHES; ++pitch) {
-      net->notes[unit][pitch] = cp_max(net->notes[unit][pitch] + net->pitch_bias[unit][pitch], 0);
+    for (int cell = 0; cell < CELLS; ++cell) {
+      net->notes[unit][cell] = cp_max(net->notes[unit][cell] + net->note_bias[unit][cell], 0);
     }
   }
 }
 
 CP_VECTORISED static void remember(CpPitchNet* net) {
-  const CpNetWeights* const weights = &cp_net_weights;
-  cp_product_run(&(CpProduct){net->note_rows, *weights->input_gate, weights->input_gate_bias,
-                              *net->input_gates, CP_NET_HIDDEN, CP_NET_GATES, PITCHES,
-                              CP_NET_GATES});
-  cp_product_run(&(CpProduct){net->memory_rows, *weights->memory_gate, weights->memory_gate_bias,
-                              *net->memory_gates, CP_NET_HIDDEN, CP_NET_GATES, PITCHES,
-                              CP_NET_GATES});
+  run_cells(net->note_rows, **weights->input_gate, *weights->input_gate_bias, *net->input_gates,
+            CP_NET_GATES);
+  run_cells(net->verdict_inputs, **weights->memory_gate, *weights->memory_gate_bias,
+            *net->memory_gates, CP_NET_GATES);
   for (int unit = 0; unit < CP_NET_HIDDEN; ++unit) {
-    for (int pitch = 0; pitch < PITCHES; ++pitch) {
+    for (int cell = 0; cell < CELLS; ++cell) {
       float in[3];
       float own[3];
       for (int gate = 0; gate < 3; ++gate) {
-        in[gate] = net->input_gates[gate * CP_NET_HIDDEN + unit][pitch];
-        own[gate] = net->memory_gates[gate * CP_NET_HIDDEN + unit][pitch];
+        in[gate] = net->input_gates[gate * CP_NET_HIDDEN + unit][cell];
+        own[gate] = net->memory_gates[gate * CP_NET_HIDDEN + unit][cell];
       }
-      net->memory[unit][pitch] = cp_net_remember(net->memory[unit][pitch], in, own);
+      net->memory[unit][cell] = cp_net_remember(net->memory[unit][cell], in, own);
     }
   }
 }
 
-void cp_net_hear(CpPitchNet* net, const float* samples, float tuning, CpPitchEvidence* heard) {
-  float context[CP_NET_HIDDEN] = {0};
-  cp_bands_hear(net->bands, samples, tuning, net->levels[net->hop % CP_NET_HISTORY]);
-  find_features(net);
-  find_cues(net, context);
-  find_notes(net, context);
-  remember(net);
-  cp_product_run(&(CpProduct){net->memory_rows, *cp_net_weights.output, cp_net_weights.output_bias,
-                              *net->outputs, CP_NET_HIDDEN, OUTPUTS, PITCHES, CP_NET_LANES});
+// Adds to `shared` what every pitch is told alike.
+CP_VECTORISED static void send_messages(CpPitchNet* net, float* shared) {
+  run_cells(net->verdict_inputs, **weights->message, no_bias, *net->message_sums, CP_NET_MESSAGE);
+  float to_all[CP_NET_SCENES + 1][CP_NET_MESSAGE];
+  for (int i = 0; i < CP_NET_MESSAGE; ++i) {
+    float strongest = 0;
+    for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
+      const float message = net->messages[i][MARGIN + pitch] =
+          cp_max(net->message_sums[i][pitch], 0);
+      strongest = cp_max(strongest, message);
+    }
+    for (int scene = 0; scene < CP_NET_SCENES; ++scene) {
+      to_all[scene][i] = cp_max(net->message_sums[i][CP_NET_PITCHES + scene], 0);
+    }
+    to_all[CP_NET_SCENES][i] = strongest;
+  }
+  cp_product_add(*to_all, weights->verdict[OWN_INPUTS], CP_NET_VERDICT_INPUTS - OWN_INPUTS,
+                 CP_NET_VERDICT, shared);
+}
+
+CP_VECTORISED static void judge(CpPitchNet* net, CpPitchEvidence* heard) {
+  float shared[CP_NET_VERDICT];
+  memcpy(shared, weights->verdict_bias, sizeof shared);
+  send_messages(net, shared);
+  cp_product_run(&(CpProduct){net->verdict_inputs, *weights->verdict, shared, *net->verdicts,
+                              OWN_INPUTS, CP_NET_VERDICT, CELLS});
+  for (int unit = 0; unit < CP_NET_VERDICT; ++unit) {
+    for (int cell = 0; cell < CELLS; ++cell) {
+      net->verdicts[unit][cell] = cp_max(net->verdicts[unit][cell], 0);
+    }
+  }
+  cp_product_run(&(CpProduct){net->verdict_rows, *weights->output, weights->output_bias,
+                              *net->outputs, CP_NET_VERDICT, CP_NET_OUTPUTS, CELLS});
   for (int output = 0; output <= CP_NET_TUNING; ++output) {
     memcpy(heard->outputs[output], net->outputs[output], sizeof heard->outputs[output]);
   }
-  heard->music = 1;
+  float vote = net->outputs[CP_NET_MUSIC][0];
+  for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
+    vote = cp_max(vote, net->outputs[CP_NET_MUSIC][pitch]);
+  }
+  heard->music = cp_sigmoid(vote);
+}
+
+void cp_net_hear(CpPitchNet* net, const float* samples, float tuning, CpPitchEvidence* heard) {
+  cp_bands_hear(net->bands, samples, tuning, net->levels[net->hop % CP_NET_HISTORY]);
+  find_features(net);
+  find_cues(net);
+  find_notes(net);
+  remember(net);
+  judge(net, heard);
   ++net->hop;
 }

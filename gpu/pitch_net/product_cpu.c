@@ -18,7 +18,7 @@ CP_FORMULA void run_tile(const CpProduct* product, int row, int column, int widt
   }
   for (int i = 0; i < product->n_in; ++i) {
     const float* const in = product->in[i] + column;
-    const float* const weights = product->weights + i * product->weights_stride + row;
+    const float* const weights = product->weights + i * product->n_out + row;
 #pragma GCC unroll 4
     for (int j = 0; j < CP_PRODUCT_ROWS; ++j) {
 #pragma omp simd
@@ -59,4 +59,24 @@ CP_VECTORISED static void run_tiles(const CpProduct* product) {
 
 void cp_product_run(const CpProduct* product) {
   run_tiles(product);
+}
+
+// Four inputs at a time, or the loop would wait on its own stores.
+CP_VECTORISED static void add_rows(const float* in, const float* weights, int n_in, int n_out,
+                                   float* restrict sums) {
+  for (int i = 0; i < n_in; i += CP_PRODUCT_ROWS) {
+#pragma omp simd
+    for (int j = 0; j < n_out; ++j) {
+      float sum = 0;
+#pragma GCC unroll 4
+      for (int k = 0; k < CP_PRODUCT_ROWS; ++k) {
+        sum += in[i + k] * weights[(i + k) * n_out + j];
+      }
+      sums[j] += sum;
+    }
+  }
+}
+
+void cp_product_add(const float* in, const float* weights, int n_in, int n_out, float* sums) {
+  add_rows(in, weights, n_in, n_out, sums);
 }

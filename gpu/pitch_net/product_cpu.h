@@ -15,9 +15,12 @@ typedef struct {
   const float* bias;
   float* out;
   int n_in, n_out, n_columns;
-  int weights_stride;
 } CpProduct;
 
 void cp_product_run(const CpProduct* product);
+
+/// Adds the sum over i of weights[i][j] * in[i] to each sums[j]. `n_in` is a multiple of
+/// CP_PRODUCT_ROWS.
+void cp_product_add(const float* in, const float* weights, int n_in, int n_out, float* sums);
 
 #endif

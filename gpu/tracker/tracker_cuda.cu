@@ -1,6 +1,5 @@
 #include "gpu/tracker/tracker_cuda.cuh"
 
-#include "gpu/fft_cuda.cuh"
 #include "gpu/lattice/lattice_cuda.cuh"
 
 #include <stdlib.h>
@@ -16,10 +15,7 @@ typedef struct {
 
 /// Device memory of a fixed size. The lattice's arrays follow it.
 typedef struct {
-  CpNetWeights weights;
   float samples[CP_BLOCK_HOPS * CP_NET_HOP];
-  float windowed[CP_BLOCK_HOPS * CP_NET_WINDOWS * CP_NET_FFT];
-  cufftComplex spectra[CP_BLOCK_HOPS * CP_NET_WINDOWS * CP_NET_BINS];
   CpCudaNet net;
   CpEcho echo;
   CpCudaLattice lattice;
@@ -36,8 +32,8 @@ typedef struct {
   CpTracker base;
   Mailbox* mailbox;
   Workspace* workspace;
-  CpCudaLattice initial;          // Points into the workspace
-  cufftHandle hop_fft, block_fft; // 0 until they are made
+  CpCudaLattice initial; // Points into the workspace
+  CpNetPlan net_plan;
   CpCudaQueue queue;
   cudaGraphExec_t graphs[2]; // For one hop: without accompaniment, and with it
   bool is_accompanied;
@@ -54,7 +50,7 @@ static size_t sums_bytes(const CpLattice* lattice) {
 }
 
 static size_t device_bytes(const CpLattice* lattice) {
-  return sizeof(Workspace) + lattice->n_rows * sizeof(CpRow) +
+  return sizeof(Workspace) + sizeof(CpNetSpace) + lattice->n_rows * sizeof(CpRow) +
          lattice->n_events * sizeof(CpLatticeEvent) + sums_bytes(lattice);
 }
 
@@ -80,11 +76,7 @@ static cudaError_t launch_kernels(CudaTracker* self, int first, int n_hops) {
       CP_CUDA_TRY(cp_cuda_upload(&self->queue, samples, mailbox->samples[first],
                                  n_hops * sizeof *mailbox->samples));
     }
-    const CpNetLaunch net = {&space->net,    &space->weights,
-                             samples,        space->windowed,
-                             space->spectra, n_hops == 1 ? self->hop_fft : self->block_fft,
-                             n_hops};
-    CP_CUDA_TRY(cp_cuda_net_launch(&net, self->queue.stream));
+    CP_CUDA_TRY(cp_cuda_net_launch(&self->net_plan, &space->net, samples, n_hops));
   }
   const CpLatticeLaunch lattice = {&space->lattice,
                                    is_heard                ? space->net.heard
@@ -173,15 +165,9 @@ static void free_tracker(CpTracker* tracker) {
       cudaGraphExecDestroy(graph);
     }
   }
-  cufftDestroy(self->hop_fft);
-  cufftDestroy(self->block_fft);
+  cp_cuda_net_close(&self->net_plan);
   cp_cuda_queue_close(&self->queue);
   free(self);
-}
-
-static cudaError_t plan_fft(CudaTracker* self, int n_hops, cufftHandle* fft) {
-  CP_CUDA_TRY(cp_cuda_from_cufft(cufftPlan1d(fft, CP_NET_FFT, CUFFT_R2C, n_hops * CP_NET_WINDOWS)));
-  return cp_cuda_from_cufft(cufftSetStream(*fft, self->queue.stream));
 }
 
 static cudaError_t allocate(CudaTracker* self, const CpTrackerPlan* plan) {
@@ -199,11 +185,7 @@ static cudaError_t allocate(CudaTracker* self, const CpTrackerPlan* plan) {
   self->initial.alive = (uint32_t*)(lattice.sums + 2 * lattice.n_rows);
   CP_CUDA_TRY(cp_cuda_upload(&self->queue, lattice.events, plan->lattice.events,
                              lattice.n_events * sizeof(CpLatticeEvent)));
-  CP_CUDA_TRY(
-      cp_cuda_upload(&self->queue, &self->workspace->weights, plan->weights, sizeof(CpNetWeights)));
-
-  CP_CUDA_TRY(plan_fft(self, 1, &self->hop_fft));
-  return plan_fft(self, CP_BLOCK_HOPS, &self->block_fft);
+  return cp_cuda_net_open(&self->net_plan, plan->weights, self->queue.stream);
 }
 
 static cudaError_t record_graph(CudaTracker* self, bool is_accompanied) {

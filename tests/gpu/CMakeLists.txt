@@ -11,4 +11,8 @@ if(COLLAPARTE_CUDA)
   find_package(CUDAToolkit REQUIRED)
   cp_add_test(full_card_cuda test_full_card.c LIBRARIES cp_support CUDA::cudart_static)
   set_tests_properties(full_card_cuda PROPERTIES RUN_SERIAL ON)
+  cp_add_test(pitch_net_cuda test_pitch_net_cuda.c net_on_gpu.cu
+              ${PROJECT_SOURCE_DIR}/gpu/pitch_net/network_cuda.cu LIBRARIES CUDA::cublas CUDA::cufft)
+  target_compile_options(test_pitch_net_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--use_fast_math>)
+  set_property(TARGET test_pitch_net_cuda APPEND PROPERTY INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
 endif()

@@ -41,10 +41,9 @@ static void products_agree_with_plain_sums(void** state) {
   enum {
     N_IN = 7,
     N_OUT = 8,
-    COLUMNS = 112,
-    STRIDE = 11
+    COLUMNS = 112
   };
-  static float numbers[N_IN + COLUMNS + N_IN * STRIDE + N_OUT];
+  static float numbers[N_IN + COLUMNS + N_IN * N_OUT + N_OUT];
   static float out[N_OUT][COLUMNS];
   CpRandom random = cp_random(1);
   for (size_t i = 0; i < sizeof numbers / sizeof *numbers; ++i) {
@@ -55,13 +54,13 @@ static void products_agree_with_plain_sums(void** state) {
     in[i] = numbers + i;
   }
   const float* const weights = numbers + N_IN + COLUMNS;
-  const float* const bias = weights + N_IN * STRIDE;
-  cp_product_run(&(CpProduct){in, weights, bias, *out, N_IN, N_OUT, COLUMNS, STRIDE});
+  const float* const bias = weights + N_IN * N_OUT;
+  cp_product_run(&(CpProduct){in, weights, bias, *out, N_IN, N_OUT, COLUMNS});
   for (int j = 0; j < N_OUT; ++j) {
     for (int c = 0; c < COLUMNS; ++c) {
       double sum = bias[j];
       for (int i = 0; i < N_IN; ++i) {
-        sum += (double)weights[i * STRIDE + j] * in[i][c];
+        sum += (double)weights[i * N_OUT + j] * in[i][c];
       }
       CP_ASSERT_NEAR(out[j][c], sum, 1e-5);
     }

@@ -1,6 +1,8 @@
 // The pitch network on single synthetic notes, of tones that it was not trained on.
 #include "gpu/lattice/match.h"
 #include "gpu/pitch_net/network_cpu.h"
+#include "gpu/pitch_net/weights.h"
+#include "tests/gpu/net_reference.h"
 #include "tests/support/sketch.h"
 #include "tests/support/sound.h"
 #include "tests/support/testing.h"
@@ -72,8 +74,34 @@ static void hears_whether_a_note_is_sharp_or_flat(void** state) {
   }
 }
 
+static void has_weights_of_this_version_and_these_sizes(void** state) {
+  (void)state;
+  const uint32_t sizes[] = {CP_NET_WINDOWS, CP_NET_FEATURES, CP_NET_TAPS,    CP_NET_SEMITONES,
+                            CP_NET_PITCHES, CP_NET_KNOTS,    CP_NET_CUES,    CP_NET_PLACES,
+                            CP_NET_SCENES,  CP_NET_HIDDEN,   CP_NET_MESSAGE, CP_NET_SOURCES,
+                            CP_NET_VERDICT, CP_NET_OUTPUTS};
+  assert_memory_equal(cp_net_weights.magic, "CPNW", sizeof cp_net_weights.magic);
+  assert_int_equal(cp_net_weights.version, 2);
+  assert_memory_equal(cp_net_weights.sizes, sizes, sizeof cp_net_weights.sizes);
+}
+
+static void agrees_with_pytorch(void** state) {
+  (void)state;
+  static CpNetReference reference;
+  static CpPitchEvidence heard[CP_REFERENCE_HOPS];
+  cp_net_reference_read(&reference);
+  CpPitchNet* const net = cp_net_new();
+  for (int hop = 0; hop < CP_REFERENCE_HOPS; ++hop) {
+    cp_net_hear(net, reference.samples[hop], 0, &heard[hop]);
+  }
+  cp_net_free(net);
+  cp_net_reference_check(&reference, heard);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(has_weights_of_this_version_and_these_sizes),
+      cmocka_unit_test(agrees_with_pytorch),
       cmocka_unit_test(hears_the_pitch_and_age_of_an_attack_at_any_level),
       cmocka_unit_test(hears_a_held_note_with_vibrato),
       cmocka_unit_test(hears_whether_a_note_is_sharp_or_flat),
