@@ -22,6 +22,12 @@ typedef struct {
   float least_attack;       ///< The evidence that ends a silence
   float least_soft_attack;  ///< The same, at the next age
 
+  // Clutter: the share of attacks that are not in the score, as when others play along.
+  float clutter_gain;      ///< By how much it lowers the weight of attacks
+  float clutter_allowance; ///< And what being lost, or other music, earns
+  float clutter_floor;     ///< Added to the power of the attacks that are in it
+  float clutter_rate;
+
   // Sounding notes. They carry legato, but under the pedal they mislead.
   float weight_sounding;
   float weight_held;        ///< Of an earlier note against a struck one

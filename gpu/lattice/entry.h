@@ -95,7 +95,7 @@ CP_FORMULA CpJump cp_jump(const CpLatticeHop* hop, const CpEvidence* evidence,
   }
   const int shift = cp_grid_shift(cp_key_offset(player, key));
   jump.earned = cp_fitted.jump_match * event->struck_scale *
-                cp_sum_evidence(evidence, event->struck, shift, CP_JUMP_CLASS);
+                cp_sum_evidence(evidence, event->struck, shift, CP_CLEAR_CLASS);
   if (jump.earned - hop->jump_cost > CP_JUMP_LEAST_EVIDENCE) {
     const float turns = key == player->key ? 1 : (CP_KEYS - 1) / (float)hop->n_other_keys;
     const float mass = hop->jump_mass * turns * cp_change_chance(hop, key, event->part) *

@@ -45,21 +45,28 @@ CP_FORMULA float cp_attack_prior(int age_class) {
   return age_class < 2 ? cp_fitted.young_attack_prior : cp_fitted.attack_prior;
 }
 
+/// From 0 while all that is struck is in the score, toward 1.
+CP_FORMULA float cp_clutter(const CpPlayerModel* player) {
+  const float odds = player->unexplained / (player->explained + cp_fitted.clutter_floor);
+  return odds * odds / (1 + odds * odds);
+}
+
 /// A column's evidence is weight * ln(floor + gain * chance).
 typedef struct {
   float weight, floor, gain;
 } CpColumnScale;
 
 /// `total` is the sum of the column's chances over all pitches.
-CP_FORMULA CpColumnScale cp_column_scale(int column, float total) {
+CP_FORMULA CpColumnScale cp_column_scale(int column, float total, const CpPlayerModel* player) {
   if (column == CP_SOUNDING) {
     const CpColumnScale sounding = {cp_fitted.weight_sounding / CP_LN_2, 1, 1};
     return sounding;
   }
+  // Among other people's notes an attack says less, or a path could race along by those that fit.
   const float gain = 1 / cp_attack_prior(column);
-  const CpColumnScale attack = {cp_attack_weight(column),
-                                gain * (cp_fitted.wrong_note * total + cp_fitted.attack_floor),
-                                gain};
+  const CpColumnScale attack = {
+      cp_attack_weight(column) / (1 + cp_fitted.clutter_gain * cp_clutter(player)),
+      gain * (cp_fitted.wrong_note * total + cp_fitted.attack_floor), gain};
   return attack;
 }
 

@@ -43,11 +43,12 @@ CP_FORMULA void spread_chances(float chances[CP_EVIDENCE_COLUMNS][CP_PADDED_PITC
         }
         evidence->of[point][column] = chance;
       }
+      evidence->attacks[point] = evidence->of[point][CP_CLEAR_CLASS];
     }
   }
 }
 
-CP_VECTORISED static void weigh(const CpPitchEvidence* pitches, float spread,
+CP_VECTORISED static void weigh(const CpPitchEvidence* pitches, const CpPlayerModel* player,
                                 CpEvidence* restrict evidence) {
   float chances[CP_EVIDENCE_COLUMNS][CP_PADDED_PITCHES] = {0};
   float detunings[CP_PADDED_PITCHES] = {0};
@@ -69,7 +70,7 @@ CP_VECTORISED static void weigh(const CpPitchEvidence* pitches, float spread,
     for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
       total += own[pitch];
     }
-    const CpColumnScale scale = cp_column_scale(column, total);
+    const CpColumnScale scale = cp_column_scale(column, total, player);
     float energy = 0;
     for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
       energy += cp_evidence_energy(cp_pitch_evidence(scale, own[pitch]));
@@ -81,7 +82,7 @@ CP_VECTORISED static void weigh(const CpPitchEvidence* pitches, float spread,
       gains[i] = scale.gain;
     }
   }
-  spread_chances(chances, detunings, spread, evidence);
+  spread_chances(chances, detunings, player->spread, evidence);
   for (int point = 0; point < CP_GRID_POINTS; point += CP_SEMITONE_STEPS) {
     float* const values = (float*)&evidence->of + point * CP_EVIDENCE_COLUMNS;
 #pragma omp simd
@@ -89,9 +90,14 @@ CP_VECTORISED static void weigh(const CpPitchEvidence* pitches, float spread,
       values[i] = cp_pitch_evidence((CpColumnScale){weights[i], floors[i], gains[i]}, values[i]);
     }
   }
+  evidence->attack_power = 0;
+  for (int pitch = 0; pitch < CP_PADDED_PITCHES; ++pitch) {
+    evidence->attack_power += chances[CP_CLEAR_CLASS][pitch] * chances[CP_CLEAR_CLASS][pitch];
+  }
   evidence->music = pitches->music;
 }
 
-void cp_cpu_weigh_evidence(const CpPitchEvidence* pitches, float spread, CpEvidence* evidence) {
-  weigh(pitches, spread, evidence);
+void cp_cpu_weigh_evidence(const CpPitchEvidence* pitches, const CpPlayerModel* player,
+                           CpEvidence* evidence) {
+  weigh(pitches, player, evidence);
 }

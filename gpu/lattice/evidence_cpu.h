@@ -4,7 +4,7 @@
 
 #include "gpu/lattice/layout.h"
 
-/// `spread` is the player's, in semitones.
-void cp_cpu_weigh_evidence(const CpPitchEvidence* pitches, float spread, CpEvidence* evidence);
+void cp_cpu_weigh_evidence(const CpPitchEvidence* pitches, const CpPlayerModel* player,
+                           CpEvidence* evidence);
 
 #endif

@@ -14,18 +14,25 @@ typedef struct {
 } CpCudaEvidence;
 
 /// A warp to a column.
-static __device__ void cp_cuda_scale_column(CpCudaEvidence* self, int column) {
+static __device__ void cp_cuda_scale_column(CpCudaEvidence* self, int column,
+                                            const CpPlayerModel* player) {
   const float* const chances = &self->chances[column][CP_PITCH_PAD];
   float total = 0;
   for (int pitch = threadIdx.x % CP_WARP; pitch < CP_NET_PITCHES; pitch += CP_WARP) {
     total += chances[pitch];
   }
-  const CpColumnScale scale = cp_column_scale(column, cp_warp_sum(total, CP_WARP));
+  const CpColumnScale scale = cp_column_scale(column, cp_warp_sum(total, CP_WARP), player);
+  float power = 0;
   float energy = 0;
   for (int pitch = threadIdx.x % CP_WARP; pitch < CP_NET_PITCHES; pitch += CP_WARP) {
     energy += cp_evidence_energy(cp_pitch_evidence(scale, chances[pitch]));
+    power += chances[pitch] * chances[pitch];
   }
   energy = cp_warp_sum(energy, CP_WARP);
+  power = cp_warp_sum(power, CP_WARP);
+  if (threadIdx.x == CP_CLEAR_CLASS * CP_WARP) {
+    self->evidence.attack_power = power;
+  }
   if (threadIdx.x % CP_WARP == 0) {
     self->scales[column] = scale;
     self->evidence.energies[column] = energy;
@@ -44,6 +51,7 @@ static __device__ void cp_cuda_weigh_point(CpCudaEvidence* self, int point, floa
     }
     distances += likeness * self->chances[CP_SOUNDING][pitch] * distance;
   }
+  self->evidence.attacks[point] = chances[CP_CLEAR_CLASS];
   self->evidence.sharpness[point] = cp_sharpness(distances, chances[CP_SOUNDING]);
   for (int column = 0; column < CP_EVIDENCE_COLUMNS; ++column) {
     self->evidence.of[point][column] = cp_pitch_evidence(self->scales[column], chances[column]);
@@ -52,7 +60,7 @@ static __device__ void cp_cuda_weigh_point(CpCudaEvidence* self, int point, floa
 
 /// The whole block calls this. It has a thread for each point of the grid.
 static __device__ void cp_cuda_weigh_evidence(CpCudaEvidence* self, const CpPitchEvidence* pitches,
-                                              float spread) {
+                                              const CpPlayerModel* player) {
   if (threadIdx.x < CP_NET_PITCHES) {
     float own[CP_EVIDENCE_COLUMNS];
     cp_pitch_chances(pitches, threadIdx.x, own);
@@ -65,11 +73,11 @@ static __device__ void cp_cuda_weigh_evidence(CpCudaEvidence* self, const CpPitc
   }
   __syncthreads();
   if (threadIdx.x / CP_WARP < CP_EVIDENCE_COLUMNS) {
-    cp_cuda_scale_column(self, threadIdx.x / CP_WARP);
+    cp_cuda_scale_column(self, threadIdx.x / CP_WARP, player);
   }
   __syncthreads();
   if (threadIdx.x < CP_GRID_POINTS) {
-    cp_cuda_weigh_point(self, threadIdx.x, spread);
+    cp_cuda_weigh_point(self, threadIdx.x, player->spread);
   }
   __syncthreads();
 }

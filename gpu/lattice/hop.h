@@ -5,7 +5,6 @@
 #include "gpu/lattice/evidence.h"
 
 enum {
-  CP_JUMP_CLASS = 4,        ///< A jump is tried once its attack is this old, and its pitches clear
   CP_PROVING_NOTES = 3,     ///< After the first, that bear a start out
   CP_SEARCH_EVENTS = 32768, ///< That are tried in other keys in a hop, if one key has fewer
 };
@@ -31,8 +30,13 @@ typedef struct {
 
 /// A player of whom nothing is known yet.
 CP_FORMULA CpPlayerModel cp_new_player(CpStretch stretch, float other_keys) {
-  const CpPlayerModel player = {CP_WRITTEN_KEY, CP_ALL_PARTS, 0, cp_fitted.opening_spread, 0,
-                                other_keys,     stretch};
+  CpPlayerModel player;
+  memset(&player, 0, sizeof player);
+  player.key = CP_WRITTEN_KEY;
+  player.part = CP_ALL_PARTS;
+  player.spread = cp_fitted.opening_spread;
+  player.other_keys = other_keys;
+  player.stretch = stretch;
   return player;
 }
 
@@ -57,7 +61,8 @@ CP_FORMULA void cp_hop_weigh(CpLatticeHop* hop, const CpEvidence* evidence) {
   }
   hop->sound_weight = 1 / (1 + hop->quiet_hops / cp_fitted.sounding_fade_hops);
   const float attack = sqrtf(attack_energy);
-  const float sound = hop->sound_weight * sqrtf(evidence->energies[CP_SOUNDING]);
+  const float sound = hop->sound_weight * sqrtf(evidence->energies[CP_SOUNDING]) /
+                      (1 + cp_fitted.clutter_allowance * cp_clutter(&belief->player));
   // A steady sound, such as a hum or a tuning note, starts nothing.
   const bool is_drone = !belief->started && hop->quiet_hops > CP_FRESH_HOPS;
   const float noise = 1 - evidence->music;
@@ -74,7 +79,7 @@ CP_FORMULA void cp_hop_weigh(CpLatticeHop* hop, const CpEvidence* evidence) {
   hop->away_evidence = belief->confidence > CP_CERTAIN ? -cp_fitted.home_advantage : 0;
 }
 
-/// Where jumps are tried. `attack` is the most that an event could get for CP_JUMP_CLASS.
+/// Where jumps are tried. `attack` is the most that an event could get for CP_CLEAR_CLASS.
 CP_FORMULA void cp_hop_plan_jumps(CpLatticeHop* hop, const CpLattice* lattice, float attack) {
   const CpBelief* const belief = hop->belief;
   const float lost = belief->lost * belief->scale;
@@ -100,10 +105,11 @@ CP_FORMULA CpLatticeHop cp_hop_begin(const CpBelief* belief, const CpLattice* la
   hop.belief = belief;
   hop.beam = CP_BEAM * belief->narrowing;
   hop.ahead_hops = cp_max(belief->ahead_hops - 1, 0);
-  const float attack = sqrtf(evidence->energies[CP_JUMP_CLASS]);
+  const float attack = sqrtf(evidence->energies[CP_CLEAR_CLASS]);
   // A soft attack may only be clear once it is older.
-  const bool is_struck = attack > cp_fitted.least_attack ||
-                         sqrtf(evidence->energies[CP_JUMP_CLASS + 1]) > cp_fitted.least_soft_attack;
+  const bool is_struck =
+      attack > cp_fitted.least_attack ||
+      sqrtf(evidence->energies[CP_CLEAR_CLASS + 1]) > cp_fitted.least_soft_attack;
   hop.quiet_hops = is_struck ? 0 : belief->quiet_hops + 1;
   cp_hop_weigh(&hop, evidence);
 

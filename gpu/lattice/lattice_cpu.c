@@ -148,7 +148,7 @@ CP_VECTORISED static CpTally step_rows(CpCpuLattice* lattice, const CpLatticeHop
 
 void cp_cpu_lattice_step(CpCpuLattice* lattice, const CpPitchEvidence* pitches, CpBelief* belief) {
   if (pitches) {
-    cp_cpu_weigh_evidence(pitches, belief->player.spread, &lattice->evidence);
+    cp_cpu_weigh_evidence(pitches, &belief->player, &lattice->evidence);
   } else {
     memset(&lattice->evidence, 0, sizeof lattice->evidence);
   }

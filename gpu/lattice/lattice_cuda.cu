@@ -225,7 +225,7 @@ static __global__ void __launch_bounds__(THREADS)
       pitches = cp_cuda_discount(&discount, pitches, &launch.sent[hop], &shared.belief);
     }
     if (pitches) {
-      cp_cuda_weigh_evidence(&shared.weighed, pitches, shared.belief.player.spread);
+      cp_cuda_weigh_evidence(&shared.weighed, pitches, &shared.belief.player);
     }
     const Step step = begin_step(lattice, alive, steps, &shared);
     CpTally tally = step_rows(&step, &shared);

@@ -28,6 +28,7 @@ enum {
   CP_ROW_CELLS = 16,
   CP_PASSAGE_EVENTS = 12,    ///< On each side of a place, that count as the same passage
   CP_MAX_STEP = 3,           ///< A player who leaves events out moves on by at most this many
+  CP_CLEAR_CLASS = 4,        ///< The age at which the pitches of an attack are clear
   CP_SOUNDING = CP_NET_HELD, ///< The column of evidence that follows the ages of an attack
   CP_EVIDENCE_COLUMNS,
 };
@@ -90,6 +91,8 @@ typedef struct {
 typedef struct {
   float of[CP_GRID_POINTS][CP_EVIDENCE_COLUMNS];
   float sharpness[CP_GRID_POINTS];     ///< Semitones up to what sounds near it
+  float attacks[CP_GRID_POINTS];       ///< The chance of one in CP_CLEAR_CLASS
+  float attack_power;                  ///< The sum over all semitones of its square
   float energies[CP_EVIDENCE_COLUMNS]; ///< The square of the most that any event could get
   float music;                         ///< The chance that anyone is playing
 } CpEvidence;
@@ -98,8 +101,9 @@ typedef struct {
 typedef struct {
   int key, part;
   float offset;
-  float spread;      ///< Semitones by which their notes scatter about the offset
-  float trust;       ///< Log odds that the key and the part have not changed
+  float spread;                 ///< Semitones by which their notes scatter about the offset
+  float trust;                  ///< Log odds that the key and the part have not changed
+  float explained, unexplained; ///< The recent power of attacks that the score has, and of others
   float other_keys;  ///< A factor on the chance of those; below 1 if the key was hinted at
   CpStretch stretch; ///< Over the last several seconds
 } CpPlayerModel;

@@ -173,6 +173,25 @@ CP_FORMULA void cp_learn_player(CpBelief* belief, const CpLattice* lattice,
   }
 }
 
+/// Learns how much of what is struck is in the score, given the likeliest row.
+CP_FORMULA void cp_learn_clutter(CpPlayerModel* player, const CpLattice* lattice,
+                                 const CpEvidence* evidence, int row) {
+  const int event = cp_event_of(lattice, row, lattice->sums[row].key);
+  const int shift = cp_grid_shift(lattice->sums[row].offset);
+  float power = 0;
+  for (int i = event - (event > 0); i <= event + 1 && i < lattice->n_events; ++i) {
+    const uint8_t* const struck = lattice->events[i].struck;
+    for (int note = 0; note < CP_EVENT_NOTES && struck[note] != CP_NO_NOTE; ++note) {
+      const float chance = evidence->attacks[cp_grid_point(struck[note], shift)];
+      power += chance * chance;
+    }
+  }
+  power = cp_min(power, evidence->attack_power);
+  player->explained += cp_fitted.clutter_rate * (power - player->explained);
+  player->unexplained +=
+      cp_fitted.clutter_rate * (evidence->attack_power - power - player->unexplained);
+}
+
 CP_FORMULA float cp_narrow(float narrowing, int n_alive, int n_events) {
   const float crowding = (float)n_alive / cp_max(CP_ROOMY_ROWS, CP_ROOMY_SHARE * (float)n_events);
   return cp_max(narrowing * cp_clamp(crowding, 0.95F, 2), 1);
@@ -203,6 +222,8 @@ CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpL
         cp_clamp(belief->player.trust + cp_fitted.trust_rate * fit, 0, cp_fitted.most_trust);
   }
 
+  cp_learn_clutter(&belief->player, lattice, evidence, tally.best);
+
   const float close = cp_belief_place(belief, lattice, tally);
   const float rate =
       close > belief->confidence ? cp_fitted.confidence_rise : cp_fitted.confidence_fall;
@@ -220,6 +241,8 @@ CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpL
   } else if (belief->unproven_notes > 0 && belief->started && !belief->is_sure &&
              belief->doubt >= cp_fitted.doubt_most) {
     cp_belief_wait(belief, lattice->events);
+    belief->lost += tally.mass / CP_UNSURE;
+    belief->scale = 1 / (tally.mass + belief->lost);
   }
 }
 

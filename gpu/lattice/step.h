@@ -60,7 +60,7 @@ CP_FORMULA CpRowStart cp_row_begin(const CpLatticeHop* hop, const CpRowSum* befo
   const float kept = key == before->key || gained == 0 ? old : 0;
   const float offset = on_time ? inflow.flow.offset / inflow.flow.mass : cp_key_offset(player, key);
   const CpCell newcomer = {gained / hop->belief->scale,
-                           on_time ? hop->entry_age_hops : cp_net_class_start(CP_JUMP_CLASS) - 1,
+                           on_time ? hop->entry_age_hops : cp_net_class_start(CP_CLEAR_CLASS) - 1,
                            on_time ? cp_flow_stretch(inflow.flow) : player->stretch,
                            offset,
                            hop->entry_age_hops < 0 ? 1.F
@@ -106,7 +106,7 @@ CP_FORMULA CpFlow cp_cell_step(CpCell* cell, const CpLatticeHop* hop, CpRowTerms
   }
   // The pitch network remembers, so what it says of a young attack partly replaces what it said
   // before.
-  const bool is_young = cell->age_hops <= cp_net_class_start(CP_JUMP_CLASS + 1);
+  const bool is_young = cell->age_hops <= cp_net_class_start(CP_CLEAR_CLASS + 1);
   const float news = attack - (is_young ? cp_fitted.evidence_decay * cell->earned : 0);
   const float gain = hop->belief->scale * cp_exp(news + terms.evidence);
   cell->earned += news;
