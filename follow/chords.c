@@ -25,6 +25,10 @@ int cp_net_pitch(int midi_pitch) {
   return pitch;
 }
 
+static int pedal_of(const CpPart* part) {
+  return (part->port * CP_MIDI_CHANNELS + part->channel) % CP_PEDALS;
+}
+
 static void work_pedals(CpChordWalk* walk, double quarter) {
   const CpScore* const score = walk->score;
   for (; walk->next_message < score->n_messages; ++walk->next_message) {
@@ -32,12 +36,12 @@ static void work_pedals(CpChordWalk* walk, double quarter) {
     if (message->quarter > quarter) {
       return;
     }
-    const int channel = score->parts[message->part].channel;
+    const int pedal = pedal_of(&score->parts[message->part]);
     const bool is_down = message->data[1] >= PEDAL_DOWN_FROM;
     if (message->kind == CP_MESSAGE_CONTROLLER && message->data[0] == CP_SUSTAIN_PEDAL &&
-        is_down != walk->pedals[channel].is_down) {
-      walk->pedals[channel].is_down = is_down;
-      walk->pedals[channel].since_s = cp_score_seconds(score, message->quarter);
+        is_down != walk->pedals[pedal].is_down) {
+      walk->pedals[pedal].is_down = is_down;
+      walk->pedals[pedal].since_s = cp_score_seconds(score, message->quarter);
     }
   }
 }
@@ -53,7 +57,7 @@ static void strike(CpChordWalk* walk, const CpNote* note, CpChord* chord) {
   const double end_s = cp_score_seconds(walk->score, note->quarter + note->duration_quarters);
   chord->struck[pitch] = true;
   walk->pitches[pitch].end_s = fmax(walk->pitches[pitch].end_s, end_s);
-  walk->pitches[pitch].channel = walk->score->parts[note->part].channel;
+  walk->pitches[pitch].pedal = pedal_of(&walk->score->parts[note->part]);
   if (note->signs & CP_NOTE_FERMATA) {
     walk->fermata_end_s = end_s;
   }
@@ -70,9 +74,9 @@ static void strike(CpChordWalk* walk, const CpNote* note, CpChord* chord) {
 
 static bool still_sounds(const CpChordWalk* walk, int pitch, double now_s) {
   const double end_s = walk->pitches[pitch].end_s;
-  const int channel = walk->pitches[pitch].channel;
+  const int pedal = walk->pitches[pitch].pedal;
   const bool is_pedalled =
-      walk->pedals[channel].is_down && walk->pedals[channel].since_s < end_s - TOGETHER_S;
+      walk->pedals[pedal].is_down && walk->pedals[pedal].since_s < end_s - TOGETHER_S;
   return end_s + (is_pedalled ? CP_PEDAL_RING_S : 0) > now_s;
 }
 
@@ -81,7 +85,8 @@ static double next_onset_s(CpChordWalk* walk) {
   const CpScore* const score = walk->score;
   for (; walk->next_note < score->n_notes; ++walk->next_note) {
     const CpNote* const note = &score->notes[walk->next_note];
-    if (walk->part == CP_ALL_PARTS || note->part == walk->part) {
+    if (walk->part == CP_ALL_PARTS || cp_part_code(note->part, 0) == walk->part ||
+        cp_staff_code(score, walk->next_note) == walk->part) {
       return cp_score_seconds(score, note->quarter);
     }
   }

@@ -28,8 +28,11 @@ CpFindingsText cp_findings_text(const CpFindings* findings, const CpScore* score
   }
   if ((size_t)findings->part < score->n_parts) {
     const char* const name = score->parts[findings->part].name;
-    cp_explain_more(&list, ", part %d%s%s%s alone", findings->part + 1, *name ? " (" : "", name,
-                    *name ? ")" : "");
+    cp_explain_more(&list, ", part %d", findings->part + 1);
+    if (findings->staff) {
+      cp_explain_more(&list, ".%d", findings->staff);
+    }
+    cp_explain_more(&list, "%s%s%s alone", *name ? " (" : "", name, *name ? ")" : "");
   }
   CpFindingsText found = {0};
   (void)snprintf(found.text, sizeof found.text, "%.*s", (int)sizeof found.text - 1,

@@ -5,6 +5,7 @@
 #include "follow/align/estimate.h"
 #include "follow/align/summary.h"
 #include "follow/chords.h"
+#include "follow/lattice/estimate.h"
 #include "follow/lattice/insight.h"
 #include "follow/lattice/method.h"
 #include "gpu/align/constants.h"
@@ -153,8 +154,8 @@ static int played_pitch(const CpEvents* events, const CpPathStep* step, size_t p
                          cp_score_seconds(chain->score, events->quarters[step->event]);
   const bool is_latest = step->event == chain->last ||
                          events->quarters[step->event + 1] > note->quarter + CP_SAME_QUARTER;
-  const bool is_own =
-      chain->piece == piece && (chain->part == CP_ALL_PARTS || chain->part == note->part);
+  const bool is_own = chain->piece == piece &&
+                      (chain->part == CP_ALL_PARTS || chain->part / CP_PART_STAVES == note->part);
   return found && is_own && is_latest && after_s > -CP_SAME_QUARTER && after_s <= SAME_CHORD_S
              ? step->played.struck[found - struck]
              : -1;
@@ -180,9 +181,9 @@ size_t cp_aligner_findings(const CpAligner* aligner, CpFindings* findings) {
   double offset = 0;
   const CpChain* const chain = cp_path_summarise(aligner->events, &aligner->path, &offset);
   offset += cp_lattice_method_parts(aligner->follower).hinted_semitones;
-  cp_findings_copy(findings, (CpFindings){.semitones = (int)round(offset),
-                                          .cents = 100 * (offset - round(offset)),
-                                          .part = chain->part});
+  CpFindings found = {.semitones = (int)round(offset), .cents = 100 * (offset - round(offset))};
+  cp_findings_set_part(&found, chain->part);
+  cp_findings_copy(findings, found);
   return chain->piece;
 }
 

@@ -1,5 +1,7 @@
 #include "follow/lattice/estimate.h"
 
+#include "follow/chords.h"
+
 #include <math.h>
 
 static const double HOLD_QUARTERS = 0.012; // How far short of an unheard onset the position waits
@@ -46,13 +48,21 @@ void cp_estimate_from_belief(const CpEvents* events, const CpBelief* belief, dou
   estimate->next_quarter = next;
 }
 
+void cp_findings_set_part(CpFindings* findings, int code) {
+  findings->part = code == CP_ALL_PARTS ? code : code / CP_PART_STAVES;
+  findings->staff = code == CP_ALL_PARTS ? 0 : code % CP_PART_STAVES;
+}
+
 CpFindings cp_findings_from_belief(const CpBelief* belief, double hinted_semitones, int before) {
-  const double offset = hinted_semitones + belief->player.offset;
+  // Until the player's model takes them over, the key and the part are those of the place.
+  const bool is_tentative = belief->is_sure && belief->player.trust == 0;
+  const double offset = hinted_semitones + (is_tentative ? belief->offset : belief->player.offset);
   const int semitones = fabs(offset - before) < KEY_REACH ? before : (int)round(offset);
-  return (CpFindings){.size = sizeof(CpFindings),
-                      .semitones = semitones,
-                      .cents = 100 * (offset - semitones),
-                      .part = belief->player.part,
-                      .is_provisional = belief->started && belief->unproven_notes > 0,
-                      .sounding = fmin(belief->sounding, 1)};
+  CpFindings findings = {.size = sizeof findings,
+                         .semitones = semitones,
+                         .cents = 100 * (offset - semitones),
+                         .is_provisional = belief->started && belief->unproven_notes > 0,
+                         .sounding = fmin(belief->sounding, 1)};
+  cp_findings_set_part(&findings, is_tentative ? belief->part : belief->player.part);
+  return findings;
 }

@@ -13,4 +13,7 @@ void cp_estimate_from_belief(const CpEvents* events, const CpBelief* belief, dou
 /// `before` is the last hop's count of semitones.
 CpFindings cp_findings_from_belief(const CpBelief* belief, double hinted_semitones, int before);
 
+/// Sets the part and the staff from a cp_part_code(), or CP_ALL_PARTS.
+void cp_findings_set_part(CpFindings* findings, int code);
+
 #endif

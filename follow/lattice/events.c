@@ -14,6 +14,7 @@
 #include <string.h>
 
 enum {
+  CHAINS_OF_A_NOTE = 3,  // Its piece's, its part's and its staff's
   MAX_NOTES = 100000000, // In all scores together; about 1500 hours
 };
 
@@ -84,18 +85,37 @@ static bool add_chain(CpEvents* events, const CpScore* score, size_t piece, int 
   return cp_set_jump_priors(events, chain);
 }
 
-// Lists the parts that have notes. There are none to tell apart in a solo, or in an orchestra.
-static int list_parts(const CpScore* score, int parts[CP_MAX_CHAINS]) {
-  int count = 0;
-  for (size_t i = 0; i < score->n_notes && count < CP_MAX_CHAINS; ++i) {
-    int listed = 0;
-    while (listed < count && parts[listed] != score->notes[i].part) {
-      ++listed;
+// Returns the new count, which stops at CP_MAX_CHAINS.
+static int add_code(int codes[CP_MAX_CHAINS], int count, int code) {
+  for (int i = 0; i < count; ++i) {
+    if (codes[i] == code) {
+      return count;
     }
-    parts[listed] = score->notes[i].part;
-    count += listed == count;
   }
-  return count > 1 && count < CP_MAX_CHAINS ? count : 0;
+  if (count < CP_MAX_CHAINS) {
+    codes[count++] = code;
+  }
+  return count;
+}
+
+// Lists the codes of the parts that have notes, and of the staves of those that have several. There
+// are none to tell apart in a solo, and too many in an orchestra.
+static int list_parts(const CpScore* score, int codes[CP_MAX_CHAINS]) {
+  int staves[CP_MAX_CHAINS];
+  int n_staves = 0;
+  int count = 0;
+  for (size_t i = 0; i < score->n_notes; ++i) {
+    n_staves = add_code(staves, n_staves, cp_staff_code(score, i));
+    count = add_code(codes, count, cp_part_code(score->notes[i].part, 0));
+  }
+  count = count > 1 ? count : 0;
+  for (int i = 0; i < n_staves; ++i) {
+    for (int j = 0; j < n_staves; ++j) {
+      const bool are_hands = i != j && staves[i] / CP_PART_STAVES == staves[j] / CP_PART_STAVES;
+      count = are_hands ? add_code(codes, count, staves[i]) : count;
+    }
+  }
+  return count < CP_MAX_CHAINS ? count : 0;
 }
 
 static bool add_chains(CpEvents* events, const CpScore* const* scores) {
@@ -127,8 +147,8 @@ CpStatus cp_events_init(CpEvents* events, const CpScore* const* scores, size_t n
     return CP_FAIL(error, CP_ERR_LIMIT, "the scores have %zu notes, and the limit is %d", n_notes,
                    MAX_NOTES);
   }
-  *events = (CpEvents){.list = calloc(2 * n_notes, sizeof(CpLatticeEvent)),
-                       .quarters = calloc(2 * n_notes, sizeof(double)),
+  *events = (CpEvents){.list = calloc(CHAINS_OF_A_NOTE * n_notes, sizeof(CpLatticeEvent)),
+                       .quarters = calloc(CHAINS_OF_A_NOTE * n_notes, sizeof(double)),
                        .chains = calloc(n_scores * CP_MAX_CHAINS, sizeof(CpChain)),
                        .n_pieces = n_scores,
                        .transpose = transpose};

@@ -10,7 +10,7 @@ typedef struct {
   const CpScore* score;
   int first, last;
   size_t piece;
-  int part; ///< Or CP_ALL_PARTS
+  int part; ///< A cp_part_code(), or CP_ALL_PARTS
 } CpChain;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "follow/lattice/method.h"
 
 #include "base/error.h"
+#include "follow/chords.h"
 #include "follow/lattice/estimate.h"
 #include "follow/lattice/played_notes.h"
 #include "follow/lattice/sent_notes.h"
@@ -200,7 +201,7 @@ static void adopt(CpFollower* follower, const CpFindings* found) {
   CpPlayerModel* const player = &self->belief.player;
   const double offset = found->semitones + found->cents / 100 - self->hinted_semitones;
   player->offset = cp_clamp((float)offset, -CP_WRITTEN_KEY, CP_WRITTEN_KEY);
-  player->part = found->part;
+  player->part = found->part < 0 ? CP_ALL_PARTS : cp_part_code(found->part, found->staff);
 }
 
 static void skip(CpFollower* follower, uint64_t n_frames) {

@@ -47,6 +47,8 @@ CP_FORMULA void cp_belief_wait(CpBelief* belief, const CpLatticeEvent* events) {
   belief->place = belief->expected.events[0];
   belief->chord = belief->home = events[belief->place].chord;
   belief->key = belief->player.key;
+  belief->part = belief->player.part;
+  belief->offset = belief->player.offset;
   belief->stretch = belief->player.stretch.mean;
   belief->confidence = belief->halt = belief->settled_hops = 0;
   belief->doubt = cp_fitted.waiting_doubt;

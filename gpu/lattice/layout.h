@@ -49,7 +49,7 @@ typedef struct {
   int next_twin;     ///< The chord at which it comes again, or INT_MAX
   float jump_prior;  ///< That a jump from far away lands here
   int shortcut_to;   ///< What follows if a repeat is left out here, or 0
-  int part;          ///< The score's, or CP_ALL_PARTS
+  int part;          ///< A code for one part or staff, or CP_ALL_PARTS
   int chord;         ///< The event of all the parts that holds this one
 } CpLatticeEvent;
 
@@ -135,12 +135,13 @@ typedef struct {
   bool is_accompanied;  ///< Our own notes may be heard in the next hop; the tracker sets this
   bool is_planted;      ///< The rows are empty, and all that is not lost enters at `place`
   int unproven_notes;   ///< That have yet to bear the start out
-  float age_hops, due_hops, stretch, sounding; ///< Of `place`
-  float settled_hops;                          ///< Since `place` last leapt
-  float quiet_hops;                            ///< Since the last attack of any pitch
-  float halt;                                  ///< From 0 to 1, how far they have lately halted
-  float ahead_hops;                            ///< Counts down from the last gap
-  float doubt;                                 ///< Log odds that this is other music
+  int part;             ///< That of `place`
+  float age_hops, due_hops, stretch, offset, sounding; ///< Of `place`
+  float settled_hops;                                  ///< Since `place` last leapt
+  float quiet_hops;                                    ///< Since the last attack of any pitch
+  float halt;       ///< From 0 to 1, how far they have lately halted
+  float ahead_hops; ///< Counts down from the last gap
+  float doubt;      ///< Log odds that this is other music
   float confidence;
   unsigned n_searches; ///< Hops in which other keys were tried, which take turns
   CpPlayerModel player;

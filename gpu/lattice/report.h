@@ -54,6 +54,8 @@ CP_FORMULA void cp_belief_move(CpBelief* belief, const CpLattice* lattice, int p
   belief->place = place;
   belief->key = key;
   belief->chord = event->chord;
+  belief->part = event->part;
+  belief->offset = lattice->sums[cp_row_of(lattice, place, key)].offset;
   for (int i = place; i < place + CP_MAX_STEP && i < lattice->n_events; ++i) {
     if (lattice->events[i].shortcut_to) {
       const CpWayPast shortcut = {i, lattice->events[i].shortcut_to};
@@ -125,7 +127,7 @@ CP_FORMULA float cp_belief_place(CpBelief* belief, const CpLattice* lattice, CpT
                                                lattice->events[belief->expected.events[0]].chord);
     belief->doubt =
         cp_max(belief->doubt, is_restart ? cp_fitted.leap_doubt : cp_fitted.elsewhere_doubt);
-    belief->unproven_notes = is_restart ? CP_PROVING_NOTES : CP_PASSAGE_EVENTS;
+    belief->unproven_notes = is_restart ? (int)CP_PROVING_NOTES : (int)CP_PASSAGE_EVENTS;
   } else if (!is_near && !is_step) {
     belief->doubt = cp_max(belief->doubt, cp_fitted.leap_doubt);
   }

@@ -58,6 +58,7 @@ typedef struct {
   int semitones;
   double cents; ///< And this much further
   int part;     ///< The one part that is played alone, or -1 for all that are followed
+  int staff;    ///< The one staff of that part that is played alone, from 1; or 0 for all
   /// The start has yet to be borne out by further notes. If it is not, the state is CP_WAITING
   /// again
   bool is_provisional;

@@ -76,8 +76,8 @@ static void report(CpOsc* osc, const CpEstimate* estimate, double seconds) {
                       estimate->confidence, LO_ARGS_END);
   cp_osc_sockets_send(osc->sockets, "/collaparte/tempo", "f", estimate->bpm, LO_ARGS_END);
   if (estimate->state != CP_WAITING) {
-    cp_osc_sockets_send(osc->sockets, "/collaparte/found", "ifi", findings->semitones,
-                        findings->cents, findings->part + 1, LO_ARGS_END);
+    cp_osc_sockets_send(osc->sockets, "/collaparte/found", "ifii", findings->semitones,
+                        findings->cents, findings->part + 1, findings->staff, LO_ARGS_END);
   }
 }
 
