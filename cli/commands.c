@@ -9,6 +9,23 @@
   "SCORE is MusicXML, a MIDI file or a ReMAS parameter file. Give a folder or\n"                   \
   "several scores, and the follower works out which is being played.\n"
 
+static const CpSubcommand rehearse = {
+    .name = "rehearse",
+    .bit = CP_FOR_LIVE | CP_FOR_REHEARSE,
+    .operands = " SCORE",
+    .max_operands = 1,
+    .summary = "Play or sing your part, and hear the others follow you",
+    .details = "This is `live` with a musician's defaults. It picks your part, takes the default\n"
+               "microphone or a MIDI keyboard and the speakers, gives the starting note, counts\n"
+               "in, and remembers your timing. It needs PipeWire or JACK. Press ? for the keys.\n"
+               "--no-count-in, --no-lead-in and --no-rehearsals each drop a default.\n",
+    .examples = "  collaparte rehearse song.mxl\n"
+                "  collaparte rehearse quartet.mxl --follow viola --from B --tempo 80%\n"
+                "  collaparte rehearse song.mxl --loop 5-8 --guide --volume -6\n"
+                "  collaparte rehearse aria.mxl --backing orchestra.flac --record takes/\n",
+    .run = cp_rehearse_command,
+};
+
 static const CpSubcommand live = {
     .name = "live",
     .bit = CP_FOR_LIVE,
@@ -99,6 +116,7 @@ static const CpSubcommand devices = {
 };
 
 const CpSubcommand* const cp_commands[] = {
+    &rehearse,
     &live,
     &replay,
     &align,

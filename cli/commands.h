@@ -15,11 +15,12 @@ typedef enum {
   CP_FOR_AUDIO_ARRAYS = 1 << 5, ///< One that also takes --channel
   CP_FOR_ALIGN = 1 << 6,
   CP_FOR_LEARN = 1 << 7,
+  CP_FOR_REHEARSE = 1 << 8, ///< Which has CP_FOR_LIVE too
 } CpCommandBit;
 
 struct CpSubcommand {
   const char* name;
-  unsigned bit;         ///< One CpCommandBit, or for an array tool several
+  unsigned bit;         ///< One CpCommandBit, or for some commands several
   const char* operands; ///< For the help, with a space before each
   size_t min_operands, max_operands;
   const char* summary;
@@ -47,6 +48,7 @@ void cp_command_options(const CpSubcommand* command, const CpOption* options[CP_
 /// Returns NULL if there is no such command.
 const CpSubcommand* cp_command_find(const char* name);
 
+CpStatus cp_rehearse_command(const CpOptions* options, CpError* error);
 CpStatus cp_replay_command(const CpOptions* options, CpError* error);
 CpStatus cp_align_command(const CpOptions* options, CpError* error);
 CpStatus cp_learn_command(const CpOptions* options, CpError* error);

@@ -254,6 +254,16 @@ void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate) {
   }
 }
 
+void cp_conductor_set_lead_in(CpConductor* conductor, int bars) {
+  conductor->lead_in_bars = bars;
+}
+
+static double lead_in_quarter(const CpConductor* self) {
+  const CpBar* const bar = cp_score_bar_at(self->score, self->start_quarter);
+  const CpBar* const first = bar - MIN(self->lead_in_bars, bar - self->score->bars);
+  return self->lead_in_bars > 0 ? fmin(first->quarter, self->start_quarter) : self->start_quarter;
+}
+
 void cp_conductor_start(CpConductor* conductor, int count_in_bars, double bpm) {
   CpConductor* const self = conductor;
   if (self->transport == ROLLING || self->finished) {
@@ -262,12 +272,14 @@ void cp_conductor_start(CpConductor* conductor, int count_in_bars, double bpm) {
   break_off(self);
   self->held = self->playing = self->at_end = self->was_heard = false;
   self->was_started = true;
-  self->tick = cp_clock_sixteenth(cp_clock_tick_at(self->score, self->start_quarter));
+  const double from_quarter = lead_in_quarter(self);
+  self->tick = cp_clock_sixteenth(cp_clock_tick_at(self->score, from_quarter));
   const double written_bpm = cp_score_bpm(self->player.performed, self->start_quarter);
   const double played_bpm =
       cp_clock_playable(bpm > 0 ? bpm : written_bpm / cp_soloist_going_stretch(&self->player));
   self->interlude =
       cp_interlude(self->score, self->start_quarter, now_s(self), written_bpm / played_bpm);
+  self->interlude.from_quarter = from_quarter;
   self->count = cp_count(self->score, cp_clock_quarter(self->score, self->tick),
                          MIN(count_in_bars, CP_MAX_COUNT_IN_BARS), played_bpm);
 }

@@ -44,7 +44,8 @@ struct CpConductor {
 
   CpInterlude interlude;
   CpCount count;
-  double start_quarter; ///< Where cp_conductor_start() sets off
+  double start_quarter; ///< Where cp_conductor_start() sets off, less the lead-in
+  int lead_in_bars;
   double stale_until_s; ///< Until then, estimates may be from before a change of place
 
   // For the course

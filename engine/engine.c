@@ -27,24 +27,43 @@ static CpStatus check_options(const CpRepertoire* repertoire, const CpEngineOpti
   return repertoire->count ? CP_OK : CP_FAIL(error, CP_ERR_ARGUMENT, "there is no score to follow");
 }
 
-static CpStatus add_accompanist(CpEngine* self, CpError* error) {
+/// One that plays the other parts, or as a guide, the player's own.
+static CpStatus add_accompanist(CpEngine* self, bool is_guide, CpAccompanist** accompanist,
+                                CpError* error) {
   const CpRepertoire* const repertoire = self->repertoire;
-  CpAccompaniment* const pieces = calloc(repertoire->count, sizeof *pieces);
+  size_t n_parts = 0;
+  for (size_t i = 0; i < repertoire->count; ++i) {
+    n_parts += repertoire->scores[i]->n_parts;
+  }
+  CpAccompaniment* const pieces = calloc(1, repertoire->count * sizeof *pieces + n_parts);
   if (!pieces) {
     return CP_OUT_OF_MEMORY(error);
   }
+  bool* left_out = (bool*)(pieces + repertoire->count);
   for (size_t i = 0; i < repertoire->count; ++i) {
-    pieces[i] = (CpAccompaniment){repertoire->scores[i], repertoire->followed[i]};
+    pieces[i] = (CpAccompaniment){repertoire->scores[i], left_out};
+    for (size_t part = 0; part < repertoire->scores[i]->n_parts; ++part) {
+      *left_out++ = repertoire->followed[i][part] != is_guide;
+    }
   }
   const CpAccompanistOptions options = {.transpose = self->options.follower.transpose};
   const CpStatus status =
-      cp_accompanist_new(pieces, repertoire->count, &options, &self->accompanist, error);
+      cp_accompanist_new(pieces, repertoire->count, &options, accompanist, error);
   free(pieces);
-  cp_conductor_accompany(self->conductor, repertoire->scores);
   if (status == CP_OK) {
-    cp_accompanist_join(self->accompanist, self->conductor);
+    cp_accompanist_join(*accompanist, self->conductor);
   }
   return status;
+}
+
+static CpStatus add_accompaniment(CpEngine* self, CpError* error) {
+  cp_conductor_accompany(self->conductor, self->repertoire->scores);
+  const CpStatus status = add_accompanist(self, true, &self->guide, error);
+  if (status != CP_OK) {
+    return status;
+  }
+  cp_accompanist_guide(self->guide, false);
+  return add_accompanist(self, false, &self->accompanist, error);
 }
 
 static CpStatus add_performers(CpEngine* self, CpError* error) {
@@ -66,7 +85,7 @@ static CpStatus add_performers(CpEngine* self, CpError* error) {
     return status;
   }
   cp_prompter_locate(self->prompter, 0, options->follower.from_quarter);
-  return repertoire->followed ? add_accompanist(self, error) : CP_OK;
+  return repertoire->followed ? add_accompaniment(self, error) : CP_OK;
 }
 
 static bool add_queues(CpEngine* self) {
@@ -166,6 +185,7 @@ void cp_engine_free(CpEngine* engine) {
   }
   cp_engine_sound_clear(&engine->sound);
   cp_prompter_free(engine->prompter);
+  cp_accompanist_free(engine->guide);
   cp_accompanist_free(engine->accompanist);
   cp_conductor_free(engine->conductor);
   free(engine);

@@ -2,6 +2,7 @@
 
 #include "base/midi.h"
 #include "conduct/clock.h"
+#include "engine/backing_aim.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,13 +14,15 @@ static void tell_follower(CpEngine* self, const CpCommand* command) {
   }
 }
 
-void cp_perform_note(CpEngine* engine, const CpMidiMessage* note, bool is_beside_backing) {
+void cp_perform_note(CpEngine* engine, CpMidiMessage* note, bool is_players_own) {
   CpEngine* const self = engine;
+  note->frame = self->note_frame = MAX(note->frame, self->note_frame);
   cp_midi_queue_add(&self->outputs[CP_OUTPUT_ACCOMPANIMENT], note->frame, note->midi, note->n_midi);
-  if (!self->sound.backing || !cp_midi_starts_note(note->midi) || is_beside_backing) {
+  const bool is_count = cp_midi_channel(note->midi) == CP_MIDI_DRUMS && !self->is_running;
+  if (!self->sound.backing || !cp_midi_starts_note(note->midi) || is_count || is_players_own) {
     cp_engine_sound_play(&self->sound, note);
   }
-  if (!self->options.is_unheard) {
+  if (!self->options.is_unheard && !is_players_own) {
     CpCommand discount = {CP_COMMAND_DISCOUNT, note->frame, .n_midi = note->n_midi};
     memcpy(discount.midi, note->midi, sizeof discount.midi);
     tell_follower(self, &discount);
@@ -51,7 +54,10 @@ static void play_until(CpEngine* self, uint64_t frame) {
   }
   for (CpMidiMessage note;
        self->accompanist && cp_accompanist_advance(self->accompanist, frame, &note);) {
-    cp_perform_note(self, &note, cp_midi_channel(note.midi) == CP_MIDI_DRUMS && !self->is_running);
+    cp_perform_note(self, &note, false);
+  }
+  for (CpMidiMessage note; self->guide && cp_accompanist_advance(self->guide, frame, &note);) {
+    cp_perform_note(self, &note, true);
   }
   for (CpCueEvent cue; cp_prompter_advance(self->prompter, frame, &cue);) {
     if (cue.n_midi > 0) {
@@ -79,9 +85,12 @@ static void send_clock(CpEngine* self, const CpClockEvent* event) {
                                                             .time_s = time_s, .clock = *event});
 }
 
-static CpBackingAim backing_aim(const CpEngine* self) {
-  const CpPhase phase = cp_conductor_phase(self->conductor);
-  return (CpBackingAim){phase.rolling && self->piece == 0, phase.quarter, phase.bpm, INFINITY};
+static CpBackingAim backing_aim(const CpEngine* self, uint64_t frame) {
+  if (!self->sound.backing || !self->accompanist) {
+    return (CpBackingAim){0};
+  }
+  const CpCourse course = cp_conductor_course(self->conductor);
+  return cp_backing_aim(&course, frame, cp_practice_end_quarter(self));
 }
 
 void cp_perform_until(CpEngine* engine, uint64_t frame) {
@@ -93,6 +102,7 @@ void cp_perform_until(CpEngine* engine, uint64_t frame) {
     play_until(engine, event.frame);
     if (engine->accompanist) {
       cp_accompanist_hear(engine->accompanist, &event);
+      cp_accompanist_hear(engine->guide, &event);
     }
     if (event.kind != CP_CLOCK_NEWS) {
       cp_prompter_limit(engine->prompter, cp_conductor_sure_quarter(engine->conductor));
@@ -101,7 +111,7 @@ void cp_perform_until(CpEngine* engine, uint64_t frame) {
     }
   }
   play_until(engine, frame);
-  cp_engine_sound_render(&engine->sound, frame, backing_aim(engine));
+  cp_engine_sound_render(&engine->sound, frame, backing_aim(engine, frame));
 }
 
 void cp_perform_hear(CpEngine* engine, const CpEstimate* estimate) {

@@ -8,9 +8,9 @@
 /// Queues and publishes all that falls due before `frame`.
 void cp_perform_until(CpEngine* engine, uint64_t frame);
 
-/// Sends a message of the accompaniment. With a backing, the synthesiser strikes only the notes
-/// that `is_beside_backing`.
-void cp_perform_note(CpEngine* engine, const CpMidiMessage* note, bool is_beside_backing);
+/// Sends a message of the accompaniment, no earlier than the last. One of the player's own part is
+/// not discounted, which would hide the player, and a backing does not take its place.
+void cp_perform_note(CpEngine* engine, CpMidiMessage* note, bool is_players_own);
 
 /// Takes the follower's next estimate.
 void cp_perform_hear(CpEngine* engine, const CpEstimate* estimate);

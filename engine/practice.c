@@ -7,9 +7,8 @@
 #include <math.h>
 #include <sys/param.h>
 
-// The starting note sounds for so long, and has left the room by the second.
+// The starting note sounds for so long. In the rest of its time, it leaves the room.
 static const double NOTE_S = 1.2;
-static const double SETTLED_S = 1.8;
 
 enum {
   NOTE_VELOCITY = 90
@@ -55,12 +54,18 @@ bool cp_practice_loops(const CpEngine* engine) {
   return self->loop_piece == engine->piece && self->loop_to_quarter > self->loop_from_quarter;
 }
 
+double cp_practice_end_quarter(const CpEngine* engine) {
+  const CpPractice* const self = &engine->practice;
+  return self->is_in_loop && cp_practice_loops(engine) ? self->loop_to_quarter : INFINITY;
+}
+
 static void obey(CpEngine* engine, CpCommand command) {
   command.frame = command.frame ? command.frame : engine->frame;
   if (command.kind == CP_COMMAND_LOCATE) {
     engine->practice.located = command;
     engine->practice.is_in_loop = false;
   }
+  cp_conductor_set_lead_in(engine->conductor, engine->practice.lead_in_bars);
   cp_perform_command(engine, &command);
 }
 
@@ -138,7 +143,7 @@ static void run_note(CpEngine* engine) {
   if (age_s >= NOTE_S && self->note[2]) {
     send_note(engine, 0);
   }
-  if (age_s >= SETTLED_S) {
+  if (age_s >= CP_STARTING_NOTE_S) {
     const bool has_start = self->has_start;
     locate(engine, self->located.piece, self->located.quarter);
     end_note(engine);
@@ -180,5 +185,10 @@ void cp_practice_run(CpEngine* engine) {
     run_note(engine);
   } else if (cp_practice_loops(engine)) {
     run_loop(engine);
+  }
+  if (engine->accompanist) {
+    cp_accompanist_end_at(engine->accompanist, cp_practice_end_quarter(engine));
+    cp_accompanist_end_at(engine->guide, cp_practice_end_quarter(engine));
+    cp_accompanist_guide(engine->guide, engine->practice.has_guide);
   }
 }

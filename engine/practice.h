@@ -33,6 +33,9 @@ double cp_practice_bpm(const CpEngine* engine, size_t piece, double quarter);
 
 bool cp_practice_loops(const CpEngine* engine);
 
+/// Where the accompaniment must end: with the loop, or at INFINITY.
+double cp_practice_end_quarter(const CpEngine* engine);
+
 /// Obeys a user's command, now or after the starting note.
 void cp_practice_command(CpEngine* engine, const CpCommand* command);
 

@@ -37,6 +37,8 @@ struct CpEngine {
   // The audio thread's own.
   CpConductor* conductor;
   CpAccompanist* accompanist; ///< NULL if the player has every part
+  CpAccompanist* guide;       ///< Of the player's own parts, beside that
+  uint64_t note_frame;        ///< Of the last message of either
   CpPrompter* prompter;
   CpMidiQueue outputs[CP_N_OUTPUTS];
   CpEngineSound sound;

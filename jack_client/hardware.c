@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 /// JACK lists a card's ports in order, and PipeWire lists the default device's first.
 static void find(jack_client_t* client, const char* type, unsigned long direction, size_t limit,
@@ -22,11 +23,12 @@ static bool is_same_device(const char* port, const char* other) {
   return strncmp(port, other, strcspn(port, ":") + 1) == 0;
 }
 
-CpStatus cp_hardware_find(const char* name, CpHardware* hardware, CpError* error) {
+bool cp_hardware_find(CpHardware* hardware) {
+  char name[32];
+  snprintf(name, sizeof name, "collaparte-%d", getpid());
   jack_client_t* client = NULL;
-  const CpStatus status = cp_graph_join(name, &client, error);
-  if (status != CP_OK) {
-    return status;
+  if (cp_graph_join(name, &client, NULL) != CP_OK) {
+    return false;
   }
   CpPortNames* const speakers = &hardware->speakers;
   find(client, JACK_DEFAULT_AUDIO_TYPE, JackPortIsOutput, 1, &hardware->microphone);
@@ -36,9 +38,5 @@ CpStatus cp_hardware_find(const char* name, CpHardware* hardware, CpError* error
   speakers->count -=
       speakers->count == 2 && !is_same_device(speakers->names[0], speakers->names[1]);
   jack_client_close(client);
-  return CP_OK;
-}
-
-bool cp_jack_is_pipewire(void) {
-  return strstr(jack_get_version_string(), "PipeWire") != NULL;
+  return true;
 }

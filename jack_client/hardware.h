@@ -2,8 +2,6 @@
 #ifndef COLLAPARTE_JACK_CLIENT_HARDWARE_H
 #define COLLAPARTE_JACK_CLIENT_HARDWARE_H
 
-#include "collaparte/status.h"
-
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -23,10 +21,7 @@ typedef struct {
   CpPortNames speakers; ///< Up to two, the left first
 } CpHardware;
 
-/// Asks the server, as a client of this name.
-CpStatus cp_hardware_find(const char* name, CpHardware* hardware, CpError* error);
-
-/// Whether the JACK library in use is PipeWire's.
-bool cp_jack_is_pipewire(void);
+/// Returns whether there is a server to ask.
+bool cp_hardware_find(CpHardware* hardware);
 
 #endif

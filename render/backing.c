@@ -10,13 +10,16 @@
 // An error is made up in this time. Shorter is tighter, and makes the speed waver.
 static const double STEER_S = 0.02;
 // At the least speed the sound stands still; the stretcher has no less.
-static const double MIN_SPEED = 0.005;
+static const double MIN_SPEED = 0.002;
 static const double MAX_SPEED = 6;
+// An attack would be lost at that speed, so through one it hurries less.
+static const double ATTACK_S = 0.05;
+static const double ATTACK_SPEED = 1.5;
 // It waits this far before an onset, so that the attack stays out of the stretcher's window.
-static const double GUARD_S = 0.045;
+static const double GUARD_S = 0.035;
 // A larger error is a jump, which lands on the last onset if that is this near.
 static const double JUMP_S = 0.6;
-static const double ATTACK_S = 0.3;
+static const double FRESH_S = 0.3;
 // Fades before and after a jump, and when the accompaniment stops.
 static const double CUT_S = 0.006;
 static const double RELEASE_S = 0.25;
@@ -53,64 +56,6 @@ static double pace_after(const CpBackingPlayer* self, const CpBackingPoint* poin
     return usual;
   }
   return (next->seconds - point->seconds) / written_s(self, point, next->quarter);
-}
-
-static bool is_valid(const CpBacking* backing) {
-  bool is_in_order = backing->n_points > 0;
-  for (size_t i = 0; i < backing->n_points; ++i) {
-    const CpBackingPoint* const point = &backing->points[i];
-    is_in_order &=
-        isfinite(point->quarter + point->seconds) && (i == 0 || point->quarter > point[-1].quarter);
-  }
-  return is_in_order && backing->sample_rate >= CP_MIN_BACKING_RATE &&
-         backing->sample_rate <= CP_MAX_BACKING_RATE;
-}
-
-/// Leaps back are left out of the sum.
-static double overall_pace(const CpBackingPlayer* self) {
-  double played_s = 1;
-  double total_s = 1;
-  const CpBackingPoint* const points = self->backing.points;
-  for (const CpBackingPoint* point = points; point + 1 < points + self->backing.n_points; ++point) {
-    if (point[1].seconds > point->seconds) {
-      played_s += point[1].seconds - point->seconds;
-      total_s += written_s(self, point, point[1].quarter);
-    }
-  }
-  return played_s / total_s;
-}
-
-CpStatus cp_backing_player_new(const CpBacking* backing, const CpScore* score, int sample_rate,
-                               CpBackingPlayer** player, CpError* error) {
-  if (!is_valid(backing)) {
-    return CP_FAIL(error, CP_ERR_ARGUMENT,
-                   "a backing needs a rate from %d to %d Hz, and points in order",
-                   CP_MIN_BACKING_RATE, CP_MAX_BACKING_RATE);
-  }
-  CpBackingPlayer* const self = *player = calloc(1, sizeof *self);
-  if (!self) {
-    return CP_OUT_OF_MEMORY(error);
-  }
-  self->backing = *backing;
-  self->score = score;
-  self->sample_rate = sample_rate;
-  self->pace = overall_pace(self);
-  self->position = INT32_MIN; // So that it begins with a jump
-  self->band = cp_plugin_find("rubberband", "cp_rubberband_plugin", error);
-  if (!self->band) {
-    return CP_ERR_IO;
-  }
-  // The stretcher's change of pitch converts the rate.
-  self->stretcher = self->band->open((unsigned)backing->sample_rate,
-                                     (double)backing->sample_rate / sample_rate, FEED_FRAMES);
-  return CP_OK;
-}
-
-void cp_backing_player_free(CpBackingPlayer* player) {
-  if (player && player->stretcher) {
-    player->band->close(player->stretcher);
-  }
-  free(player);
 }
 
 /// The last point at or before a place, or else the first.
@@ -176,7 +121,7 @@ static void stretch(CpBackingPlayer* self, size_t n_frames) {
 static void jump(CpBackingPlayer* self, const CpBackingAim* aim) {
   const double seconds = target_s(self, aim, 0);
   const double onset_s = point_at(self, aim->quarter)->seconds;
-  const double from_s = seconds - onset_s < ATTACK_S ? fmin(onset_s, seconds) : seconds;
+  const double from_s = seconds - onset_s < FRESH_S ? fmin(onset_s, seconds) : seconds;
   const double rate = self->backing.sample_rate;
   self->position = llround((from_s - 2 * CUT_S) * rate);
   self->n_stale = delay_frames(self) + (int)(lag_frames(self) * self->sample_rate / rate);
@@ -189,7 +134,10 @@ static bool steer(const CpBackingPlayer* self, const CpBackingAim* aim) {
   const double ahead_s = delay_frames(self) / self->sample_rate + STEER_S;
   const double way_s = target_s(self, aim, ahead_s) - now_s;
   const bool is_near = aim->is_playing && fabs(way_s) < JUMP_S;
-  set_speed(self, is_near ? way_s / STEER_S : 0);
+  const double onset_s = point_at(self, aim->quarter + ahead_s * aim->bpm / 60)->seconds;
+  const double limit =
+      now_s < onset_s + ATTACK_S ? fmax((onset_s - now_s) / STEER_S, ATTACK_SPEED) : MAX_SPEED;
+  set_speed(self, is_near ? fmin(way_s / STEER_S, limit) : 0);
   return is_near;
 }
 
@@ -216,4 +164,65 @@ void cp_backing_player_add(CpBackingPlayer* player, const CpBackingAim* aim, flo
     samples[2 * i] += self->gain * self->gain * self->block[0][i];
     samples[2 * i + 1] += self->gain * self->gain * self->block[1][i];
   }
+}
+
+// Setting up
+
+static bool is_valid(const CpBacking* backing) {
+  bool is_in_order = backing->n_points > 0;
+  for (size_t i = 0; i < backing->n_points; ++i) {
+    const CpBackingPoint* const point = &backing->points[i];
+    is_in_order &=
+        isfinite(point->quarter + point->seconds) && (i == 0 || point->quarter > point[-1].quarter);
+  }
+  return is_in_order && backing->sample_rate >= CP_MIN_BACKING_RATE &&
+         backing->sample_rate <= CP_MAX_BACKING_RATE;
+}
+
+/// Leaps back are left out of the sum.
+static double overall_pace(const CpBackingPlayer* self) {
+  double played_s = 1;
+  double total_s = 1;
+  const CpBackingPoint* const points = self->backing.points;
+  for (const CpBackingPoint* point = points; point + 1 < points + self->backing.n_points; ++point) {
+    if (point[1].seconds > point->seconds) {
+      played_s += point[1].seconds - point->seconds;
+      total_s += written_s(self, point, point[1].quarter);
+    }
+  }
+  return played_s / total_s;
+}
+
+CpStatus cp_backing_player_new(const CpBacking* backing, const CpScore* score, int sample_rate,
+                               CpBackingPlayer** player, CpError* error) {
+  if (!is_valid(backing)) {
+    return CP_FAIL(error, CP_ERR_ARGUMENT,
+                   "a backing needs a rate from %d to %d Hz, and points in order",
+                   CP_MIN_BACKING_RATE, CP_MAX_BACKING_RATE);
+  }
+  CpBackingPlayer* const self = *player = calloc(1, sizeof *self);
+  if (!self) {
+    return CP_OUT_OF_MEMORY(error);
+  }
+  self->backing = *backing;
+  self->score = score;
+  self->sample_rate = sample_rate;
+  self->pace = overall_pace(self);
+  self->position = INT32_MIN; // So that it begins with a jump
+  self->band = cp_plugin_find("rubberband", "cp_rubberband_plugin", error);
+  if (!self->band) {
+    return CP_ERR_IO;
+  }
+  // The stretcher's change of pitch converts the rate.
+  self->stretcher = self->band->open((unsigned)backing->sample_rate,
+                                     (double)backing->sample_rate / sample_rate, FEED_FRAMES);
+  stretch(self, FEED_FRAMES); // Its resampler allocates when it is first used
+  return CP_OK;
+}
+
+void cp_backing_player_free(CpBackingPlayer* player) {
+  if (player && player->stretcher) {
+    player->band->close(player->stretcher);
+  }
+  free(player);
 }

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "cli/live/console.h"
+#include "cli/live/learning.h"
 #include "cli/live/settings.h"
 #include "cli/live/signals.h"
 #include "cli/scores/following.h"
@@ -46,6 +47,7 @@ typedef struct {
   CpRecorder* recorder; ///< May be NULL
   CpRecorderThread recorder_thread;
   CpSubscription* events; ///< For the status line
+  CpLearning learning;
   CpFilePlayer* player;
   double speakers_s; ///< The follower hears a recording this long before the audience does
 } Live;
@@ -120,6 +122,11 @@ static CpStatus start_engine(Live* live, CpError* error) {
   const CpDevice device = cp_follower_device(cp_engine_follower(live->engine));
   cp_following_announce(device, &live->repertoire);
   status = cp_report_subscribe(live->engine, &live->events, error);
+  if (status == CP_OK && live->options->learns) {
+    live->learning = (CpLearning){live->repertoire.rehearsals[0],
+                                  .sample_rate = live->settings.follower.sample_rate};
+    status = cp_learning_start(&live->learning, live->engine, error);
+  }
   if (status == CP_OK) {
     status =
         cp_osc_subscriber_start(&live->subscriber, live->osc, live->engine, &live->settings, error);
@@ -218,6 +225,18 @@ static void introduce(const Live* live) {
   }
 }
 
+/// A recording, like a player, lets the starting note and the count go first.
+static bool awaits_count(const Live* live, const CpReport* report) {
+  const CpFollowerOptions* const hints = &live->settings.follower;
+  const CpScore* const score = live->repertoire.scores[0];
+  const CpBar* const bar = cp_score_bar_at(score, hints->from_quarter);
+  const double bpm = hints->bpm > 0 ? hints->bpm : cp_score_bpm(score, hints->from_quarter);
+  const double count_s =
+      live->options->count_in_bars * bar->beats * 4.0 / bar->beat_type * 60 / bpm;
+  return live->options->gives_note &&
+         (double)report->estimate.frame / hints->sample_rate < CP_STARTING_NOTE_S + count_s;
+}
+
 /// An accompaniment plays its ending first.
 static bool has_played_out(const Live* live, const CpReport* report) {
   return live->player && cp_file_player_is_done(live->player) &&
@@ -245,6 +264,7 @@ static void rejoin(Live* live, CpServerState server) {
 
 static CpStatus update(const Live* live, CpReport* report, CpError* error) {
   cp_report_read(report, live->events);
+  cp_learning_poll(&live->learning);
   report->host = cp_host_status(live->host);
   report->recording_fault = cp_recorder_thread_fault(&live->recorder_thread);
   return cp_engine_status(live->engine, &report->engine, error);
@@ -266,7 +286,7 @@ static CpStatus run(Live* live, CpError* error) {
   const CpOptions* const options = live->options;
   CpConsole console = {
       .handler = {live->engine, &live->repertoire, basename(options->score_paths[0]),
-                  .count_in_bars = options->count_in_bars},
+                  options->count_in_bars, options->gives_note},
       .host = live->host,
       .line = {.repertoire = &live->repertoire, .sample_rate = live->settings.follower.sample_rate},
       .signals = live->signals,
@@ -280,7 +300,9 @@ static CpStatus run(Live* live, CpError* error) {
     status = update(live, &report, error);
     if (status == CP_OK) {
       cp_console_show(&console, &report);
-      status = live->player ? cp_file_player_feed(live->player, error) : CP_OK;
+      status = live->player && !awaits_count(live, &report)
+                   ? cp_file_player_feed(live->player, error)
+                   : CP_OK;
     }
     goes_on = status == CP_OK && !has_played_out(live, &report) && cp_console_serve(&console);
     if (goes_on) {
@@ -335,6 +357,7 @@ CpStatus cp_live_command(const CpOptions* options, CpError* error) {
     status = run(&live, error);
   }
   stop(&live);
+  status = status ? status : cp_learning_finish(&live.learning, options->rehearsals_path, error);
   CpEngineStatus last = {.size = sizeof last};
   if (live.engine) {
     (void)cp_engine_status(live.engine, &last, NULL);

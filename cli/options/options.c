@@ -110,7 +110,7 @@ static const char* find_conflict(const CpSubcommand* command, const CpOptions* o
   if (options->list_path && options->journal_path) {
     return "--journal belongs to one recording, so it cannot go with --list";
   }
-  if (command->bit == CP_FOR_LIVE && options->channel && !options->audio_path) {
+  if (command->bit & CP_FOR_LIVE && options->channel && !options->audio_path) {
     return "--channel needs --input; --connect picks a JACK port";
   }
   if (command->bit == CP_FOR_REPLAY && !options->realtime) {
@@ -126,11 +126,11 @@ static const char* find_conflict(const CpSubcommand* command, const CpOptions* o
 
 /// Takes back what a settings file holds for another kind of run.
 static void pass_over(const CpSubcommand* command, const CpOptions* typed, CpOptions* options) {
-  if (command->bit == CP_FOR_LIVE && (typed->audio_path || typed->connect.count)) {
+  if (command->bit & CP_FOR_LIVE && (typed->audio_path || typed->connect.count)) {
     options->audio_path = typed->audio_path; // Each takes the other's place
     options->connect = typed->connect;
   }
-  if (command->bit == CP_FOR_LIVE && !options->audio_path) {
+  if (command->bit & CP_FOR_LIVE && !options->audio_path) {
     options->channel = typed->channel;
   }
   if (command->bit == CP_FOR_REPLAY && !options->exports[CP_EXPORT_ACCOMPANIMENT] &&
@@ -145,11 +145,10 @@ static void pass_over(const CpSubcommand* command, const CpOptions* typed, CpOpt
 }
 
 /// Fills in from the settings file whatever the command line left open.
-static CpStatus add_config(const CpSubcommand* command, const CpGiven* given, CpOptions* options,
-                           CpError* error) {
+static CpStatus add_config(const CpSubcommand* command, CpOptions* options, CpError* error) {
   const CpOptions typed = *options;
   CpConfigOperands file;
-  const CpStatus status = cp_config_read(command, given, options, &file, error);
+  const CpStatus status = cp_config_read(command, &options->given, options, &file, error);
   pass_over(command, &typed, options);
   if (command->bit & TAKE_AUDIO && !options->audio_path) {
     const bool is_audio = options->n_scores == 1 && file.n_scores > 0;
@@ -162,8 +161,7 @@ static CpStatus add_config(const CpSubcommand* command, const CpGiven* given, Cp
   return status;
 }
 
-static CpStatus finish(const CpSubcommand* command, const CpGiven* given, CpOptions* options,
-                       CpError* error) {
+static CpStatus finish(const CpSubcommand* command, CpOptions* options, CpError* error) {
   if (options->n_operands < command->min_operands && !options->config_path) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "an argument is missing from `%s%s`", command->name,
                    command->operands);
@@ -176,7 +174,7 @@ static CpStatus finish(const CpSubcommand* command, const CpGiven* given, CpOpti
   if (command->bit & TAKE_AUDIO && options->n_scores > 1) {
     options->audio_path = options->score_paths[--options->n_scores];
   }
-  const CpStatus status = options->config_path ? add_config(command, given, options, error) : CP_OK;
+  const CpStatus status = options->config_path ? add_config(command, options, error) : CP_OK;
   if (status != CP_OK) {
     return status;
   }
@@ -184,7 +182,7 @@ static CpStatus finish(const CpSubcommand* command, const CpGiven* given, CpOpti
   if (conflict) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "%s", conflict);
   }
-  if (!options->follow.count && find_accompanying(options)) {
+  if (!options->follow.count && !(command->bit & CP_FOR_REHEARSE) && find_accompanying(options)) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "--%s needs --follow, to say which part is the player's",
                    find_accompanying(options));
   }
@@ -211,12 +209,12 @@ static bool take_negation(const CpSubcommand* command, const char* word, CpGiven
 }
 
 static CpStatus take_option(const CpSubcommand* command, const CpOption* option, char** argv,
-                            CpGiven* given, CpOptions* options, CpError* error) {
+                            CpOptions* options, CpError* error) {
   if (optarg && optarg == argv[optind - 1] && strncmp(optarg, "--", 2) == 0) {
     return CP_FAIL(error, CP_ERR_ARGUMENT, "--%s needs a value before '%s'", option->name, optarg);
   }
   if (option->commands) {
-    given->options[option - cp_option_table] = true;
+    options->given.options[option - cp_option_table] = true;
   }
   return cp_option_set(option, take_value(option, argv),
                        option->commands ? options : command->settings, error);
@@ -237,7 +235,6 @@ CpStatus cp_options_parse(const CpSubcommand* command, int argc, char** argv, Cp
   cp_command_options(command, table);
   describe(table, described);
 
-  CpGiven given = {0};
   CpStatus status = CP_OK;
   optind = 0; // Starts getopt afresh
   while (status == CP_OK && !options->help) {
@@ -248,12 +245,12 @@ CpStatus cp_options_parse(const CpSubcommand* command, int argc, char** argv, Cp
       break;
     }
     if (code >= FIRST_OPTION) {
-      status = take_option(command, table[code - FIRST_OPTION], argv, &given, options, error);
+      status = take_option(command, table[code - FIRST_OPTION], argv, options, error);
     } else if (code == OPERAND) {
       status = add_operand(command, optarg, argv, options, error);
     } else if (code == 'h') {
       options->help = true;
-    } else if (!take_negation(command, word, &given)) {
+    } else if (!take_negation(command, word, &options->given)) {
       status = refuse(command, table, code, word, error);
     }
   }
@@ -263,5 +260,13 @@ CpStatus cp_options_parse(const CpSubcommand* command, int argc, char** argv, Cp
   for (int i = optind; i < argc && status == CP_OK; ++i) { // Those after "--"
     status = add_operand(command, argv[i], argv, options, error);
   }
-  return status == CP_OK ? finish(command, &given, options, error) : status;
+  return status == CP_OK ? finish(command, options, error) : status;
+}
+
+bool cp_option_is_given(const CpOptions* options, const char* name) {
+  bool is_given = false;
+  for (const CpOption* option = cp_option_table; option->name; ++option) {
+    is_given |= options->given.options[option - cp_option_table] && strcmp(option->name, name) == 0;
+  }
+  return is_given;
 }

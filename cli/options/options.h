@@ -2,6 +2,7 @@
 #ifndef COLLAPARTE_CLI_OPTIONS_OPTIONS_H
 #define COLLAPARTE_CLI_OPTIONS_OPTIONS_H
 
+#include "cli/options/table.h"
 #include "collaparte/device.h"
 #include "offline/exports/exports.h"
 
@@ -9,7 +10,8 @@
 #include <stddef.h>
 
 enum {
-  CP_MAX_REPEATS = 64
+  CP_MAX_REPEATS = 64,
+  CP_MAX_OFFSET_MS = 1000,
 };
 
 /// The values of an option that may be given several times.
@@ -23,6 +25,11 @@ typedef struct {
   double bpm;
   double percent; ///< Of the written tempo
 } CpTempoHint;
+
+/// For each entry of `cp_option_table`, whether the command line has spoken for it.
+typedef struct {
+  bool options[CP_MAX_OPTIONS];
+} CpGiven;
 
 /// The options of all commands, with their ranges checked. Text lasts as long as `argv`.
 typedef struct {
@@ -88,8 +95,15 @@ typedef struct {
   bool idle_ticks;         ///< live: the clock ticks while stopped too
   bool timebase;           ///< live: be JACK's timebase master
 
+  bool measures;      ///< rehearse: find the latency anew
+  bool shows_history; ///< rehearse
+  bool forgets;       ///< rehearse
+  bool gives_note;    ///< Set by `rehearse`: each start is led by the player's first note
+  bool learns;        ///< Set by `rehearse`: the run is added to `rehearsals_path`
+
   const char* shape; ///< Array tools: not yet parsed; NULL if not given
 
+  CpGiven given;
   bool help; ///< If set, the rest may be incomplete
 } CpOptions;
 
@@ -99,5 +113,8 @@ typedef struct CpSubcommand CpSubcommand;
 /// the operands are gathered at the front of `argv`.
 CpStatus cp_options_parse(const CpSubcommand* command, int argc, char** argv, CpOptions* options,
                           CpError* error);
+
+/// Whether the command line has --NAME or --no-NAME.
+bool cp_option_is_given(const CpOptions* options, const char* name);
 
 #endif

@@ -94,7 +94,8 @@ static CpStatus read_setting(Reader* reader, const char* heading, const char* ke
   CpStatus status = cp_config_find_key(key, &option, reader->error);
   const bool is_for_command = strcasecmp(section, reader->command->name) == 0;
   const bool is_for_other =
-      !is_for_command && is_one_of(section, (const char*[]){"live", "replay", "align", NULL});
+      !is_for_command &&
+      is_one_of(section, (const char*[]){"rehearse", "live", "replay", "align", NULL});
   if (status != CP_OK || is_for_other || is_passed_over(reader, option)) {
     return status;
   }

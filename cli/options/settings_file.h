@@ -8,11 +8,6 @@ enum {
   CP_MAX_CONFIG_BYTES = 1 << 20
 };
 
-/// For each entry of `cp_option_table`, whether the command line has spoken for it.
-typedef struct {
-  bool options[CP_MAX_OPTIONS];
-} CpGiven;
-
 /// A settings file's operands.
 typedef struct {
   const char** score_paths;

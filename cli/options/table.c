@@ -11,6 +11,10 @@
 #define FIELD(kind, field) CP_FIELD(CpOptions, kind, field)
 
 const CpOption cp_option_table[] = {
+    {"history", NULL, CP_FOR_REHEARSE, FIELD(FLAG, shows_history),
+     .help = "Only show what is remembered of your timing in this score"},
+    {"forget", NULL, CP_FOR_REHEARSE, FIELD(FLAG, forgets), .help = "Only forget that"},
+    {"measure", NULL, CP_FOR_REHEARSE, FIELD(FLAG, measures), .help = "Measure the latency anew"},
     {"connect", "PORT", CP_FOR_LIVE, FIELD(LIST, connect),
      .help = "Listen to this JACK audio or MIDI port (repeatable)"},
     {"input", "FILE", CP_FOR_LIVE, FIELD(PATH, audio_path),
@@ -55,7 +59,7 @@ const CpOption cp_option_table[] = {
      .help = "Show the score in a browser; 0.0.0.0:0 for a tablet"},
     {"record", "DIR", CP_FOR_LIVE, FIELD(PATH, record_path),
      .help = "Keep the input and the positions in this folder"},
-    {"offset", "MS", FOLLOWERS, FIELD(NUMBER, offset_ms), -1000, 1000,
+    {"offset", "MS", FOLLOWERS, FIELD(NUMBER, offset_ms), -CP_MAX_OFFSET_MS, CP_MAX_OFFSET_MS,
      "Send everything this much earlier; later if negative"},
     {"name", "NAME", CP_FOR_LIVE, FIELD(TEXT, client_name),
      .help = "Name the JACK client (default: collaparte)"},

@@ -93,9 +93,10 @@ CpStatus cp_option_set(const CpOption* option, const char* text, void* settings,
   case CP_OPTION_TEMPO:
     if (!cp_parse_tempo(text, &((CpTempoHint*)field)->bpm, &((CpTempoHint*)field)->percent)) {
       return CP_FAIL(error, CP_ERR_ARGUMENT,
-                     "--%s takes %d%% to %d%%, or a number from %d to %d, not '%s'", option->name,
-                     CP_MIN_TEMPO_PERCENT, CP_MAX_TEMPO_PERCENT, CP_MIN_TEMPO_BPM, CP_MAX_TEMPO_BPM,
-                     text);
+                     "--%s takes a number from %d to %d, not '%s'; or a share of the written "
+                     "tempo, from %d%% to %d%%",
+                     option->name, CP_MIN_TEMPO_BPM, CP_MAX_TEMPO_BPM, text, CP_MIN_TEMPO_PERCENT,
+                     CP_MAX_TEMPO_PERCENT);
     }
     break;
   case CP_OPTION_DEVICE:

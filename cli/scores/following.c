@@ -23,7 +23,7 @@ CpStatus cp_following_load(const CpOptions* options, const char* const* paths, s
     status = cp_repertoire_follow(repertoire, options->follow.items, options->follow.count, error);
   }
   if (status == CP_OK && options->rehearsals_path) {
-    status = cp_rehearsals_file_load(options->rehearsals_path, false, repertoire, error);
+    status = cp_rehearsals_file_load(options->rehearsals_path, options->learns, repertoire, error);
   }
   if (status == CP_OK && !options->list_path) {
     cp_advise_on_parts(options, repertoire);
@@ -98,7 +98,10 @@ void cp_following_begin(const CpOptions* options, const CpRepertoire* repertoire
       cp_find_loop(repertoire->scores[0], options->loop, &loop.loop, NULL) == CP_OK) {
     cp_engine_command(engine, &loop);
   }
-  if (options->count_in_bars > 0 || options->lead_in_bars > 0) {
+  if (options->gives_note) {
+    cp_engine_command(engine, &(CpCommand){.kind = CP_COMMAND_NOTE});
+  }
+  if (options->count_in_bars > 0 || (options->lead_in_bars > 0 && locate.quarter > 0)) {
     cp_engine_command(engine,
                       &(CpCommand){CP_COMMAND_START, .count_in_bars = options->count_in_bars});
   }

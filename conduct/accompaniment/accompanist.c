@@ -25,6 +25,8 @@ static const double HURRIED_SHARE = 0.25;
 // One that is already over, and this late, is left out.
 static const double TOO_LATE_S = 0.3;
 
+static const double GUIDE_GAIN = 0.7; // Of its velocities
+
 // General MIDI's side stick and closed hi-hat, which have no pitch to be taken for the soloist's.
 enum {
   DOWNBEAT_KEY = 37,
@@ -56,6 +58,8 @@ struct CpAccompanist {
   CpCourse course;
   bool has_given_up; ///< It has ended the chord on which it waits
   double struck_quarter, struck_s;
+  double end_quarter;
+  bool is_guide, is_muted;
 
   CpScore** performed; ///< The pieces with their expression
   size_t n_pieces;
@@ -85,6 +89,7 @@ CpStatus cp_accompanist_new(const CpAccompaniment* pieces, size_t n_pieces,
     return CP_FAIL(error, CP_ERR_MEMORY, "out of memory for the accompaniment");
   }
   self->n_pieces = n_pieces;
+  self->end_quarter = INFINITY;
   // A baritone who sings a tune an octave down does not take the piano along.
   self->transpose = self->given_transpose = options->transpose % OCTAVE;
   const CpStatus status = add_parts(self, pieces, error);
@@ -111,6 +116,15 @@ void cp_accompanist_free(CpAccompanist* accompanist) {
 void cp_accompanist_join(CpAccompanist* accompanist, CpConductor* conductor) {
   accompanist->conductor = conductor;
   cp_conductor_give_course(conductor, (const CpScore* const*)accompanist->performed);
+}
+
+void cp_accompanist_guide(CpAccompanist* accompanist, bool sounds) {
+  accompanist->is_guide = true;
+  accompanist->is_muted = !sounds;
+}
+
+void cp_accompanist_end_at(CpAccompanist* accompanist, double quarter) {
+  accompanist->end_quarter = quarter;
 }
 
 static void stop(CpAccompanist* self) {
@@ -205,14 +219,27 @@ static void take_course(CpAccompanist* self, const CpCourse* course) {
   self->course = *course;
 }
 
+static CpCourse own_course(const CpAccompanist* self) {
+  CpCourse course = cp_conductor_course(self->conductor);
+  course.is_on &= !self->is_muted;
+  if (self->is_guide && course.is_on) {
+    course.gain *= GUIDE_GAIN;
+    if (isfinite(course.next_quarter) && course.held_quarter == 0) {
+      course.strike_s =
+          cp_forecast_seconds(&course.line, cp_score_seconds(course.score, course.next_quarter));
+    }
+  }
+  return course;
+}
+
 void cp_accompanist_hear(CpAccompanist* accompanist, const CpClockEvent* event) {
   CpAccompanist* const self = accompanist;
   self->now = event->frame;
-  if (event->kind == CP_CLOCK_COUNT) {
+  if (event->kind == CP_CLOCK_COUNT && !self->is_guide) {
     self->click_key = event->beat == 1 ? DOWNBEAT_KEY : BEAT_KEY;
   }
   if (self->conductor) {
-    const CpCourse course = cp_conductor_course(self->conductor);
+    const CpCourse course = own_course(self);
     take_course(self, &course);
   } else {
     hear_clock(self, event);
@@ -260,6 +287,7 @@ static bool send_item(CpAccompanist* self, uint64_t frame, const CpPlayedMessage
       (kind == CP_MIDI_NOTE_ON || kind == CP_MIDI_NOTE_OFF) && channel != CP_MIDI_DRUMS;
   const int key = item->midi[1] + (is_pitched ? self->transpose : 0);
   if (key < 0 || key >= CP_MIDI_KEYS ||
+      (kind == CP_MIDI_NOTE_ON && item->quarter > self->end_quarter - CP_SAME_QUARTER) ||
       (kind == CP_MIDI_NOTE_OFF && !(self->channels[channel].notes & cp_key(key)))) {
     return false;
   }

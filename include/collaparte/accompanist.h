@@ -39,6 +39,13 @@ CP_API void cp_accompanist_free(CpAccompanist* accompanist);
 /// each needs the other.
 CP_API void cp_accompanist_join(CpAccompanist* accompanist, CpConductor* conductor);
 
+/// Makes a joined accompanist a guide, whose parts are the soloist's own. While it `sounds`, it
+/// softly plays each of their notes when that is expected, and does not wait to hear it.
+CP_API void cp_accompanist_guide(CpAccompanist* accompanist, bool sounds);
+
+/// It strikes no note at or after a place, which at first is INFINITY.
+CP_API void cp_accompanist_end_at(CpAccompanist* accompanist, double quarter);
+
 /// Takes the conductor's next event, of any kind. Stop ends every note and lifts every pedal, so
 /// cp_conductor_finish() leaves nothing sounding.
 CP_API void cp_accompanist_hear(CpAccompanist* accompanist, const CpClockEvent* event);

@@ -112,6 +112,10 @@ CP_API bool cp_conductor_advance(CpConductor* conductor, uint64_t frame, CpClock
 /// going tempo, or at first the written one. It ends a hold, and does nothing while rolling.
 CP_API void cp_conductor_start(CpConductor* conductor, int count_in_bars, double bpm);
 
+/// Makes cp_conductor_start() set off so many bars before its place, which is still where the
+/// player enters. It is 0 at first.
+CP_API void cp_conductor_set_lead_in(CpConductor* conductor, int bars);
+
 /// Stops the clock, whatever the player does, until cp_conductor_resume() or _start().
 CP_API void cp_conductor_hold(CpConductor* conductor);
 /// Joins the player again, or goes on with the interlude that was held.

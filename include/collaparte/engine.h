@@ -148,6 +148,8 @@ typedef enum {
   CP_COMMAND_LEAD_IN, ///< A start is `lead_in_bars` before the located place
 } CpCommandKind;
 
+#define CP_STARTING_NOTE_S 1.8 ///< How long CP_COMMAND_NOTE takes
+
 enum {
   CP_MAX_LEAD_IN_BARS = 16
 };

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "io/audio/writer.h"
+#include "io/folders.h"
 #include "io/takes/duet.h"
 #include "io/takes/journal.h"
 #include "io/takes/position_csv.h"
@@ -14,7 +15,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -62,15 +62,6 @@ static void fail(CpRecorder* self, Kind kind) {
   }
 }
 
-/// A failure shows when the first file is created.
-static void make_folders(char* path) {
-  for (char* slash = path; (slash = strchr(slash + 1, '/'));) {
-    *slash = '\0';
-    mkdir(path, 0777);
-    *slash = '/';
-  }
-}
-
 static bool create(CpRecorder* self, Kind kind) {
   File* const file = &self->files[kind];
   snprintf(file->path, sizeof file->path, "%s.%s", self->stem, EXTENSIONS[kind]);
@@ -103,7 +94,7 @@ static CpStatus create_files(CpRecorder* self, const char* folder, CpError* erro
   }
   char* const end = self->stem + snprintf(self->stem, sizeof self->stem, "%s%s%s", folder,
                                           folder[length - 1] == '/' ? "" : "/", now);
-  make_folders(self->stem);
+  cp_make_folders(self->stem, 0777);
   for (int take = 2;; ++take) {
     Kind kind = 0;
     while (kind < self->n_files && create(self, kind)) {

@@ -30,7 +30,7 @@ static void help_and_version(void** state) {
   CP_ASSERT_CONTAINS(output_of("--version"), "collaparte 0.");
   const char* help = output_of("--help");
   CP_ASSERT_CONTAINS(help, "replay SCORE AUDIO");
-  CP_ASSERT_CONTAINS(help, "Examples:\n  collaparte live");
+  CP_ASSERT_CONTAINS(help, "Examples:\n  collaparte rehearse");
   help = output_of("replay --help");
   CP_ASSERT_CONTAINS(help, "--tuning HZ");
   CP_ASSERT_CONTAINS(help, "Examples:\n  collaparte replay");

@@ -62,6 +62,15 @@ static void a_second_master_or_a_taken_name_is_refused(void** state) {
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
 }
 
+static void rehearse_needs_no_wrapper(void** state) {
+  (void)state;
+  cp_show_open(48000, 2048);
+  const CpRun run = cp_run_under("env -u LD_LIBRARY_PATH JACK_DEFAULT_SERVER=collaparte-none",
+                                 "rehearse duet.mid --follow 1");
+  assert_true(run.status == 1 && cp_count_lines(run.err) == 1);
+  CP_ASSERT_CONTAINS(run.err, "there is no microphone"); // So it has reached this server
+}
+
 int main(int argc, char** argv) {
   if (argc == 1 && !cp_server_is_pipewire()) {
     execlp("pw-jack", "pw-jack", argv[0], "--again", NULL);
@@ -71,6 +80,7 @@ int main(int argc, char** argv) {
   }
   const struct CMUnitTest tests[] = {
       CP_SHOW_TEST(keeps_its_tempo_when_the_rate_changes_under_it),
+      CP_SHOW_TEST(rehearse_needs_no_wrapper),
       CP_SHOW_TEST(goes_on_when_pipewire_restarts),
       CP_SHOW_TEST(a_second_master_or_a_taken_name_is_refused),
   };

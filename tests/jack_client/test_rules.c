@@ -47,12 +47,14 @@ static void live_keeps_the_rules_with_every_feature_and_fault(void** state) {
   (void)state;
   cp_write_text("duet.cues", "1:2 osc /lights 7\n1:3 note C4 length 4 bars\n2 program 5\n");
   cp_show_write_take("long.wav", "waltz.mid", 0, 12, (CpPace){.bpm = 100}, 20);
+  cp_show_write_take("bass.wav", "duet.mid", 0, 12, (CpPace){.bpm = 130}, 1);
   cp_show_open(48000, 512);
   cp_show_preload("realtime_checker");
-  cp_rig_launch(&cp_rig,
-                CP_DUET("--input", "long.wav", "--timebase", "--record", "take", "--cues",
-                        "duet.cues", "--cues-to", jack_port_name(cp_rig.listener.notes),
-                        "--control", cp_show_control_port(), "--count-in", "--offset", "5"));
+  cp_rig_launch(&cp_rig, CP_DUET("--input", "long.wav", "--timebase", "--record", "take", "--cues",
+                                 "duet.cues", "--cues-to", jack_port_name(cp_rig.listener.notes),
+                                 "--control", cp_show_control_port(), "--count-in", "--offset", "5",
+                                 "--backing", "bass.wav", "--soundfont",
+                                 "/usr/share/sounds/sf2/TimGM6mb.sf2", "--guide"));
   cp_rig_await(&cp_rig, "/lights", 1);
   cp_rig_await(&cp_rig, "tick", 80);
   command("/collaparte/hold", "stop");
@@ -68,6 +70,7 @@ static void live_keeps_the_rules_with_every_feature_and_fault(void** state) {
   cp_rig_await(&cp_rig, "continue", cp_log_count(cp_log, "continue") + 1);
   cp_rig_await(&cp_rig, "tick", cp_log_count(cp_log, "tick") + 48);
   command("/collaparte/restart", "stop");
+  command("/collaparte/note", "midi");
   command("/collaparte/start", "midi");
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
 

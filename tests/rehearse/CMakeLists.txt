@@ -1,0 +1,2 @@
+cp_add_test(rehearse test_rehearse.c LIBRARIES cp_show)
+cp_add_test(solo_part test_solo_part.c LIBRARIES cp_cli)
