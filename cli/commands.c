@@ -18,7 +18,7 @@ static const CpSubcommand rehearse = {
     .details = "This is `live` with a musician's defaults. It picks your part, takes the default\n"
                "microphone or a MIDI keyboard and the speakers, gives the starting note, counts\n"
                "in, and remembers your timing. It needs PipeWire or JACK. Press ? for the keys.\n"
-               "--no-count-in, --no-lead-in and --no-rehearsals each drop a default.\n",
+               "--no-count-in, --no-lead-in, --no-rehearsals and --no-web each drop a default.\n",
     .examples = "  collaparte rehearse song.mxl\n"
                 "  collaparte rehearse quartet.mxl --follow viola --from B --tempo 80%\n"
                 "  collaparte rehearse song.mxl --loop 5-8 --guide --volume -6\n"

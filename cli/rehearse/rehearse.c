@@ -116,6 +116,9 @@ static CpStatus rehearse(Rehearsal* self, CpError* error) {
   }
   choose_history(self);
   cp_repertoire_clear(&self->repertoire);
+  if (!options->web && !cp_option_is_given(options, "web")) {
+    options->web = "0"; // Any free port of this machine alone
+  }
   options->gives_note = true;
   options->count_in_bars += !options->count_in_bars && !cp_option_is_given(options, "count-in");
   options->lead_in_bars += !options->lead_in_bars && !cp_option_is_given(options, "lead-in");

@@ -60,6 +60,7 @@ static void it_takes_the_sound_card_and_says_the_part(void** state) {
   assert_true(is_connected("out_right", "system:playback_2"));
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
   CP_ASSERT_CONTAINS(cp_show_said(), "you play part 2");
+  CP_ASSERT_CONTAINS(cp_show_said(), "the music stand is at http://");
   CP_ASSERT_CONTAINS(cp_show_said(), "the microphone did not hear it");
 }
 
