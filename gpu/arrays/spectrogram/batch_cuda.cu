@@ -8,11 +8,8 @@
 #include "gpu/dft.cuh"
 #include "gpu/staging.cuh"
 
-#ifndef BATCH_LOG
-#define BATCH_LOG 22
-#endif
 enum {
-  LARGE_POINTS = 1 << BATCH_LOG,
+  LARGE_POINTS = 1 << 22, // Enough long frames to fill a GPU; more would leave its cache
   SMALL_POINTS = 1 << 17, // A batch that takes no longer than its launches
   TAPER_THREADS = 256,
   MAX_TEAM = 1024,
