@@ -117,7 +117,7 @@ static const CpOption OPTIONS[] = {
     {"bias", "B", FIELD(NUMBER, bias), 0, 0.99, "Favour small scales this much (default: 0.6)"},
     {"mask", "FILE", FIELD(TEXT, mask), .help = "Put components only where this image is not 0"},
     {"patch", "N", FIELD(INTEGER, patch), 0, INT_MAX,
-     "Loop on N x N of the PSF; 0 is all (default: from the PSF)"},
+     "Loop on N x N of the PSF (default: chosen; all with --scales)"},
     {"psf-shape", "SHAPE", FIELD(TEXT, psf_shape), .help = "As --shape, for a raw PSF"},
     {0},
 };

@@ -11,7 +11,7 @@ enum {
   CP_CLEAN_MAX_SCALES = 12,
   CP_CLEAN_MAX_RADIUS = 400,
   CP_CLEAN_MAX_SIDE = 32768,
-  CP_CLEAN_AUTO_PATCH = -1, ///< As much as the scales and the PSF's sidelobes call for
+  CP_CLEAN_AUTO_PATCH = -1, ///< Chosen with the scales; the whole PSF if those are given
 };
 
 typedef struct CpClean CpClean;

@@ -33,6 +33,7 @@ static inline double cp_clean_iteration_work(const CpCleanField* field) {
 typedef struct {
   CpCleanField field;
   CpCleanGrid grids[CP_N_GRIDS];
+  bool is_cut; ///< By a patch. The loop is then only a guide, and need not be exact in other ways
   float* scratch[2]; ///< Each holds any spectrum
   void* stream;
   double loop_s; ///< scan() and iterate() add to it

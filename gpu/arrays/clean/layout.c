@@ -84,9 +84,11 @@ CpStatus cp_clean_measure(CpClean* plan, CpCleanSetup* setup, CpError* error) {
   for (int grid = 0; grid < CP_N_GRIDS; ++grid) {
     setup->sizes.grids[grid] = (CpCleanGrid){x.grids[grid], y.grids[grid]};
   }
-  plan->is_cut = x.is_cut || y.is_cut;
-  const float beyond = plan->is_cut ? cp_clean_psf_beyond(psf, plan->options.patch) : 0;
-  plan->depth = cp_clamp(2 * beyond, LEAST_DEPTH, MOST_DEPTH);
+  setup->sizes.is_cut = x.is_cut || y.is_cut;
+  if (setup->sizes.is_cut) {
+    plan->depth =
+        cp_clamp(2 * cp_clean_psf_beyond(psf, plan->options.patch), LEAST_DEPTH, MOST_DEPTH);
+  }
   return CP_OK;
 }
 

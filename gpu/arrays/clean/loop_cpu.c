@@ -1,7 +1,7 @@
 // The loop on all cores. In each iteration, a core takes the same share of the rows if it can.
 //
-// As in Clark's CLEAN, it updates only what it may yet pick: the tiles that reach above the cycle's
-// floor. The rest wait for the next cycle, which makes them afresh.
+// With a patch, as in Clark's CLEAN, it updates only what it may yet pick: the tiles that reach
+// above the cycle's floor. The rest wait for the next cycle, which makes them afresh.
 #include "base/monotonic.h"
 #include "gpu/arrays/clean/back_end_cpu.h"
 
@@ -192,7 +192,7 @@ void cp_clean_cpu_iterate(CpCleanWorkspace* workspace, CpCleanBatch* batch, CpCl
   const double start_s = cp_now_s();
   const double worth = 1 + cp_clean_iteration_work(&workspace->field) / THREAD_WORK;
   Round round = {cpu, .n_shares = (int)fmin(cpu->n_threads, worth),
-                 .cutoff = cp_clean_magnitude(batch->floor)};
+                 .cutoff = workspace->is_cut ? cp_clean_magnitude(batch->floor) : 0};
   for (CpCleanKey best = best_after(start_share, &round); cp_clean_goes_on(batch, best);
        best = best_after(update_share, &round)) {
     peaks[batch->count++] = round.peak = cp_clean_key_peak(&workspace->field, best);

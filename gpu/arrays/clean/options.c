@@ -83,13 +83,11 @@ void cp_clean_choose_scales(CpClean* plan) {
 }
 
 void cp_clean_choose_patch(CpClean* plan, const CpCleanSource* psf) {
-  if (plan->options.patch != CP_CLEAN_AUTO_PATCH) {
+  if (plan->options.patch != CP_CLEAN_AUTO_PATCH || plan->options.n_scales) {
+    plan->options.patch = MAX(plan->options.patch, 0);
     return;
   }
-  double radius = 2 * plan->info.beam.major;
-  for (int s = 0; s < plan->info.n_scales; ++s) {
-    radius = fmax(radius, plan->info.scales[s]);
-  }
+  const double radius = fmax(2 * plan->info.beam.major, plan->info.scales[plan->info.n_scales - 1]);
   int patch = (int)ceil(RADII_IN_CHOSEN_PATCH * fmin(radius, CP_CLEAN_MAX_SIDE));
   while (cp_clean_psf_beyond(psf, patch) > MAX_CUT_SIDELOBE) {
     patch *= 2;

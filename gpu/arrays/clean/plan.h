@@ -15,8 +15,7 @@ struct CpClean {
   CpCleanWorkspace* workspace;
 
   float weights[CP_CLEAN_MAX_SCALES]; ///< Of the planes
-  float depth;                        ///< The share of its first peak at which a cycle ends
-  bool is_cut;                        ///< Whether the patch leaves out some of the cross terms
+  float depth; ///< The share of its first peak at which a cycle ends; 0 with the whole PSF
 
   // In the workspace's memory
   float *dirty, *residual;

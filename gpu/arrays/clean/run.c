@@ -152,7 +152,7 @@ static bool run_cycle(CpClean* plan, Run* run) {
   make_residual(plan, run->result);
   run->reached_noise = batch.peak <= noise;
   // A patch's own errors can make the planes diverge. Then the true residual is the judge.
-  if (cp_clean_diverges(&batch) && (!plan->is_cut || batch.lowest == peak)) {
+  if (cp_clean_diverges(&batch) && (plan->depth == 0 || batch.lowest == peak)) {
     return end_with(run, CP_CLEAN_DIVERGED);
   }
   return true;
