@@ -155,16 +155,14 @@ static void end_interlude(CpConductor* self) {
 }
 
 /// A leap is believed once the follower is sure of it. After a long run it must also outlast the
-/// clock's coasting, unless it leaves out a repeat.
+/// clock's coasting. Leaving out a repeat is no leap.
 static bool is_doubtful_leap(const CpConductor* self, const CpEstimate* estimate) {
-  const CpScore* const score = self->score;
   const CpEstimate* const last = &self->player.estimate;
-  const size_t entry = cp_score_find_note(score, self->start_quarter - CP_SAME_QUARTER);
-  const double entry_quarter = entry < score->n_notes ? score->notes[entry].quarter : 0;
-  const bool is_near = self->was_heard
-                           ? !cp_is_leap(score, estimate, last->onset_quarter, last->next_quarter)
-                           : !cp_is_leap(score, estimate, self->start_quarter, entry_quarter);
-  if (estimate->piece == self->piece && (is_near || cp_is_shortcut(score, estimate))) {
+  const double onset = self->was_heard
+                           ? last->onset_quarter
+                           : cp_interlude(self->score, self->start_quarter, 0, 1).entry_quarter;
+  const double next = self->was_heard ? last->next_quarter : self->awaited_quarter;
+  if (estimate->piece == self->piece && !cp_is_leap(self->score, estimate, onset, next)) {
     return false;
   }
   return estimate->confidence < SURE_OF_LEAP ||
@@ -173,7 +171,8 @@ static bool is_doubtful_leap(const CpConductor* self, const CpEstimate* estimate
 
 static bool is_believed(const CpConductor* self, const CpEstimate* estimate) {
   return estimate->state == CP_WAITING ||
-         (estimate->state != CP_SEARCHING && !is_doubtful_leap(self, estimate));
+         (estimate->state != CP_SEARCHING && !is_doubtful_leap(self, estimate) &&
+          !(self->was_heard && cp_loudness_is_faint(&self->loudness, estimate)));
 }
 
 /// The follower has taken back a start, so the clock waits for it again.
@@ -230,6 +229,7 @@ void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate) {
   self->news_due = true;
   if (estimate->state == CP_WAITING && estimate->piece == self->piece) {
     self->stale_until_s = 0;
+    self->awaited_quarter = estimate->onset_quarter;
     if (self->was_heard && !self->was_started) {
       wait_again(self);
     }

@@ -46,7 +46,8 @@ struct CpConductor {
   CpCount count;
   double start_quarter; ///< Where cp_conductor_start() sets off, less the lead-in
   int lead_in_bars;
-  double stale_until_s; ///< Until then, estimates may be from before a change of place
+  double awaited_quarter; ///< The note that the follower last waited for
+  double stale_until_s;   ///< Until then, estimates may be from before a change of place
 
   // For the course
   unsigned run;

@@ -3,6 +3,7 @@
 // It decides only when an estimate arrives or a tick falls due, so the events do not depend on
 // how the driver slices time.
 #include "conduct/conductor_state.h"
+#include "conduct/course.h"
 
 #include <sys/param.h>
 
@@ -205,8 +206,9 @@ static bool tick_or_stop(CpConductor* self, CpClockEvent* event) {
   event->next_quarter = cp_clock_quarter(self->score, self->tick);
   event->next_frame = self->tick_frame;
   if (!self->interlude.on) {
-    self->interlude = cp_interlude_after(&self->player, whole_score(self), self->wholes != NULL,
-                                         tick, self->lead_s);
+    self->interlude = cp_interlude_after(
+        &self->player, whole_score(self), self->wholes != NULL,
+        self->performed && isinf(cp_conductor_course(self).strike_s), tick, self->lead_s);
   }
   return true;
 }

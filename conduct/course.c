@@ -130,7 +130,7 @@ CpCourse cp_conductor_course(const CpConductor* conductor) {
                      .still_quarter = INFINITY,
                      .give_up_s = INFINITY,
                      .gain = cp_loudness_gain(&self->loudness),
-                     .has_key = self->was_heard && self->findings.size > 0,
+                     .has_key = self->findings.size > 0,
                      .semitones = self->findings.semitones,
                      .is_provisional = self->findings.is_provisional};
   if (course.is_on) {

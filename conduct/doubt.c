@@ -7,9 +7,8 @@
 
 // A move of this much music is a leap.
 static const double LEAP_S = 2;
-// A repeated note is too soon within this share of its wait, and within this time.
-static const double TOO_SOON_SHARE = 0.4;
-static const double SLOWEST_ATTACK_S = 0.3;
+// A repeated note is too soon within this share of its wait.
+static const double TOO_SOON_SHARE = 0.55;
 static const double CHORD_QUARTERS = 0.05;
 
 static bool is_near(const CpScore* score, double quarter, double other_quarter) {
@@ -18,17 +17,15 @@ static bool is_near(const CpScore* score, double quarter, double other_quarter) 
 
 bool cp_is_leap(const CpScore* score, const CpEstimate* estimate, double onset_quarter,
                 double next_quarter) {
-  return !is_near(score, estimate->onset_quarter, onset_quarter) &&
-         !is_near(score, estimate->onset_quarter, next_quarter);
-}
-
-bool cp_is_shortcut(const CpScore* score, const CpEstimate* estimate) {
+  const double to = estimate->onset_quarter;
   for (size_t i = 0; i < score->n_shortcuts; ++i) {
-    if (is_near(score, estimate->onset_quarter, score->shortcuts[i].to_quarter)) {
-      return true;
+    const CpShortcut* const shortcut = &score->shortcuts[i];
+    if (is_near(score, to, shortcut->to_quarter) &&
+        is_near(score, next_quarter, shortcut->from_quarter)) {
+      return false;
     }
   }
-  return false;
+  return !is_near(score, to, onset_quarter) && !is_near(score, to, next_quarter);
 }
 
 static CpKeys chord_at(const CpScore* score, double quarter) {
@@ -47,8 +44,7 @@ static CpRepeat coming_repeat(const CpSoloist* player) {
     return (CpRepeat){0};
   }
   const double wait_s = (player->next_written_s - player->note.written_s) * player->stretch;
-  return (CpRepeat){last->next_quarter,
-                    player->note.real_s + fmin(TOO_SOON_SHARE * wait_s, SLOWEST_ATTACK_S),
+  return (CpRepeat){last->next_quarter, player->note.real_s + TOO_SOON_SHARE * wait_s,
                     player->note.real_s + wait_s};
 }
 

@@ -4,12 +4,10 @@
 
 #include "conduct/soloist.h"
 
-/// Whether an estimate lies far from both the note at `onset_quarter` and that at `next_quarter`.
+/// Whether an estimate lies far from both the note at `onset_quarter` and that at `next_quarter`,
+/// and not where leaving a repeat out would lead from there.
 bool cp_is_leap(const CpScore* score, const CpEstimate* estimate, double onset_quarter,
                 double next_quarter);
-
-/// Whether it lies where a player who leaves a repeat out would be.
-bool cp_is_shortcut(const CpScore* score, const CpEstimate* estimate);
 
 /// A note that repeats the one before it, and when it may be believed. All zero is none.
 typedef struct {

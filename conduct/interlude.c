@@ -96,7 +96,7 @@ static bool is_doubled(const CpScore* solo, const CpScore* whole, double quarter
 }
 
 CpInterlude cp_interlude_after(const CpSoloist* player, const CpScore* whole, bool is_accompanied,
-                               CpMoment tick, double lead_s) {
+                               bool waits, CpMoment tick, double lead_s) {
   const CpScore* const solo = player->score;
   const double next = player->estimate.next_quarter;
   const bool rests = is_accompanied && rests_before(solo, next);
@@ -106,7 +106,7 @@ CpInterlude cp_interlude_after(const CpSoloist* player, const CpScore* whole, bo
     interlude.line.next = (CpMoment){player->note.written_s, player->note.real_s - lead_s};
     interlude.from_quarter = player->estimate.onset_quarter;
     interlude.is_fermata = !rests;
-  } else if (is_accompanied && !rests && tick.written_s > player->next_written_s &&
+  } else if (is_accompanied && !rests && !waits && tick.written_s > player->next_written_s &&
              cp_soloist_forecast(player).overdue_s > HIDDEN_S &&
              rests_before(solo, next + SAME_CHORD_QUARTERS) && is_doubled(solo, whole, next)) {
     interlude = cp_interlude(solo, next + SAME_CHORD_QUARTERS, tick.real_s, player->usual_stretch);

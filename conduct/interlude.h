@@ -33,9 +33,10 @@ CpHeldChord cp_held_chord(const CpSoloist* player, const CpScore* whole);
 CpInterlude cp_interlude(const CpScore* solo, double quarter, double now_s, double stretch);
 
 /// The one that begins at a tick, if any: once the player's last note before a rest or on a fermata
-/// has settled. Without an accompaniment there are only fermatas.
+/// has settled. Without an accompaniment there are only fermatas. One that `waits` for
+/// their next note cannot hide it.
 CpInterlude cp_interlude_after(const CpSoloist* player, const CpScore* whole, bool is_accompanied,
-                               CpMoment tick, double lead_s);
+                               bool waits, CpMoment tick, double lead_s);
 
 /// The written length of the tick at a place, which in an interlude the page's directions and
 /// fermatas change.

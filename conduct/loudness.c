@@ -14,6 +14,9 @@ static const double CLEAR = 0.6;
 static const double CLEAR_AFTER_S = 0.3;
 static const double GONE = 0.15;
 static const double GONE_S = 0.1;
+// A note this far below the one before it is faint. One that stays so for this long is just soft.
+static const double FAINT_DB = 25;
+static const double FAINT_S = 0.15;
 
 // The shares that a note takes of the recent and the usual loudness.
 static const double RECENT_UPTAKE = 0.35;
@@ -39,6 +42,7 @@ static void begin_note(CpLoudness* self, const CpScore* solo, const CpEstimate* 
   const size_t note = cp_score_find_note(solo, estimate->onset_quarter - CP_SAME_QUARTER);
   self->written_db = note < solo->n_notes ? DB_PER_DECADE * log10(solo->notes[note].velocity) : 0;
   self->onset_quarter = estimate->onset_quarter;
+  self->before_db = self->n_notes > 0 ? self->peak_db : -INFINITY;
   self->peak_db = self->envelope_db = estimate->level_db;
   self->quiet_s = self->unheard_s = 0;
   self->was_sounding = false;
@@ -66,6 +70,10 @@ void cp_loudness_hear(CpLoudness* loudness, const CpScore* solo, const CpEstimat
     self->envelope_db = fmax(self->envelope_db - FADE_DB_PER_S * hop_s, estimate->level_db);
     self->peak_db = fmax(self->peak_db, estimate->level_db);
   }
+}
+
+bool cp_loudness_is_faint(const CpLoudness* loudness, const CpEstimate* estimate) {
+  return estimate->onset_age_s < FAINT_S && loudness->peak_db < loudness->before_db - FAINT_DB;
 }
 
 double cp_loudness_release_s(const CpLoudness* loudness) {

@@ -15,6 +15,7 @@ typedef struct {
   double unheard_s;   ///< For how long it has not been
 
   double peak_db, written_db; ///< Of the note; the second is what the page asks
+  double before_db;           ///< The peak of the note before it
   double recent_db, usual_db; ///< Means of the difference
   int n_notes;
 } CpLoudness;
@@ -22,6 +23,10 @@ typedef struct {
 /// Takes an estimate of `solo`, made at `seconds`, and the `sounding` of its findings, or 0.
 void cp_loudness_hear(CpLoudness* loudness, const CpScore* solo, const CpEstimate* estimate,
                       double sounding, double seconds);
+
+/// Whether a note that is just beginning cannot be said to sound yet. The follower hears the faint
+/// start of a bow or a breath well before a listener does.
+bool cp_loudness_is_faint(const CpLoudness* loudness, const CpEstimate* estimate);
 
 /// Since when the soloist is known to have let go of their latest note, or INFINITY while it
 /// sounds.

@@ -210,12 +210,10 @@ static void take_course(CpAccompanist* self, const CpCourse* course) {
   if (!self->part && course->is_on) {
     set_off(self, course->piece, course->join_quarter);
   }
-  const bool gives_up = self->part && (double)self->now > course->give_up_s * course->sample_rate;
-  if (self->has_given_up && !gives_up) {
+  if (self->has_given_up && (double)self->now < course->give_up_s * course->sample_rate) {
+    self->has_given_up = false;
     chase_from(self, course->quarter - 2 * CP_SAME_QUARTER, false); // Pedals go down again
   }
-  self->silencing |= gives_up;
-  self->has_given_up = gives_up;
   self->course = *course;
 }
 
@@ -369,9 +367,21 @@ static bool play(CpAccompanist* self, uint64_t frame, CpMidiMessage* message) {
   return false;
 }
 
+/// Ends a chord that has waited in vain, even if no estimate comes any more.
+static bool give_up(CpAccompanist* self, uint64_t frame, CpMidiMessage* message) {
+  const double due = floor(self->course.give_up_s * self->course.sample_rate) + 1;
+  if (!self->conductor || due >= (double)frame) {
+    return false;
+  }
+  self->now = (uint64_t)fmax(due, (double)self->now);
+  self->has_given_up = self->silencing = true;
+  return silence(self, message);
+}
+
 bool cp_accompanist_advance(CpAccompanist* accompanist, uint64_t frame, CpMidiMessage* message) {
   CpAccompanist* const self = accompanist;
   const bool plays = self->conductor ? self->part && !self->has_given_up : self->has_tick;
   return self->now < frame &&
-         (silence(self, message) || click(self, message) || (plays && play(self, frame, message)));
+         (silence(self, message) || click(self, message) ||
+          (plays && (play(self, frame, message) || give_up(self, frame, message))));
 }

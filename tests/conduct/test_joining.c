@@ -65,7 +65,7 @@ static void joins_in_the_soloist_s_key_and_keeps_it(void** state) {
   assert_in_range(duet->n_strokes, QUARTERS + 1, 2 * QUARTERS);
   assert_true(duet->strokes[0].seconds < 3.5);
   for (size_t i = 0; i < duet->n_strokes; ++i) {
-    assert_true(duet->strokes[i].key == BASS + 2 || duet->strokes[i].seconds < 3);
+    assert_int_equal(duet->strokes[i].key, BASS + 2);
   }
 }
 

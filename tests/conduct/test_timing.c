@@ -169,6 +169,34 @@ static void strikes_nothing_twice_when_a_steady_soloist_stops(void** state) {
   CP_ASSERT_NEAR(late_s(1, 16.5), 0, 0.02);
 }
 
+static void ends_its_chord_when_no_estimate_comes_any_more(void** state) {
+  (void)state;
+  compose(QUARTERS, QUARTERS);
+  play_freely(120, 0.5);
+  run_until(4.2);
+  assert_false(cp_duet_is_silent(duet));
+  for (int hop = 0; hop < 400; ++hop) {
+    cp_duet_advance(duet, duet->frame + HOP);
+  }
+  assert_true(cp_duet_is_silent(duet));
+}
+
+static void waits_for_a_late_note_before_a_rest_although_it_doubles_that(void** state) {
+  (void)state;
+  compose(16, QUARTERS);
+  for (size_t i = cp_score_find_note(score, 15); i < cp_score_find_note(score, 15.1); ++i) {
+    ((CpNote*)score->notes)[i].pitch = KEY + 30;
+  }
+  cp_duet_free(duet);
+  duet = cp_duet_new(score, NULL, RATE);
+  play_freely(120, 0.5);
+  take.n_passages = 15;
+  take.seconds = take.passages[14].end_s + 1;
+  play(15, 16, 120);
+  run_until(take.seconds);
+  CP_ASSERT_NEAR(late_s(15, 15), HEARING_S / 2, HEARING_S / 2 + 0.001);
+}
+
 static void plays_a_passage_again_when_the_soloist_goes_back(void** state) {
   (void)state;
   compose(QUARTERS, QUARTERS);
@@ -339,6 +367,27 @@ static void does_not_race_when_an_opening_note_is_heard_twice(void** state) {
   assert_string_equal(duet->transport, "start");
 }
 
+/// The note after the breath is heard from its faint start, 80 ms before it sounds.
+static void hear_a_faint_start(CpEstimate* estimate) {
+  const double early_s = take.passages[16].start_s - (double)estimate->frame / RATE;
+  if (early_s > 0 && early_s < 0.08) {
+    *estimate = estimate_at(estimate->frame + RATE / 10);
+    estimate->frame -= RATE / 10;
+    estimate->level_db = SOUNDING_DB - 30;
+  }
+}
+
+static void waits_until_a_faint_start_sounds(void** state) {
+  (void)state;
+  compose(QUARTERS, QUARTERS);
+  play_freely(120, 0.5);
+  take.n_passages = 16;
+  take.seconds = take.passages[15].end_s + 0.5;
+  play(16, QUARTERS, 120);
+  run_with(take.seconds, hear_a_faint_start);
+  CP_ASSERT_NEAR(late_s(16, 16), HEARING_S / 2, HEARING_S / 2 + 0.001);
+}
+
 static void be_unsure_far_on(CpEstimate* estimate) {
   estimate->confidence = estimate->onset_quarter >= 20 && estimate->onset_quarter < 26 ? 0.6 : 1;
 }
@@ -376,6 +425,8 @@ int main(void) {
       TEST(is_on_the_beat_with_a_metronome_whatever_the_latency),
       TEST(waits_for_a_free_soloist_on_a_held_chord),
       TEST(strikes_nothing_twice_when_a_steady_soloist_stops),
+      TEST(ends_its_chord_when_no_estimate_comes_any_more),
+      TEST(waits_for_a_late_note_before_a_rest_although_it_doubles_that),
       TEST(plays_a_passage_again_when_the_soloist_goes_back),
       TEST(ends_the_last_chord_when_the_soloist_lets_go),
       TEST(goes_on_from_a_fermata_when_the_soloist_lets_go),
@@ -387,6 +438,7 @@ int main(void) {
       TEST(learns_nothing_from_stops_and_restarts),
       TEST(keeps_the_latest_takes_at_one_tempo),
       TEST(does_not_race_when_an_opening_note_is_heard_twice),
+      TEST(waits_until_a_faint_start_sounds),
       TEST(takes_a_far_leap_only_when_the_follower_is_sure),
       TEST(waits_again_when_the_follower_takes_a_start_back),
   };
