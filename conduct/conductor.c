@@ -211,6 +211,7 @@ static void hear_player(CpConductor* self, const CpEstimate* estimate, double se
     self->interlude.has_ended_piece = false;
   }
   self->opening_quarter = self->was_heard ? self->opening_quarter : believed.onset_quarter;
+  self->believed = self->findings;
   self->was_heard = self->is_under_way = true;
 }
 
@@ -219,7 +220,7 @@ void cp_conductor_hear_findings(CpConductor* conductor, const CpFindings* findin
 }
 
 double cp_conductor_sure_quarter(const CpConductor* conductor) {
-  return conductor->findings.is_provisional && conductor->was_heard ? conductor->opening_quarter
+  return conductor->believed.is_provisional && conductor->was_heard ? conductor->opening_quarter
                                                                     : INFINITY;
 }
 
@@ -230,6 +231,7 @@ void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate) {
   if (estimate->state == CP_WAITING && estimate->piece == self->piece) {
     self->stale_until_s = 0;
     self->awaited_quarter = estimate->onset_quarter;
+    self->believed = self->findings;
     if (self->was_heard && !self->was_started) {
       wait_again(self);
     }

@@ -30,6 +30,7 @@ struct CpConductor {
 
   CpSoloist player;
   CpFindings findings;    ///< All zero if it is given none
+  CpFindings believed;    ///< Those of the latest estimate that was acted on
   double opening_quarter; ///< The first note that was heard, since the last change of place
   CpRepeat repeat;
   CpLoudness loudness;

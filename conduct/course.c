@@ -130,9 +130,9 @@ CpCourse cp_conductor_course(const CpConductor* conductor) {
                      .still_quarter = INFINITY,
                      .give_up_s = INFINITY,
                      .gain = cp_loudness_gain(&self->loudness),
-                     .has_key = self->findings.size > 0,
-                     .semitones = self->findings.semitones,
-                     .is_provisional = self->findings.is_provisional};
+                     .has_key = self->believed.size > 0,
+                     .semitones = self->believed.semitones,
+                     .is_provisional = self->believed.is_provisional};
   if (course.is_on) {
     (self->interlude.on || self->interlude.has_ended_piece ? lead : follow)(self, &course);
     wait_with_soloist(self, &course);
