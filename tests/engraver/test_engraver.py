@@ -110,6 +110,10 @@ class Written(unittest.TestCase):
         page = engrave(musicxml({"": [halves + low * 6]}))["pages"][0]
         self.assertEqual([page.count(f'class="{kind}"') for kind in ("staff", "beam")], [2, 3])
 
+    def test_an_encoding_of_several_bytes(self):
+        score = '<?xml version="1.0" encoding="Shift_JIS"?>' + musicxml({"": [note(60, "さくら")]})
+        self.assertIn("さくら", text_of(engrave(score.encode("shift_jis"))))
+
     def test_a_timewise_score_in_utf_16(self):
         bars = "".join(
             f'<measure number="{i + 1}"><part id="P">{bar}</part></measure>'

@@ -1,3 +1,6 @@
+cp_add_test(stand test_stand.c LIBRARIES cp_remote)
+set_tests_properties(stand PROPERTIES LABELS threads)
+
 set(environment COLLAPARTE=$<TARGET_FILE:collaparte> PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/engraver)
 cp_add_test_command(web_server python3 ${CMAKE_CURRENT_SOURCE_DIR}/test_server.py)
 set_tests_properties(web_server PROPERTIES ENVIRONMENT "${environment}")

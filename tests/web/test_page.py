@@ -182,6 +182,13 @@ class Page(LiveTest):
         wait_for(lambda: len(browser.each("[aria-current] > .staff", "1")) == 1)
         self.assertTrue(browser.each("#notice", "e.hidden")[0])  # Of staying awake, said once
 
+    def test_the_start_of_a_loop_is_in_sight_at_its_end(self):
+        self.browser.resize("phone")
+        live = self.open(self.duet)
+        live.ask("/command", "loop 102-150")
+        live.ask("/command", "goto 150")
+        wait_for(lambda: self.browser.marked_bar() == 150 and 102 in self.browser.bars())
+
     def test_every_size_has_the_music_and_large_controls_within_it(self):
         self.open(self.duet)
         for size, (width, height) in SIZES.items():

@@ -5,6 +5,7 @@ import gzip
 import json
 import os
 import re
+import resource
 import sys
 from importlib.resources import files
 from itertools import zip_longest
@@ -19,6 +20,7 @@ from transcription import transcribe
 OPENING_NOTES = 1200  # More than a screen holds
 STAFF_HEIGHT = 170  # The room that a staff needs with its margins, where the staff itself is 72
 NICENESS = 10  # The music comes first, but an opening is brief and awaited
+MAX_CPU_S = 300  # In case Verovio never ends
 MEASURE_ID = re.compile(r'<g id="m(\d+)"')
 STYLESHEET = re.compile("<style.*?</style>", re.DOTALL)  # engraving.css has the rules, once
 STYLE = {
@@ -143,6 +145,7 @@ def engrave(request: Request) -> dict[str, object]:
 
 
 def main() -> None:
+    resource.setrlimit(resource.RLIMIT_CPU, (MAX_CPU_S, MAX_CPU_S))
     gc.disable()  # It would walk the growing document again and again
     sys.stdin.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     request = read_request(sys.stdin, sys.argv[1])

@@ -2,10 +2,12 @@
 
 import copy
 import io
+import re
 import zipfile
 from pathlib import Path
 from xml.etree.ElementTree import Element, SubElement, fromstring
 
+ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["'](?!utf-?(?:8|16))([\w-]+)""", re.IGNORECASE)
 MAX_STAVES = 8  # Of a part
 # What is printed over the top staff alone, and that every player needs.
 SHARED = ["*/rehearsal", "*/metronome", "*/segno", "*/coda"] + [
@@ -24,7 +26,9 @@ def read_sheet(path: Path) -> Element | None:
         data = archive.read(container.findall(".//{*}rootfile")[0].attrib["full-path"])
     if not data.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<"):
         return None
-    sheet = fromstring(data.lstrip())
+    data = data.lstrip()
+    declared = ENCODING.match(data)  # Expat knows few, such as none for Japanese
+    sheet = fromstring(data.decode(declared[1].decode(), "replace") if declared else data)
     if sheet.tag == "score-timewise":
         make_partwise(sheet)
     return sheet

@@ -96,6 +96,9 @@ class Stand {
 
   /** @param {Status} status */
   update(status) {
+    if (status.n_reports > this.status.n_reports) {
+      notify("The report on that run is ready.");
+    }
     this.status = status;
     showStatus(status);
     if (status.state !== "searching" || this.piece < 0) {
@@ -128,21 +131,24 @@ class Stand {
 
     const isPlaying = status.is_leading || !["waiting", "finished"].includes(status.state);
     const nextPiece = engraving.is_whole ? this.engravingOf(this.piece + 1) : undefined;
+    const loop = status.loop?.map((edge, i) => barAt(engraving, edge - i * INSIDE_QUARTERS));
     if (!this.isTurnedByHand) {
-      music.show(turnTo(music.spread, engraving, isDrawn ? bar : 0, nextPiece, isPlaying));
+      const plan = { nextPiece, loop, isPlaying };
+      music.show(turnTo(music.spread, engraving, isDrawn ? bar : 0, plan));
     }
     write("place", `Bar ${engraving.bars[bar].number}`);
     music.markBars("aria-current", engraving, bar, bar + 1);
     const notes = isPlaying ? notesAt(engraving, this.quarter) : [];
     music.mark("sounding", music.find(engraving, notes.map(([id]) => id)));
-    this.drawLoop(engraving);
+    this.drawLoop(engraving, loop);
   }
 
-  /** @param {import("./engraving.js").Engraving} engraving */
-  drawLoop(engraving) {
-    const { loop } = this.status;
-    const first = loop ? barAt(engraving, loop[0]) : 0;
-    const last = loop ? barAt(engraving, loop[1] - INSIDE_QUARTERS) : -1;
+  /**
+   * @param {import("./engraving.js").Engraving} engraving
+   * @param {number[] | undefined} loop Its first and last bar
+   */
+  drawLoop(engraving, loop) {
+    const [first, last] = loop ?? [0, -1];
     this.music.markBars("looped", engraving, first, last + 1);
     byId("unloop").hidden = !loop;
     if (loop) {

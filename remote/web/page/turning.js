@@ -27,24 +27,26 @@ function pageOf(engraving, page) {
  * @param {Spread} spread
  * @param {Engraving} engraving
  * @param {number} bar
- * @param {Engraving | undefined} nextPiece
- * @param {boolean} isPlaying
+ * @param {{nextPiece?: Engraving, loop?: number[], isPlaying: boolean}} plan A loop is its first
+ *   and last bar
  * @returns {Spread}
  */
-export function turnTo(spread, engraving, bar, nextPiece, isPlaying) {
+export function turnTo(spread, engraving, bar, { nextPiece, loop, isPlaying }) {
   const { bars } = engraving;
   const present = { engraving, page: bars[bar].page };
-  let exit = bar + 1;
-  while (bars[exit]?.page === present.page) {
-    exit += 1;
+  let last = bar;
+  while (last !== loop?.[1] && bars[last + 1]?.page === present.page) {
+    last += 1;
   }
-  const next = exit < bars.length ? pageOf(engraving, bars[exit].page) : pageOf(nextPiece, 0);
+  const exit = last === loop?.[1] ? loop[0] : last + 1;
+  const after = exit < bars.length ? pageOf(engraving, bars[exit].page) : pageOf(nextPiece, 0);
+  const next = isSame(after, present) ? pageOf(engraving, present.page + 1) : after;
   const half = spread.findIndex((page) => isSame(page, present));
   if (half < 0) {
     const before = pageOf(engraving, present.page - 1);
     return next || !before ? [present, next] : [before, present];
   }
-  const mayWait = isPlaying && bars[bar - 1]?.page !== present.page && exit > bar + 1;
+  const mayWait = isPlaying && bars[bar - 1]?.page !== present.page && last > bar;
   const other = mayWait ? (spread[1 - half] ?? next) : (next ?? spread[1 - half]);
   return half ? [other, present] : [present, other];
 }
