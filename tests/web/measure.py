@@ -12,23 +12,30 @@ from http.client import HTTPException
 from pathlib import Path
 
 from browser import Browser
-from live import LiveTest, wait_for
+from live import LiveTest
 
 PLAYING_S = 20
 # Notes when each bar is first marked, once that has been painted.
 WATCH = """
 window.marked = {};
+window.firstMark = new Promise((resolve) => (window.onMark = resolve));
 new MutationObserver(() => {
   const bar = document.querySelector("[aria-current]")?.dataset.bar;
-  requestAnimationFrame(() => setTimeout(() => (marked[bar] ??= Date.now() / 1000)));
+  requestAnimationFrame(() => setTimeout(() => onMark(marked[bar] ??= Date.now() / 1000)));
 }).observe(document, {subtree: true, attributeFilter: ["aria-current"]});
 """
 
 
-def cpu_s(process):
+def cpu_s(pid):
     """Its own, and that of its children that have ended."""
-    ticks = [int(n) for n in Path(f"/proc/{process.pid}/stat").read_text().split()[13:17]]
-    return sum(ticks[:2]) / 100, sum(ticks[2:]) / 100
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return sum(map(int, fields[11:13])) / 100, sum(map(int, fields[13:15])) / 100
+
+
+def family_cpu_s(pid):
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [child for each in lists for child in each.read_text().split()]
+    return sum(cpu_s(pid)) + sum(map(family_cpu_s, children))
 
 
 def note_bars(receiver, reached):
@@ -49,11 +56,15 @@ class Measure(LiveTest):
         browser.resize("tablet")
         browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": WATCH})
         for _ in range(5):
-            start = time.time()
+            browser.get("about:blank")
+            time.sleep(1)
+            start, used_s = time.time(), family_cpu_s(browser.service.process.pid)
             live = self.start(sys.argv[1])
-            browser.open_stand(live)
-            shown = wait_for(lambda: browser.execute_script("return Object.values(marked)"))
-            print(f"first page {min(shown) - start:.2f} s, engraver {cpu_s(live.process)[1]} CPU s")
+            browser.get(live.address.replace("127.0.0.1", "stand.test"))
+            shown = browser.execute_async_script("firstMark.then(arguments[0])")
+            browser_s = family_cpu_s(browser.service.process.pid) - used_s
+            own_s, engraver_s = cpu_s(live.process.pid)
+            print(f"first page {shown - start:.2f} s; {own_s=} {engraver_s=} {browser_s=:.2f}")
             live.stop()
         for n_others in (0, 32) if sys.argv[2:] else ():
             self.time_mark(browser, n_others)
@@ -69,9 +80,9 @@ class Measure(LiveTest):
         for stream in streams[1:]:  # The first stalls
             threading.Thread(target=drain, args=[stream], daemon=True).start()
         browser.open_stand(live)
-        start, used_s = time.time(), cpu_s(live.process)[0]
+        start, used_s = time.time(), cpu_s(live.process.pid)[0]
         time.sleep(PLAYING_S)
-        share = (cpu_s(live.process)[0] - used_s) / PLAYING_S
+        share = (cpu_s(live.process.pid)[0] - used_s) / PLAYING_S
         marked = browser.execute_script("return marked")
         delays = [
             1000 * (at - reached[bar]) for bar, at in marked.items() if reached.get(bar, 0) > start
