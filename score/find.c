@@ -134,6 +134,9 @@ CpStatus cp_score_find_bar(const CpScore* score, int number, double* quarter, Cp
       return CP_OK;
     }
   }
+  if (!error) {
+    return CP_ERR_ARGUMENT;
+  }
   int* numbers = calloc(score->n_bars + 1, sizeof *numbers);
   if (!numbers) {
     return CP_OUT_OF_MEMORY(error);

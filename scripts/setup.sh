@@ -46,6 +46,9 @@ install_dependencies() {
 build_in() {
   local folder=$1 generator=()
   shift
+  # For the LV2 plugin and the Pd external, which the demo does without.
+  need has_library lilv-0=liblilv-dev lv2=lv2-dev pd=puredata-dev
+  need has_command sox=sox
   [[ -f $folder/CMakeCache.txt ]] || generator=(-G Ninja)
   cmake -S "$root" -B "$folder" --log-level=WARNING "${generator[@]}" "$@" >&2
   cmake --build "$folder" --parallel "$(nproc)" >&2
@@ -53,8 +56,8 @@ build_in() {
 
 # test_in FOLDER [CTEST_OPTION]...: the tests against a JACK server mostly wait, so several overlap.
 test_in() {
-  need has_command h2cli=hydrogen pipewire=pipewire-bin pw-jack=pipewire-jack python3=python3 sox=sox
-  need has_command ffmpeg=ffmpeg
+  need has_command h2cli=hydrogen pipewire=pipewire-bin pw-jack=pipewire-jack python3=python3
+  need has_command ffmpeg=ffmpeg jalv=jalv lv2bench=lilv-utils pd=puredata-core sord_validate=sordi
   need has_command chromium=chromium chromedriver=chromium-driver zbarimg=zbar-tools
   need has_file /usr/lib/python3/dist-packages/selenium=python3-selenium
   need has_file /usr/share/sounds/sf2/TimGM6mb.sf2=timgm6mb-soundfont

@@ -249,7 +249,7 @@ CP_API CpStatus cp_score_find_staff(const CpScore* score, const char* name, int*
 /// Finds the first marker with a text, or else the first whose text is alike.
 CP_API CpStatus cp_score_find_marker(const CpScore* score, const char* text, double* quarter,
                                      CpError* error);
-/// Finds where the first bar with a printed number starts.
+/// Finds where the first bar with a printed number starts. With no `error` it is real-time safe.
 CP_API CpStatus cp_score_find_bar(const CpScore* score, int number, double* quarter,
                                   CpError* error);
 

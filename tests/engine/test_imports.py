@@ -43,7 +43,9 @@ class Imports(unittest.TestCase):
                 if is_ours:
                     n_checked += 1
                     with self.subTest(f"{path}: {header}"):
-                        self.assertIn(header.split("/")[0], allowed | {folder, "base", "collaparte"})
+                        self.assertIn(
+                            header.split("/")[0], allowed | {folder, "base", "collaparte"}
+                        )
         self.assertGreater(n_checked, 500)
 
     def test_only_the_jack_client_includes_jack(self):

@@ -32,3 +32,10 @@ build_example() {
   cmake --build example/build >/dev/null
   check_example '^bar 16 ' example/build/follow
 }
+
+# check_hosts PREFIX BUILD: the LV2 plugin, the Pd external and Link follow a player from there.
+check_hosts() {
+  LV2_PATH=$1/lib/lv2 "$2/tests/plugins/test_lv2"
+  PD_EXTRA=$1/lib/pd/extra python3 -B "$root/tests/plugins/test_pd.py"
+  "$2/test_live_link" "$1/bin/collaparte" || (($? == 77))
+}

@@ -1,5 +1,5 @@
-// `collaparte live --link` and a second peer. Link multicasts, so this runs in a network namespace
-// of its own, which has only loopback.
+// test_live_link [PROGRAM]: `collaparte live --link` and a second peer. Link multicasts, so this
+// runs in a network namespace of its own, which has only loopback.
 #include "base/monotonic.h"
 #include "io/plugin.h"
 #include "remote/link/session.h"
@@ -16,6 +16,8 @@ enum {
   FIRST_TICK = 48,
   N_TICKS = 192,
 };
+
+static const char* program = CP_PROGRAM;
 
 static int compare(const void* a, const void* b) {
   return (*(const double*)a > *(const double*)b) - (*(const double*)a < *(const double*)b);
@@ -39,7 +41,7 @@ static void a_peer_starts_keeps_time_and_stops_with_the_clock(void** state) {
   if (!peer) {
     errx(1, "cannot open a Link peer");
   }
-  cp_rig_launch(&cp_rig, (const char*[]){CP_PROGRAM, "live", "waltz.mid", "--link", NULL});
+  cp_rig_launch(&cp_rig, (const char*[]){program, "live", "waltz.mid", "--link", NULL});
   cp_rig_rest(&cp_rig, 1.5); // For the peers to find each other
   assert_false(link->read(peer, cp_now_s(), 3).is_playing);
   cp_rig_play(&cp_rig, "waltz.wav", 0.1);
@@ -66,7 +68,8 @@ static void a_peer_starts_keeps_time_and_stops_with_the_clock(void** state) {
   link->close(peer);
 }
 
-int main(void) {
+int main(int argc, char** argv) {
+  program = argc > 1 ? argv[1] : program;
   const struct CMUnitTest tests[] = {
       CP_SHOW_TEST(a_peer_starts_keeps_time_and_stops_with_the_clock)};
   return cmocka_run_group_tests(tests, cp_show_write_waltz, cp_scratch_leave);

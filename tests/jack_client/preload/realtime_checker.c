@@ -79,6 +79,13 @@ static void timebase(jack_transport_state_t state, jack_nframes_t n_frames,
   n_timebase += 1;
 }
 
+/// For a host of the tests that has no JACK: watches one call, as if it were a process callback.
+CP_API void cp_realtime_check(JackProcessCallback callback, jack_nframes_t n_frames, void* data);
+
+void cp_realtime_check(JackProcessCallback callback, jack_nframes_t n_frames, void* data) {
+  process(n_frames, &(Callback){callback, NULL, data});
+}
+
 static Callback* keep(Callback callback) {
   static Callback kept[MAX_CLIENTS];
   static int count;
