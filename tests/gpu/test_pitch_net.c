@@ -74,6 +74,35 @@ static void hears_whether_a_note_is_sharp_or_flat(void** state) {
   }
 }
 
+static float music_at_end(const CpSound* sound) {
+  CpPitchNet* const net = cp_net_new();
+  CpPitchEvidence heard = {0};
+  for (size_t first = 0; first + CP_NET_HOP <= sound->n_frames; first += CP_NET_HOP) {
+    cp_net_hear(net, sound->samples + first, 0, &heard);
+  }
+  cp_net_free(net);
+  return heard.music;
+}
+
+static void tells_music_from_silence_noise_and_clapping(void** state) {
+  (void)state;
+  assert_true(hear_note(60, (CpTone){0}, 20).music > 0.9);
+  assert_true(hear_note(72, (CpTone){.instrument = CP_SUSTAINED}, 60).music > 0.9);
+
+  static float samples[2 * CP_NET_RATE];
+  CpSound sound = {CP_NET_RATE, sizeof samples / sizeof *samples, samples};
+  assert_true(music_at_end(&sound) < 0.1);
+  cp_sound_add_noise(&sound, -50, 1);
+  assert_true(music_at_end(&sound) < 0.1);
+  CpRandom random = cp_random(1);
+  double level = 0;
+  for (size_t i = 0; i < sound.n_frames; ++i) {
+    level = cp_random_below(&random, CP_NET_RATE / 20) ? 0.99 * level : 0.2;
+    samples[i] += (float)(level * cp_random_normal(&random));
+  }
+  assert_true(music_at_end(&sound) < 0.1);
+}
+
 static void has_weights_of_this_version_and_these_sizes(void** state) {
   (void)state;
   const uint32_t sizes[] = {CP_NET_WINDOWS, CP_NET_FEATURES, CP_NET_TAPS,    CP_NET_SEMITONES,
@@ -105,6 +134,7 @@ int main(void) {
       cmocka_unit_test(hears_the_pitch_and_age_of_an_attack_at_any_level),
       cmocka_unit_test(hears_a_held_note_with_vibrato),
       cmocka_unit_test(hears_whether_a_note_is_sharp_or_flat),
+      cmocka_unit_test(tells_music_from_silence_noise_and_clapping),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
