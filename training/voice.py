@@ -113,7 +113,9 @@ def sing(rng: Generator, speaker: Reel, notes: list[Note], count: int) -> Sample
     sung = overlap(rng, speaker, places[:points], melody(rng, notes, points), gain)
     for before, note in zip(notes, notes[1:], strict=False):
         if (rest := int(min(note.start_s - before.end_s - 0.05, 0.45) * RATE)) > 1500:
-            breath = ring(rng, burst(rng, rest, 0), 900, 2500, 0.15) * np.hanning(rest)
+            breath = ring(rng, burst(rng, rest, 0), 900, 2500, 0.15) * np.hanning(rest).astype(
+                np.float32
+            )
             add(sung, int(note.start_s * RATE) - rest - 600, breath * log_uniform(rng, 0.005, 0.15))
     return sung
 

@@ -161,8 +161,8 @@ static void run_scene(const CpProduct* layer, int cell, const float* in) {
 
 // A layer whose weights and bias are given for each kind of cell.
 static void run_cells(const float* const* rows, const float* matrices, const float* biases,
-                      float* out, int n_out) {
-  const CpProduct layer = {rows, matrices, biases, out, CP_NET_HIDDEN, n_out, CELLS};
+                      float out[][CELLS], int n_out) {
+  const CpProduct layer = {rows, matrices, biases, *out, CP_NET_HIDDEN, n_out, CELLS};
   cp_product_run(&layer);
   for (int cell = CP_NET_PITCHES; cell < CP_NET_CELLS; ++cell) {
     float in[CP_NET_HIDDEN];
@@ -197,10 +197,10 @@ CP_VECTORISED static void find_notes(CpPitchNet* net) {
 }
 
 CP_VECTORISED static void remember(CpPitchNet* net) {
-  run_cells(net->note_rows, **weights->input_gate, *weights->input_gate_bias, *net->input_gates,
+  run_cells(net->note_rows, **weights->input_gate, *weights->input_gate_bias, net->input_gates,
             CP_NET_GATES);
   run_cells(net->verdict_inputs, **weights->memory_gate, *weights->memory_gate_bias,
-            *net->memory_gates, CP_NET_GATES);
+            net->memory_gates, CP_NET_GATES);
   for (int unit = 0; unit < CP_NET_HIDDEN; ++unit) {
     for (int cell = 0; cell < CELLS; ++cell) {
       float in[3];
@@ -216,7 +216,7 @@ CP_VECTORISED static void remember(CpPitchNet* net) {
 
 // Adds to `shared` what every pitch is told alike.
 CP_VECTORISED static void send_messages(CpPitchNet* net, float* shared) {
-  run_cells(net->verdict_inputs, **weights->message, no_bias, *net->message_sums, CP_NET_MESSAGE);
+  run_cells(net->verdict_inputs, **weights->message, no_bias, net->message_sums, CP_NET_MESSAGE);
   float to_all[CP_NET_SCENES + 1][CP_NET_MESSAGE];
   for (int i = 0; i < CP_NET_MESSAGE; ++i) {
     float strongest = 0;
