@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 /// JACK lists a card's ports in order, and PipeWire lists the default device's first.
-static void find(jack_client_t* client, const char* type, unsigned long direction, size_t limit,
-                 CpPortNames* ports) {
-  const char** const names = jack_get_ports(client, NULL, type, JackPortIsPhysical | direction);
+static void find(jack_client_t* client, const char* pattern, const char* type, unsigned long flags,
+                 size_t limit, CpPortNames* ports) {
+  const char** const names = jack_get_ports(client, pattern, type, flags);
   ports->count = 0;
   for (size_t i = 0; names && names[i] && ports->count < limit; ++i) {
     if (!strcasestr(names[i], "through")) { // ALSA's loopback, which may carry our own notes
@@ -31,10 +31,14 @@ bool cp_hardware_find(CpHardware* hardware) {
     return false;
   }
   CpPortNames* const speakers = &hardware->speakers;
-  find(client, JACK_DEFAULT_AUDIO_TYPE, JackPortIsOutput, 1, &hardware->microphone);
-  find(client, JACK_DEFAULT_MIDI_TYPE, JackPortIsOutput, CP_MAX_HARDWARE_PORTS,
-       &hardware->keyboards);
-  find(client, JACK_DEFAULT_AUDIO_TYPE, JackPortIsInput, 2, speakers);
+  const unsigned long source = JackPortIsOutput | JackPortIsPhysical;
+  // A desktop's microphone may be virtual, as when it cancels echo, and is then known by its name.
+  find(client, ":capture_", JACK_DEFAULT_AUDIO_TYPE, JackPortIsOutput, 1, &hardware->microphone);
+  if (hardware->microphone.count == 0) {
+    find(client, NULL, JACK_DEFAULT_AUDIO_TYPE, source, 1, &hardware->microphone);
+  }
+  find(client, NULL, JACK_DEFAULT_MIDI_TYPE, source, CP_MAX_HARDWARE_PORTS, &hardware->keyboards);
+  find(client, NULL, JACK_DEFAULT_AUDIO_TYPE, JackPortIsInput | JackPortIsPhysical, 2, speakers);
   speakers->count -=
       speakers->count == 2 && !is_same_device(speakers->names[0], speakers->names[1]);
   jack_client_close(client);

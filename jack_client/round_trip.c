@@ -95,9 +95,9 @@ static CpStatus listen(Probe* self, const char* const* speakers, size_t n_speake
                   : cp_graph_add_port(client, "out", JACK_DEFAULT_AUDIO_TYPE,
                                       JackPortIsOutput | JackPortIsTerminal, &self->output, error);
   status = status ? status : cp_graph_activate(client, run, self, error);
-  status = status ? status : cp_graph_connect(client, self->input, microphone, error);
+  status = status ? status : cp_graph_connect_named(client, &self->input, 1, microphone, error);
   for (size_t i = 0; status == CP_OK && i < n_speakers; ++i) {
-    status = cp_graph_connect(client, self->output, speakers[i], error);
+    status = cp_graph_connect_named(client, &self->output, 1, speakers[i], error);
   }
   self->is_connected = status == CP_OK;
   for (const double end_s = cp_now_s() + PATIENCE_S; status == CP_OK && !self->is_done;) {

@@ -41,17 +41,19 @@ static CpStatus keep(const char* path, double ms, CpError* error) {
 }
 
 static double ask_ms(void) {
-  cp_message("the microphone did not hear it, as with headphones");
+  cp_message("that short sound was to measure the latency, but the microphone did not hear it, as "
+             "with headphones");
   double ms = cp_terminal_is_ours(STDIN_FILENO) ? NAN : 0;
   while (isnan(ms)) {
-    fputs("By how many milliseconds are they late? Bluetooth: about 200. A cable: just Enter. ",
-          stderr);
+    fputs(
+        "By how many milliseconds is your sound late? Bluetooth: about 200. A cable: just Enter. ",
+        stderr);
     ms = read_ms(stdin);
   }
   return ms;
 }
 
-CpStatus cp_latency_find(CpOptions* options, CpError* error) {
+void cp_latency_find(CpOptions* options) {
   const char* const microphone = options->connect.items[0];
   const CpTextList* const speakers = &options->sound_to;
   CpDataPath path;
@@ -60,14 +62,13 @@ CpStatus cp_latency_find(CpOptions* options, CpError* error) {
       cp_data_path("latency", speakers->items[0], microphone, strlen(microphone), &path, &fault);
   options->offset_ms = keeping != CP_OK || options->measures ? NAN : recall_ms(path.text);
   if (!isnan(options->offset_ms)) {
-    return CP_OK;
+    return;
   }
-  cp_message("measuring the latency with a short sound");
   CpRoundTrip trip;
-  const CpStatus status = cp_round_trip_measure(options->client_name, speakers->items,
-                                                speakers->count, microphone, &trip, error);
-  if (status != CP_OK) {
-    return status;
+  if (cp_round_trip_measure(options->client_name, speakers->items, speakers->count, microphone,
+                            &trip, NULL) != CP_OK) {
+    options->offset_ms = 0; // It is a keyboard, or else `live` will say what is wrong
+    return;
   }
   options->offset_ms =
       isnan(trip.measured_s) ? ask_ms() : round(1000 * (trip.measured_s - trip.reported_s)) + 0.0;
@@ -78,5 +79,4 @@ CpStatus cp_latency_find(CpOptions* options, CpError* error) {
   if (keeping != CP_OK) {
     cp_status_line_say("it cannot be kept for next time: %s", fault.message);
   }
-  return CP_OK;
 }

@@ -6,6 +6,6 @@
 
 /// Sets `offset_ms` for the options' first input and their speakers. It is recalled, or else
 /// measured, or else asked for.
-CpStatus cp_latency_find(CpOptions* options, CpError* error);
+void cp_latency_find(CpOptions* options);
 
 #endif

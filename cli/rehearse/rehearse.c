@@ -107,12 +107,12 @@ static CpStatus rehearse(Rehearsal* self, CpError* error) {
     return CP_FAIL(error, serving, "%s", no_server.message);
   }
   status = status ? status : choose_ports(self, error);
-  const bool knows_offset = options->offset_ms != 0 || cp_option_is_given(options, "offset");
-  if (status == CP_OK && !knows_offset && options->connect.count && options->sound_to.count) {
-    status = cp_latency_find(options, error);
-  }
   if (status != CP_OK) {
     return status;
+  }
+  const bool knows_offset = options->offset_ms != 0 || cp_option_is_given(options, "offset");
+  if (!knows_offset && options->connect.count && options->sound_to.count) {
+    cp_latency_find(options);
   }
   choose_history(self);
   cp_repertoire_clear(&self->repertoire);

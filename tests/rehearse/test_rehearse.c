@@ -85,6 +85,21 @@ static void it_measures_the_latency_once(void** state) {
   jack_client_close(room.client);
 }
 
+static void a_keyboard_needs_no_measuring(void** state) {
+  (void)state;
+  cp_show_open(RATE, PERIOD);
+  jack_port_t* keys = NULL;
+  cp_graph_add_port(cp_rig.listener.client, "keys", JACK_DEFAULT_MIDI_TYPE,
+                    JackPortIsOutput | JackPortIsPhysical, &keys, NULL);
+  cp_rig_launch(&cp_rig, REHEARSE("--connect", jack_port_name(keys)));
+  assert_true(is_connected("midi_in", jack_port_name(keys)));
+  assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
+  assert_null(strstr(cp_show_said(), "latency"));
+  cp_rig_launch(&cp_rig, REHEARSE("--offset", "0"));
+  assert_true(is_connected("midi_in", jack_port_name(keys))); // It is found by itself too
+  assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
+}
+
 /// The largest difference between the left of a take's duet and its input, within some seconds.
 static double accompaniment_peak(double from_s, double to_s) {
   glob_t paths;
@@ -136,6 +151,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       CP_SHOW_TEST(it_takes_the_sound_card_and_says_the_part),
       CP_SHOW_TEST(it_measures_the_latency_once),
+      CP_SHOW_TEST(a_keyboard_needs_no_measuring),
       CP_SHOW_TEST(it_gives_the_note_plays_along_and_remembers),
       cmocka_unit_test(a_missing_server_gets_one_line),
   };
