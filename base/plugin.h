@@ -12,8 +12,7 @@
 static inline const void* cp_plugin_find(const char* name, const char* symbol, CpError* error) {
   char file[NAME_MAX];
   snprintf(file, sizeof file, "libcollaparte-%s.so", name);
-  // Bound now, or an audio thread's first call would enter the loader.
-  void* const library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+  void* const library = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
   const void* const found = library ? dlsym(library, symbol) : NULL;
   if (!found) {
     cp_explain(error, "the %s plugin cannot be loaded: %s", name, dlerror());

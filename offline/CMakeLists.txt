@@ -6,6 +6,6 @@ target_link_libraries(cp_offline PUBLIC cp_remote)
 set_source_files_properties(arrays/spectrogram_cairo.c arrays/spectrogram_picture.c
                             PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 
-# cairo brings X11 with it, so the code that draws is a plugin: see io/plugin.h.
+# cairo brings X11 with it, so the code that draws is a plugin: see base/plugin.h.
 file(GLOB_RECURSE cairo_sources CONFIGURE_DEPENDS *_cairo.c)
 cp_add_plugin(cairo cp_offline ${cairo_sources} LIBRARIES PkgConfig::cairo PkgConfig::libpng)

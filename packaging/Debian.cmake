@@ -22,7 +22,7 @@ if(COLLAPARTE_CUDA)
 endif()
 set(${main}_PACKAGE_NAME collaparte)
 set(${main}_PACKAGE_DEPENDS "python3 (>= 3.11)") # For the engraver
-set(${main}_PACKAGE_RECOMMENDS "jackd | pipewire-jack")
+set(${main}_PACKAGE_RECOMMENDS "pipewire-jack | jackd")
 set(${main}_PACKAGE_SUGGESTS collaparte-cuda)
 set(shlibs ${CMAKE_CURRENT_BINARY_DIR}/shlibs)
 file(WRITE ${shlibs} "libcollaparte ${PROJECT_VERSION_MAJOR} collaparte (>= ${PROJECT_VERSION})\n")

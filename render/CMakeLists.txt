@@ -8,5 +8,7 @@ foreach(package fluidsynth rubberband)
   pkg_check_modules(${package} IMPORTED_TARGET ${package})
   if(${package}_FOUND)
     cp_add_plugin(${package} sound_plugins ${package}_plugin.c LIBRARIES PkgConfig::${package})
+    # Or the audio thread's first call would enter the loader.
+    target_link_options(collaparte-${package} PRIVATE LINKER:-z,now)
   endif()
 endforeach()

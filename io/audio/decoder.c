@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "io/audio/plain_file.h"
-#include "io/plugin.h"
+#include "base/plugin.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

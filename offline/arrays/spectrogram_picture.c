@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "base/vector_math.h"
-#include "io/plugin.h"
+#include "base/plugin.h"
 #include "io/printable.h"
 #include "io/whole_file.h"
 #include "offline/arrays/spectrogram_cairo.h"

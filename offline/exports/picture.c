@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/quarters.h"
 #include "base/search.h"
-#include "io/plugin.h"
+#include "base/plugin.h"
 #include "io/printable.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "remote/link/subscriber.h"
 
 #include "base/error.h"
-#include "io/plugin.h"
+#include "base/plugin.h"
 
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/monotonic.h"
-#include "io/plugin.h"
+#include "base/plugin.h"
 #include "remote/web/listener.h"
 #include "remote/web/routes.h"
 #include "remote/web/status.h"

@@ -1,7 +1,7 @@
 // test_live_link [PROGRAM]: `collaparte live --link` and a second peer. Link multicasts, so this
 // runs in a network namespace of its own, which has only loopback.
 #include "base/monotonic.h"
-#include "io/plugin.h"
+#include "base/plugin.h"
 #include "remote/link/session.h"
 #include "tests/jack_client/show.h"
 #include "tests/support/testing.h"
