@@ -1,7 +1,7 @@
 #include "io/arrays/fits.h"
 
-#include "io/arrays/fits_plugin.h"
 #include "base/plugin.h"
+#include "io/arrays/fits_plugin.h"
 
 #include <math.h>
 #include <stdlib.h>

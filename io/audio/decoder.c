@@ -1,8 +1,8 @@
 #include "io/audio/decoder.h"
 
 #include "base/error.h"
-#include "io/audio/plain_file.h"
 #include "base/plugin.h"
+#include "io/audio/plain_file.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

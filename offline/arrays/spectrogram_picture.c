@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "base/memory.h"
-#include "base/vector_math.h"
 #include "base/plugin.h"
+#include "base/vector_math.h"
 #include "io/printable.h"
 #include "io/whole_file.h"
 #include "offline/arrays/spectrogram_cairo.h"

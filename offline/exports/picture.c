@@ -1,9 +1,9 @@
 #include "offline/exports/picture.h"
 
 #include "base/error.h"
+#include "base/plugin.h"
 #include "base/quarters.h"
 #include "base/search.h"
-#include "base/plugin.h"
 #include "io/printable.h"
 
 #include <stdlib.h>
