@@ -31,8 +31,8 @@ static CpStatus check_options(const CpRepertoire* repertoire, const CpEngineOpti
 static CpStatus add_accompanist(CpEngine* self, bool is_guide, CpAccompanist** accompanist,
                                 CpError* error) {
   const CpRepertoire* const repertoire = self->repertoire;
-  size_t n_parts = 0;
-  for (size_t i = 0; i < repertoire->count; ++i) {
+  size_t n_parts = repertoire->scores[0]->n_parts;
+  for (size_t i = 1; i < repertoire->count; ++i) {
     n_parts += repertoire->scores[i]->n_parts;
   }
   CpAccompaniment* const pieces = calloc(1, repertoire->count * sizeof *pieces + n_parts);

@@ -126,7 +126,8 @@ void cp_practice_command(CpEngine* engine, const CpCommand* command) {
     self->start.frame = 0;
     return;
   }
-  if (self->note_frame && command->kind != CP_COMMAND_DISCOUNT) {
+  const bool steers = command->kind <= CP_COMMAND_FINISH || command->kind == CP_COMMAND_NOTE;
+  if (self->note_frame && steers) {
     end_note(engine);
   }
   if (command->kind == CP_COMMAND_NOTE) {

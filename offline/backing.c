@@ -22,7 +22,9 @@ static CpStatus add_block(const CpDecoder* in, CpBacking* backing, size_t* room,
                    CP_MAX_BACKING_MINUTES);
   }
   float* samples = (float*)backing->samples;
-  if (!CP_GROW(samples, *room, 2 * (backing->n_frames + in->block_frames))) {
+  const size_t count = 2 * (backing->n_frames + in->block_frames);
+  samples = cp_grow(samples, room, count, sizeof *samples);
+  if (*room < count) {
     return CP_OUT_OF_MEMORY(error);
   }
   backing->samples = samples;
