@@ -93,6 +93,7 @@ typedef struct {
   bool is_stale;  ///< `wanted` has changed since it was asked for
   bool must_tell; ///< The host has not had the files and the message
   CpError message;
+  bool had_problem;
   float controls[CP_N_PORTS]; ///< As the engine last had them
   LV2_Atom_Forge forges[CP_N_OUTPUTS + 1];
   CpMidiMessage played[CP_LV2_MAX_MESSAGES], sent[CP_N_OUTPUTS][CP_LV2_MAX_MESSAGES];

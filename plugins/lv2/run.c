@@ -84,7 +84,9 @@ static void tell_host(CpLv2* self) {
       tell(self, self->uris.files[i], self->forges->Path, self->wanted.paths[i]);
     }
   }
-  tell(self, self->uris.message, self->forges->String, self->message.message);
+  if (self->had_problem) { // Ardour knows no readable parameter, and would warn of it at each load
+    tell(self, self->uris.message, self->forges->String, self->message.message);
+  }
   self->must_tell = false;
 }
 
@@ -126,6 +128,7 @@ static void keep_loaded(CpLv2* self) {
   }
   self->retired = atomic_exchange(&self->loaded, self->next);
   self->message = self->problem;
+  self->had_problem |= *self->message.message != '\0';
   self->load = CP_LOAD_IDLE;
   self->must_tell = true;
   memset(self->controls, 0, sizeof self->controls);

@@ -110,5 +110,6 @@ void cp_pd_report_event(CpPdReport* report, const CpEvent* event) {
 void cp_pd_report_midi(const CpPdReport* report, CpOutput output, const CpMidiMessage* message) {
   static const char* const names[CP_N_OUTPUTS] = {"clock", "accompaniment", "cue-midi"};
   const uint8_t* const midi = message->midi;
-  send_numbers(report, names[output], (int)message->n_midi, (double[]){midi[0], midi[1], midi[2]});
+  send_numbers(report, names[output], (int)MIN(message->n_midi, 3),
+               (double[]){midi[0], midi[1], midi[2]});
 }
