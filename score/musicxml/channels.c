@@ -16,7 +16,7 @@ static void choose_channel(uint16_t* taken, int stated, CpPart* part) {
   }
   const unsigned free = pitched & ~taken[part->port];
   part->channel = stated != CP_UNSTATED && free >> stated & 1 ? stated : __builtin_ctz(free);
-  taken[part->port] |= 1U << part->channel;
+  taken[part->port] |= (uint16_t)(1U << part->channel);
 }
 
 CpStatus cp_add_parts(const CpSheet* sheet, CpPartIndices* indices, CpScoreBuilder* builder,

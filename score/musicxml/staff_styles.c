@@ -18,7 +18,8 @@ static void read_measure_style(const CpReader* reader, const CpXml* sign, CpStaf
     style->has_slashes = starts;
     style->plain_voices = 0;
     CP_XML_EACH(voice, sign, "except-voice") {
-      style->plain_voices |= 1U << (int)cp_number_or(voice->text, 0, INT_MAX, 1) % CP_VOICES;
+      style->plain_voices |=
+          (uint16_t)(1U << (int)cp_number_or(voice->text, 0, INT_MAX, 1) % CP_VOICES);
     }
   }
 }
