@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "base/monotonic.h"
+#include "io/cost.h"
 #include "io/takes/midi_take.h"
+#include "io/takes/position.h"
 #include "io/takes/position_csv.h"
 #include "offline/backing.h"
 
@@ -91,13 +93,12 @@ static CpStatus put_row(Run* run, const CpEstimate* estimate, const CpPhase* pha
   return replay->exports ? cp_exports_add(replay->exports, estimate, heard_s, error) : CP_OK;
 }
 
-/// With hindsight there is nothing for a clock to predict, so it is the position itself.
 static CpStatus report_alignment(Run* run, CpError* error) {
   const CpReplay* const replay = run->replay;
   float* const chances = replay->exports ? cp_exports_chances(replay->exports) : NULL;
   CpStatus status = cp_aligner_finish(replay->aligner, error);
   for (CpEstimate estimate; !status && cp_aligner_next(replay->aligner, &estimate, chances);) {
-    const CpPhase phase = {.started = estimate.state != CP_WAITING, .quarter = estimate.quarter};
+    const CpPhase phase = cp_phase_in_hindsight(&estimate);
     status = put_row(run, &estimate, &phase, error);
   }
   return status;

@@ -11,10 +11,6 @@
 
 #include <stdio.h>
 
-enum {
-  CP_REPLAY_BATCH_HOPS = 1000 ///< Enough to keep a GPU busy, in a few megabytes
-};
-
 typedef struct {
   CpRepertoire repertoire;
   CpAudioFile* audio;

@@ -10,7 +10,7 @@
 #include "cli/terminal/interrupt.h"
 #include "cli/terminal/message.h"
 #include "cli/terminal/progress.h"
-#include "offline/cost.h"
+#include "io/cost.h"
 
 #include <unistd.h>
 
@@ -65,10 +65,8 @@ static CpDevice choose_device(const CpOptions* options, const CpReplay* replay) 
       audio_s == 0) {
     return options->device;
   }
-  CpWorkload workload = {0};
-  cp_workload_add(&workload, cp_cost_of_replay(&replay->repertoire, audio_s,
-                                               cp_audio_file_rate(replay->audio)));
-  return (CpDevice){.kind = cp_workload_device(&workload, 1)};
+  return (CpDevice){
+      .kind = cp_cheapest_device(&replay->repertoire, audio_s, cp_audio_file_rate(replay->audio))};
 }
 
 /// Opens all that a replay needs. The engine, which is slowest to make, comes last.

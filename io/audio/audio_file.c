@@ -2,32 +2,21 @@
 
 #include "base/error.h"
 #include "io/audio/decoder.h"
+#include "io/audio/mixdown.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
 enum {
   SILENCE_FRAMES = 4096,
-  STEP_FRAMES = 256, // How often a channel's polarity is decided
 };
-
-// Correlations with the channels before it. Below the first, a channel takes 10 dB from their mean.
-static const double INVERTED_BELOW = -0.8;
-static const double UPRIGHT_ABOVE = -0.5;
-
-/// Sums of products, over all that has been read, of a channel and the sum of those before it.
-typedef struct {
-  double own, others, cross;
-  bool is_inverted;
-} Polarity;
 
 struct CpAudioFile {
   CpDecoder decoder; ///< Its block is mixed to mono in place
   size_t next;       ///< The block's first unread sample
   int channel;
   bool keeps_polarity;
-  Polarity* polarities;
+  CpPolarity* polarities;
 };
 
 static CpStatus prepare(CpAudioFile* file, const char* path, CpError* error) {
@@ -113,50 +102,13 @@ bool cp_audio_file_has_exact_length(const CpAudioFile* file) {
   return file->decoder.has_exact_length;
 }
 
-/// Adds a channel with the polarity that its past has shown.
-static void add_channel(float* sum, const float* samples, size_t stride, size_t n_frames,
-                        Polarity* polarity) {
-  const float sign = polarity->is_inverted ? -1 : 1;
-  float own = 0;
-  float others = 0;
-  float cross = 0;
-#pragma omp simd reduction(+ : own, others, cross)
-  for (size_t i = 0; i < n_frames; ++i) {
-    const float sample = samples[i * stride];
-    own += sample * sample;
-    others += sum[i] * sum[i];
-    cross += sample * sum[i];
-    sum[i] += sign * sample;
-  }
-  if (isfinite(own + others)) {
-    polarity->own += own;
-    polarity->others += others;
-    polarity->cross += cross;
-  }
-  const double limit = polarity->is_inverted ? UPRIGHT_ABOVE : INVERTED_BELOW;
-  polarity->is_inverted = polarity->cross < limit * sqrt(polarity->own * polarity->others);
-}
-
 static void mix_to_mono(CpAudioFile* file) {
-  float* const block = file->decoder.block;
-  const size_t stride = (size_t)file->decoder.n_channels;
-  const size_t n_mixed = file->channel ? 1 : stride;
-  const float gain = 1.0F / (float)n_mixed;
-  for (size_t first = 0; first < file->decoder.block_frames; first += STEP_FRAMES) {
-    const size_t n_frames = MIN(file->decoder.block_frames - first, STEP_FRAMES);
-    const float* const samples = block + first * stride + MAX(file->channel - 1, 0);
-    float sum[STEP_FRAMES];
-    for (size_t i = 0; i < n_frames; ++i) {
-      sum[i] = samples[i * stride];
-    }
-    for (size_t c = 1; c < n_mixed; ++c) {
-      add_channel(sum, samples + c, stride, n_frames, &file->polarities[c]);
-      file->polarities[c].is_inverted &= !file->keeps_polarity;
-    }
-    for (size_t i = 0; i < n_frames; ++i) {
-      block[first + i] = sum[i] * gain;
-    }
-  }
+  const CpDecoder* const decoder = &file->decoder;
+  const size_t stride = (size_t)decoder->n_channels;
+  const CpMixdown mixdown = {file->channel ? 1 : stride, stride, file->keeps_polarity,
+                             file->polarities};
+  cp_mix_down(&mixdown, decoder->block + MAX(file->channel - 1, 0), decoder->block_frames,
+              decoder->block);
 }
 
 CpStatus cp_audio_file_read(CpAudioFile* file, float* samples, size_t n_frames, size_t* n_read,

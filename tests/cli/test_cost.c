@@ -1,5 +1,5 @@
 // The choice that `--device auto` makes in replay.
-#include "offline/cost.h"
+#include "io/cost.h"
 #include "tests/harness.h"
 
 static CpDeviceKind device_for(size_t n_recordings, double minutes, size_t n_notes,

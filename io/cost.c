@@ -1,7 +1,6 @@
-#include "offline/cost.h"
+#include "io/cost.h"
 
 #include "base/gpu_start.h"
-#include "offline/replay.h"
 
 #include <math.h>
 
@@ -53,4 +52,10 @@ CpDeviceKind cp_workload_device(const CpWorkload* workload, size_t n_cores) {
       fmax(workload->longest_audio_s, workload->audio_s / (double)n_cores);
   const double gpu_s = fmax(thread_audio_s * GPU_THREAD_S, workload->audio_s * GPU_SHARED_S);
   return CP_GPU_START_S + gpu_s < cpu_s ? CP_DEVICE_GPU : CP_DEVICE_CPU;
+}
+
+CpDeviceKind cp_cheapest_device(const CpRepertoire* repertoire, double audio_s, int sample_rate) {
+  CpWorkload workload = {0};
+  cp_workload_add(&workload, cp_cost_of_replay(repertoire, audio_s, sample_rate));
+  return cp_workload_device(&workload, 1);
 }

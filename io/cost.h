@@ -1,9 +1,13 @@
 // Rough forecasts of what replays take, for choosing a device and sharing out memory.
-#ifndef COLLAPARTE_OFFLINE_COST_H
-#define COLLAPARTE_OFFLINE_COST_H
+#ifndef COLLAPARTE_IO_COST_H
+#define COLLAPARTE_IO_COST_H
 
 #include "collaparte/device.h"
 #include "io/scores/repertoire.h"
+
+enum {
+  CP_REPLAY_BATCH_HOPS = 1000 ///< Enough to keep a GPU busy, in a few megabytes
+};
 
 typedef struct {
   double audio_s;
@@ -27,5 +31,8 @@ void cp_workload_add(CpWorkload* workload, CpCost cost);
 /// CP_DEVICE_GPU if that would clearly be done first, and otherwise CP_DEVICE_CPU. It does not look
 /// for a GPU.
 CpDeviceKind cp_workload_device(const CpWorkload* workload, size_t n_cores);
+
+/// The same for one replay alone.
+CpDeviceKind cp_cheapest_device(const CpRepertoire* repertoire, double audio_s, int sample_rate);
 
 #endif
