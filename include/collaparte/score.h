@@ -215,11 +215,23 @@ typedef struct {
   char name[CP_MAX_TEXT_BYTES + sizeof ", right hand"];
 } CpStaff;
 
+/// Music in one tempo and one meter.
+typedef struct {
+  uint32_t size;       ///< The caller sets this to sizeof(CpNoteList)
+  const CpNote* notes; ///< In any order. Their signs are not read
+  size_t n_notes;
+  double bpm; ///< Quarters a minute; 0 if that is not known
+  int beats, beat_type;
+  double pickup_quarters; ///< Before the first full bar
+} CpNoteList;
+
 /// Reads MusicXML, a MIDI file or a ReMAS parameter file. Music with no pitched notes is refused.
 CP_API CpStatus cp_score_load(const char* path, CpScore** score, CpError* error);
 /// The same for a file that is in memory, unless it is a ReMAS parameter file: no file is opened.
 CP_API CpStatus cp_score_load_bytes(const void* bytes, size_t size, CpScore** score,
                                     CpError* error);
+/// Makes a score of bare notes. It has a nameless part for each index up to the highest of theirs.
+CP_API CpStatus cp_score_from_notes(const CpNoteList* list, CpScore** score, CpError* error);
 CP_API void cp_score_free(CpScore* score);
 
 /// Makes a score of its own with only the notes and messages of some parts, given as indices. All
