@@ -93,4 +93,7 @@ if(COLLAPARTE_PROGRAM)
   set_target_properties(follow PROPERTIES INSTALL_RPATH ${PROJECT_BINARY_DIR})
 endif()
 
+if(COLLAPARTE_PROGRAM OR SKBUILD) # The latter is pip's build
+  add_subdirectory(python python-package)
+endif()
 add_subdirectory(packaging)

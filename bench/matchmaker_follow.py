@@ -18,7 +18,7 @@ from tempfile import NamedTemporaryFile
 
 import numpy as np
 import soundfile  # type: ignore[import-not-found, import-untyped, unused-ignore]
-from matchmaker import Matchmaker  # type: ignore[import-not-found]
+from matchmaker import Matchmaker
 
 # Matchmaker discards its first hop, and stamps each later one with the start of the one before.
 UNSTAMPED_HOPS = 2

@@ -39,3 +39,11 @@ check_hosts() {
   PD_EXTRA=$1/lib/pd/extra python3 -B "$root/tests/plugins/test_pd.py"
   "$2/test_live_link" "$1/bin/collaparte" || (($? == 77))
 }
+
+# make_repository FOLDER: a git repository that holds the checkout's files as they are now.
+make_repository() {
+  git init --quiet --initial-branch=main "$1"
+  git -C "$root" ls-files -z | tar -C "$root" --null -T - -c | tar -C "$1" -x
+  git -C "$1" add --all
+  git -C "$1" -c user.name=test -c user.email=test@localhost commit --quiet --message=Snapshot
+}
