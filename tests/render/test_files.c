@@ -1,4 +1,5 @@
 // `replay` with sound: the accompaniment, the mix and a backing, on a synthetic duet.
+#include "offline/backing.h"
 #include "tests/cli/run.h"
 #include "tests/render/measure.h"
 #include "tests/scratch.h"
@@ -105,6 +106,54 @@ static void a_backing_in_strict_time_follows_a_ritardando(void** state) {
   free(sound.samples);
 }
 
+/// Two bars for two parts, of which the first is repeated.
+static void write_repeat(const char* path) {
+  FILE* const file = fopen(path, "we");
+  assert_non_null(file);
+  fputs("<score-partwise><part-list><score-part id='1'/><score-part id='2'/></part-list>", file);
+  for (int part = 1; part <= 2; ++part) {
+    fprintf(file, "<part id='%d'>", part);
+    for (int bar = 0; bar < 2; ++bar) {
+      fprintf(file, "<measure number='%d'><attributes><divisions>1</divisions></attributes>",
+              bar + 1);
+      for (int beat = 0; beat < 4; ++beat) {
+        fprintf(
+            file,
+            "<note><pitch><step>%c</step><octave>%d</octave></pitch><duration>1</duration></note>",
+            "CGEBDAFC"[4 * bar + beat], part == 1 ? 6 : 3 + bar);
+      }
+      fputs(bar ? "</measure>" : "<barline><repeat direction='backward'/></barline></measure>",
+            file);
+    }
+    fputs("</part>", file);
+  }
+  fputs("</score-partwise>", file);
+  assert_int_equal(fclose(file), 0);
+}
+
+static void a_backing_without_the_repeat_serves_both_passes(void** state) {
+  (void)state;
+  write_repeat("repeat.musicxml");
+  CpSketch once = {.bpm = 120, .beats = 4};
+  cp_sketch_enter(&once, 0, "C3:1 G3 E3 B3  D4 A4 F4 C4");
+  write_take(&once, (CpPace){.bpm = 120}, RATE, "once.wav");
+  cp_sketch_clear(&once);
+  CpScore* score = NULL;
+  assert_int_equal(cp_score_load("repeat.musicxml", &score, NULL), CP_OK);
+  CpRepertoire duet = {(const CpScore**)&score, .count = 1};
+  assert_int_equal(cp_repertoire_follow(&duet, &(const char*){"1"}, 1, NULL), CP_OK);
+  CpBacking backing;
+  assert_int_equal(cp_backing_load("once.wav", &duet, &(CpFollowerOptions){0}, &backing, NULL),
+                   CP_OK);
+  assert_int_equal(backing.n_points, 12);
+  for (int i = 0; i < 12; ++i) {
+    CP_ASSERT_NEAR(backing.points[i].seconds, 0.5 + 0.5 * (i < 4 ? i : i - 4), 0.03);
+  }
+  cp_backing_clear(&backing);
+  cp_repertoire_unfollow(&duet);
+  cp_score_free(score);
+}
+
 static void mistakes_are_explained_and_cost_no_file(void** state) {
   (void)state;
   cp_assert_fails(REPLAY "--soundfont none.sf2 --mix new.wav", 1, "none.sf2: No such file");
@@ -129,6 +178,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_mix_is_the_accompaniment_and_the_recording),
       cmocka_unit_test(a_backing_in_strict_time_follows_a_ritardando),
+      cmocka_unit_test(a_backing_without_the_repeat_serves_both_passes),
       cmocka_unit_test(mistakes_are_explained_and_cost_no_file),
       cmocka_unit_test(the_program_starts_without_the_libraries_of_sound),
   };
