@@ -86,6 +86,8 @@ static const char* find_accompanying(const CpOptions* options) {
                {"sound-to", options->sound_to.count},
                {"accompaniment", options->exports[CP_EXPORT_ACCOMPANIMENT]},
                {"mix", options->exports[CP_EXPORT_MIX]},
+               {"soundfont", options->soundfont_path},
+               {"volume", options->volume_db != 0},
                {"backing", options->backing_path},
                {"guide", options->guide},
                {"lead-in", options->lead_in_bars}};
