@@ -58,11 +58,11 @@ static void each_result_is_that_of_a_single_replay(void** state) {
 
 static void a_bad_file_costs_only_itself(void** state) {
   (void)state;
-  cp_write_text("in/bad.txt", "absent.mid Take.ogg\na.mid b.mid\na.mid\na.mid take.wav\n");
+  cp_write_text("in/bad.txt", "absent.mid Take.ogg\na.mid bad.txt\na.mid\na.mid take.wav\n");
   const CpRun run = cp_run("replay --list in/bad.txt --out some");
   assert_int_equal(run.status, 1);
   CP_ASSERT_CONTAINS(run.err, "in/bad.txt:1: in/absent.mid: No such file");
-  CP_ASSERT_CONTAINS(run.err, "in/bad.txt:2: in/b.mid: cannot be read as audio");
+  CP_ASSERT_CONTAINS(run.err, "in/bad.txt:2: in/bad.txt: cannot be read as audio");
   CP_ASSERT_CONTAINS(run.err, "in/bad.txt:3: expected a score and a recording");
   CP_ASSERT_CONTAINS(run.err, "3 of 4 recordings failed");
   assert_string_equal(run.out, "score,recording,csv\nin/a.mid,in/take.wav,some/take~4.csv\n");

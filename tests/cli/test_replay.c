@@ -227,8 +227,9 @@ static void failures_name_their_cause(void** state) {
   CP_ASSERT_CONTAINS(cp_run("replay --list pairs.csv --out .").err, "the score comes first");
   cp_assert_fails("replay tune.mid", 2, "AUDIO is missing");
   cp_assert_fails("replay tune.mid take.wav --beta 1", 2, "--beta needs --method remas");
-  cp_assert_fails("replay tune.mid tune.mid", 1,
-                  "tune.mid: cannot be read as audio: it is of another kind");
+  assert_int_equal(symlink("tune.mid", "midi.wav"), 0);
+  cp_assert_fails("replay tune.mid midi.wav", 1,
+                  "midi.wav: cannot be read as audio: it is of another kind");
   cp_assert_fails("replay tune.mid take.wav --channel 2", 2, "take.wav: there is no channel 2");
   cp_assert_fails("replay tune.mid take.wav --from 99", 2, "no bar 99");
   cp_assert_fails("replay tune.mid take.wav --realtime --osc nonsense", 2, "nonsense");
