@@ -6,8 +6,8 @@
 
 A case is a folder that holds score.mid, truth.tsv (columns `seconds` and `quarter`), and audio.*
 or else performance.mid. The command after -- prints CSV with the columns `seconds`, `quarter` and,
-if it has one, `confidence`. Needs numpy; also fluidsynth for performance.mid, and ffmpeg for
---condition.
+if it has one, `confidence`. Needs the Python package (`pip install .`); also fluidsynth for
+performance.mid, and ffmpeg for --condition.
 
 A label's error is the time between it and the follower's first arrival there. A label that is not
 reached within 2 s still counts, as a miss.
@@ -38,9 +38,10 @@ from statistics import fmean, median
 from tempfile import TemporaryDirectory
 
 import accuracy_cases as cases
-import accuracy_metrics as metrics
 import numpy as np
 from accuracy_conditions import CONDITIONS, Take
+
+from collaparte import evaluate
 
 TOLERANCES_MS = (50, 100, 300)
 TRACKED_S = 1.0
@@ -74,21 +75,20 @@ def measure(options: argparse.Namespace, command: list[str], case: Path) -> Resu
             samples, passages = CONDITIONS[options.condition](take, random)
             audio = Path(folder) / "altered.wav"
             cases.write_audio(audio, samples)
-        reports = cases.follow(command, case, audio, options.column)
+        reports = np.reshape(cases.follow(command, case, audio, options.column), (-1, 3))
     if not passages:
         raise cases.CaseError(f"{case}: its labels are too far apart for this condition")
 
     errors_s, finds_s = [], []
     hops: Counter[tuple[bool, bool]] = Counter()
     for passage in passages:
-        errors = metrics.errors_s(reports, passage)
-        errors_s += errors
-        finds_s.append(metrics.time_to_find_s(passage, errors))
         since_s = passage[0].seconds if options.condition == "jumps" else 0
-        hops.update(metrics.watch(reports, passage, since_s))
-    runs = metrics.clock_runs(reports) if options.column == "clock" else []
-    steps = [step for run in runs for step in metrics.tick_steps(run)]
-    return Result(case, errors_s, finds_s, hops, steps, len(runs[1:]), passages[-1][-1].seconds)
+        fit = evaluate(reports, passage, since_s=since_s)
+        errors_s += fit.errors_s.tolist()
+        finds_s.append(fit.find_s)
+        hops.update(zip(fit.is_on_track.tolist(), fit.is_confident.tolist(), strict=True))
+    steps = fit.tick_steps.tolist()  # Of all the rows, whatever the passage
+    return Result(case, errors_s, finds_s, hops, steps, fit.breaks, passages[-1][-1].seconds)
 
 
 def percent(share: float) -> str:

@@ -11,13 +11,19 @@ from contextlib import contextmanager
 from math import isfinite
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import numpy as np
-from accuracy_conditions import RATE, Signal
-from accuracy_metrics import Label, Report
+from accuracy_conditions import RATE, Label, Signal
 
 FFMPEG = ("ffmpeg", "-loglevel", "error")
 RAW_AUDIO = ("-f", "f64le", "-ac", "1", "-ar", str(RATE))
+
+
+class Report(NamedTuple):
+    seconds: float
+    quarter: float
+    confidence: float
 
 
 class CaseError(Exception):

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
-from accuracy_metrics import FOUND_LABELS, Label
 from numpy.random import Generator
 from numpy.typing import NDArray
+
+from collaparte.evaluation import FOUND_LABELS
 
 RATE = 48000
 Signal = NDArray[np.float64]
@@ -19,6 +21,11 @@ SHORTEST_ENDING_S = 8.0  # No pause falls nearer to the end
 LEAD_IN_S = 0.03  # Cuts fall this far before a label, to keep its attack whole
 RING_OUT_S = 1.0  # After the last label
 FADE_S = 0.01
+
+
+class Label(NamedTuple):
+    seconds: float
+    quarter: float
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@
 
 The cases are those of accuracy.py. Their scores are loaded together, and those with identical notes
 count as one piece. In each trial a new follower hears 15 s from a random place in one case and
-then, without a break, 15 s from a random place in an unrelated piece. Needs numpy and ffmpeg.
+then, without a break, 15 s from a random place in an unrelated piece. Needs what accuracy.py does.
 
 A time runs from an excerpt's first note until the right piece is named and stays named to the
 excerpt's end. If that never happens the time is infinite, and still counts.

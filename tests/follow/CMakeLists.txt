@@ -7,7 +7,4 @@ endforeach()
 target_link_libraries(test_follow_confidence PRIVATE cp_duet)
 cp_add_test_command(follow_signs_cuda test_follow_signs gpu)
 
-cp_add_test_command(accuracy_metrics python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_accuracy_metrics.py)
-set_tests_properties(accuracy_metrics PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/bench)
-
 cp_add_subdirectories()
