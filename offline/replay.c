@@ -166,6 +166,9 @@ static CpStatus hear_block(Run* run, CpError* error) {
   process(run, run->samples, n_read, 0);
   const double read_s = (double)n_read / run->sample_rate;
   run->has_ended = !replay->on_progress(replay->progress_context, read_s) || n_read < n_wanted;
+  if (replay->exports && run->status == CP_OK) {
+    run->status = cp_exports_hear(replay->exports, run->samples, n_read, &run->error);
+  }
   if (run->status != CP_OK) {
     return CP_FAIL(error, run->status, "%s", run->error.message);
   }

@@ -10,17 +10,13 @@
 #include <unistd.h>
 
 // A slip such as `--midi *.wav` must not cost a recording.
-static const char* const EXTENSIONS[CP_EXPORT_KINDS] = {[CP_EXPORT_ONSETS] = "csv",
-                                                        [CP_EXPORT_BARS] = "txt|tsv|lab",
-                                                        [CP_EXPORT_BEATS] = "txt|tsv|lab",
-                                                        [CP_EXPORT_MIDI] = "mid|midi",
-                                                        [CP_EXPORT_CLICKS] = "wav|flac",
-                                                        [CP_EXPORT_PICTURE] = "png",
-                                                        [CP_EXPORT_FEATURES] = "npy",
-                                                        [CP_EXPORT_PROBABILITIES] = "npy",
-                                                        [CP_EXPORT_ACCOMPANIMENT] =
-                                                            "mid|midi|wav|flac",
-                                                        [CP_EXPORT_MIX] = "wav|flac"};
+static const char* const EXTENSIONS[CP_EXPORT_KINDS] = {
+    [CP_EXPORT_ONSETS] = "csv",        [CP_EXPORT_BARS] = "txt|tsv|lab",
+    [CP_EXPORT_BEATS] = "txt|tsv|lab", [CP_EXPORT_MIDI] = "mid|midi",
+    [CP_EXPORT_CLICKS] = "wav|flac",   [CP_EXPORT_PICTURE] = "png",
+    [CP_EXPORT_REPORT] = "html|htm",   [CP_EXPORT_FEATURES] = "npy",
+    [CP_EXPORT_PROBABILITIES] = "npy", [CP_EXPORT_ACCOMPANIMENT] = "mid|midi|wav|flac",
+    [CP_EXPORT_MIX] = "wav|flac"};
 
 bool cp_exports_are_wanted(const CpOptions* options) {
   bool is_wanted = false;

@@ -5,6 +5,7 @@
 #include "offline/exports/clicks.h"
 #include "offline/exports/midi.h"
 #include "offline/exports/picture.h"
+#include "offline/exports/report/report.h"
 #include "offline/exports/text.h"
 
 #include <stdlib.h>
@@ -14,6 +15,7 @@ struct CpExports {
   CpWholeFile files[CP_EXPORT_KINDS];
   CpTimeMap time_map;
   CpPortrait* portrait;
+  CpTakeReport* report;
   CpAccompanimentFiles* accompaniment;
   double heard_s;
 
@@ -27,7 +29,10 @@ struct CpExports {
 
 static void write_rows(void* exports) {
   CpExports* const self = exports;
-  if (self->observer.features && self->fault == CP_OK) {
+  if (self->report && self->fault == CP_OK) {
+    self->fault = cp_take_report_add_features(self->report, self->features, &self->fault_error);
+  }
+  if (self->plan.paths[CP_EXPORT_FEATURES] && self->fault == CP_OK) {
     self->fault = cp_npy_rows_add(&self->feature_rows, self->features, &self->fault_error);
   }
   if (self->observer.chances && self->fault == CP_OK) {
@@ -39,7 +44,8 @@ static CpStatus begin_arrays(CpExports* self, CpError* error) {
   const size_t n_hops = (size_t)(self->plan.expected_s * CP_HOPS_PER_S);
   const size_t n_events = cp_follower_events(self->plan.follower);
   CpStatus status = CP_OK;
-  self->observer = (CpObserver){.on_hop = write_rows, .context = self};
+  self->observer =
+      (CpObserver){self->report ? self->features : NULL, .on_hop = write_rows, .context = self};
   if (self->plan.paths[CP_EXPORT_FEATURES]) {
     self->observer.features = self->features;
     status = cp_npy_rows_begin(&self->feature_rows, &self->files[CP_EXPORT_FEATURES],
@@ -81,6 +87,10 @@ CpStatus cp_exports_open(const CpExportPlan* plan, CpExports** exports, CpError*
   if (plan->paths[CP_EXPORT_PICTURE] && status == CP_OK) {
     status = cp_portrait_new(plan->repertoire, &self->portrait, error);
   }
+  if (plan->paths[CP_EXPORT_REPORT] && status == CP_OK) {
+    status = cp_take_report_new(plan->audio_path, plan->sample_rate, plan->expected_s,
+                                &self->report, error);
+  }
   return status == CP_OK ? begin_arrays(self, error) : status;
 }
 
@@ -90,6 +100,12 @@ CpObserver* cp_exports_observer(CpExports* exports) {
 
 float* cp_exports_chances(CpExports* exports) {
   return exports->chances;
+}
+
+CpStatus cp_exports_hear(CpExports* exports, const float* samples, size_t n_frames,
+                         CpError* error) {
+  return exports->report ? cp_take_report_add_sound(exports->report, samples, n_frames, error)
+                         : CP_OK;
 }
 
 CpStatus cp_exports_add(CpExports* exports, const CpEstimate* estimate, double heard_s,
@@ -138,6 +154,8 @@ static CpStatus complete(CpExports* self, CpExportKind kind, const CpAligner* al
                : cp_accompaniment_finish(self->accompaniment, error);
   case CP_EXPORT_CLICKS:
     return cp_export_clicks(file, &self->time_map, self->plan.audio_path, on_progress, error);
+  case CP_EXPORT_REPORT:
+    return cp_take_report_write(self->report, &self->time_map, aligner, file->stream, error);
   case CP_EXPORT_PICTURE:
     return cp_portrait_draw(self->portrait, self->plan.audio_path, self->heard_s,
                             aligner ? "Aligned" : "Followed as if live", file, error);
@@ -184,6 +202,7 @@ CpStatus cp_exports_close(CpExports* exports, CpStatus status, CpError* error) {
     }
   }
   cp_portrait_free(exports->portrait);
+  cp_take_report_free(exports->report);
   free(exports->time_map.spans);
   free(exports->chances);
   free(exports);

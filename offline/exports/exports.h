@@ -15,6 +15,7 @@ typedef enum {
   CP_EXPORT_MIDI,
   CP_EXPORT_CLICKS,
   CP_EXPORT_PICTURE,
+  CP_EXPORT_REPORT,
   CP_EXPORT_ACCOMPANIMENT,
   CP_EXPORT_MIX,
   CP_EXPORT_FEATURES,
@@ -43,6 +44,9 @@ CpObserver* cp_exports_observer(CpExports* exports);
 
 /// Where an aligner is to put each hop's chances, or NULL.
 float* cp_exports_chances(CpExports* exports);
+
+/// Takes all of the recording in turn.
+CpStatus cp_exports_hear(CpExports* exports, const float* samples, size_t n_frames, CpError* error);
 
 /// Takes every estimate in turn.
 CpStatus cp_exports_add(CpExports* exports, const CpEstimate* estimate, double heard_s,

@@ -1,0 +1,97 @@
+// What is written into the score. Sizes are in Verovio's units, of which a staff is 720 high.
+import { barAt, noteId } from "../../../../remote/engraver/engraving.js";
+import { AUDIBLE_CENTS, addShape, byId, mistakes, score, signed, take, tuned } from "./take.js";
+
+const MARK = { ring: 210, line: 270 };
+
+/** @param {number} bar Its index */
+export const measureOf = (bar) => document.getElementById(`m${score.bars[bar].measure}`);
+
+/** @param {Element | null | undefined} element */
+const boundsOf = (element) => /** @type {SVGGraphicsElement | null} */ (element)?.getBBox();
+
+/** @param {{quarter: number, pitch: number, part: number}} note */
+function printed(note) {
+  const id = noteId(score, note);
+  const element = id ? document.getElementById(id) : null;
+  const head = boundsOf(element?.querySelector(".notehead"));
+  const box = boundsOf(element?.closest(".measure")?.querySelector(".box"));
+  return element && head && box
+    ? { element, x: head.x + head.width / 2, y: head.y + head.height / 2, box }
+    : null;
+}
+
+/**
+ * Finds notes on the page. Of those that share a printed note, the last is kept.
+ * @template {{quarter: number, pitch: number, part: number}} T
+ * @param {T[]} notes
+ */
+function locate(notes) {
+  const found = notes.flatMap((note) => {
+    const place = printed(note);
+    return place ? [{ note, ...place }] : [];
+  });
+  return [...new Map(found.map((each) => [each.element, each])).values()];
+}
+
+/** @param {DOMRect} box @param {number} y Of a note's head */
+const above = (box, y) => Math.min(box.y + MARK.line / 2, y - MARK.line);
+/** @param {DOMRect} box @param {number} y */
+const below = (box, y) => Math.max(box.y + box.height + MARK.line / 2, y + 1.7 * MARK.line);
+
+/** @type {(parent: Element, kind: string, x: number, y: number, text: string) => Element} */
+const addLabel = (parent, kind, x, y, text) =>
+  addShape(parent, "text", { class: `label ${kind}`, x, y }, text);
+
+function describeBreaks() {
+  /** @type {Map<HTMLElement | null, string[]>} */
+  const texts = new Map();
+  for (const { kind, quarter, to_quarter, wait_s } of take.breaks) {
+    const measure = measureOf(barAt(score, quarter));
+    const to = score.bars[barAt(score, to_quarter)].number;
+    const wait = Math.round(wait_s);
+    const text = { stop: `stop ${wait} s`, back: `back to ${to}`, skip: `skip to ${to}` };
+    texts.set(measure, [...(texts.get(measure) ?? []), text[kind]]);
+  }
+  return [...texts].map(([measure, all]) => {
+    const once = [...new Set(all)].map((text) => {
+      const times = all.filter((each) => each === text).length;
+      return times > 1 ? `${text} ×${times}` : text;
+    });
+    return { measure, text: once.join(", "), bounds: boundsOf(measure?.querySelector(".box")) };
+  });
+}
+
+export function markScore() {
+  // All is measured before anything is added, since each change makes the browser lay out again.
+  const faults = locate(mistakes);
+  const cents = locate(tuned);
+  const breaks = describeBreaks();
+
+  const played = new Set(take.visits.map(({ bar }) => measureOf(bar)));
+  for (const measure of byId("score").querySelectorAll(".measure")) {
+    measure.classList.toggle("unplayed", !played.has(/** @type {HTMLElement} */ (measure)));
+  }
+  for (const { note, element, x, y, box } of faults) {
+    element.classList.add(note.verdict);
+    addShape(element, "circle", { class: "ring", cx: x, cy: y, r: MARK.ring });
+    if (note.semitones) {
+      const text = `${note.semitones > 0 ? "↑" : "↓"}${Math.abs(note.semitones)}`;
+      const isHigh = y < box.y + box.height / 2;
+      addLabel(element, "", x, isHigh ? above(box, y) : below(box, y), text);
+    }
+  }
+  for (const { note, element, x, y, box } of cents) {
+    const kind = Math.abs(note.off_cents) < AUDIBLE_CENTS ? "in-tune" : "cents";
+    addLabel(element, kind, x, below(box, y), signed(note.off_cents));
+  }
+  for (const { measure, text, bounds } of breaks) {
+    if (measure && bounds) {
+      measure.classList.add("broken");
+      addLabel(measure, "break", bounds.x + bounds.width, bounds.y - MARK.line / 2, text);
+    }
+  }
+  for (const key of byId("score").querySelectorAll("span")) {
+    key.hidden = !byId("score").querySelector(`.engraving .${key.className}`);
+  }
+}

@@ -1,0 +1,91 @@
+// What the program found in a take. report.c joins the page's modules into one, so their imports
+// keep to one line each, and their names must all differ.
+
+/**
+ * @typedef {object} Note One each time that it was due
+ * @property {number} quarter
+ * @property {number} pitch
+ * @property {number} part
+ * @property {number} seconds
+ * @property {"right" | "wrong" | "missed" | "unsure"} verdict
+ * @property {number} [semitones] Of a wrong note, above the right one
+ * @property {number} [cents]
+ * @property {number} [drift_cents] The median of the notes around it
+ */
+
+/**
+ * @typedef {object} Visit One time through a bar
+ * @property {number} bar Its index
+ * @property {number} from_s
+ * @property {number} to_s
+ * @property {number} [bpm] Without its stops and fermatas
+ * @property {number} [written_bpm]
+ */
+
+/**
+ * @typedef {object} Break
+ * @property {"stop" | "back" | "skip"} kind
+ * @property {number} seconds
+ * @property {number} wait_s
+ * @property {number} quarter Of the last note before it
+ * @property {number} to_quarter Of the first after it
+ */
+
+/**
+ * @typedef {object} Take
+ * @property {string} [title]
+ * @property {string} [score] The file's name
+ * @property {string} [recording] The file's name
+ * @property {boolean} has_mark Whether the score gives a tempo
+ * @property {number} semitones By which it was played above the score
+ * @property {Note[]} notes
+ * @property {Visit[]} visits
+ * @property {Break[]} breaks
+ * @property {(number | null)[][]} earlier For each earlier take, the tempo of each bar
+ */
+
+/** @typedef {import("../../../../remote/engraver/engraving.js").Engraving} Score */
+
+/** @param {string} id */
+export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+
+/** @type {Take} */
+export const take = JSON.parse(byId("take").textContent ?? "");
+/** @type {Score} */
+export const score = JSON.parse(byId("engraving").textContent ?? "");
+
+export const AUDIBLE_CENTS = 20;
+
+export const mistakes = take.notes.filter(({ verdict }) => ["wrong", "missed"].includes(verdict));
+
+/** The notes whose tuning is known, with how far each lies from those around it. */
+export const tuned = take.notes.flatMap(({ cents, drift_cents, ...note }) =>
+  cents === undefined || drift_cents === undefined
+    ? []
+    : [{ ...note, cents, drift_cents, off_cents: cents - drift_cents }],
+);
+
+/** @param {number[]} values */
+export function median(values) {
+  return [...values].sort((a, b) => a - b)[Math.floor(values.length / 2)];
+}
+
+/** @param {number} value */
+export function signed(value) {
+  return `${value > 0 ? "+" : value < 0 ? "−" : ""}${Math.abs(value)}`;
+}
+
+/**
+ * Adds an SVG element.
+ * @param {Element} parent
+ * @param {string} name
+ * @param {Record<string, string | number>} attributes
+ */
+export function addShape(parent, name, attributes, text = "") {
+  const shape = document.createElementNS("http://www.w3.org/2000/svg", name);
+  for (const [attribute, value] of Object.entries(attributes)) {
+    shape.setAttribute(attribute, String(value));
+  }
+  shape.textContent = text;
+  return parent.appendChild(shape);
+}

@@ -1,0 +1,117 @@
+"""`align --report`, as Chromium shows it, on synthetic takes."""
+
+import random
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+import scores
+from browser import Browser
+from live import PROGRAM, wait_for, write_take
+
+NOTE_S = 0.4
+TITLE = "</script><script>window.ran = 1</script><!-- & Ünï"
+
+
+def make_tune():
+    chance, tune = random.Random(3), [67]
+    while len(tune) < 48:
+        tune.append(chance.choice([p for p in (60, 62, 64, 65, 67, 69, 71, 72) if p not in tune[-2:]]))
+    return tune
+
+
+TUNE = make_tune()
+
+
+def write_score(folder):
+    bars = [scores.notes(*TUNE[i : i + 3]) for i in range(0, len(TUNE), 3)]
+    bars[0] = scores.words("Tempo", 'tempo="120"') + bars[0]
+    (folder / "tune.xml").write_text(scores.musicxml({TITLE: bars}, TITLE))
+    return folder / "tune.xml"
+
+
+class Report(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        cls.browser = cls.enterClassContext(Browser())
+        cls.score = write_score(cls.folder)
+        cls.page = cls.folder / "take.html"
+
+    def run_program(self, command, take, *options):
+        line = [PROGRAM, command, self.score, take, *options]
+        return subprocess.run(line, capture_output=True, text=True, check=False)
+
+    def record(self, pitches, name="take.wav"):
+        write_take(self.folder / name, pitches, NOTE_S, before_s=1, after_s=1)
+        return self.folder / name
+
+    def show(self, take, *options):
+        done = self.run_program("align", take, "--report", self.page, *options)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.browser.get(self.page.as_uri())
+        self.assertEqual(self.browser.get_log("browser"), [])
+        return self.browser.text("#summary")
+
+    def bars_with(self, selector):
+        return self.browser.each(f".engraving {selector}", "+e.closest('.measure').dataset.bar")
+
+    def test_a_clean_take_is_not_accused_and_text_stays_text(self):
+        summary = self.show(self.record(TUNE, "<img src=x>.wav"))
+        self.assertIn("from bar 1 to bar 16 without stopping", summary)
+        self.assertIn("No wrong or missed note", summary)
+        self.assertIn("about 150 (125% of the score's)", summary)
+        self.assertEqual(self.bars_with(":is(.cents, .break, .ring, .unplayed)"), [])
+        self.assertEqual(self.browser.text("h1"), TITLE)
+        self.assertEqual(self.browser.text("#recording"), "<img src=x>.wav")
+        self.assertIsNone(self.browser.execute_script("return window.ran"))
+
+        self.browser.each("[data-bar='9']", "e.scrollIntoView()")
+        self.browser.find("[data-bar='9']").click()
+        self.assertEqual(wait_for(self.browser.marked_bar), 9)
+        start_s = self.browser.each("audio", "e.played.start(0)")[0]
+        self.assertAlmostEqual(start_s, 1 + 24 * NOTE_S, delta=0.2)
+
+    def test_mistakes_are_shown_where_they_were_made(self):
+        take = list(TUNE)
+        take[7] += 1
+        take[16] = None
+        take[25] -= 0.3
+        rest = [None] * 7
+        summary = self.show(self.record(take[:21] + rest + take[21:39] + rest + take[27:45]))
+        self.assertEqual(self.bars_with(".wrong"), [3])
+        self.assertEqual(self.browser.text(".wrong .label"), "↑1")
+        self.assertEqual(self.bars_with(".missed"), [6])
+        self.assertEqual(self.bars_with(".cents"), [9])
+        self.assertAlmostEqual(int(self.browser.text(".label.cents").replace("−", "-")), -30, delta=3)
+        self.assertEqual(self.bars_with(".unplayed"), [16])
+        self.assertEqual(self.browser.each(".break", "e.textContent"), ["stop 3 s", "back to 10"])
+        self.assertIn("You stopped in bar 7 and went back in bar 13", summary)
+        self.assertIn("1 wrong note and 1 missed note, in bars 3 and 6", summary)
+
+    def test_another_key_and_a_drift_are_no_wrong_notes(self):
+        summary = self.show(self.record([pitch - 2 - i / 100 for i, pitch in enumerate(TUNE)]))
+        self.assertIn("2 semitones below", summary)
+        self.assertRegex(summary, r"drifted [23]\d cents flat")
+        self.assertEqual(self.bars_with(":is(.cents, .ring)"), [])
+
+    def test_a_take_of_midi_has_verdicts_and_earlier_takes_but_no_sound(self):
+        take, earlier = self.folder / "take.mid", self.folder / "earlier.txt"
+        played = [(480 * i, 480 * i + 400, pitch + (i == 10)) for i, pitch in enumerate(TUNE)]
+        take.write_bytes(scores.midi(played))
+        self.run_program("learn", take, "--rehearsals", earlier)
+        self.show(take, "--rehearsals", earlier)
+        self.assertEqual(self.bars_with(":is(.wrong, .missed)"), [4])
+        self.assertEqual(len(self.browser.each(".chart .earlier", "1")), 1)
+        self.assertEqual(self.browser.each("audio, #tuning", "e.hidden"), [True, True])
+
+    def test_silence_has_no_report(self):
+        done = self.run_program("align", self.record([None]), "--report", self.folder / "none.html")
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("take.wav: this music was not heard", done.stderr)
+        self.assertEqual(list(self.folder.glob("*none.html*")), [])
+
+
+if __name__ == "__main__":
+    unittest.main()
