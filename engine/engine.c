@@ -77,15 +77,9 @@ static CpStatus add_performers(CpEngine* self, CpError* error) {
     status = cp_conductor_expect(self->conductor, i, repertoire->rehearsals[i], error);
   }
   if (status == CP_OK) {
-    status = cp_prompter_new(repertoire->scores, repertoire->count,
-                             options->n_cues ? options->cues : &(CpCue){0}, options->n_cues, rate,
-                             &self->prompter, error);
+    status = cp_engine_cues_init(self, error);
   }
-  if (status != CP_OK) {
-    return status;
-  }
-  cp_prompter_locate(self->prompter, 0, options->follower.from_quarter);
-  return repertoire->followed ? add_accompaniment(self, error) : CP_OK;
+  return status == CP_OK && repertoire->followed ? add_accompaniment(self, error) : status;
 }
 
 static bool add_queues(CpEngine* self) {
@@ -184,7 +178,7 @@ void cp_engine_free(CpEngine* engine) {
     cp_ring_clear(&engine->outputs[i].messages);
   }
   cp_engine_sound_clear(&engine->sound);
-  cp_prompter_free(engine->prompter);
+  cp_engine_cues_clear(engine);
   cp_accompanist_free(engine->guide);
   cp_accompanist_free(engine->accompanist);
   cp_conductor_free(engine->conductor);

@@ -105,8 +105,7 @@ void cp_perform_until(CpEngine* engine, uint64_t frame) {
       cp_accompanist_hear(engine->guide, &event);
     }
     if (event.kind != CP_CLOCK_NEWS) {
-      cp_prompter_limit(engine->prompter, cp_conductor_sure_quarter(engine->conductor));
-      cp_prompter_hear(engine->prompter, &event);
+      cp_engine_cues_hear(engine, &event);
       send_clock(engine, &event);
     }
   }

@@ -4,6 +4,7 @@
 
 #include "base/queue.h"
 #include "base/waking_thread.h"
+#include "engine/cues.h"
 #include "engine/midi_queue.h"
 #include "engine/practice.h"
 #include "engine/sound.h"
@@ -32,6 +33,7 @@ struct CpEngine {
 
   CpRing estimates; ///< The hops' events, from the worker to the audio thread
   CpPractice practice;
+  _Atomic(CpPrompterParcel*) new_prompter, old_prompters;
   _Atomic uint64_t n_ticks;
 
   // The audio thread's own.

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "cli/live/console.h"
+#include "cli/live/cue_watch.h"
 #include "cli/live/learning.h"
 #include "cli/live/settings.h"
 #include "cli/live/signals.h"
@@ -31,7 +32,7 @@ typedef struct {
 
   // What needs no server.
   CpRepertoire repertoire;
-  CpCueSheet cues;
+  CpCueWatch cues;
   CpEngineOptions settings;
   CpBacking backing;
   CpOsc* osc;
@@ -69,11 +70,11 @@ static CpStatus read_inputs(Live* live, CpError* error) {
   CpStatus status = cp_following_load(options, options->score_paths, options->n_scores,
                                       cp_message_left_out, &live->repertoire, error);
   if (status == CP_OK) {
-    status = cp_following_load_cues(options, &live->repertoire, &live->cues, error);
+    status = cp_cue_watch_init(&live->cues, options, &live->repertoire, error);
   }
   if (status == CP_OK) {
-    status = cp_following_engine_options(options, &live->repertoire, &live->cues, &live->settings,
-                                         error);
+    status = cp_following_engine_options(options, &live->repertoire, &live->cues.sheet,
+                                         &live->settings, error);
   }
   // Whoever names a synth of their own need not wait for ours to load.
   const bool asks_for_sound = cp_sound_is_asked_for(options);
@@ -146,7 +147,7 @@ static CpStatus open_host(Live* live, CpError* error) {
     status = start_engine(live, error);
   }
   const CpHostOptions settings = {.repertoire = &live->repertoire,
-                                  .has_cue_port = live->cues.n_midi || options->cues_to.count,
+                                  .has_cue_port = live->cues.has_port,
                                   .has_sound_ports = has_sound(live),
                                   .is_timebase_master = options->timebase,
                                   .bpm_unit = (CpBpmUnit)options->timebase_bpm,
@@ -217,7 +218,7 @@ static void introduce(const Live* live) {
     cp_status_line_say("connect a synth to %s:accompaniment, or name one with --accompany-to",
                        name);
   }
-  if (live->cues.n_midi && options->cues_to.count == 0) {
+  if (live->cues.has_port && options->cues_to.count == 0) {
     cp_status_line_say("connect %s:cues, or name a port with --cues-to", name);
   }
   if (live->recorder) {
@@ -306,6 +307,7 @@ static CpStatus run(Live* live, CpError* error) {
     }
     goes_on = status == CP_OK && !has_played_out(live, &report) && cp_console_serve(&console);
     if (goes_on) {
+      cp_cue_watch_poll(&live->cues, live->engine);
       rejoin(live, report.host.server);
       poll_host(live);
     }
@@ -376,7 +378,7 @@ CpStatus cp_live_command(const CpOptions* options, CpError* error) {
   if (has_lost_gpu) {
     leave_at_once(status, error);
   }
-  cp_cue_sheet_clear(&live.cues);
+  cp_cue_sheet_clear(&live.cues.sheet);
   cp_repertoire_clear(&live.repertoire);
   return status;
 }

@@ -57,6 +57,7 @@ CpStatus cp_following_engine_options(const CpOptions* options, const CpRepertoir
       .smoothness = options->smoothness,
       .cues = cues->cues,
       .n_cues = cues->count,
+      .cue_states = cues->states,
       .count_in_bars = options->count_in_bars,
       .has_idle_ticks = options->idle_ticks,
       .follower = {.device = options->device,

@@ -16,6 +16,7 @@ void cp_pass_locate(CpPass* pass, double quarter) {
     pass->prompts[i].has_fired = false;
   }
   pass->first = 0;
+  pass->is_behind = true;
   pass->reached_quarter = quarter;
   pass->from_quarter = quarter - SLACK_QUARTERS;
 }
@@ -63,11 +64,13 @@ void cp_pass_join(CpPass* pass, double quarter, const CpClockEvent* tick) {
   if (quarter < pass->reached_quarter) {
     if (seconds_between(pass, quarter, pass->reached_quarter, tick) > BACK_S) {
       go_back(pass, quarter);
+      pass->is_behind = true;
     }
     pass->from_quarter = fmin(pass->from_quarter, entry);
   }
   if (seconds_between(pass, next_onset(pass), quarter, tick) > AHEAD_S) {
     pass->from_quarter = entry;
+    pass->is_behind = true;
   }
   pass->first = 0;
 }

@@ -8,6 +8,7 @@ typedef struct {
   CpCue cue;
   size_t order;       ///< Its index among the caller's cues
   double due_quarter; ///< Where it fires, but for the seconds by which it is early
+  uint16_t state;     ///< What it sets, if it is to be caught up; or 0
   bool has_fired;
   double fired_quarter; ///< Where the clock was then
 } CpPrompt;
@@ -22,6 +23,7 @@ typedef struct {
   size_t first;           ///< None before this one is waiting
   double from_quarter;    ///< Cues that belong before this were jumped over
   double reached_quarter; ///< The furthest that the clock has been
+  bool is_behind;         ///< Its states are still to be caught up
 } CpPass;
 
 /// Begins afresh at a place, which may be -INFINITY.

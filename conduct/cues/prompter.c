@@ -17,10 +17,12 @@ static const double ROUNDING_FRAMES = 1e-3;
 typedef struct {
   CpPrompt* prompt;
   uint64_t frame;
+  bool is_caught_up; ///< That is no firing, so it is still due if the player goes back
 } Due;
 
 struct CpPrompter {
   CpPrompt* prompts;
+  size_t n_prompts;
   CpPass* passes; ///< One for each piece
   size_t n_pieces;
   CpPass* pass; ///< The one under way
@@ -29,9 +31,12 @@ struct CpPrompter {
   double limit_quarter;
   bool is_rolling;
   CpClockEvent tick; ///< The latest
+  double end_frame;  ///< Of that tick, or of a Stop within it
+  bool has_tick;     ///< Since the last locate
   Due* due;          ///< The cues up to the next tick, in order of time
   size_t n_due, n_sent;
   CpCueNotes notes;
+  uint32_t latest[UINT16_MAX + 1]; ///< In catching up, the index of each state's last prompt
 };
 
 static bool is_span(CpCueSpan span) {
@@ -90,6 +95,7 @@ CpStatus cp_prompter_new(const CpScore* const* scores, size_t n_scores, const Cp
     self->prompts = calloc(n_cues + 1, sizeof *self->prompts);
     self->due = calloc(n_cues + 1, sizeof *self->due);
     self->passes = calloc(n_scores, sizeof *self->passes);
+    self->n_prompts = n_cues;
     self->n_pieces = n_scores;
   }
   if (!self || !self->prompts || !self->due || !self->passes) {
@@ -119,10 +125,16 @@ void cp_prompter_free(CpPrompter* prompter) {
   }
 }
 
+void cp_prompter_set_states(CpPrompter* prompter, const uint16_t* states) {
+  for (size_t i = 0; i < prompter->n_prompts; ++i) {
+    prompter->prompts[i].state = states[prompter->prompts[i].order];
+  }
+}
+
 void cp_prompter_locate(CpPrompter* prompter, size_t piece, double quarter) {
   if (piece < prompter->n_pieces) {
     prompter->pass = &prompter->passes[piece];
-    prompter->is_rolling = false;
+    prompter->is_rolling = prompter->has_tick = false;
     prompter->n_due = prompter->n_sent = 0;
     cp_pass_locate(prompter->pass, quarter);
   }
@@ -141,6 +153,29 @@ static void insert_due(CpPrompter* self, Due due) {
   self->due[at] = due;
 }
 
+/// Lists the last cue of each state that is no longer awaited.
+static void catch_up(CpPrompter* self) {
+  CpPass* const pass = self->pass;
+  for (uint32_t i = 0; i < pass->count; ++i) {
+    if (!cp_pass_awaits(pass, &pass->prompts[i])) {
+      self->latest[pass->prompts[i].state] = i;
+    }
+  }
+  for (uint32_t i = 0; i < pass->count; ++i) {
+    CpPrompt* const prompt = &pass->prompts[i];
+    if (prompt->state && !cp_pass_awaits(pass, prompt) && self->latest[prompt->state] == i) {
+      insert_due(self, (Due){prompt, self->tick.frame, .is_caught_up = true});
+    }
+  }
+  pass->is_behind = false;
+}
+
+/// When a cue is due, if the clock went on as in its latest tick.
+static double due_frame(const CpPrompter* self, const CpPrompt* prompt) {
+  return cp_clock_frame_at(&self->tick, self->pass->score, prompt->due_quarter) -
+         prompt->cue.early.seconds * self->pass->sample_rate + ROUNDING_FRAMES;
+}
+
 /// Lists the cues that are due before the next tick, or overdue.
 static void plan(CpPrompter* self) {
   CpPass* const pass = self->pass;
@@ -148,16 +183,15 @@ static void plan(CpPrompter* self) {
   while (pass->first < pass->count && !cp_pass_awaits(pass, &pass->prompts[pass->first])) {
     ++pass->first;
   }
-  const double end = floor(tick->next_frame);
+  const double end = self->end_frame;
   for (CpPrompt* prompt = &pass->prompts[pass->first]; prompt < pass->prompts + pass->count;
        ++prompt) {
-    const double place = cp_clock_frame_at(tick, pass->score, prompt->due_quarter);
-    if (place - pass->max_early_s * pass->sample_rate >= end) {
+    const double frame = due_frame(self, prompt);
+    if (frame - (pass->max_early_s - prompt->cue.early.seconds) * pass->sample_rate >= end) {
       break;
     }
-    const double frame = place - prompt->cue.early.seconds * pass->sample_rate + ROUNDING_FRAMES;
     if (frame < end && cp_pass_awaits(pass, prompt) && prompt->cue.quarter <= self->limit_quarter) {
-      insert_due(self, (Due){prompt, (uint64_t)fmax(frame, (double)tick->frame)});
+      insert_due(self, (Due){prompt, .frame = (uint64_t)fmax(frame, (double)tick->frame)});
     }
   }
 }
@@ -172,8 +206,35 @@ static void hear_tick(CpPrompter* self, const CpClockEvent* tick) {
   }
   self->pass->reached_quarter = fmax(self->pass->reached_quarter, tick->quarter);
   self->tick = *tick;
+  self->end_frame = floor(tick->next_frame);
+  self->has_tick = true;
   self->n_due = self->n_sent = 0;
+  if (self->pass->is_behind && self->limit_quarter >= self->pass->from_quarter) {
+    catch_up(self);
+  }
   plan(self);
+}
+
+void cp_prompter_take_over(CpPrompter* prompter, const CpPrompter* from) {
+  CpPrompter* const self = prompter;
+  CpPass* const pass = self->pass = &self->passes[from->pass - from->passes];
+  pass->from_quarter = from->pass->from_quarter;
+  pass->reached_quarter = from->pass->reached_quarter;
+  pass->is_behind = true;
+  self->joined_quarter = from->joined_quarter;
+  self->limit_quarter = from->limit_quarter;
+  self->is_rolling = from->is_rolling;
+  self->has_tick = from->has_tick;
+  self->tick = from->tick;
+  self->end_frame = from->end_frame;
+  self->notes = from->notes;
+  for (size_t i = 0; self->has_tick && i < pass->count; ++i) {
+    CpPrompt* const prompt = &pass->prompts[i];
+    prompt->has_fired =
+        prompt->cue.quarter >= pass->from_quarter && prompt->cue.quarter <= self->limit_quarter &&
+        (prompt->due_quarter <= pass->reached_quarter || due_frame(self, prompt) < self->end_frame);
+    prompt->fired_quarter = fmin(prompt->due_quarter, pass->reached_quarter);
+  }
 }
 
 void cp_prompter_hear(CpPrompter* prompter, const CpClockEvent* event) {
@@ -183,6 +244,7 @@ void cp_prompter_hear(CpPrompter* prompter, const CpClockEvent* event) {
   } else if (event->kind == CP_CLOCK_START || event->kind == CP_CLOCK_CONTINUE) {
     prompter->joined_quarter = event->joined_quarter;
   } else if (event->kind == CP_CLOCK_STOP) {
+    prompter->end_frame = fmin(prompter->end_frame, (double)event->frame);
     prompter->is_rolling = false;
     prompter->n_due = prompter->n_sent = 0;
   }
@@ -195,8 +257,10 @@ static CpCueEvent fire(CpPrompter* self, const Due* due) {
     return cp_cue_notes_end(&self->notes, same, due->frame); // The cue stays next in line
   }
   cp_cue_notes_begin(&self->notes, cue, &self->tick, due->frame, self->pass->sample_rate);
-  due->prompt->has_fired = true;
-  due->prompt->fired_quarter = self->tick.quarter;
+  if (!due->is_caught_up) {
+    due->prompt->has_fired = true;
+    due->prompt->fired_quarter = self->tick.quarter;
+  }
   self->n_sent += 1;
   return (CpCueEvent){.frame = due->frame,
                       .midi = {cue->midi[0], cue->midi[1], cue->midi[2]},

@@ -52,6 +52,15 @@ CP_API CpStatus cp_prompter_new(const CpScore* const* scores, size_t n_scores, c
                                 CpError* error);
 CP_API void cp_prompter_free(CpPrompter* prompter);
 
+/// Marks cues to be caught up. `states` has a number for each cue, as they were given: 0, or one
+/// that it shares with the others that set the same thing, such as a controller. When the clock
+/// joins after a jump or a locate, the last cue of each number that lies behind it fires first.
+CP_API void cp_prompter_set_states(CpPrompter* prompter, const uint16_t* states);
+
+/// Makes a new prompter go on from where another of the same scores is, with its sounding notes. It
+/// fires no cue whose time has passed, but catches up. Call it just before it hears a tick.
+CP_API void cp_prompter_take_over(CpPrompter* prompter, const CpPrompter* from);
+
 /// Takes the conductor's next event, of any kind. Stop ends every note, so cp_conductor_finish()
 /// leaves nothing sounding.
 CP_API void cp_prompter_hear(CpPrompter* prompter, const CpClockEvent* event);

@@ -43,6 +43,7 @@ typedef struct {
   double smoothness; ///< As in CpConductorOptions
   const CpCue* cues; ///< Copied
   size_t n_cues;
+  const uint16_t* cue_states; ///< NULL, or as cp_prompter_set_states() takes them; copied
   CpTrigger start_trigger;
   CpTrigger hold_trigger; ///< Resumes if the engine is held
   int count_in_bars;      ///< Of the start trigger
@@ -229,6 +230,11 @@ typedef struct {
   bool has_guide;
   int lead_in_bars;
 } CpEngineStatus;
+
+/// Replaces the options' cues while the engine runs, as cp_prompter_take_over() does. It allocates,
+/// so it is not for the audio thread. Events with the old cues' `data` may still come.
+CP_API CpStatus cp_engine_replace_cues(CpEngine* engine, const CpCue* cues, const uint16_t* states,
+                                       size_t n_cues, CpError* error);
 
 /// It fails once the follower has failed, but fills in `status` even then.
 CP_API CpStatus cp_engine_status(const CpEngine* engine, CpEngineStatus* status, CpError* error);

@@ -180,6 +180,10 @@ static CpStatus take_part(Parser* parser) {
   if (cp_words_take_if(words, "early")) {
     return take_time(parser, &line->early);
   }
+  if (cp_words_take_if(words, "state")) {
+    line->is_state = true;
+    return CP_OK;
+  }
   if (cp_words_take_if(words, "movement")) {
     return take_whole(parser, "movement", 1, CP_MAX_BARS, &line->movement);
   }
@@ -203,8 +207,9 @@ static CpStatus take_part(Parser* parser) {
     return take_time(parser, &line->length);
   }
   const char* const midi =
-      is_note ? "channel, velocity, length, early or pass" : "channel, early or pass";
-  return expected(parser, line->address ? "a number, \"text\" in quotes, early or pass" : midi,
+      is_note ? "channel, velocity, length, early or pass" : "channel, state, early or pass";
+  return expected(parser,
+                  line->address ? "a number, \"text\" in quotes, state, early or pass" : midi,
                   cp_words_take(words));
 }
 
@@ -215,6 +220,9 @@ CpStatus cp_cue_line_parse(CpWords* words, CpCueLine* line, lo_message arguments
   CpStatus status = CP_OK;
   while (status == CP_OK && (words->next < words->count || (!line->address && !line->n_midi))) {
     status = take_part(&parser);
+  }
+  if (status == CP_OK && line->is_state && cp_midi_kind(line->midi) == CP_MIDI_NOTE_ON) {
+    return CP_FAIL(error, CP_ERR_FORMAT, "a note ends, so only osc, cc or program can be a state");
   }
   return status;
 }

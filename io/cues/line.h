@@ -17,6 +17,7 @@ typedef struct {
   char place[sizeof "mark:" + CP_MAX_CUE_LINE_BYTES]; ///< As cp_place_index_find() takes it
   int movement, pass;                                 ///< From 1; 0 for every one
   CpCueTime early;
+  bool is_state; ///< To be caught up
 
   const char* address; ///< NULL for MIDI
   uint8_t midi[CP_MAX_MIDI_BYTES];

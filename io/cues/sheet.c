@@ -2,11 +2,20 @@
 
 #include "base/error.h"
 #include "base/grow.h"
+#include "base/midi.h"
 #include "io/cues/line.h"
 #include "io/text_file.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+// States are numbered by channel and controller, then by channel for programs, then by address.
+enum {
+  N_CONTROLLERS = 128,
+  FIRST_PROGRAM_STATE = 1 + CP_MIDI_CHANNELS * N_CONTROLLERS,
+  FIRST_OSC_STATE = FIRST_PROGRAM_STATE + CP_MIDI_CHANNELS,
+};
+_Static_assert(FIRST_OSC_STATE + CP_MAX_CUE_LINES <= UINT16_MAX, "each line may have a state");
 
 typedef struct {
   const CpRepertoire* repertoire;
@@ -16,6 +25,9 @@ typedef struct {
   size_t piece;
   bool has_piece; ///< Whether it is known which piece the lines are for
   CpCueLine line;
+  uint16_t state;         ///< The line's
+  const char** addresses; ///< Of the states so far, in their packets
+  size_t n_addresses;
 } Reader;
 
 /// Puts a message first among the sheet's packets.
@@ -32,6 +44,12 @@ static CpStatus add_packet(CpCueSheet* sheet, const char* address, lo_message ar
   return CP_OK;
 }
 
+static CpStatus add_cue(CpCueSheet* sheet, CpCue cue, uint16_t state, CpError* error) {
+  size_t n_states = sheet->count;
+  const CpStatus status = CP_APPEND(sheet->states, n_states, state, error);
+  return status == CP_OK ? CP_APPEND(sheet->cues, sheet->count, cue, error) : status;
+}
+
 static CpStatus add_mark(CpCueSheet* sheet, size_t piece, const CpMarker* mark, CpError* error) {
   lo_message arguments = lo_message_new();
   const CpStatus status = arguments && lo_message_add_string(arguments, mark->text) == 0
@@ -39,7 +57,7 @@ static CpStatus add_mark(CpCueSheet* sheet, size_t piece, const CpMarker* mark, 
                               : CP_OUT_OF_MEMORY(error);
   lo_message_free(arguments);
   const CpCue cue = {.piece = piece, .quarter = mark->quarter, .data = sheet->packets};
-  return status == CP_OK ? CP_APPEND(sheet->cues, sheet->count, cue, error) : status;
+  return status == CP_OK ? add_cue(sheet, cue, 0, error) : status;
 }
 
 /// In the meter of the bar that holds `quarter`.
@@ -64,7 +82,7 @@ static CpStatus add_place(void* context, double quarter, CpError* error) {
                      .n_midi = line->n_midi,
                      .length = to_span(score, line->length, quarter),
                      .data = line->address ? reader->sheet->packets : NULL};
-  return CP_APPEND(reader->sheet->cues, reader->sheet->count, cue, error);
+  return add_cue(reader->sheet, cue, reader->state, error);
 }
 
 static CpStatus refuse_piece(const CpRepertoire* repertoire, const char* cause, CpError* error) {
@@ -91,6 +109,25 @@ static CpStatus choose_piece(Reader* reader, CpWords* words, CpError* error) {
   return refuse_piece(repertoire, "no such piece (a name of several words needs quotes)", error);
 }
 
+static CpStatus find_state(Reader* reader, CpError* error) {
+  const CpCueLine* const line = &reader->line;
+  if (!line->address) {
+    const int channel = cp_midi_channel(line->midi);
+    reader->state = (uint16_t)(cp_midi_kind(line->midi) == CP_MESSAGE_PROGRAM
+                                   ? FIRST_PROGRAM_STATE + channel
+                                   : 1 + channel * N_CONTROLLERS + line->midi[1]);
+    return CP_OK;
+  }
+  size_t i = 0;
+  while (i < reader->n_addresses && strcmp(reader->addresses[i], line->address) != 0) {
+    ++i;
+  }
+  reader->state = (uint16_t)(FIRST_OSC_STATE + i);
+  const char* const kept = (const char*)reader->sheet->packets->bytes;
+  return i < reader->n_addresses ? CP_OK
+                                 : CP_APPEND(reader->addresses, reader->n_addresses, kept, error);
+}
+
 static CpStatus read_cue(Reader* reader, CpWords* words, CpError* error) {
   CpCueSheet* const sheet = reader->sheet;
   if (!reader->has_piece) {
@@ -107,6 +144,10 @@ static CpStatus read_cue(Reader* reader, CpWords* words, CpError* error) {
     status = add_packet(sheet, reader->line.address, arguments, error);
   }
   lo_message_free(arguments);
+  reader->state = 0;
+  if (status == CP_OK && reader->line.is_state) {
+    status = find_state(reader, error);
+  }
   *(reader->line.address ? &sheet->n_osc : &sheet->n_midi) += 1;
   CpPlaceIndex** const places = &reader->places[reader->piece];
   if (status == CP_OK && !*places) {
@@ -143,6 +184,7 @@ static CpStatus read_file(const char* path, Reader* reader, CpError* error) {
     cp_place_index_free(reader->places[i]);
   }
   free((void*)reader->places);
+  free((void*)reader->addresses);
   return status;
 }
 
@@ -163,6 +205,17 @@ CpStatus cp_cue_sheet_load(const char* path, const CpRepertoire* repertoire, CpC
   return status == CP_OK && path ? read_file(path, &reader, error) : status;
 }
 
+void cp_cue_sheet_replace(CpCueSheet* sheet, CpCueSheet newer) {
+  CpOscPacket** end = &newer.packets;
+  while (*end) {
+    end = &(*end)->next;
+  }
+  *end = sheet->packets;
+  sheet->packets = NULL;
+  cp_cue_sheet_clear(sheet);
+  *sheet = newer;
+}
+
 void cp_cue_sheet_clear(CpCueSheet* sheet) {
   while (sheet->packets) {
     CpOscPacket* const packet = sheet->packets;
@@ -170,5 +223,6 @@ void cp_cue_sheet_clear(CpCueSheet* sheet) {
     free(packet);
   }
   free(sheet->cues);
+  free(sheet->states);
   *sheet = (CpCueSheet){0};
 }

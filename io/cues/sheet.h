@@ -21,6 +21,7 @@ typedef struct CpOscPacket {
 /// Each cue is either MIDI, or has a CpOscPacket as its `data`.
 typedef struct {
   CpCue* cues;
+  uint16_t* states; ///< One for each cue, as cp_prompter_set_states() takes them
   size_t count;
   size_t n_midi, n_osc; ///< How many lines of the file are of each kind
   CpOscPacket* packets;
@@ -29,6 +30,9 @@ typedef struct {
 /// With a `path` of NULL there are only the marks. Clear the sheet even after a failure.
 CpStatus cp_cue_sheet_load(const char* path, const CpRepertoire* repertoire, CpCueSheet* sheet,
                            CpError* error);
+
+/// Takes over a newer sheet. The old packets are kept, since one may be on its way out.
+void cp_cue_sheet_replace(CpCueSheet* sheet, CpCueSheet newer);
 
 /// It accepts a sheet that is all zero.
 void cp_cue_sheet_clear(CpCueSheet* sheet);

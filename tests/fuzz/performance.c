@@ -172,6 +172,7 @@ void cp_fuzz_conduct(const CpScore* score, const CpCueSheet* cues, const CpJourn
   CpEngineOptions options = cp_test_options(journal->count ? CP_WORK_OFFLINE : CP_WORK_NONE, RATE);
   options.cues = cues->cues;
   options.n_cues = cues->count;
+  options.cue_states = cues->states;
   Host host = {.engine = cp_test_engine(&repertoire, options)};
   if (journal->count) {
     play_journal(&host, journal);

@@ -57,6 +57,11 @@ static void live_keeps_the_rules_with_every_feature_and_fault(void** state) {
                                  "/usr/share/sounds/sf2/TimGM6mb.sf2", "--guide"));
   cp_rig_await(&cp_rig, "/lights", 1);
   cp_rig_await(&cp_rig, "tick", 80);
+  cp_write_text("duet.cues", "1 osc /reverb 2 state\n2 oops\n");
+  cp_show_await_saying("the cues stay as they were");
+  cp_write_text("duet.cues", "1 osc /reverb 2 state\n1:2 osc /lights 7\n");
+  cp_rig_await(&cp_rig, "/reverb", 1);
+  assert_int_equal(cp_log_count(cp_log, "/lights"), 1);
   command("/collaparte/hold", "stop");
   command("/collaparte/resume", "continue");
   assert_int_equal(jack_set_buffer_size(cp_rig.listener.client, 1024), 0);

@@ -135,7 +135,8 @@ static void mistakes_are_explained_with_their_line(void** state) {
       {"Très lent osc /a", "needs quotes"},
       {"1", "expected osc, note, cc or program"},
       {"1 osc a", "an OSC address"},
-      {"1 osc /a red", "\"text\" in quotes, early or pass, not 'red'"},
+      {"1 osc /a red", "\"text\" in quotes, state, early or pass, not 'red'"},
+      {"1 note C4 state", "only osc, cc or program can be a state"},
       {"1 osc /a 0,5", "not '0,5'"},
       {"1 osc /a 3000000000", "32-bit"},
       {"1 osc /a \"red", "quote is not closed"},
@@ -166,6 +167,24 @@ static void a_repertoires_cues_name_their_piece(void** state) {
   CP_ASSERT_CONTAINS(error.message, "must come first; the pieces are 'air', 'a jig'");
   assert_int_equal(load(&TWO, "piece reel"), CP_ERR_FORMAT);
   CP_ASSERT_CONTAINS(error.message, "no such piece");
+}
+
+static void states_are_told_apart_by_address_controller_and_channel(void** state) {
+  (void)state;
+  assert_int_equal(load(&ONE, "0 osc /a 1 state\n0 osc /b state\n0 cc 7 1 state\n"
+                              "0 cc 8 1 state\n0 cc 7 1 state channel 2\n0 program 8 state\n"
+                              "0 program 8 channel 2 state\n0 osc /a 3\n"
+                              "0 state osc /a \"x\"\n0 cc 7 99 state\n0 program 1 state\n"),
+                   CP_OK);
+  const uint16_t* const states = sheet.states + CP_COUNT(MARKS);
+  char firsts[16] = ""; // For each cue, the first that shares its state
+  for (size_t i = 0; i < sheet.count - CP_COUNT(MARKS); ++i) {
+    for (firsts[i] = 'a'; states[firsts[i] - 'a'] != states[i]; ++firsts[i]) {
+    }
+  }
+  assert_string_equal(firsts, "abcdefghacf");
+  assert_int_equal(states[7], 0);
+  assert_int_equal(sheet.states[0], 0);
 }
 
 static void limits_are_kept(void** state) {
@@ -251,6 +270,7 @@ int main(void) {
       cmocka_unit_test(lines_mean_what_they_say),
       cmocka_unit_test(mistakes_are_explained_with_their_line),
       cmocka_unit_test(a_repertoires_cues_name_their_piece),
+      cmocka_unit_test(states_are_told_apart_by_address_controller_and_channel),
       cmocka_unit_test(limits_are_kept),
       cmocka_unit_test(the_most_lines_find_their_places_among_the_most_marks),
       cmocka_unit_test(damaged_files_are_read_or_refused),

@@ -20,6 +20,8 @@ typedef struct {
 /// What a receiver got. It fails the test if time goes back, or a key is struck or lifted twice.
 typedef struct {
   CpPrompter* prompter;
+  const CpCue* cues;
+  size_t n_cues;
   size_t piece; ///< Of two that have the same notes: the one that is played
   Tally tallies[MAX_CUES];
   bool is_down[16][128];
@@ -31,6 +33,8 @@ typedef struct {
 
 static CpScore* score;
 static Desk desk;
+static const uint16_t* states; ///< May be NULL
+static bool reloads;           ///< Before every tick
 
 static void receive(const CpCueEvent* event) {
   const double seconds = (double)event->frame / CP_REHEARSAL_RATE;
@@ -56,10 +60,27 @@ static void drain(uint64_t frame) {
   }
 }
 
+static CpPrompter* new_prompter(const CpScore* piece) {
+  CpPrompter* prompter = NULL;
+  assert_int_equal(cp_prompter_new((const CpScore*[]){piece, piece}, 2, desk.cues, desk.n_cues,
+                                   CP_REHEARSAL_RATE, &prompter, NULL),
+                   CP_OK);
+  if (states) {
+    cp_prompter_set_states(prompter, states);
+  }
+  return prompter;
+}
+
 static void on_event(void* context, const CpClockEvent* event) {
   (void)context;
   drain(event->frame);
   desk.frame = event->frame;
+  if (reloads && event->kind == CP_CLOCK_TICK) {
+    CpPrompter* const old = desk.prompter;
+    desk.prompter = new_prompter(score);
+    cp_prompter_take_over(desk.prompter, old);
+    cp_prompter_free(old);
+  }
   CpClockEvent in_piece = *event;
   in_piece.piece = desk.piece;
   cp_prompter_hear(desk.prompter, &in_piece);
@@ -75,13 +96,11 @@ static void on_event(void* context, const CpClockEvent* event) {
 
 static void set_up_desk(const CpScore* piece, CpCue* cues, size_t n_cues) {
   cp_prompter_free(desk.prompter);
-  desk = (Desk){0};
+  desk = (Desk){.cues = cues, .n_cues = n_cues};
   for (size_t i = 0; i < n_cues; ++i) {
     cues[i].data = &desk.tallies[i];
   }
-  assert_int_equal(cp_prompter_new((const CpScore*[]){piece, piece}, 2, cues, n_cues,
-                                   CP_REHEARSAL_RATE, &desk.prompter, NULL),
-                   CP_OK);
+  desk.prompter = new_prompter(piece);
 }
 
 /// Returns what the clock's transport did.
@@ -263,6 +282,35 @@ static void random_performances_fire_each_cue_once_a_pass(void** state) {
   }
 }
 
+static void the_last_of_each_state_is_caught_up_after_a_jump(void** state) {
+  (void)state;
+  CpCue cues[] = {{.quarter = 0},  {.quarter = 20}, {.quarter = 24}, {.quarter = 22},
+                  {.quarter = 26}, {.quarter = 40}, {.quarter = 60}};
+  states = (const uint16_t[]){1, 1, 1, UINT16_MAX, 0, 2, 1};
+  CHECK(cues, "1111111", {0, 30, 1}, {30, END, 4});
+  CHECK(cues, "1011010", {0, 8, 1}, {40, 48, 0});
+  assert_true(desk.tallies[2].seconds <= desk.tallies[5].seconds);
+  CHECK(cues, "0011000", {32, 36, 1});
+  CHECK(cues, "2111100", {0, 32, 1}, {8, 14, 0});
+  states = NULL;
+}
+
+static void a_reload_neither_repeats_a_cue_nor_loses_one_nor_leaves_a_note(void** state) {
+  (void)state;
+  CpCue cues[] = {{.quarter = 0},
+                  {.quarter = 8.01},
+                  {.quarter = 12, .early.seconds = 1.25},
+                  {.quarter = 14, .midi = {0x93, 60, 90}, .n_midi = 3, .length.quarters = 1.5},
+                  {.quarter = 16.5},
+                  {.quarter = 30},
+                  {.quarter = 44}};
+  reloads = true;
+  CHECK(cues, "1111101", {0, 16, 1}, {16, 20, 4}, {40, 48, 0});
+  CP_ASSERT_NEAR(desk.lifted_s - desk.tallies[3].seconds, 0.75, 0.05);
+  CHECK(cues, "1222200", {0, 20, 1}, {4, 20, 0});
+  reloads = false;
+}
+
 static void bad_cues_are_refused(void** state) {
   (void)state;
   const CpCue bad[] = {{.piece = 1},
@@ -297,6 +345,8 @@ int main(void) {
       cmocka_unit_test(each_piece_has_its_own_cues),
       cmocka_unit_test(the_exit_ends_a_long_note),
       cmocka_unit_test(random_performances_fire_each_cue_once_a_pass),
+      cmocka_unit_test(the_last_of_each_state_is_caught_up_after_a_jump),
+      cmocka_unit_test(a_reload_neither_repeats_a_cue_nor_loses_one_nor_leaves_a_note),
       cmocka_unit_test(bad_cues_are_refused),
   };
   const int n_failed = cmocka_run_group_tests(tests, NULL, NULL);
