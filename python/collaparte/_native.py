@@ -118,7 +118,8 @@ def real_array(values: ArrayLike, name: str, *ranks: int) -> NDArray[Any]:
         raise ArgumentError(
             f"{name} must be real numbers{axes}, not {array.dtype} of shape {array.shape}"
         )
-    return np.where(np.ma.getmask(values), np.nan, array) if np.ma.is_masked(values) else array
+    is_masked = array is not values and np.ma.is_masked(values)
+    return np.where(np.ma.getmask(values), np.nan, array) if is_masked else array
 
 
 def choice(prefix: str, kind: str, name: str) -> int:

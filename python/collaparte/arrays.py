@@ -109,6 +109,8 @@ def spectrogram(
     name, parameter = (window, None) if isinstance(window, str) else window
     if parameter is None and name in ("kaiser", "gaussian"):
         raise ArgumentError(f"this window needs a parameter, as in ({name!r}, 8)")
+    if parameter is not None and name not in ("tukey", "kaiser", "gaussian"):
+        raise ArgumentError(f"the window {name!r} takes no parameter")
     signal, exponent = _fit_float32(real_array(samples, "samples", 1), detrend != "none")
     options = ffi.new("CpSpectrogramOptions*", lib.cp_spectrogram_defaults())
     with _plan(
@@ -160,6 +162,8 @@ def stats(
     array = np.require(np.atleast_1d(array), np.float32 if is_single else np.float64, ("C", "A"))
     if not array.size:
         raise ArgumentError("there are no values")
+    if rounds == 0:  # The library would take it for its default
+        sigma = None
     results = np.empty(len(array) if batches else 1, dtype_of("CpStats"))
     with _plan(
         "CpStatsPlan",

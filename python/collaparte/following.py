@@ -1,8 +1,8 @@
 """A host of the engine: arrays of samples or notes in, arrays of positions out."""
 
 from collections.abc import Iterator, Sequence
-from math import isfinite
 from os import PathLike
+from pathlib import Path
 from threading import Lock
 from typing import Any, NotRequired, TypeAlias, TypedDict, Unpack, cast
 
@@ -36,6 +36,8 @@ STATES = np.array(
 )
 MAX_CHANNELS = 64  # More are surely frames, on the wrong axis
 MAX_OFFSET_MS = 1000
+MAX_SILENCE_S = 24 * 3600  # More is surely the time of another clock
+MIDI_FILES = (".mid", ".midi", ".smf", ".rmi")
 MAX_ROWS = 2 * lib.CP_REPLAY_BATCH_HOPS  # Of a block, with room to spare
 
 
@@ -55,7 +57,7 @@ class Rows(TypedDict):
 
 
 class Options(TypedDict, total=False):
-    """The program's options of the same names, with its defaults. `start` is its `--from`."""
+    """The program's options of the same names, and its `--from` as `start`. None is the default."""
 
     follow: str | int | Sequence[str | int]  # The player's parts, by name or by number from 1
     start: str | int  # A bar, beat or mark, as for Score.find()
@@ -87,7 +89,7 @@ class Follower:
             return self._rows([self._process(len(mono), mono) for mono in self._mix(samples)])
 
     def play(self, messages: ArrayLike, until: float) -> Rows:
-        """Takes the MIDI messages that came up to `until`, in seconds since the follower was made.
+        """Takes the MIDI messages that came up to `until`, in seconds from the follower's start.
 
         They are rows of seconds, status byte and two data bytes, in order; there may be none.
         """
@@ -97,8 +99,10 @@ class Follower:
         seconds, midi = rows.reshape(-1, 4)[:, 0], rows.reshape(-1, 4)[:, 1:]
         if not ((midi >= (0x80, 0, 0)) & (midi <= (0xFF, 0x7F, 0x7F))).all():
             raise ArgumentError("a status byte is from 128 to 255, and a data byte from 0 to 127")
-        if not (isfinite(until) and (np.diff([0, *seconds, until]) >= 0).all()):
+        if not (np.diff([0, *seconds, until]) >= 0).all():
             raise ArgumentError("the messages' times must be in order, from 0 up to `until`")
+        if until > self._frame / self._rate + MAX_SILENCE_S:
+            raise ArgumentError(f"{until} s is over a day ahead; time counts from 0")
         packed = np.zeros(len(midi), dtype_of("CpMidiMessage"))
         packed["midi"], packed["n_midi"] = midi, 3
         with self._lock:
@@ -131,6 +135,7 @@ class Follower:
             raise TypeError(
                 f"there is no option {min(unknown)!r}, only {', '.join(Options.__annotations__)}"
             )
+        options = cast(Options, {name: it for name, it in options.items() if it is not None})
         if not (lib.CP_MIN_SAMPLE_RATE <= rate <= lib.CP_MAX_SAMPLE_RATE and rate == int(rate)):
             limits = f"{lib.CP_MIN_SAMPLE_RATE} to {lib.CP_MAX_SAMPLE_RATE} Hz"
             raise ArgumentError(f"the sample rate must be a whole number from {limits}, not {rate}")
@@ -272,7 +277,8 @@ class Follower:
     def _rows(self, blocks: list[bytes]) -> Rows:
         table: NDArray[Any] = np.frombuffer(b"".join(blocks), self._room.dtype)
         columns = {name: table[name].copy() for name in self._columns}
-        return cast(Rows, {**columns, "state": STATES[table["state"]]})
+        columns["state"] = STATES.take(columns["state"])
+        return cast(Rows, columns)
 
 
 def _played(notes: Table | FilePath) -> tuple[NDArray[Any], int]:
@@ -290,6 +296,11 @@ def _played(notes: Table | FilePath) -> tuple[NDArray[Any], int]:
 
 
 def _follow(score: Scores, heard: Any, rate: float | None, options: Options, aligns: bool) -> Rows:
+    if isinstance(heard, str | PathLike) and (rate or Path(heard).suffix.lower() not in MIDI_FILES):
+        raise ArgumentError(
+            f"{heard}: only a MIDI file goes by its path, and with no rate. Give audio as samples "
+            "and their rate, such as from soundfile.read()"
+        )
     follower = Follower.__new__(Follower)
     if rate is not None:
         samples = real_array(heard, "samples", 1, 2)

@@ -41,6 +41,7 @@ class Tools(Case):
         kept = np.abs(NOISE - NOISE.mean()) <= 2 * NOISE.std()
         self.assertEqual(stats(NOISE, sigma=2, rounds=1).n_kept, kept.sum())
         self.assertEqual(stats(np.ma.array(NOISE, mask=~kept)).n_kept, kept.sum())
+        self.assertEqual(stats(NOISE, sigma=2, rounds=0).n_kept, NOISE.size)
         self.assertRaises(ArgumentError, stats, [])
 
     def test_haar(self):

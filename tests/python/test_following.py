@@ -78,7 +78,7 @@ class AsTheProgram(Case):
 class Streaming(unittest.TestCase):
     def test_audio_in_blocks_of_any_length(self):
         cuts = np.sort(np.random.default_rng(1).integers(0, len(OPENING), 200))
-        follower = Follower(SCORE, RATE, device="cpu")
+        follower = Follower(SCORE, RATE, device="cpu", start=None)
         blocks = [follower.hear(block) for block in np.split(OPENING, [0, *cuts])]
         assert_equal(joined(blocks), replay(SCORE, OPENING, RATE))
 
@@ -156,6 +156,7 @@ class Refusals(unittest.TestCase):
     def test_bad_performances(self):
         for arguments, words in (
             ((OPENING,), "rate"),
+            ((EXAMPLES / "minuet.ogg",), "minuet.ogg: only a MIDI file"),
             ((OPENING, 44100.5), "whole number"),
             ((np.zeros((2, 1000)), RATE), "transpose"),
             ((np.zeros(9, complex), RATE), "real numbers"),
@@ -167,3 +168,4 @@ class Refusals(unittest.TestCase):
     def test_bad_messages(self):
         for message in ((0.5, 60, 60, 60), (0.5, 0x90, 200, 1), (2, 0x90, 60, 1), (0.5, 0x90, 60)):
             self.assertRaises(ArgumentError, Follower(SCORE).play, [message], 1)
+        self.assertRaisesRegex(ArgumentError, "a day ahead", Follower(SCORE).play, [], 1.8e9)
