@@ -43,6 +43,11 @@ static void link_event(CpEvents* events, const CpChain* chain) {
     event->step_shares[step - 1] = share;
     share *= cp_skip_chance(event - step);
   }
+  if (events->count > chain->first &&
+      memcmp(event[-1].struck, event->struck, CP_EVENT_NOTES) == 0) {
+    event[-1].restrike_hops =
+        cp_min(cp_fitted.restrike_share * event[-1].written_hops, 3 * CP_FRESH_HOPS);
+  }
   event->part = chain->part;
   event->chord = chain->part == CP_ALL_PARTS
                      ? events->count

@@ -36,10 +36,12 @@ void cp_sent_notes_add(CpSentNotes* sent_notes, const CpMidiMessage* message) {
   sent_notes->waiting[sent_notes->n_added++ % CP_MAX_SENT_MESSAGES] = *message;
 }
 
-CpKeys cp_sent_notes_held(const CpSentNotes* sent_notes) {
+CpKeys cp_sent_notes_held(const CpSentNotes* sent_notes, bool with_pedals) {
   CpKeys held = 0;
   for (int channel = 0; channel < CP_MIDI_CHANNELS; ++channel) {
-    held |= channel == CP_MIDI_DRUMS ? 0 : sent_notes->held[channel];
+    const CpKeys own =
+        with_pedals ? sent_notes->held[channel] : sent_notes->channels[channel].notes;
+    held |= channel == CP_MIDI_DRUMS ? 0 : own;
   }
   return held;
 }
@@ -57,7 +59,7 @@ const CpSent* cp_sent_notes_hop(CpSentNotes* sent_notes, uint64_t frame) {
     take(sent_notes);
   }
   sent_notes->sent.is_audible = (uint32_t)sent_notes->sent.any_struck != 0;
-  const CpKeys held = cp_sent_notes_held(sent_notes);
+  const CpKeys held = cp_sent_notes_held(sent_notes, true);
   for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
     const float faded =
         sent_notes->fading[pitch] > SILENT ? sent_notes->fading[pitch] * FADE_PER_HOP : 0;

@@ -23,8 +23,8 @@ typedef struct {
 
 void cp_sent_notes_add(CpSentNotes* sent_notes, const CpMidiMessage* message);
 
-/// The pitched notes that keys or pedals hold.
-CpKeys cp_sent_notes_held(const CpSentNotes* sent_notes);
+/// The pitched notes that keys hold, and perhaps those that pedals do.
+CpKeys cp_sent_notes_held(const CpSentNotes* sent_notes, bool with_pedals);
 
 /// Moves on by the hop that ends at `frame`. NULL if no message was ever added.
 const CpSent* cp_sent_notes_hop(CpSentNotes* sent_notes, uint64_t frame);

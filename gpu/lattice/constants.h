@@ -12,12 +12,15 @@ typedef struct {
   float weight_age_4;
   float weight_age_6;
   float weight_age_10;
+  float weight_exact;       ///< In place of the first, for notes that come by MIDI
   float evidence_decay;     ///< More lets a second look overrule the first
   float attack_prior;       ///< The chance that says nothing either way
   float young_attack_prior; ///< The same before the pitch is clear
   float attack_floor;       ///< More forgives missing notes, but runs on
   float wrong_note;         ///< The share of any attack that all pitches get
   float attack_smear;       ///< Between ages, for ragged chords
+  float restrike_weight;    ///< Of a second attack so soon that it is the same note, speaking late
+  float restrike_share;     ///< Of the note's length, within which that is
   float chord_power;        ///< Less favours chords over single notes
   float least_attack;       ///< The evidence that ends a silence
   float least_soft_attack;  ///< The same, at the next age

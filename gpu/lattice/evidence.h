@@ -13,10 +13,13 @@ enum {
   CP_PADDED_PITCHES = CP_GRID_SEMITONES + CP_GRID_TAPS - 1,
 };
 
-CP_FORMULA float cp_attack_weight(int age_class) {
-  const float weights[CP_NET_HELD] = {cp_fitted.weight_age_0, cp_fitted.weight_age_1,
-                                      cp_fitted.weight_age_2, cp_fitted.weight_age_2,
-                                      cp_fitted.weight_age_4, cp_fitted.weight_age_6,
+CP_FORMULA float cp_attack_weight(int age_class, bool is_exact) {
+  const float weights[CP_NET_HELD] = {is_exact ? cp_fitted.weight_exact : cp_fitted.weight_age_0,
+                                      cp_fitted.weight_age_1,
+                                      cp_fitted.weight_age_2,
+                                      cp_fitted.weight_age_2,
+                                      cp_fitted.weight_age_4,
+                                      cp_fitted.weight_age_6,
                                       cp_fitted.weight_age_10};
   return weights[age_class];
 }
@@ -57,7 +60,8 @@ typedef struct {
 } CpColumnScale;
 
 /// `total` is the sum of the column's chances over all pitches.
-CP_FORMULA CpColumnScale cp_column_scale(int column, float total, const CpPlayerModel* player) {
+CP_FORMULA CpColumnScale cp_column_scale(int column, float total, bool is_exact,
+                                         const CpPlayerModel* player) {
   if (column == CP_SOUNDING) {
     const CpColumnScale sounding = {cp_fitted.weight_sounding / CP_LN_2, 1, 1};
     return sounding;
@@ -65,7 +69,7 @@ CP_FORMULA CpColumnScale cp_column_scale(int column, float total, const CpPlayer
   // Among other people's notes an attack says less, or a path could race along by those that fit.
   const float gain = 1 / cp_attack_prior(column);
   const CpColumnScale attack = {
-      cp_attack_weight(column) / (1 + cp_fitted.clutter_gain * cp_clutter(player)),
+      cp_attack_weight(column, is_exact) / (1 + cp_fitted.clutter_gain * cp_clutter(player)),
       gain * (cp_fitted.wrong_note * total + cp_fitted.attack_floor), gain};
   return attack;
 }

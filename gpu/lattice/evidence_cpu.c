@@ -70,7 +70,7 @@ CP_VECTORISED static void weigh(const CpPitchEvidence* pitches, const CpPlayerMo
     for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
       total += own[pitch];
     }
-    const CpColumnScale scale = cp_column_scale(column, total, player);
+    const CpColumnScale scale = cp_column_scale(column, total, pitches->is_exact, player);
     float energy = 0;
     for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
       energy += cp_evidence_energy(cp_pitch_evidence(scale, own[pitch]));

@@ -11,17 +11,19 @@ typedef struct {
   float chances[CP_EVIDENCE_COLUMNS][CP_PADDED_PITCHES];
   float detunings[CP_PADDED_PITCHES];
   CpColumnScale scales[CP_EVIDENCE_COLUMNS];
+  int is_exact;
 } CpCudaEvidence;
 
 /// A warp to a column.
-static __device__ void cp_cuda_scale_column(CpCudaEvidence* self, int column,
+static __device__ void cp_cuda_scale_column(CpCudaEvidence* self, int column, bool is_exact,
                                             const CpPlayerModel* player) {
   const float* const chances = &self->chances[column][CP_PITCH_PAD];
   float total = 0;
   for (int pitch = threadIdx.x % CP_WARP; pitch < CP_NET_PITCHES; pitch += CP_WARP) {
     total += chances[pitch];
   }
-  const CpColumnScale scale = cp_column_scale(column, cp_warp_sum(total, CP_WARP), player);
+  const CpColumnScale scale =
+      cp_column_scale(column, cp_warp_sum(total, CP_WARP), is_exact, player);
   float power = 0;
   float energy = 0;
   for (int pitch = threadIdx.x % CP_WARP; pitch < CP_NET_PITCHES; pitch += CP_WARP) {
@@ -70,10 +72,11 @@ static __device__ void cp_cuda_weigh_evidence(CpCudaEvidence* self, const CpPitc
     self->detunings[CP_PITCH_PAD + threadIdx.x] = pitches->outputs[CP_NET_TUNING][threadIdx.x];
   } else if (threadIdx.x == CP_NET_PITCHES) {
     self->evidence.music = pitches->music;
+    self->is_exact = pitches->is_exact;
   }
   __syncthreads();
   if (threadIdx.x / CP_WARP < CP_EVIDENCE_COLUMNS) {
-    cp_cuda_scale_column(self, threadIdx.x / CP_WARP, player);
+    cp_cuda_scale_column(self, threadIdx.x / CP_WARP, self->is_exact, player);
   }
   __syncthreads();
   if (threadIdx.x < CP_GRID_POINTS) {

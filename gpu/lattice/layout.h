@@ -43,6 +43,7 @@ typedef struct {
   uint8_t figure[CP_FIGURE_NOTES]; ///< May be struck at any moment, as in a trill
   float struck_scale, sound_scale;
   float written_hops;             ///< Until the next event, at the written tempo
+  float restrike_hops;            ///< If the next repeats it, an attack this soon is still its own
   float step_shares[CP_MAX_STEP]; ///< Of what leaves the events before it, that comes here
   float jump_weight; ///< How much players favour its place in the bar; about 1 on average
   float twin_share;  ///< A factor on `jump_prior`, if the same passage has come before

@@ -80,16 +80,23 @@ CP_FORMULA CpRowStart cp_row_begin(const CpLatticeHop* hop, const CpRowSum* befo
 typedef struct {
   float written_hops;
   float evidence;
-  float offset_step; ///< For a young cell
+  float restrike, restrike_hops; ///< The evidence of a second attack, and the age until it counts
+  float offset_step;             ///< For a young cell
 } CpRowTerms;
 
 CP_FORMULA CpRowTerms cp_row_terms(const CpLatticeHop* hop, const CpLatticeEvent* event,
                                    const CpMatch* match) {
   const float spread = hop->belief->player.spread;
   const float away = cp_is_same_passage(event->chord, hop->belief->chord) ? 0 : hop->away_evidence;
+  float best = match->attacks[0];
+  CP_UNROLLED
+  for (int i = 1; i < CP_NET_HELD; ++i) {
+    best = cp_max(best, match->attacks[i]);
+  }
   const CpRowTerms terms = {event->written_hops,
                             hop->sound_weight * match->sound + match->figure - hop->lost_evidence +
                                 away,
+                            cp_min(best, cp_fitted.restrike_weight * best), event->restrike_hops,
                             cp_fitted.offset_rate * spread * spread * match->sharpness};
   return terms;
 }
@@ -104,6 +111,9 @@ CP_FORMULA CpFlow cp_cell_step(CpCell* cell, const CpLatticeHop* hop, CpRowTerms
   for (int i = 1; i <= CP_NET_HELD; ++i) {
     attack = cell->age_hops >= cp_net_class_start(i) ? match->attacks[i] : attack;
   }
+  const bool may_restrike = cell->age_hops > cp_net_class_start(CP_CLEAR_CLASS + 1) &&
+                            cell->age_hops < terms.restrike_hops;
+  attack = may_restrike ? cp_max(attack, terms.restrike) : attack;
   // The pitch network remembers, so what it says of a young attack partly replaces what it said
   // before.
   const bool is_young = cell->age_hops <= cp_net_class_start(CP_CLEAR_CLASS + 1);

@@ -79,6 +79,7 @@ typedef struct {
   /// The chance that anyone is playing or singing, or was within half a second, as against
   /// silence, talk, applause, drums and noise.
   float music;
+  int is_exact; ///< It is of MIDI notes, so even the youngest attack is certain
 } CpPitchEvidence;
 
 #endif

@@ -255,6 +255,7 @@ CP_VECTORISED static void judge(CpPitchNet* net, CpPitchEvidence* heard) {
     vote = cp_max(vote, net->outputs[CP_NET_MUSIC][pitch]);
   }
   heard->music = cp_sigmoid(vote);
+  heard->is_exact = false;
 }
 
 void cp_net_hear(CpPitchNet* net, const float* samples, float tuning, CpPitchEvidence* heard) {
