@@ -30,6 +30,10 @@ CP_FORMULA bool cp_is_leap(const CpBelief* belief, const CpLattice* lattice, int
          !cp_is_same_passage(lattice->events[place].chord, belief->chord);
 }
 
+CP_FORMULA bool cp_is_confident(const CpBelief* belief) {
+  return belief->confidence > cp_fitted.sure_odds / (1 + cp_fitted.sure_odds);
+}
+
 /// Moves to a place, taking the mean age and stretch of its cells.
 CP_FORMULA void cp_belief_move(CpBelief* belief, const CpLattice* lattice, int place, int key) {
   const CpLatticeEvent* const event = &lattice->events[place];
@@ -46,7 +50,7 @@ CP_FORMULA void cp_belief_move(CpBelief* belief, const CpLattice* lattice, int p
   if (cp_is_leap(belief, lattice, place)) {
     belief->settled_hops = 0;
   }
-  const bool is_proof = belief->is_sure && place == belief->place + 1 && belief->doubt < 0;
+  const bool is_proof = cp_is_confident(belief) && place == belief->place + 1;
   belief->unproven_notes -= is_proof && belief->unproven_notes > 0;
   belief->home = belief->is_sure && belief->settled_hops > cp_fitted.settled_hops ? event->chord
                                                                                   : belief->home;
@@ -230,11 +234,11 @@ CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpL
   const float rate =
       close > belief->confidence ? cp_fitted.confidence_rise : cp_fitted.confidence_fall;
   belief->confidence += rate * (close + CP_NEGLIGIBLE - belief->confidence);
-  const float sure = cp_fitted.sure_odds / (1 + cp_fitted.sure_odds);
   // Confidence also sinks in a silence, and takes some hops to return after it.
   const bool is_resting = belief->quiet_hops > CP_FRESH_HOPS && belief->doubt < 0;
-  belief->is_sure =
-      belief->is_sure ? belief->confidence > CP_UNSURE || is_resting : belief->confidence > sure;
+  belief->is_sure = belief->is_sure
+                        ? belief->confidence > CP_UNSURE || is_resting
+                        : cp_is_confident(belief) && belief->unproven_notes <= CP_PROVING_NOTES;
   if (close > 0) {
     cp_learn_player(belief, lattice, evidence);
   }
