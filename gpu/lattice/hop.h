@@ -40,10 +40,16 @@ CP_FORMULA CpPlayerModel cp_new_player(CpStretch stretch, float other_keys) {
   return player;
 }
 
+/// For a start at the expected place. Each false one shows that other music is about.
+CP_FORMULA int cp_notes_to_prove(const CpBelief* belief) {
+  const int notes = CP_PROVING_NOTES + 2 * belief->false_starts;
+  return notes < CP_PASSAGE_EVENTS ? notes : (int)CP_PASSAGE_EVENTS;
+}
+
 /// Makes a belief wait for the player at the first of the events that it expects.
 CP_FORMULA void cp_belief_wait(CpBelief* belief, const CpLatticeEvent* events) {
   belief->started = belief->is_sure = false;
-  belief->unproven_notes = CP_PROVING_NOTES;
+  belief->unproven_notes = cp_notes_to_prove(belief);
   belief->place = belief->expected.events[0];
   belief->chord = belief->home = events[belief->place].chord;
   belief->key = belief->player.key;

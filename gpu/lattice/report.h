@@ -111,6 +111,15 @@ CP_FORMULA void cp_belief_doubt(CpBelief* belief, const CpLatticeHop* hop, float
       cp_clamp(belief->doubt + hop->doubt_evidence - earned, -cp_fitted.doubt_least, most);
 }
 
+/// Whether a chord is in the passage where the player was expected, or in the first of a piece.
+CP_FORMULA bool cp_is_opening(const CpBelief* belief, const CpLattice* lattice, int chord) {
+  bool is_opening = cp_is_same_passage(chord, lattice->events[belief->expected.events[0]].chord);
+  for (int i = chord - 1; !is_opening && i >= chord - CP_PASSAGE_EVENTS; --i) {
+    is_opening = i < 0 || lattice->events[i].written_hops >= CP_NEVER_HOPS;
+  }
+  return is_opening;
+}
+
 /// Moves to the likeliest passage, and returns the probability of being close to the player there.
 CP_FORMULA float cp_belief_place(CpBelief* belief, const CpLattice* lattice, CpTally tally) {
   const CpPassageMass passage = cp_likeliest_passage(belief, lattice, tally);
@@ -122,16 +131,15 @@ CP_FORMULA float cp_belief_place(CpBelief* belief, const CpLattice* lattice, CpT
   const bool is_step = cp_is_step(belief, lattice, place);
   if (!belief->started && is_step && passage.key == belief->key &&
       passage.part == lattice->events[belief->place].part) {
-    belief->is_sure = true;
+    belief->is_sure = belief->false_starts == 0;
     belief->confidence = 2 * CP_UNSURE;
     belief->doubt = cp_min(belief->doubt, -cp_fitted.start_doubt);
     belief->settled_hops = cp_fitted.doubt_new_hops; // What was expected is no news
   } else if (!is_step && belief->unproven_notes > 0) {
-    const bool is_restart = cp_is_same_passage(lattice->events[place].chord,
-                                               lattice->events[belief->expected.events[0]].chord);
+    const bool is_restart = cp_is_opening(belief, lattice, lattice->events[place].chord);
     belief->doubt =
         cp_max(belief->doubt, is_restart ? cp_fitted.leap_doubt : cp_fitted.elsewhere_doubt);
-    belief->unproven_notes = is_restart ? (int)CP_PROVING_NOTES : (int)CP_PASSAGE_EVENTS;
+    belief->unproven_notes = is_restart ? cp_notes_to_prove(belief) : (int)CP_PASSAGE_EVENTS;
   } else if (!is_near && !is_step) {
     belief->doubt = cp_max(belief->doubt, cp_fitted.leap_doubt);
   }
@@ -239,6 +247,7 @@ CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpL
   belief->is_sure = belief->is_sure
                         ? belief->confidence > CP_UNSURE || is_resting
                         : cp_is_confident(belief) && belief->unproven_notes <= CP_PROVING_NOTES;
+  belief->has_acted |= belief->is_sure;
   if (close > 0) {
     cp_learn_player(belief, lattice, evidence);
   }
@@ -246,6 +255,8 @@ CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpL
     cp_belief_expect(belief, lattice);
   } else if (belief->unproven_notes > 0 && belief->started && !belief->is_sure &&
              belief->doubt >= cp_fitted.doubt_most) {
+    belief->false_starts += belief->has_acted;
+    belief->has_acted = false;
     cp_belief_wait(belief, lattice->events);
     belief->lost += tally.mass / CP_UNSURE;
     belief->scale = 1 / (tally.mass + belief->lost);

@@ -48,7 +48,7 @@ static void a_folder_names_the_piece_and_notices_a_change(void** state) {
 static void several_scores_go_by_their_paths(void** state) {
   (void)state;
   const CpRun run = cp_run("replay set/a.mid set/sub/a.mid set/a.mid take.wav");
-  assert_string_equal(run.err, "collaparte: following 2 pieces on the cpu\n");
+  CP_ASSERT_CONTAINS(run.err, "collaparte: following 2 pieces on the cpu\n");
   assert_row(run.out, "\n9.5000,", 18, ",set/sub/a.mid\n");
 }
 

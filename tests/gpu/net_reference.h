@@ -14,7 +14,10 @@ enum {
 
 typedef struct {
   float samples[CP_REFERENCE_HOPS][CP_NET_HOP];
-  CpPitchEvidence heard[CP_REFERENCE_HOPS / CP_REFERENCE_EVERY]; ///< At the last of each ten hops
+  struct {
+    float outputs[CP_NET_TUNING + 1][CP_NET_PITCHES];
+    float music;
+  } heard[CP_REFERENCE_HOPS / CP_REFERENCE_EVERY]; ///< At the last of each ten hops
 } CpNetReference;
 
 static inline void cp_net_reference_read(CpNetReference* reference) {

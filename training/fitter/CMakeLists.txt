@@ -1,0 +1,15 @@
+# The library behind training/fit.py: the follower once more, with constants that are variables.
+add_library(fitter MODULE EXCLUDE_FROM_ALL fitter.c)
+foreach(part cp_gpu cp_follow)
+  target_link_libraries(fitter PRIVATE $<TARGET_PROPERTY:${part},INTERFACE_LINK_LIBRARIES>)
+  target_sources(fitter PRIVATE $<FILTER:$<TARGET_OBJECTS:${part}>,EXCLUDE,dir/lattice/>)
+endforeach()
+file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/gpu/lattice/*.c
+     ${PROJECT_SOURCE_DIR}/follow/lattice/*.c)
+target_sources(fitter PRIVATE ${sources})
+list(FILTER sources INCLUDE REGEX "_cpu.c$")
+set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "-O3;-ffast-math")
+target_compile_definitions(fitter PRIVATE CP_FITTING)
+target_link_libraries(fitter PRIVATE cp_base cp_score cp_conduct)
+target_link_options(fitter PRIVATE LINKER:--no-undefined)
+add_dependencies(fitter cp_gpu cp_follow)
