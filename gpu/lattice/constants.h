@@ -26,10 +26,8 @@ typedef struct {
   float least_soft_attack;  ///< The same, at the next age
 
   // Clutter: the share of attacks that are not in the score, as when others play along.
-  float clutter_gain;      ///< By how much it lowers the weight of attacks
-  float clutter_allowance; ///< And what being lost, or other music, earns
+  float clutter_allowance; ///< By how much it lowers what being lost, or other music, earns
   float clutter_floor;     ///< Added to the power of the attacks that are in it
-  float clutter_rate;
 
   // Sounding notes. They carry legato, but under the pedal they mislead.
   float weight_sounding;
@@ -42,7 +40,7 @@ typedef struct {
   float rubato_share;
   float rubato_width;
   float pause_share;
-  float pause_hops;
+  float pause_hops;  ///< Also how long a halt is remembered, and drift adds up
   float skip_chance; ///< Of leaving an event out
   float grace_hops;  ///< One this short is left out as often as not
 
@@ -51,7 +49,7 @@ typedef struct {
   float drift_per_event;
   float outlier_variances; ///< A surprise this large counts half
   float pull_per_hop;      ///< Toward the usual stretch
-  float usual_rate;
+  float usual_rate;        ///< Of learning that, and the clutter
   float usual_variance;
 
   // Pitch, in semitones. More spread forgives a singer, but blurs a chromatic run.
@@ -75,7 +73,6 @@ typedef struct {
   float stray_chance;
   float stray_quiet_chance; ///< The same once a note is overdue in silence
   float stray_quiet_hops;
-  float silence_haste;      ///< How much faster that comes if nothing even sounds
   float stray_doubt_chance; ///< The same while this seems to be other music
   float false_start_chance; ///< The same until the start is borne out
   float lost_noise_share;   ///< Added to the share of attacks while nobody seems to play
@@ -92,11 +89,9 @@ typedef struct {
 
   // Jumps that land near home. After a slip the player goes on; after a halt they go back.
   float near_slip_share;
-  float near_halt_share;
   float near_long_events; ///< The reach in the likelier direction
   float near_short_events;
   float halt_jump_factor; ///< On the chance of a jump
-  float halt_hops;        ///< How long a halt is remembered
 
   // Where far jumps land, against a place between the beats.
   float prior_beat;
@@ -107,26 +102,23 @@ typedef struct {
 
   // The report. Lower odds move it sooner, and more often wrongly.
   float ahead_share; ///< Of the mass, that must have reached an event
-  float leave_odds;  ///< For another passage over this one, and over being lost
   float start_odds;  ///< For the expected start over being lost
   float move_odds;   ///< For this passage over being lost
   float sure_odds;   ///< Of the confidence that ends a search
 
   // Confidence. Doubt is the log odds that other music is being played, which would earn these
-  // shares of the best evidence. More is quicker to notice that, but shy in a poor room.
-  float doubt_attack_share;
+  // shares of the best evidence, and that of attacks that being lost does. More is quicker to
+  // notice that, but shy in a poor room.
   float doubt_sounding_share;
-  float doubt_waiting_share; ///< In its place, before the start
-  float doubt_new_share;     ///< Added in a new passage, since other music fits one for a moment
+  float doubt_new_share; ///< Added in a new passage, since other music fits one for a moment
   float doubt_new_attack_share;
   float doubt_new_hops;
-  float doubt_least; ///< Below zero
+  float doubt_least; ///< Below zero; and above it, after a start at an unexpected place
   float doubt_most;
-  float waiting_doubt;   ///< The most before the start
-  float start_doubt;     ///< Below zero, after a start at the expected place
-  float leap_doubt;      ///< The least after a leap
-  float elsewhere_doubt; ///< The same before a start is borne out
-  float noise_doubt;     ///< For each hop of attacks while nobody seems to play
+  float waiting_doubt; ///< The most before the start
+  float start_doubt;   ///< Below zero, after a start at the expected place
+  float leap_doubt;    ///< The least after a leap
+  float noise_doubt;   ///< For each hop of attacks while nobody seems to play
   float confidence_rise;
   float confidence_fall;
 } CpConstants;
@@ -154,9 +146,8 @@ static const float CP_GAP_SPREAD = 0.25F; // Of the events that they would have 
 static const float CP_GAP_HOPS = 800.F;   // How long a gap is remembered
 
 // Spans that are not critical.
-static const float CP_FRESH_HOPS = 12.F;      // How long an attack stays news
-static const float CP_DRIFT_MAX_HOPS = 200.F; // A longer event adds no more drift
-static const float CP_PRIOR_ENDING_S = 25.F;  // From where the end of a piece begins to tell
+static const float CP_FRESH_HOPS = 12.F;     // How long an attack stays news
+static const float CP_PRIOR_ENDING_S = 25.F; // From where the end of a piece begins to tell
 static const float CP_PRIOR_TWIN_FLOOR = 0.01F;
 static const float CP_CERTAIN = 0.97F; // Confidences
 static const float CP_UNSURE = 0.05F;

@@ -54,7 +54,7 @@ CP_FORMULA float cp_landing_chance(const CpLatticeHop* hop, const CpLatticeEvent
   // latest.
   const bool is_behind = event->chord <= belief->home;
   const float slip = (1 - hop->halt) * cp_fitted.near_slip_share;
-  const float halt = hop->halt * cp_fitted.near_halt_share;
+  const float halt = hop->halt;
   const float near = 2 / (cp_fitted.near_long_events + cp_fitted.near_short_events) *
                      ((is_behind ? halt : slip) *
                           cp_nearness(event->chord, belief->home, cp_fitted.near_long_events) +

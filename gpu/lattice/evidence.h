@@ -68,9 +68,9 @@ CP_FORMULA CpColumnScale cp_column_scale(int column, float total, bool is_exact,
   }
   // Among other people's notes an attack says less, or a path could race along by those that fit.
   const float gain = 1 / cp_attack_prior(column);
-  const CpColumnScale attack = {
-      cp_attack_weight(column, is_exact) / (1 + cp_fitted.clutter_gain * cp_clutter(player)),
-      gain * (cp_fitted.wrong_note * total + cp_fitted.attack_floor), gain};
+  const CpColumnScale attack = {cp_attack_weight(column, is_exact) / (1 + cp_clutter(player)),
+                                gain * (cp_fitted.wrong_note * total + cp_fitted.attack_floor),
+                                gain};
   return attack;
 }
 

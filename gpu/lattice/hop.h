@@ -78,11 +78,9 @@ CP_FORMULA void cp_hop_weigh(CpLatticeHop* hop, const CpEvidence* evidence) {
                        (is_drone ? 1 : cp_fitted.lost_sounding_share) * sound;
   const float newness =
       belief->started ? cp_max(1 - belief->settled_hops / cp_fitted.doubt_new_hops, 0) : 0;
-  const float sounding_share =
-      belief->started ? cp_fitted.doubt_sounding_share : cp_fitted.doubt_waiting_share;
   hop->doubt_evidence =
-      (cp_fitted.doubt_attack_share + cp_fitted.doubt_new_attack_share * newness) * attack +
-      (sounding_share + cp_fitted.doubt_new_share * newness) * sound +
+      (cp_fitted.lost_attack_share + cp_fitted.doubt_new_attack_share * newness) * attack +
+      (cp_fitted.doubt_sounding_share + cp_fitted.doubt_new_share * newness) * sound +
       cp_fitted.noise_doubt * noise;
   hop->away_evidence = belief->confidence > CP_CERTAIN ? -cp_fitted.home_advantage : 0;
 }
@@ -123,7 +121,7 @@ CP_FORMULA CpLatticeHop cp_hop_begin(const CpBelief* belief, const CpLattice* la
 
   const float lost = belief->lost * belief->scale;
   const float overdue_hops = cp_min(hop.quiet_hops, belief->age_hops - belief->due_hops);
-  const float haste = 1 + cp_fitted.silence_haste * cp_max(1 - belief->sounding, 0);
+  const float haste = 1 + cp_max(1 - belief->sounding, 0);
   const float halt =
       belief->started ? cp_clamp(overdue_hops * haste / cp_fitted.stray_quiet_hops, 0, 1) : 0;
   const float stray =
@@ -131,7 +129,7 @@ CP_FORMULA CpLatticeHop cp_hop_begin(const CpBelief* belief, const CpLattice* la
       cp_fitted.stray_quiet_chance * halt * halt * halt +
       cp_fitted.stray_doubt_chance * cp_sigmoid(belief->doubt - cp_fitted.waiting_doubt);
   hop.lost = lost + (1 - lost) * stray;
-  hop.halt = cp_max(halt, belief->halt - 1 / cp_fitted.halt_hops);
+  hop.halt = cp_max(halt, belief->halt - 1 / cp_fitted.pause_hops);
   hop.resume_mass = belief->is_planted ? 1 - lost : lost * cp_fitted.resume_chance;
   hop.entry_age_hops = belief->is_planted ? belief->age_hops : -1;
   cp_hop_plan_jumps(&hop, lattice, attack);

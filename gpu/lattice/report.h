@@ -85,7 +85,7 @@ CP_FORMULA CpPassageMass cp_likeliest_passage(const CpBelief* belief, const CpLa
   const int best = cp_event_of(lattice, tally.best, key);
   if (is_free && tally.mass > 0 && !cp_passage_has(passage, best, key)) {
     const CpPassageMass rival = cp_passage(lattice, best, key, CP_PASSAGE_EVENTS);
-    if (rival.mass > cp_fitted.leave_odds * cp_max(passage.mass, belief->lost)) {
+    if (rival.mass > cp_max(passage.mass, belief->lost)) {
       return rival;
     }
   }
@@ -138,7 +138,7 @@ CP_FORMULA float cp_belief_place(CpBelief* belief, const CpLattice* lattice, CpT
   } else if (!is_step && belief->unproven_notes > 0) {
     const bool is_restart = cp_is_opening(belief, lattice, lattice->events[place].chord);
     belief->doubt =
-        cp_max(belief->doubt, is_restart ? cp_fitted.leap_doubt : cp_fitted.elsewhere_doubt);
+        cp_max(belief->doubt, is_restart ? cp_fitted.leap_doubt : cp_fitted.doubt_least);
     belief->unproven_notes = is_restart ? cp_notes_to_prove(belief) : (int)CP_PASSAGE_EVENTS;
   } else if (!is_near && !is_step) {
     belief->doubt = cp_max(belief->doubt, cp_fitted.leap_doubt);
@@ -201,9 +201,9 @@ CP_FORMULA void cp_learn_clutter(CpPlayerModel* player, const CpLattice* lattice
     }
   }
   power = cp_min(power, evidence->attack_power);
-  player->explained += cp_fitted.clutter_rate * (power - player->explained);
+  player->explained += cp_fitted.usual_rate * (power - player->explained);
   player->unexplained +=
-      cp_fitted.clutter_rate * (evidence->attack_power - power - player->unexplained);
+      cp_fitted.usual_rate * (evidence->attack_power - power - player->unexplained);
 }
 
 CP_FORMULA float cp_narrow(float narrowing, int n_alive, int n_events) {

@@ -49,7 +49,7 @@ CP_FORMULA CpEnding cp_ending(float written_hops, float age_hops, CpStretch stre
   const float gain =
       slope * stretch.variance / (variance + late * late / cp_fitted.outlier_variances);
   const float mean = stretch.mean + gain * late;
-  const float drift_hops = cp_min(age_hops, CP_DRIFT_MAX_HOPS);
+  const float drift_hops = cp_min(age_hops, cp_fitted.pause_hops);
   const CpEnding ending = {(1 - cp_fitted.rubato_share - cp_fitted.pause_share) * in_time +
                                cp_fitted.rubato_share * in_rubato +
                                cp_fitted.pause_share * in_pause,

@@ -2,7 +2,7 @@
 add_library(fitter MODULE EXCLUDE_FROM_ALL fitter.c)
 foreach(part cp_gpu cp_follow)
   target_link_libraries(fitter PRIVATE $<TARGET_PROPERTY:${part},INTERFACE_LINK_LIBRARIES>)
-  target_sources(fitter PRIVATE $<FILTER:$<TARGET_OBJECTS:${part}>,EXCLUDE,dir/lattice/>)
+  target_sources(fitter PRIVATE "$<FILTER:$<TARGET_OBJECTS:${part}>,EXCLUDE,[.]dir/[./]*lattice/>")
 endforeach()
 file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/gpu/lattice/*.c
      ${PROJECT_SOURCE_DIR}/follow/lattice/*.c)
