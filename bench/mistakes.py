@@ -1,4 +1,4 @@
-#!/usr/bin/python3
+#!/usr/bin/env python3
 """Plants mistakes in takes, and counts how many of them `align --report` finds.
 
     bench/mistakes.py COLLAPARTE SOUNDFONT PROGRAM SCORE.mid...
@@ -113,23 +113,27 @@ def judge(program: str, truth: dict[Note, str], audio: Path, folder: Path) -> li
     """What became of each note, and what the report says of it."""
     score, page = folder / "score.mid", folder / "report.html"
     write(score, sorted(truth))
-    subprocess.run([program, "align", score, audio, "--report", page], capture_output=True, check=True)
+    command = [program, "align", str(score), str(audio), "--report", str(page)]
+    subprocess.run(command, capture_output=True, check=True)
     found = re.search(r'<script id="take".*?>(.*?)</script>', page.read_text())
     assert found
     notes: list[dict[str, Any]] = json.loads(found[1])["notes"]
     said = {(round(n["quarter"] * TICKS_PER_S / 2), n["pitch"]): n["verdict"] for n in notes}
     return [
-        (kind, said.get((round(note.start_s * TICKS_PER_S), note.pitch), "unsure"))
+        (kind, said.get((round(note.start_s * TICKS_PER_S), note.pitch), "unplaced"))
         for note, kind in truth.items()
     ]
 
 
 def tell(name: str, pairs: list[tuple[str, str]]) -> None:
+    """Notes in passages that the report takes for unplayed, as a repeat may be, are set apart."""
+    unplaced = sum(said == "unplaced" for _, said in pairs)
+    pairs = [(kind, said) for kind, said in pairs if said != "unplaced"]
     counts = collections.Counter(kind for kind, _ in pairs)
     flagged = collections.Counter(kind for kind, said in pairs if said in {"wrong", "missed"})
     named = sum(kind == said != "right" for kind, said in pairs)
     shares = [f"{k} {100 * flagged[k] / max(n, 1):.1f}% of {n}" for k, n in sorted(counts.items())]
-    print(f"{name}: flagged {', '.join(shares)}; {named} named rightly", flush=True)
+    print(f"{name}: flagged {', '.join(shares)}; {named} named rightly; {unplaced} unplaced")
 
 
 def main() -> None:

@@ -4,6 +4,7 @@
 #include "cli/live/console.h"
 #include "cli/live/cue_watch.h"
 #include "cli/live/learning.h"
+#include "cli/live/run_reports.h"
 #include "cli/live/settings.h"
 #include "cli/live/signals.h"
 #include "cli/scores/following.h"
@@ -49,6 +50,7 @@ typedef struct {
   CpRecorderThread recorder_thread;
   CpSubscription* events; ///< For the status line
   CpLearning learning;
+  CpRunReports* run_reports; ///< May be NULL
   CpFilePlayer* player;
   double speakers_s; ///< The follower hears a recording this long before the audience does
 } Live;
@@ -131,6 +133,10 @@ static CpStatus start_engine(Live* live, CpError* error) {
   if (status == CP_OK) {
     status =
         cp_osc_subscriber_start(&live->subscriber, live->osc, live->engine, &live->settings, error);
+  }
+  if (status == CP_OK && live->stand && live->options->reports_runs) {
+    status = cp_run_reports_new(live->options, &live->repertoire, live->engine,
+                                live->settings.follower.sample_rate, &live->run_reports, error);
   }
   if (status == CP_OK && live->options->link) {
     status = cp_link_subscriber_start(&live->link, live->engine, &live->repertoire,
@@ -266,6 +272,7 @@ static void rejoin(Live* live, CpServerState server) {
 static CpStatus update(const Live* live, CpReport* report, CpError* error) {
   cp_report_read(report, live->events);
   cp_learning_poll(&live->learning);
+  cp_run_reports_poll(live->run_reports, live->stand);
   report->host = cp_host_status(live->host);
   report->recording_fault = cp_recorder_thread_fault(&live->recorder_thread);
   return cp_engine_status(live->engine, &report->engine, error);
@@ -320,6 +327,7 @@ static CpStatus run(Live* live, CpError* error) {
 /// needs, but one that hangs must not trap the user.
 static void stop(Live* live) {
   cp_signals_set_deadline(SERVER_PATIENCE_S);
+  cp_run_reports_free(live->run_reports);
   cp_stand_free(live->stand);
   cp_host_free(live->host);
   cp_file_player_free(live->player);

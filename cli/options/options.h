@@ -99,6 +99,7 @@ typedef struct {
   bool shows_history; ///< rehearse
   bool forgets;       ///< rehearse
   bool gives_note;    ///< Set by `rehearse`: each start is led by the player's first note
+  bool reports_runs;  ///< Set by `rehearse`: the stand gets a report on each
   bool learns;        ///< Set by `rehearse`: the run is added to `rehearsals_path`
 
   const char* shape; ///< Array tools: not yet parsed; NULL if not given

@@ -119,7 +119,7 @@ static CpStatus rehearse(Rehearsal* self, CpError* error) {
   if (!options->web && !cp_option_is_given(options, "web")) {
     options->web = "0"; // Any free port of this machine alone
   }
-  options->gives_note = true;
+  options->gives_note = options->reports_runs = true;
   options->count_in_bars += !options->count_in_bars && !cp_option_is_given(options, "count-in");
   options->lead_in_bars += !options->lead_in_bars && !cp_option_is_given(options, "lead-in");
   return cp_live_command(options, error);

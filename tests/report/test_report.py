@@ -1,5 +1,6 @@
 """`align --report`, as Chromium shows it, on synthetic takes."""
 
+import os
 import random
 import subprocess
 import tempfile
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import scores
 from browser import Browser
-from live import PROGRAM, wait_for, write_take
+from live import PROGRAM, Live, LiveTest, wait_for, write_take
 
 NOTE_S = 0.4
 TITLE = "</script><script>window.ran = 1</script><!-- & Ünï"
@@ -17,7 +18,8 @@ TITLE = "</script><script>window.ran = 1</script><!-- & Ünï"
 def make_tune():
     chance, tune = random.Random(3), [67]
     while len(tune) < 48:
-        tune.append(chance.choice([p for p in (60, 62, 64, 65, 67, 69, 71, 72) if p not in tune[-2:]]))
+        scale = 60, 62, 64, 65, 67, 69, 71, 72
+        tune.append(chance.choice([pitch for pitch in scale if pitch not in tune[-2:]]))
     return tune
 
 
@@ -84,7 +86,7 @@ class Report(unittest.TestCase):
         self.assertEqual(self.browser.text(".wrong .label"), "↑1")
         self.assertEqual(self.bars_with(".missed"), [6])
         self.assertEqual(self.bars_with(".cents"), [9])
-        self.assertAlmostEqual(int(self.browser.text(".label.cents").replace("−", "-")), -30, delta=3)
+        self.assertRegex(self.browser.text(".label.cents"), r"^−(2[89]|3[012])$")
         self.assertEqual(self.bars_with(".unplayed"), [16])
         self.assertEqual(self.browser.each(".break", "e.textContent"), ["stop 3 s", "back to 10"])
         self.assertIn("You stopped in bar 7 and went back in bar 13", summary)
@@ -111,6 +113,28 @@ class Report(unittest.TestCase):
         self.assertEqual(done.returncode, 1)
         self.assertIn("take.wav: this music was not heard", done.stderr)
         self.assertEqual(list(self.folder.glob("*none.html*")), [])
+
+
+class OnTheStand(LiveTest):
+    def test_a_rehearsal_offers_the_report_on_a_run(self):
+        take = TUNE[:24]
+        take[13] += 1
+        write_take(self.folder / "take.wav", take, 0.3, before_s=1, after_s=60)
+        temporary = self.folder / "temporary"
+        temporary.mkdir()
+        browser = self.enterContext(Browser())
+        os.environ |= {"TMPDIR": str(temporary), "XDG_DATA_HOME": str(self.folder)}
+        self.addCleanup(os.environ.pop, "TMPDIR")
+        options = "--input", self.folder / "take.wav"
+        live = Live(self.folder / "log", write_score(self.folder), *options, command="rehearse")
+        self.addCleanup(live.stop)
+        wait_for(lambda: live.status()["n_reports"])
+        self.assertEqual(list(temporary.iterdir()), [])
+
+        browser.open_stand(live)
+        browser.get(wait_for(lambda: browser.each("#report", "e.href")[0]))
+        self.assertRegex(browser.text("#summary"), r"from bar 1 to bar 8.* 1 wrong note, in bar 5")
+        self.assertGreater(wait_for(lambda: browser.each("audio", "e.duration")[0]), 7)
 
 
 if __name__ == "__main__":

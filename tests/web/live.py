@@ -51,11 +51,11 @@ def write_take(path, pitches, note_s, before_s, after_s):
 
 
 class Live:
-    def __init__(self, log, *arguments):
+    def __init__(self, log, *arguments, command="live"):
         self.log = log
         with log.open("w") as output:
             self.process = subprocess.Popen(
-                [PROGRAM, "live", *arguments], stdin=subprocess.DEVNULL, stderr=output
+                [PROGRAM, command, *arguments], stdin=subprocess.DEVNULL, stderr=output
             )
         self.address = wait_for(self.find_address)
         self.port = urlsplit(self.address).port
