@@ -14,8 +14,6 @@ static const double SAME_PACE = 1e-6;
 // How long a chord waits for a soloist who is silent, and for one who still sounds.
 static const double SILENT_PATIENCE_S = 2.5;
 static const double SOUNDING_PATIENCE_S = 10;
-// Before an entry it is much shorter, since their first note is hard to hear through a chord.
-static const double ENTRY_PATIENCE_S = 0.25;
 
 void cp_conductor_give_course(CpConductor* conductor, const CpScore* const* performed) {
   conductor->performed = performed;
@@ -111,10 +109,6 @@ static void wait_with_soloist(const CpConductor* self, CpCourse* course) {
         fmin(self->loudness.n_notes > 0 ? release_s : 0, self->loudness.heard_s);
     course->give_up_s =
         fmin(fmax(due_s, silent_s) + SILENT_PATIENCE_S, due_s + SOUNDING_PATIENCE_S);
-    if (self->interlude.on && !self->interlude.is_fermata &&
-        until_quarter == course->next_quarter) {
-      course->give_up_s = due_s + ENTRY_PATIENCE_S;
-    }
   }
 }
 

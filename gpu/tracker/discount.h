@@ -12,8 +12,8 @@ static const float CP_OURS_OCTAVE_UP = 0.05F;
 static const float CP_OURS_PARTIAL = 0.02F;
 static const float CP_OURS_NEAR = 0.005F;
 static const float CP_OURS_ANYWHERE = 0.006F; // At every pitch, and from drums too
-static const float CP_OURS_HELD = 0.06F;      // A held note wavers, as strings do
-static const float CP_OURS_HELD_KIN = 0.3F;   // And brings this share of its attack's ghosts
+static const float CP_OURS_HELD = 0.006F;     // A held note wavers a little
+static const float CP_OURS_HELD_KIN = 0.03F;  // And brings this share of its attack's ghosts
 static const float CP_OURS_HAZE = 0.015F;     // Up to this, it is expected, and not just possible
 // The same for the chance of sounding.
 static const float CP_OURS_SOUNDING_OCTAVE_UP = 0.5F;
