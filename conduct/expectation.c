@@ -31,7 +31,7 @@ static const double UNREHEARSED_DOUBT = 3;
 // square.
 static const double BOLD_DELAY_S = 0.05;
 // With a doubt under this it never waits.
-static const double STEADY_DOUBT_S = 0.015;
+static const double STEADY_DOUBT_S = 0.045;
 // It strikes late by this many times the doubt's square over that delay, since an early note will
 // be heard in time, and a late one would be missed by more.
 static const double CAUTION = 0.15;

@@ -20,7 +20,7 @@ static const double EASING_S = 0.06;
 // they are, so a metronome gets none of it.
 static const double HALF_FREE_S = 0.014;
 // How much of a departure from the usual tempo is expected to pass, and how fast it becomes usual.
-static const double RETURN = 0.14;
+static const double RETURN = 0.4;
 static const double USUAL_S = 3.8;
 static const double LONGEST_HOP_S = 0.02; // A longer gap between estimates was not playing
 // Players linger before a downbeat, and before a note that is longer than the wait for it.

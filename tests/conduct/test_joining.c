@@ -1,4 +1,5 @@
-// What the follower finds out, by ear: the soloist's key, their release, and a provisional start.
+// What the follower finds out, by ear: the soloist's key, pulse and release, and a provisional
+// start.
 #include "tests/conduct/room.h"
 #include "tests/support/sketch.h"
 #include "tests/support/testing.h"
@@ -16,6 +17,13 @@ static CpScore* score;
 static CpDuet* duet;
 static CpPerformance take;
 
+static void begin(CpSketch* sketch) {
+  score = cp_sketch_load(sketch);
+  cp_sketch_clear(sketch);
+  duet = cp_room_duet(score, HEADPHONES);
+  take = (CpPerformance){duet->repertoire.solos[0], .random = cp_random(1), .seconds = 0.5};
+}
+
 /// A tune at 120, over an organ's bass note on each quarter.
 static int set_up(void** state) {
   (void)state;
@@ -26,10 +34,7 @@ static int set_up(void** state) {
   for (int quarter = 0; quarter < QUARTERS; ++quarter) {
     cp_sketch_note(&sketch, quarter, 1, BASS);
   }
-  score = cp_sketch_load(&sketch);
-  cp_sketch_clear(&sketch);
-  duet = cp_room_duet(score, HEADPHONES);
-  take = (CpPerformance){duet->repertoire.solos[0], .random = cp_random(1), .seconds = 0.5};
+  begin(&sketch);
   return 0;
 }
 
@@ -77,6 +82,29 @@ static void hears_the_last_note_end_through_its_own_chord(void** state) {
   CP_ASSERT_NEAR(duet->strokes[duet->n_strokes - 1].end_s, release_s + 0.2, 0.2);
 }
 
+static void is_within_10_ms_of_a_metronome_after_four_beats(void** state) {
+  for (unsigned seed = 0; seed < 4; ++seed) {
+    tear_down(state);
+    CpSketch sketch = {.bpm = 110, .beats = 4};
+    cp_sketch_invent(&sketch, 0, QUARTERS, false, seed);
+    sketch.channel = 1;
+    for (int eighth = 0; eighth < 2 * QUARTERS - 4; ++eighth) {
+      cp_sketch_note(&sketch, eighth / 2.0, 0.5, BASS);
+    }
+    begin(&sketch);
+    const double bpm = 85 + 15 * seed;
+    cp_perform(&take, 0, QUARTERS, (CpPace){.bpm = bpm});
+    const CpSound sound = cp_sound_render(
+        &take, (CpTone){CP_ROOM_RATE, .instrument = seed % 2 ? CP_STRUCK : CP_SUSTAINED});
+    cp_room_play(duet, &sound, HEADPHONES);
+    free(sound.samples);
+    assert_int_equal(duet->n_strokes, 2 * QUARTERS - 4);
+    for (size_t eighth = 9; eighth < duet->n_strokes; ++eighth) {
+      CP_ASSERT_NEAR(duet->strokes[eighth].seconds, 0.5 + (double)eighth * 30 / bpm, 0.01);
+    }
+  }
+}
+
 static size_t count_cues(double to_quarter) {
   const CpCue cues[] = {{.quarter = 0, .data = ""}, {.quarter = 0.5, .data = ""}};
   CpEngineOptions options = cp_test_options(CP_WORK_OFFLINE, CP_ROOM_RATE);
@@ -110,6 +138,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       TEST(joins_in_the_soloist_s_key_and_keeps_it),
       TEST(hears_the_last_note_end_through_its_own_chord),
+      TEST(is_within_10_ms_of_a_metronome_after_four_beats),
       TEST(fires_no_later_cue_on_one_note),
       TEST(fires_it_once_the_start_is_borne_out),
   };
