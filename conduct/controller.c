@@ -10,23 +10,23 @@
 static const double CALM_RANGE = 4;
 
 // The shortest time in which an error is made up. Shorter is tighter, and passes on more jitter.
-static const double HORIZON_S = 0.22;
+static const double HORIZON_S = 0.2;
 // An error matters only at the next note, so it is spread over this share of the time until then.
-static const double SPREAD = 0.3;
+static const double SPREAD = 0.45;
 static const double MAX_SPREAD_S = 0.43;
 // How hard an overdue note brakes: each second of it counts as this many of error.
-static const double OVERDUE_GAIN = 6;
+static const double OVERDUE_GAIN = 5;
 static const double EASING_GAIN = 1.2; // The same for a note that is near
 // How far the tempo may bend from the player's.
 static const double MAX_BEND = 1.15;
 // Below the square root of 2, a bend can be undone in steps before the error is gone.
-static const double BRAKING = 1.1;
+static const double BRAKING = 1.19;
 
 // The share of a wanted change that is made at each tick, and the usual limit on it.
-static const double UPTAKE = 0.5;
-static const double MAX_STEP = 0.064;
+static const double UPTAKE = 0.58;
+static const double MAX_STEP = 0.06;
 // A clock that is far too slow, as when a late note has come, picks up in a few larger steps.
-static const double HURRY_FROM = 0.5;
+static const double HURRY_FROM = 0.47;
 static const double HURRY_GAIN = 2.8;
 static const double MAX_HURRY_STEP = 0.22;
 

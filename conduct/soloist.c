@@ -18,24 +18,24 @@ static const double EASING_S = 0.06;
 
 // The unevenness at which a player is taken to be half free. What follows applies only so far as
 // they are, so a metronome gets none of it.
-static const double HALF_FREE_S = 0.014;
+static const double HALF_FREE_S = 0.019;
 // How much of a departure from the usual tempo is expected to pass, and how fast it becomes usual.
-static const double RETURN = 0.4;
-static const double USUAL_S = 3.8;
+static const double RETURN = 0.3;
+static const double USUAL_S = 6;
 static const double LONGEST_HOP_S = 0.02; // A longer gap between estimates was not playing
 // Players linger before a downbeat, and before a note that is longer than the wait for it.
 // These are shares of that wait; the second is for each factor of e, up to MAX_LENGTH_RATIO.
 static const double BEFORE_DOWNBEAT = 0.09;
-static const double BEFORE_LONG_NOTE = 0.12;
+static const double BEFORE_LONG_NOTE = 0.14;
 static const double MAX_LENGTH_RATIO = 6;
 // Each player also has habits: what they did at the same place in other bars, and in the same
 // rhythm there. Faster uptake learns these sooner, and takes more accidents for habits.
 static const double PLACE_UPTAKE = 0.11;
 static const double RHYTHM_UPTAKE = 0.27;
 static const double MAX_SURPRISE = 0.23;
-static const double HABIT_GAIN = 1.6;
+static const double HABIT_GAIN = 1.25;
 // Lingering grows with the wait, but less and less from about this length on.
-static const double LONG_WAIT_S = 0.72;
+static const double LONG_WAIT_S = 1.2;
 
 // The going tempo is that of this much music, in written seconds, but for its end, where a phrase
 // slows. It is the one that this share of that music exceeds, since players linger more than rush.
