@@ -154,15 +154,22 @@ static void end_interlude(CpConductor* self) {
   cp_pulse_drop_line(&self->player.pulse);
 }
 
-/// A leap is believed once the follower is sure of it. After a long run it must also outlast the
-/// clock's coasting. Leaving out a repeat is no leap.
-static bool is_doubtful_leap(const CpConductor* self, const CpEstimate* estimate) {
+static bool is_leap(const CpConductor* self, const CpEstimate* estimate) {
   const CpEstimate* const last = &self->player.estimate;
-  const double onset = self->was_heard
-                           ? last->onset_quarter
-                           : cp_interlude(self->score, self->start_quarter, 0, 1).entry_quarter;
-  const double next = self->was_heard ? last->next_quarter : self->awaited_quarter;
-  if (estimate->piece == self->piece && !cp_is_leap(self->score, estimate, onset, next)) {
+  if (estimate->piece != self->piece) {
+    return true;
+  }
+  if (self->was_heard) {
+    return cp_is_leap(self->score, estimate, last->onset_quarter, last->next_quarter);
+  }
+  const double entry = cp_interlude(self->score, self->start_quarter, 0, 1).entry_quarter;
+  return cp_is_leap(self->score, estimate, entry, self->awaited_quarter);
+}
+
+/// A leap is believed once the follower is sure of it. After a long run it must also outlast the
+/// clock's coasting.
+static bool is_doubtful_leap(const CpConductor* self, const CpEstimate* estimate) {
+  if (!is_leap(self, estimate)) {
     return false;
   }
   return estimate->confidence < SURE_OF_LEAP ||
@@ -199,18 +206,29 @@ static bool hear_in_interlude(CpConductor* self, const CpEstimate* estimate, dou
   return false;
 }
 
+/// The opening grows note by note from the expected start, while the follower is sure of each.
+static void extend_opening(CpConductor* self, const CpEstimate* estimate) {
+  const bool goes_on = self->was_heard ? estimate->onset_quarter == self->opening_next &&
+                                             estimate->confidence > SURE_OF_LEAP
+                                       : !is_leap(self, estimate);
+  if (goes_on || !self->was_heard) {
+    self->opening_quarter = goes_on ? estimate->onset_quarter : -INFINITY;
+    self->opening_next = goes_on ? estimate->next_quarter : NAN;
+  }
+}
+
 static void hear_player(CpConductor* self, const CpEstimate* estimate, double seconds) {
   const CpEstimate believed = self->was_heard
                                   ? cp_doubt_repeat(&self->repeat, &self->player, estimate, seconds)
                                   : *estimate;
   const bool is_new =
       !self->was_heard || believed.onset_quarter != self->player.estimate.onset_quarter;
+  extend_opening(self, &believed);
   cp_soloist_hear(&self->player, &believed, seconds);
   if (is_new) {
     self->held_chord = cp_held_chord(&self->player, whole_score(self));
     self->interlude.has_ended_piece = false;
   }
-  self->opening_quarter = self->was_heard ? self->opening_quarter : believed.onset_quarter;
   self->believed = self->findings;
   self->was_heard = self->is_under_way = true;
 }
@@ -220,8 +238,9 @@ void cp_conductor_hear_findings(CpConductor* conductor, const CpFindings* findin
 }
 
 double cp_conductor_sure_quarter(const CpConductor* conductor) {
-  return conductor->believed.is_provisional && conductor->was_heard ? conductor->opening_quarter
-                                                                    : INFINITY;
+  return conductor->believed.is_provisional && conductor->was_heard && !conductor->was_started
+             ? conductor->opening_quarter
+             : INFINITY;
 }
 
 void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate) {

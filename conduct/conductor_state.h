@@ -29,9 +29,9 @@ struct CpConductor {
   CpControl control;
 
   CpSoloist player;
-  CpFindings findings;    ///< All zero if it is given none
-  CpFindings believed;    ///< Those of the latest estimate that was acted on
-  double opening_quarter; ///< The first note that was heard, since the last change of place
+  CpFindings findings;                  ///< All zero if it is given none
+  CpFindings believed;                  ///< Those of the latest estimate that was acted on
+  double opening_quarter, opening_next; ///< How far the start is sure, and the note after that
   CpRepeat repeat;
   CpLoudness loudness;
   CpHeldChord held_chord; ///< Of their latest note

@@ -100,7 +100,8 @@ CP_API void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate
 /// and a joined accompanist keeps its key.
 CP_API void cp_conductor_hear_findings(CpConductor* conductor, const CpFindings* findings);
 
-/// While a start is provisional, the place of its first note; otherwise INFINITY.
+/// While the player's start is provisional, the last note that was surely played of the expected
+/// opening, or -INFINITY if they began elsewhere. Otherwise INFINITY.
 CP_API double cp_conductor_sure_quarter(const CpConductor* conductor);
 
 /// Moves on to the next event before `frame` and returns true, or to `frame` and returns false.

@@ -9,7 +9,7 @@ enum {
   FIRST_SEED = 1000 // The constants were tuned on others
 };
 
-static void survey(const char* label, CpStyle style, CpRoom room) {
+static void survey(CpStyle style, CpRoom room) {
   static const char* const styles[] = {"Chords", "Arpeggios", "Band", "Octaves", "Unison"};
   // Flute, violin, clarinet, piano, saxophone, trumpet and voice
   static const int programs[] = {73, 40, 71, 0, 65, 56, 53};
@@ -28,15 +28,12 @@ static void survey(const char* label, CpStyle style, CpRoom room) {
     n_waited += got.run_on_s < 1.3;
     n_entries += got.early_notes == 0;
   }
-  printf("| %s | %s | %.0f%% | %.0f%% | %d | %d |\n", styles[style], label, close, near, n_waited,
-         n_entries);
+  printf("| %s | %.0f%% | %.0f%% | %d | %d |\n", styles[style], close, near, n_waited, n_entries);
 }
 
 int main(int argc, char** argv) {
   const char* const font = argc > 1 ? argv[1] : NULL;
   for (CpStyle style = 0; style < CP_STYLES; ++style) {
-    survey("None", style, (CpRoom){font, .leak_db = -INFINITY});
-    survey("Discounted", style, (CpRoom){.sound_font = font});
-    survey("Not discounted", style, (CpRoom){font, .is_untold = true});
+    survey(style, (CpRoom){.sound_font = font});
   }
 }
