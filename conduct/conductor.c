@@ -247,6 +247,7 @@ void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate) {
   CpConductor* const self = conductor;
   const double seconds = (double)estimate->frame / self->sample_rate;
   self->news_due = true;
+  self->news_s = now_s(self);
   if (estimate->state == CP_WAITING && estimate->piece == self->piece) {
     self->stale_until_s = 0;
     self->awaited_quarter = estimate->onset_quarter;

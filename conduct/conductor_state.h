@@ -54,6 +54,7 @@ struct CpConductor {
   unsigned run;
   bool is_under_way; ///< Since the run began, the soloist was heard or an interlude set off
   bool news_due;
+  double news_s; ///< When the latest estimate arrived
 
   Transport transport;
   uint64_t now;

@@ -175,7 +175,7 @@ static void ends_its_chord_when_no_estimate_comes_any_more(void** state) {
   play_freely(120, 0.5);
   run_until(4.2);
   assert_false(cp_duet_is_silent(duet));
-  for (int hop = 0; hop < 400; ++hop) {
+  for (int hop = 0; hop < 55; ++hop) {
     cp_duet_advance(duet, duet->frame + HOP);
   }
   assert_true(cp_duet_is_silent(duet));

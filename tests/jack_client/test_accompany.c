@@ -101,7 +101,9 @@ static void sends_cues_but_none_for_a_bar_that_is_left_out(void** state) {
   assert_int_equal(cp_log_last(cp_log, "/lights")->numbers[0], 7);
   assert_int_equal(cp_log_count(cp_log, "/page"), 1);
   assert_int_equal(cp_log_last(cp_log, "/page")->numbers[0], 3);
-  CP_ASSERT_NEAR(cp_show_find_midi(NULL, NOTE_ON, 60)->frame, tick_at(5)->frame, 1);
+  // While the start is provisional, a cue waits until its note is heard.
+  CP_ASSERT_NEAR(cp_show_find_midi(NULL, NOTE_ON, 60)->frame - tick_at(5)->frame, RATE / 10.0,
+                 RATE / 10.0 + 1);
   CP_ASSERT_NEAR(cp_show_find_midi(NULL, CP_MESSAGE_PROGRAM, 4)->frame, tick_at(10)->frame, 1);
   assert_int_equal(cp_show_check_that_no_note_hangs(), 1);
 }

@@ -91,7 +91,7 @@ static void stops_without_its_input_and_goes_on_with_it(void** state) {
   assert_int_equal(jack_disconnect(client, cp_file_player_port(cp_rig.player), input), 0);
   cp_show_await_saying("nothing is connected to the input");
   cp_rig_await(&cp_rig, "stop", 1);
-  cp_rig_rest(&cp_rig, 0.1);
+  cp_rig_rest(&cp_rig, 2.7); // A chord waits 2.5 s for a silent soloist
   cp_show_check_that_no_note_hangs();
   assert_int_equal(jack_port_connected(jack_port_by_name(client, input)), 0); // It was meant
 
