@@ -30,8 +30,8 @@ static int make_files(void** state) {
   cp_sketch_clear(&sketch);
   cp_show_write_take("solo.wav", "solo.mid", ENTRY_QUARTER, N_QUARTERS, (CpPace){.bpm = 110}, 0);
   cp_write_text("solo.cues", "2 osc /lights 7\n2:3 note C4 length 4 bars\n3 osc /page 2\n"
-                             "4 osc /page 3\n4:2 program 5\n");
-  cp_show_write_take("bar-4.wav", "solo.mid", 9, 12, (CpPace){.bpm = 120}, 0);
+                             "4 osc /page 3\n5:2 program 5\n");
+  cp_show_write_take("bar-4.wav", "solo.mid", 9, 15, (CpPace){.bpm = 120}, 0);
   return 0;
 }
 
@@ -94,7 +94,7 @@ static void sends_cues_but_none_for_a_bar_that_is_left_out(void** state) {
   cp_rig_play(&cp_rig, "solo.wav", 1);
   cp_rig_await(&cp_rig, "midi", 1);
   cp_show_send("/collaparte/goto", "i", 4, LO_ARGS_END);
-  cp_rig_play(&cp_rig, "bar-4.wav", 1.5);
+  cp_rig_play(&cp_rig, "bar-4.wav", 2.8);
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
 
   assert_int_equal(cp_log_count(cp_log, "/lights"), 1);
@@ -104,7 +104,7 @@ static void sends_cues_but_none_for_a_bar_that_is_left_out(void** state) {
   // While the start is provisional, a cue waits until its note is heard.
   CP_ASSERT_NEAR(cp_show_find_midi(NULL, NOTE_ON, 60)->frame - tick_at(5)->frame, RATE / 10.0,
                  RATE / 10.0 + 1);
-  CP_ASSERT_NEAR(cp_show_find_midi(NULL, CP_MESSAGE_PROGRAM, 4)->frame, tick_at(10)->frame, 1);
+  CP_ASSERT_NEAR(cp_show_find_midi(NULL, CP_MESSAGE_PROGRAM, 4)->frame, tick_at(13)->frame, 1);
   assert_int_equal(cp_show_check_that_no_note_hangs(), 1);
 }
 
