@@ -16,8 +16,8 @@ enum {
 
 // Probabilities. Between these two nothing is said; more UNHEARD finds more, and accuses more.
 static const double HEARD = 0.5;
-static const double UNHEARD = 0.15;
-static const double RINGING = 0.5;          // A pitch that sounds may have been struck again softly
+static const double UNHEARD = 0.07;
+static const double RINGING = 0.25;         // A pitch that sounds may have been struck again softly
 static const double LEAST_CONFIDENCE = 0.5; // Of the alignment
 static const double LEAST_HEARD_SHARE = 0.6;
 

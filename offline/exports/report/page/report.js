@@ -56,10 +56,10 @@ byId("recording").textContent = take.recording ?? "";
 for (const sentence of summarise()) {
   byId("summary").appendChild(document.createElement("li")).textContent = sentence;
 }
-drawCharts();
-addEventListener("resize", drawCharts);
 score.pages.forEach((_, page) => byId("score").append(drawPage(score, page)));
 markScore();
+drawCharts(); // Now that any scroll bar has taken its room
+addEventListener("resize", drawCharts);
 
 const mp3 = byId("mp3").textContent;
 sound.hidden = byId("hint").hidden = !mp3;

@@ -72,7 +72,7 @@ export function median(values) {
 
 /** @param {number} value */
 export function signed(value) {
-  return `${value > 0 ? "+" : value < 0 ? "−" : ""}${Math.abs(value)}`;
+  return `${value > 0 ? "+" : value < 0 ? "−" : "±"}${Math.abs(value)}`;
 }
 
 /**
