@@ -2,11 +2,12 @@
 add_library(cp_internal STATIC)
 target_link_libraries(cp_internal PUBLIC ${library_parts} m)
 
-# Checking each access of the network's matrix product would make all following 15 times slower. Its
+# Checking each access of the network would make all following many times slower. Its
 # sizes do not depend on the input, so only the test "pitch_net" has it checked, in a copy of its own.
-set(net_product ${PROJECT_SOURCE_DIR}/gpu/pitch_net/product_cpu.c)
+set(net_sources ${PROJECT_SOURCE_DIR}/gpu/pitch_net/network_cpu.c
+                ${PROJECT_SOURCE_DIR}/gpu/pitch_net/product_cpu.c)
 if(COLLAPARTE_SANITIZE)
-  set_property(SOURCE ${net_product} TARGET_DIRECTORY cp_gpu APPEND
+  set_property(SOURCE ${net_sources} TARGET_DIRECTORY cp_gpu APPEND
                PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
 endif()
 
@@ -31,5 +32,5 @@ endfunction()
 
 cp_add_subdirectories()
 if(COLLAPARTE_SANITIZE)
-  target_sources(test_pitch_net PRIVATE ${net_product})
+  target_sources(test_pitch_net PRIVATE ${net_sources})
 endif()

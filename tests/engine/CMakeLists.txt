@@ -1,5 +1,5 @@
 foreach(topic engine queues soak)
   cp_add_test(${topic} test_${topic}.c LIBRARIES cp_support)
-  set_tests_properties(${topic} PROPERTIES LABELS threads)
 endforeach()
+set_tests_properties(engine queues PROPERTIES LABELS threads)
 cp_add_test_command(imports python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_imports.py)
