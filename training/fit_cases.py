@@ -1,4 +1,4 @@
-"""The cases of fit.py: their pitch evidence, which is kept on disk, and how well one is followed."""
+"""The cases of fit.py: their pitch evidence, kept on disk, and how well one is followed."""
 
 import ctypes
 import functools
@@ -19,7 +19,9 @@ FAR_QUARTERS = 4
 TOLERANCES_S = np.array([0.02, 0.05, 0.1, 0.3])
 TOLERANCE_SHARES = np.array([0.1, 0.3, 0.2, 0.6])
 CLOCK_SHARE = 0.35  # For its labels within 300 ms
-WRONG_COST = 0.08  # On the log of the seconds that the clock is far off, and quarters with no player
+WRONG_COST = (
+    0.08  # On the log of the seconds that the clock is far off, and quarters with no player
+)
 
 
 class Case(NamedTuple):
@@ -92,7 +94,8 @@ def errors_s(quarters: Floats, labels: Floats) -> Floats:
     times_s = (hops[:, 1:] + 1) / HOPS_PER_S
     arrives = is_there[:, 1:] & ~is_there[:, :-1] & (times_s >= began_s)
     first_s: Floats = np.where(arrives, times_s, np.inf).min(axis=1)
-    return np.abs(first_s - seconds[:, 0])
+    errors: Floats = np.abs(first_s - seconds[:, 0])
+    return errors
 
 
 def shares_within(errors: Floats) -> Floats:
