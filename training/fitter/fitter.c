@@ -50,7 +50,7 @@ static void follow(CpFollower* follower, CpConductor* conductor, const CpPitchEv
 
 bool cp_fitter_follow(const CpScore* score, const CpPitchEvidence* pitches, size_t n_hops,
                       CpFitterRow* rows) {
-  const CpFollowerOptions options = {.sample_rate = CP_NET_RATE, .device = {CP_DEVICE_CPU}};
+  const CpFollowerOptions options = {.sample_rate = CP_NET_RATE, .device.kind = CP_DEVICE_CPU};
   const CpConductorOptions clock = {CP_NET_RATE, CP_DEFAULT_SMOOTHNESS};
   CpFollower* follower = NULL;
   CpConductor* conductor = NULL;
