@@ -10,7 +10,7 @@
 CpStatus cp_signals_hold(int* descriptor, CpError* error) {
   static const int held[] = {SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGUSR1,
                              SIGUSR2, SIGALRM, SIGXCPU, SIGTSTP};
-  // These would halt the show for touching the terminal from the background, or end it for a
+  // These would halt the program for touching the terminal from the background, or end it for a
   // recording that grew too large or a word to a server that has died. Ignored, they only make a
   // call fail.
   static const int ignored[] = {SIGTTIN, SIGTTOU, SIGXFSZ, SIGPIPE};

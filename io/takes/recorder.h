@@ -19,7 +19,7 @@ typedef struct CpRecorder CpRecorder;
 /// Names the take after the time of day. It never opens a file that exists.
 CpStatus cp_recorder_new(const CpRecorderOptions* options, CpRecorder** recorder, CpError* error);
 
-/// Closes the files. Without `keep` it removes them, as when the show never began.
+/// Closes the files. Without `keep` it removes them, as when the run never began.
 void cp_recorder_free(CpRecorder* recorder, bool keep);
 
 /// The files' path, less the extension.

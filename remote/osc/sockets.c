@@ -97,7 +97,7 @@ void cp_osc_sockets_free(CpOscSockets* sockets) {
 void cp_osc_sockets_send_packet(const CpOscSockets* sockets, const void* packet, size_t size) {
   for (size_t i = 0; i < sockets->count; ++i) {
     const int descriptor = cp_osc_lookup_descriptor(sockets->lookups[i]);
-    // A receiver that is away must not stop the show. One that was away has left an error behind,
+    // A receiver that is away must not stop the music. One that was away has left an error behind,
     // which would cost it this message.
     if (descriptor >= 0 && send(descriptor, packet, size, 0) < 0 && errno == ECONNREFUSED) {
       (void)send(descriptor, packet, size, 0);

@@ -25,15 +25,15 @@ add_library(stand_in_gpu MODULE stand_in_gpu.c)
 target_link_libraries(stand_in_gpu PRIVATE cp_internal)
 set_target_properties(stand_in_gpu PROPERTIES OUTPUT_NAME collaparte-cuda)
 
-add_library(cp_show STATIC hydrogen.c show.c take.c)
-target_link_libraries(cp_show PUBLIC cp_rig cp_remote cp_run cp_support)
-target_compile_definitions(cp_show PUBLIC CP_TOOLS="${tools}")
-add_dependencies(cp_show fault_injector rule_breaker program_copy realtime_checker stand_in_gpu)
+add_library(cp_fixture STATIC hydrogen.c fixture.c take.c)
+target_link_libraries(cp_fixture PUBLIC cp_rig cp_remote cp_run cp_support)
+target_compile_definitions(cp_fixture PUBLIC CP_TOOLS="${tools}")
+add_dependencies(cp_fixture fault_injector rule_breaker program_copy realtime_checker stand_in_gpu)
 
 # Each has a server of its own and mostly waits for its clock, so they can run side by side.
-cp_add_test(live test_live.c LIBRARIES cp_show)
+cp_add_test(live test_live.c LIBRARIES cp_fixture)
 foreach(topic accompany control cycles keys link midi osc pipewire record rules server stalls transport)
-  cp_add_test(live_${topic} test_${topic}.c LIBRARIES cp_show)
+  cp_add_test(live_${topic} test_${topic}.c LIBRARIES cp_fixture)
 endforeach()
 
 set_tests_properties(

@@ -1,7 +1,7 @@
 #include "tests/jack_client/take.h"
 
 #include "tests/cli/run.h"
-#include "tests/jack_client/show.h"
+#include "tests/jack_client/fixture.h"
 
 #include <fcntl.h>
 #include <glob.h>

@@ -1,5 +1,5 @@
 // The keys of `live`, on a pseudo-terminal with job control, and what it leaves of that terminal.
-#include "tests/jack_client/show.h"
+#include "tests/jack_client/fixture.h"
 
 #include <fcntl.h>
 #include <pty.h>
@@ -14,10 +14,10 @@ static bool starts_in_background;
 static pid_t job;
 
 static int make_files(void** state) {
-  if (cp_show_write_waltz(state)) {
+  if (cp_fixture_write_waltz(state)) {
     return -1;
   }
-  cp_show_write_score("other.mid", 4, "F#4:1 C#5 Bb4 Eb4 Ab4");
+  cp_fixture_write_score("other.mid", 4, "F#4:1 C#5 Bb4 Eb4 Ab4");
   return 0;
 }
 
@@ -29,7 +29,7 @@ static void bring_to_foreground(int signal) {
 
 /// Stays behind as a shell would, and returns in its job. SIGUSR1 stands for `fg`.
 static void be_a_shell(void) {
-  cp_show_prepare();
+  cp_fixture_prepare();
   setsid();
   ioctl(terminal, TIOCSCTTY, 0);
   dup2(terminal, STDIN_FILENO);
@@ -55,17 +55,17 @@ static void be_a_shell(void) {
 }
 
 static void launch(bool in_background) {
-  cp_show_open(48000, 512);
+  cp_fixture_open(48000, 512);
   assert_int_equal(openpty(&keyboard, &terminal, NULL, NULL, NULL), 0);
   assert_int_equal(tcgetattr(keyboard, &found), 0);
   starts_in_background = in_background;
   cp_rig.prepare = be_a_shell;
   cp_rig_launch(&cp_rig, CP_LIVE("waltz.mid", "./other.mid"));
-  cp_show_await_saying(in_background ? "waiting " : "q quit");
+  cp_fixture_await_saying(in_background ? "waiting " : "q quit");
 }
 
 static int close_all(void** state) {
-  return cp_show_close(state) || close(keyboard) || close(terminal);
+  return cp_fixture_close(state) || close(keyboard) || close(terminal);
 }
 
 static bool is_as_found(void) {
@@ -77,7 +77,7 @@ static bool is_as_found(void) {
 
 static void type(const char* keys, const char* answer) {
   assert_int_equal(write(keyboard, keys, strlen(keys)), strlen(keys));
-  cp_show_await_saying(answer);
+  cp_fixture_await_saying(answer);
 }
 
 static void keys_give_commands(void** state) {
@@ -142,10 +142,10 @@ static void a_background_job_leaves_the_terminal_alone(void** state) {
   assert_int_equal(read(terminal, line, sizeof line), 5); // It is still there for the shell
 
   kill(cp_rig.command, SIGUSR1);
-  cp_show_await_saying("q quit");
+  cp_fixture_await_saying("q quit");
   type("q", "ticks");
   assert_int_equal(cp_rig_end(&cp_rig, 0), 0);
-  assert_null(strstr(cp_show_said(), "Stopped"));
+  assert_null(strstr(cp_fixture_said(), "Stopped"));
 }
 
 int main(void) {

@@ -3,7 +3,7 @@
 #include "base/monotonic.h"
 #include "base/plugin.h"
 #include "remote/link/session.h"
-#include "tests/jack_client/show.h"
+#include "tests/jack_client/fixture.h"
 #include "tests/support/testing.h"
 
 #include <err.h>
@@ -34,7 +34,7 @@ static void leave_the_network(void) {
 
 static void a_peer_starts_keeps_time_and_stops_with_the_clock(void** state) {
   (void)state;
-  cp_show_open(RATE, 512);
+  cp_fixture_open(RATE, 512);
   leave_the_network();
   const CpLinkPlugin* const link = cp_plugin_find("link", "cp_link_plugin", NULL);
   void* const peer = link ? link->open(77) : NULL;
@@ -71,6 +71,6 @@ static void a_peer_starts_keeps_time_and_stops_with_the_clock(void** state) {
 int main(int argc, char** argv) {
   program = argc > 1 ? argv[1] : program;
   const struct CMUnitTest tests[] = {
-      CP_SHOW_TEST(a_peer_starts_keeps_time_and_stops_with_the_clock)};
-  return cmocka_run_group_tests(tests, cp_show_write_waltz, cp_scratch_leave);
+      CP_FIXTURE_TEST(a_peer_starts_keeps_time_and_stops_with_the_clock)};
+  return cmocka_run_group_tests(tests, cp_fixture_write_waltz, cp_scratch_leave);
 }

@@ -1,6 +1,6 @@
 // `collaparte live` under a real JACK server. All times are frame counts of that server.
 #include "collaparte/conductor.h"
-#include "tests/jack_client/show.h"
+#include "tests/jack_client/fixture.h"
 
 enum {
   N_QUARTERS = 12,
@@ -16,10 +16,10 @@ static int make_files(void** state) {
   if (cp_scratch_enter(state)) {
     return -1;
   }
-  cp_show_write_score("score.mid", BEATS, CP_WALTZ);
-  cp_show_write_score("other.mid", 4, "F#4:1 C#5 Bb4 Eb4 Ab4 F#3 C#4 Bb3");
-  truth = cp_show_write_take("take.wav", "score.mid", 0, N_QUARTERS,
-                             (CpPace){.bpm = 120, .end_bpm = 100}, 1);
+  cp_fixture_write_score("score.mid", BEATS, CP_WALTZ);
+  cp_fixture_write_score("other.mid", 4, "F#4:1 C#5 Bb4 Eb4 Ab4 F#3 C#4 Bb3");
+  truth = cp_fixture_write_take("take.wav", "score.mid", 0, N_QUARTERS,
+                                (CpPace){.bpm = 120, .end_bpm = 100}, 1);
   return 0;
 }
 
@@ -101,7 +101,7 @@ static void check_states(void) {
 
 static void follows_another_client_to_the_end(void** state) {
   (void)state;
-  cp_show_open(48000, 512);
+  cp_fixture_open(48000, 512);
   perform(CP_LIVE("score.mid"), 0, SIGTERM);
   check_order();
   assert_int_equal(cp_log_count(cp_log, "tick"), N_QUARTERS * CP_TICKS_PER_QUARTER);
@@ -125,19 +125,19 @@ static void check_interruption(int signal) {
 
 static void sends_stop_on_sigterm(void** state) {
   (void)state;
-  cp_show_open(44100, 1024);
+  cp_fixture_open(44100, 1024);
   check_interruption(SIGTERM);
 }
 
 static void sends_stop_on_ctrl_c(void** state) {
   (void)state;
-  cp_show_open(22050, 128);
+  cp_fixture_open(22050, 128);
   check_interruption(SIGINT);
 }
 
 static void plays_an_input_file_and_exits(void** state) {
   (void)state;
-  cp_show_open(96000, 1024);
+  cp_fixture_open(96000, 1024);
   cp_rig_launch(&cp_rig, CP_LIVE("score.mid", "--input", "take.wav"));
   assert_int_equal(cp_rig_end(&cp_rig, 0), 0);
   check_order();
@@ -147,7 +147,7 @@ static void plays_an_input_file_and_exits(void** state) {
 
 static void names_the_piece_of_a_repertoire(void** state) {
   (void)state;
-  cp_show_open(48000, 512);
+  cp_fixture_open(48000, 512);
   perform(CP_LIVE("other.mid", "score.mid"), 5, SIGTERM);
   const CpMessage* const piece = cp_log_last(cp_log, "/collaparte/piece");
   assert_string_equal(piece->types, "s");
@@ -157,7 +157,7 @@ static void names_the_piece_of_a_repertoire(void** state) {
 
 static void plays_musescore_and_leaves_it_stopped(void** state) {
   (void)state;
-  cp_show_open(48000, 512);
+  cp_fixture_open(48000, 512);
   perform(CP_LIVE("score.mid", "--osc-style", "musescore"), 3, SIGTERM);
   assert_int_equal(cp_log_count(cp_log, "/collaparte/state"), 0);
   assert_int_equal(cp_log_count(cp_log, "/actions/play"), 2);
@@ -179,12 +179,12 @@ static void says_how_to_start_a_server(void** state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      CP_SHOW_TEST(follows_another_client_to_the_end),
-      CP_SHOW_TEST(sends_stop_on_sigterm),
-      CP_SHOW_TEST(sends_stop_on_ctrl_c),
-      CP_SHOW_TEST(plays_an_input_file_and_exits),
-      CP_SHOW_TEST(names_the_piece_of_a_repertoire),
-      CP_SHOW_TEST(plays_musescore_and_leaves_it_stopped),
+      CP_FIXTURE_TEST(follows_another_client_to_the_end),
+      CP_FIXTURE_TEST(sends_stop_on_sigterm),
+      CP_FIXTURE_TEST(sends_stop_on_ctrl_c),
+      CP_FIXTURE_TEST(plays_an_input_file_and_exits),
+      CP_FIXTURE_TEST(names_the_piece_of_a_repertoire),
+      CP_FIXTURE_TEST(plays_musescore_and_leaves_it_stopped),
       cmocka_unit_test(says_how_to_start_a_server),
   };
   return cmocka_run_group_tests(tests, make_files, cp_scratch_leave);

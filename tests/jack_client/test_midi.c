@@ -1,7 +1,7 @@
 // A player on a MIDI keyboard, live and from a file.
 #include "base/midi.h"
 #include "tests/cli/run.h"
-#include "tests/jack_client/show.h"
+#include "tests/jack_client/fixture.h"
 #include "tests/jack_client/take.h"
 
 #include <jack/midiport.h>
@@ -52,21 +52,21 @@ static int write_tune(void** state) {
 
 static void a_keyboard_is_followed_recorded_and_obeyed(void** state) {
   (void)state;
-  cp_show_open(RATE, 1024);
+  cp_fixture_open(RATE, 1024);
   jack_client_t* const client = cp_join_apart("Stage Piano");
   assert_false(cp_graph_add_port(client, "keys", JACK_DEFAULT_MIDI_TYPE, JackPortIsOutput,
                                  &keyboard, NULL) ||
                cp_graph_activate(client, play, NULL, NULL));
   cp_rig_launch(&cp_rig, CP_LIVE("tune.mid", "--connect", "piano", "--hold-with", "soft",
                                  "--record", "keys"));
-  cp_show_await_saying("in MIDI");
+  cp_fixture_await_saying("in MIDI");
   frame = 0;
-  cp_show_await_saying("held");
+  cp_fixture_await_saying("held");
   cp_rig_rest(&cp_rig, 0.2);
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
   jack_client_close(client);
 
-  CP_ASSERT_CONTAINS(cp_show_said(), "following  bar   3");
+  CP_ASSERT_CONTAINS(cp_fixture_said(), "following  bar   3");
   const char* const journal = cp_take_read("keys", "journal");
   CP_ASSERT_CONTAINS(journal, " played 144 72 80\n");
   CP_ASSERT_CONTAINS(journal, " hold\n");
@@ -90,7 +90,7 @@ static void a_midi_file_is_a_performance(void** state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      CP_SHOW_TEST(a_keyboard_is_followed_recorded_and_obeyed),
+      CP_FIXTURE_TEST(a_keyboard_is_followed_recorded_and_obeyed),
       cmocka_unit_test(a_midi_file_is_a_performance),
   };
   return cmocka_run_group_tests(tests, write_tune, cp_scratch_leave);

@@ -1,7 +1,7 @@
 // `collaparte live` under PipeWire's JACK, with a private pipewire. That waits for no client, so a
 // busy machine can cost the listener a cycle's messages, and these tests count no ticks.
 #include "tests/cli/run.h"
-#include "tests/jack_client/show.h"
+#include "tests/jack_client/fixture.h"
 
 #include <err.h>
 #include <sys/wait.h>
@@ -18,14 +18,14 @@ static double tick_frames(void) {
 
 static void check_ending(void) {
   assert_int_equal(cp_rig_end(&cp_rig, 0), 0);
-  CP_ASSERT_CONTAINS(cp_show_said(), "followed to the end");
+  CP_ASSERT_CONTAINS(cp_fixture_said(), "followed to the end");
   assert_true(cp_log_last(cp_log, "stop") > cp_log_last(cp_log, "tick"));
-  assert_true(cp_show_check_that_no_note_hangs() >= 3);
+  assert_true(cp_fixture_check_that_no_note_hangs() >= 3);
 }
 
 static void keeps_its_tempo_when_the_rate_changes_under_it(void** state) {
   (void)state;
-  cp_show_open(48000, 2048);
+  cp_fixture_open(48000, 2048);
   cp_rig_launch(&cp_rig, CP_DUET("--input", "waltz.wav", "--timebase"));
   cp_rig_await(&cp_rig, "tick", 24);
   CP_ASSERT_NEAR(tick_frames(), 48000 / 48.0, 150);
@@ -33,7 +33,7 @@ static void keeps_its_tempo_when_the_rate_changes_under_it(void** state) {
                                    "32000", NULL},
                    NULL),
           NULL, 0);
-  cp_show_await_saying("JACK now runs at 32000 Hz");
+  cp_fixture_await_saying("JACK now runs at 32000 Hz");
   cp_rig_rest(&cp_rig, 0.3);
   CP_ASSERT_NEAR(tick_frames(), 32000 / 48.0, 100);
   check_ending();
@@ -42,11 +42,11 @@ static void keeps_its_tempo_when_the_rate_changes_under_it(void** state) {
 
 static void goes_on_when_pipewire_restarts(void** state) {
   (void)state;
-  cp_show_open(48000, 2048);
+  cp_fixture_open(48000, 2048);
   cp_rig_launch(&cp_rig, CP_DUET("--input", "waltz.wav"));
   cp_rig_await(&cp_rig, "tick", 48);
   cp_rig_stop_server(&cp_rig, SIGKILL);
-  cp_show_await_saying("the JACK server has stopped");
+  cp_fixture_await_saying("the JACK server has stopped");
   cp_rig_start_server(&cp_rig, 48000, 2048);
   cp_rig_await(&cp_rig, "continue", 1);
   check_ending();
@@ -54,9 +54,9 @@ static void goes_on_when_pipewire_restarts(void** state) {
 
 static void a_second_master_or_a_taken_name_is_refused(void** state) {
   (void)state;
-  cp_show_open(48000, 2048);
+  cp_fixture_open(48000, 2048);
   cp_rig_launch(&cp_rig, CP_DUET("--timebase"));
-  cp_show_await_saying("waiting");
+  cp_fixture_await_saying("waiting");
   cp_assert_fails("live waltz.mid --name second --timebase", 1, "is the timebase master");
   cp_assert_fails(cp_format("live waltz.mid --name %s", cp_rig.name), 1, "is already running");
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
@@ -64,7 +64,7 @@ static void a_second_master_or_a_taken_name_is_refused(void** state) {
 
 static void rehearse_needs_no_wrapper(void** state) {
   (void)state;
-  cp_show_open(48000, 2048);
+  cp_fixture_open(48000, 2048);
   const CpRun run = cp_run_under("env -u LD_LIBRARY_PATH JACK_DEFAULT_SERVER=collaparte-none",
                                  "rehearse duet.mid --follow 1");
   assert_true(run.status == 1 && cp_count_lines(run.err) == 1);
@@ -79,10 +79,10 @@ int main(int argc, char** argv) {
     errx(77, "skipped: this needs pipewire and pw-jack");
   }
   const struct CMUnitTest tests[] = {
-      CP_SHOW_TEST(keeps_its_tempo_when_the_rate_changes_under_it),
-      CP_SHOW_TEST(rehearse_needs_no_wrapper),
-      CP_SHOW_TEST(goes_on_when_pipewire_restarts),
-      CP_SHOW_TEST(a_second_master_or_a_taken_name_is_refused),
+      CP_FIXTURE_TEST(keeps_its_tempo_when_the_rate_changes_under_it),
+      CP_FIXTURE_TEST(rehearse_needs_no_wrapper),
+      CP_FIXTURE_TEST(goes_on_when_pipewire_restarts),
+      CP_FIXTURE_TEST(a_second_master_or_a_taken_name_is_refused),
   };
-  return cmocka_run_group_tests(tests, cp_show_write_waltz, cp_scratch_leave);
+  return cmocka_run_group_tests(tests, cp_fixture_write_waltz, cp_scratch_leave);
 }

@@ -1,7 +1,7 @@
 // `live --record`, and the replay of what it kept.
 #include "io/takes/recorder_thread.h"
 #include "tests/cli/run.h"
-#include "tests/jack_client/show.h"
+#include "tests/jack_client/fixture.h"
 #include "tests/jack_client/take.h"
 #include "tests/support/engine.h"
 
@@ -18,7 +18,7 @@ enum {
 static const char DUET[] = "l'duet ; \"one\" #1.mid";
 
 static int make_files(void** state) {
-  if (cp_show_write_waltz(state)) {
+  if (cp_fixture_write_waltz(state)) {
     return -1;
   }
   CpSketch sketch = {.bpm = 120, .beats = 3};
@@ -27,17 +27,18 @@ static int make_files(void** state) {
   cp_sketch_enter(&sketch, 0, "C3:0.5 G3 E4 G4 C5 G4  F3 A3 C4 F4 A4 F4  G3:3 C3");
   cp_sketch_write(&sketch, DUET);
   cp_sketch_clear(&sketch);
-  cp_show_write_take("bar-3.wav", "waltz.mid", 6, 12, (CpPace){.bpm = 120}, 0);
+  cp_fixture_write_take("bar-3.wav", "waltz.mid", 6, 12, (CpPace){.bpm = 120}, 0);
   return 0;
 }
 
 static void a_killed_rehearsal_is_replayed_row_for_row(void** state) {
   (void)state;
-  cp_show_open(RATE, 256);
-  cp_rig_launch(&cp_rig, CP_LIVE(DUET, "--follow", "1", "--tuning", "443.5", "--tempo", "110",
-                                 "--record", "new/folder/", "--control", cp_show_control_port()));
+  cp_fixture_open(RATE, 256);
+  cp_rig_launch(&cp_rig,
+                CP_LIVE(DUET, "--follow", "1", "--tuning", "443.5", "--tempo", "110", "--record",
+                        "new/folder/", "--control", cp_fixture_control_port()));
   cp_rig_play(&cp_rig, "waltz.wav", 1.8);
-  cp_show_send("/collaparte/goto", "i", 3, LO_ARGS_END);
+  cp_fixture_send("/collaparte/goto", "i", 3, LO_ARGS_END);
   cp_rig_play(&cp_rig, "bar-3.wav", 1.8);
   for (time_t since = 0; !strstr(cp_take_read("new/folder", "csv"), ",3,3.");) {
     cp_rig_idle(&cp_rig, &since, "the rows to reach the disk");
@@ -110,21 +111,21 @@ static void takes_in_the_same_second_get_their_own_files(void** state) {
 }
 
 static void shrink_the_disk(void) {
-  cp_show_prepare();
+  cp_fixture_prepare();
   setrlimit(RLIMIT_FSIZE, &(struct rlimit){SMALL_DISK_BYTES, SMALL_DISK_BYTES});
 }
 
 static void a_full_disk_ends_only_the_recording(void** state) {
   (void)state;
-  cp_show_open(RATE, 256);
+  cp_fixture_open(RATE, 256);
   cp_rig.prepare = shrink_the_disk;
   cp_rig_launch(&cp_rig, CP_LIVE("waltz.mid", "--record", "full"));
   cp_rig_play(&cp_rig, "waltz.wav", 1.5);
-  cp_show_await_saying("the recording has ended, but following goes on");
+  cp_fixture_await_saying("the recording has ended, but following goes on");
   cp_rig_await(&cp_rig, "tick", cp_log_count(cp_log, "tick") + 12);
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
   assert_int_equal(cp_log_count(cp_log, "stop"), 1);
-  CP_ASSERT_CONTAINS(cp_show_said(), ".wav: File too large");
+  CP_ASSERT_CONTAINS(cp_fixture_said(), ".wav: File too large");
   assert_in_range(cp_take_check_replay("full"), 100, 113);
 }
 
@@ -159,9 +160,9 @@ static void a_disk_that_falls_behind_ends_the_recording_without_a_wait(void** st
   cp_repertoire_clear(&repertoire);
 }
 
-static void a_show_that_cannot_begin_says_why_and_leaves_no_take(void** state) {
+static void a_run_that_cannot_begin_says_why_and_leaves_no_take(void** state) {
   (void)state;
-  cp_show_open(RATE, 256);
+  cp_fixture_open(RATE, 256);
   cp_assert_fails("live waltz.mid --name recorder --record waltz.wav", 1,
                   "cannot record in waltz.wav: Not a directory");
   cp_assert_fails("live waltz.mid --name recorder --record empty --connect no:port", 1, "no:port");
@@ -185,12 +186,12 @@ static void a_bad_journal_is_refused_by_line(void** state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      CP_SHOW_TEST(a_killed_rehearsal_is_replayed_row_for_row),
+      CP_FIXTURE_TEST(a_killed_rehearsal_is_replayed_row_for_row),
       cmocka_unit_test(dropped_audio_is_replayed_as_dropped),
       cmocka_unit_test(takes_in_the_same_second_get_their_own_files),
-      CP_SHOW_TEST(a_full_disk_ends_only_the_recording),
+      CP_FIXTURE_TEST(a_full_disk_ends_only_the_recording),
       cmocka_unit_test(a_disk_that_falls_behind_ends_the_recording_without_a_wait),
-      CP_SHOW_TEST(a_show_that_cannot_begin_says_why_and_leaves_no_take),
+      CP_FIXTURE_TEST(a_run_that_cannot_begin_says_why_and_leaves_no_take),
       cmocka_unit_test(a_bad_journal_is_refused_by_line),
   };
   return cmocka_run_group_tests(tests, make_files, cp_scratch_leave);

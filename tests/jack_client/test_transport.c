@@ -1,7 +1,7 @@
 // `live --timebase`: what the transport publishes, and how a real Hydrogen plays to it.
 #include "jack_client/bbt.h"
+#include "tests/jack_client/fixture.h"
 #include "tests/jack_client/hydrogen.h"
-#include "tests/jack_client/show.h"
 
 #include <lo/lo.h>
 #include <sys/wait.h>
@@ -43,13 +43,13 @@ static int make_files(void** state) {
   cp_performance_clear(&take);
   cp_score_free(score);
   cp_sketch_clear(&sketch);
-  cp_show_write_take("again.wav", "score.mid", AGAIN_QUARTER, 16, (CpPace){.bpm = 120}, 0);
+  cp_fixture_write_take("again.wav", "score.mid", AGAIN_QUARTER, 16, (CpPace){.bpm = 120}, 0);
   return 0;
 }
 
 /// The server goes first, since Hydrogen can hang a synchronous one as it leaves.
 static int close_all(void** state) {
-  const int result = cp_show_close(state);
+  const int result = cp_fixture_close(state);
   if (hydrogen) {
     kill(hydrogen, SIGKILL);
     waitpid(hydrogen, NULL, 0);
@@ -125,7 +125,7 @@ static void measure_hits(void) {
 
 static void hydrogen_plays_on_the_players_beats(void** state) {
   (void)state;
-  cp_show_open(RATE, PERIOD);
+  cp_fixture_open(RATE, PERIOD);
   hydrogen = cp_hydrogen_start(&cp_rig);
   cp_rig_launch(&cp_rig, CP_LIVE("score.mid", "--timebase"));
   cp_rig_play(&cp_rig, "take.wav", 0);
@@ -136,13 +136,14 @@ static void hydrogen_plays_on_the_players_beats(void** state) {
 
 static void hydrogen_joins_within_a_bar_and_is_stopped_on_exit(void** state) {
   (void)state;
-  cp_show_open(RATE, PERIOD);
+  cp_fixture_open(RATE, PERIOD);
   hydrogen = cp_hydrogen_start(&cp_rig);
-  cp_rig_launch(&cp_rig, CP_LIVE("score.mid", "--timebase", "--control", cp_show_control_port()));
+  cp_rig_launch(&cp_rig,
+                CP_LIVE("score.mid", "--timebase", "--control", cp_fixture_control_port()));
   cp_rig_play(&cp_rig, "take.wav", 1.2);
-  cp_show_send("/collaparte/goto", "i", 3, LO_ARGS_END);
+  cp_fixture_send("/collaparte/goto", "i", 3, LO_ARGS_END);
   cp_rig_play(&cp_rig, "again.wav", 0.1);
-  cp_show_await_saying("waiting at bar 3");
+  cp_fixture_await_saying("waiting at bar 3");
   cp_rig_play(&cp_rig, NULL, 3.2);
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
 
@@ -165,19 +166,19 @@ static void publish_nothing(jack_transport_state_t state, jack_nframes_t n_frame
 
 static void does_not_unseat_a_master_and_says_when_it_is_unseated(void** state) {
   (void)state;
-  cp_show_open(RATE, PERIOD);
+  cp_fixture_open(RATE, PERIOD);
   jack_client_t* const other = cp_rig.listener.client;
   assert_int_equal(jack_set_timebase_callback(other, true, publish_nothing, NULL), 0);
   cp_rig_launch(&cp_rig, CP_LIVE("score.mid", "--timebase"));
   assert_int_equal(cp_rig_end(&cp_rig, 0), 1);
-  CP_ASSERT_CONTAINS(cp_show_said(), "another JACK client is the timebase master");
+  CP_ASSERT_CONTAINS(cp_fixture_said(), "another JACK client is the timebase master");
 
   assert_int_equal(jack_release_timebase(other), 0);
   cp_rig_launch(&cp_rig, CP_LIVE("score.mid", "--timebase"));
   cp_rig_play(&cp_rig, "take.wav", 1);
-  assert_null(strstr(cp_show_said(), "has made itself"));
+  assert_null(strstr(cp_fixture_said(), "has made itself"));
   assert_int_equal(jack_set_timebase_callback(other, false, publish_nothing, NULL), 0);
-  cp_show_await_saying("has made itself the timebase master");
+  cp_fixture_await_saying("has made itself the timebase master");
 }
 
 static void expect_place(CpBarCounter* counter, double quarter, int bar, int beat, int tick) {
@@ -221,7 +222,7 @@ int main(void) {
       cmocka_unit_test(counts_bars_as_a_sequencer_does),
       cmocka_unit_test_teardown(hydrogen_plays_on_the_players_beats, close_all),
       cmocka_unit_test_teardown(hydrogen_joins_within_a_bar_and_is_stopped_on_exit, close_all),
-      CP_SHOW_TEST(does_not_unseat_a_master_and_says_when_it_is_unseated),
+      CP_FIXTURE_TEST(does_not_unseat_a_master_and_says_when_it_is_unseated),
   };
   return cmocka_run_group_tests(tests, make_files, cp_scratch_leave);
 }

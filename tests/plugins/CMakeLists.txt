@@ -24,7 +24,7 @@ set_tests_properties(lv2 PROPERTIES PASS_REGULAR_EXPRESSION "no foul in [1-9]"
 add_executable(lv2-speed lv2_host.c lv2_speed.c)
 target_link_libraries(lv2-speed PRIVATE PkgConfig::lilv m)
 
-cp_add_test(lv2_jalv test_jalv.c LIBRARIES cp_show)
+cp_add_test(lv2_jalv test_jalv.c LIBRARIES cp_fixture)
 set_tests_properties(lv2_jalv PROPERTIES ENVIRONMENT LV2_PATH=${lv2_path})
 cp_add_test_command(lv2_valid ${CMAKE_CURRENT_SOURCE_DIR}/lv2-valid ${lv2_path}/collaparte.lv2)
 cp_add_test_command(pd python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/test_pd.py)

@@ -1,5 +1,5 @@
 // The LV2 plugin under jalv, which restores it from a project and lends it a worker.
-#include "tests/jack_client/show.h"
+#include "tests/jack_client/fixture.h"
 
 #include <sys/stat.h>
 
@@ -13,10 +13,10 @@ static void it_accompanies(void** state) {
                 "lv2:port [ lv2:symbol \"part\" ; pset:value 1.0 ] ;\n"
                 "<http://lv2plug.in/ns/ext/state#state> [ <urn:collaparte:follower#score> "
                 "<../duet.mid> ] .\n");
-  cp_show_open(48000, 256);
+  cp_fixture_open(48000, 256);
   snprintf(cp_rig.name, sizeof cp_rig.name, "jalv-%d", getpid());
   cp_rig.command = cp_spawn((const char*[]){"jalv", "-i", "-n", cp_rig.name, "-l", "project", NULL},
-                            cp_show_prepare);
+                            cp_fixture_prepare);
   char port[64];
   snprintf(port, sizeof port, "%s:clock", cp_rig.name);
   cp_rig_connect(&cp_rig, cp_rig.listener.clock, port);
@@ -32,6 +32,6 @@ static void it_accompanies(void** state) {
 }
 
 int main(void) {
-  const struct CMUnitTest tests[] = {CP_SHOW_TEST(it_accompanies)};
-  return cmocka_run_group_tests(tests, cp_show_write_waltz, cp_scratch_leave);
+  const struct CMUnitTest tests[] = {CP_FIXTURE_TEST(it_accompanies)};
+  return cmocka_run_group_tests(tests, cp_fixture_write_waltz, cp_scratch_leave);
 }

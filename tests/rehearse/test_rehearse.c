@@ -1,7 +1,7 @@
 // `collaparte rehearse` under a private server, with a data folder of its own.
 #include "jack_client/graph.h"
 #include "tests/cli/run.h"
-#include "tests/jack_client/show.h"
+#include "tests/jack_client/fixture.h"
 
 #include <glob.h>
 #include <sndfile.h>
@@ -37,7 +37,7 @@ static int echo(jack_nframes_t n_frames, void* data) {
 }
 
 static int set_up(void** state) {
-  const int failure = cp_show_write_waltz(state);
+  const int failure = cp_fixture_write_waltz(state);
   return failure ? failure : setenv("XDG_DATA_HOME", *state, true);
 }
 
@@ -52,22 +52,22 @@ static bool is_connected(const char* own, const char* other) {
 
 static void it_takes_the_sound_card_and_says_the_part(void** state) {
   (void)state;
-  cp_show_open(RATE, PERIOD);
+  cp_fixture_open(RATE, PERIOD);
   cp_rig_launch(&cp_rig, REHEARSE());
-  cp_show_await_saying("waiting");
+  cp_fixture_await_saying("waiting");
   assert_true(is_connected("in", "system:capture_1"));
   assert_true(is_connected("out_left", "system:playback_1"));
   assert_true(is_connected("out_right", "system:playback_2"));
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
-  CP_ASSERT_CONTAINS(cp_show_said(), "you play part 2");
-  CP_ASSERT_CONTAINS(cp_show_said(), "the music stand is at http://");
-  CP_ASSERT_CONTAINS(cp_show_said(), "the microphone did not hear it");
+  CP_ASSERT_CONTAINS(cp_fixture_said(), "you play part 2");
+  CP_ASSERT_CONTAINS(cp_fixture_said(), "the music stand is at http://");
+  CP_ASSERT_CONTAINS(cp_fixture_said(), "the microphone did not hear it");
 }
 
 static void it_measures_the_latency_once(void** state) {
   (void)state;
   static Room room;
-  cp_show_open(RATE, PERIOD);
+  cp_fixture_open(RATE, PERIOD);
   assert_int_equal(cp_graph_join("room", &room.client, NULL), CP_OK);
   cp_graph_add_port(room.client, "speaker", JACK_DEFAULT_AUDIO_TYPE, JackPortIsInput, &room.speaker,
                     NULL);
@@ -78,7 +78,7 @@ static void it_measures_the_latency_once(void** state) {
     cp_write_text("said.txt", "");
     cp_rig_launch(&cp_rig, REHEARSE("--connect", "room:microphone", "--sound-to", "room:speaker"));
     assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
-    const char* const said = strstr(cp_show_said(), "the latency is ");
+    const char* const said = strstr(cp_fixture_said(), "the latency is ");
     assert_true(!said == (run == 1));
     CP_ASSERT_NEAR(said ? strtod(said + strlen("the latency is "), NULL) : 100, 100, 1);
   }
@@ -87,14 +87,14 @@ static void it_measures_the_latency_once(void** state) {
 
 static void a_keyboard_needs_no_measuring(void** state) {
   (void)state;
-  cp_show_open(RATE, PERIOD);
+  cp_fixture_open(RATE, PERIOD);
   jack_port_t* keys = NULL;
   cp_graph_add_port(cp_rig.listener.client, "keys", JACK_DEFAULT_MIDI_TYPE,
                     JackPortIsOutput | JackPortIsPhysical, &keys, NULL);
   cp_rig_launch(&cp_rig, REHEARSE("--connect", jack_port_name(keys)));
   assert_true(is_connected("midi_in", jack_port_name(keys)));
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
-  assert_null(strstr(cp_show_said(), "latency"));
+  assert_null(strstr(cp_fixture_said(), "latency"));
   cp_rig_launch(&cp_rig, REHEARSE("--offset", "0"));
   assert_true(is_connected("midi_in", jack_port_name(keys))); // It is found by itself too
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
@@ -122,11 +122,11 @@ static double accompaniment_peak(double from_s, double to_s) {
 
 static void it_gives_the_note_plays_along_and_remembers(void** state) {
   (void)state;
-  cp_show_open(RATE, PERIOD);
+  cp_fixture_open(RATE, PERIOD);
   cp_assert_runs("rehearse duet.mid --follow 1 --history", "nothing is remembered");
   cp_rig_launch(&cp_rig, REHEARSE("--follow", "1", "--input", "waltz.wav", "--record", "takes"));
   assert_int_equal(cp_rig_end(&cp_rig, 0), 0);
-  CP_ASSERT_CONTAINS(cp_show_said(), "followed to the end");
+  CP_ASSERT_CONTAINS(cp_fixture_said(), "followed to the end");
   assert_true(accompaniment_peak(0, 1.5) > 0.01); // Before the recording has begun
   assert_true(accompaniment_peak(6, 8) > 0.01);
 
@@ -149,10 +149,10 @@ static void a_missing_server_gets_one_line(void** state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      CP_SHOW_TEST(it_takes_the_sound_card_and_says_the_part),
-      CP_SHOW_TEST(it_measures_the_latency_once),
-      CP_SHOW_TEST(a_keyboard_needs_no_measuring),
-      CP_SHOW_TEST(it_gives_the_note_plays_along_and_remembers),
+      CP_FIXTURE_TEST(it_takes_the_sound_card_and_says_the_part),
+      CP_FIXTURE_TEST(it_measures_the_latency_once),
+      CP_FIXTURE_TEST(a_keyboard_needs_no_measuring),
+      CP_FIXTURE_TEST(it_gives_the_note_plays_along_and_remembers),
       cmocka_unit_test(a_missing_server_gets_one_line),
   };
   return cmocka_run_group_tests(tests, set_up, cp_scratch_leave);

@@ -1,4 +1,4 @@
-#include "tests/jack_client/show.h"
+#include "tests/jack_client/fixture.h"
 
 #include "tests/cli/run.h"
 
@@ -16,7 +16,7 @@ const CpLog* const cp_log = &cp_rig.listener.log;
 static const char* control_port;
 static char preload[PATH_MAX];
 
-void cp_show_prepare(void) {
+void cp_fixture_prepare(void) {
   if (*preload) {
     char options[1024];
     snprintf(options, sizeof options, "%s:verify_asan_link_order=0", getenv("ASAN_OPTIONS") ?: "");
@@ -32,33 +32,33 @@ void cp_show_prepare(void) {
 /// The rig ends the program when it waits in vain.
 __attribute__((destructor)) static void explain_an_early_end(void) {
   if (*cp_rig.name) {
-    fprintf(stderr, "The command said:\n%s", cp_show_said());
+    fprintf(stderr, "The command said:\n%s", cp_fixture_said());
   }
 }
 
-void cp_show_open(int sample_rate, int period_frames) {
+void cp_fixture_open(int sample_rate, int period_frames) {
   cp_scratch_write(SAID, "", 0);
   cp_rig_open(&cp_rig, sample_rate, period_frames);
-  cp_rig.prepare = cp_show_prepare;
+  cp_rig.prepare = cp_fixture_prepare;
 }
 
-int cp_show_close(void** state) {
+int cp_fixture_close(void** state) {
   (void)state;
   unlink("stalled-follower"); // Or the command would wait for it
   cp_rig_close(&cp_rig);
   *preload = '\0';
   // Whatever the test made of the exit status.
   const bool is_faulty =
-      strstr(cp_show_said(), "Sanitizer") || strstr(cp_show_said(), "runtime error");
-  fputs(is_faulty ? cp_show_said() : "", stderr);
+      strstr(cp_fixture_said(), "Sanitizer") || strstr(cp_fixture_said(), "runtime error");
+  fputs(is_faulty ? cp_fixture_said() : "", stderr);
   return is_faulty;
 }
 
-void cp_show_preload(const char* name) {
+void cp_fixture_preload(const char* name) {
   snprintf(preload, sizeof preload, "%s/lib%s.so", CP_TOOLS, name);
 }
 
-void cp_show_trouble(const char* name, bool is_on) {
+void cp_fixture_trouble(const char* name, bool is_on) {
   if (is_on) {
     cp_scratch_write(name, "", 0);
   } else {
@@ -66,34 +66,34 @@ void cp_show_trouble(const char* name, bool is_on) {
   }
 }
 
-const char* cp_show_said(void) {
+const char* cp_fixture_said(void) {
   static char text[1 << 16];
   return cp_read_text(SAID, text, sizeof text);
 }
 
-const char* cp_show_summary(void) {
-  CP_ASSERT_CONTAINS(cp_show_said(), "collaparte: followed to ");
-  return strstr(cp_show_said(), "collaparte: followed to ");
+const char* cp_fixture_summary(void) {
+  CP_ASSERT_CONTAINS(cp_fixture_said(), "collaparte: followed to ");
+  return strstr(cp_fixture_said(), "collaparte: followed to ");
 }
 
-void cp_show_await_saying(const char* text) {
-  for (time_t since = 0; !strstr(cp_show_said(), text);) {
+void cp_fixture_await_saying(const char* text) {
+  for (time_t since = 0; !strstr(cp_fixture_said(), text);) {
     if (!cp_rig.command) {
-      CP_ASSERT_CONTAINS(cp_show_said(), text);
+      CP_ASSERT_CONTAINS(cp_fixture_said(), text);
     }
     cp_rig_idle(&cp_rig, &since, text);
   }
 }
 
-void cp_show_write_score(const char* path, int beats, const char* voice) {
+void cp_fixture_write_score(const char* path, int beats, const char* voice) {
   CpSketch sketch = {.bpm = 120, .beats = beats};
   cp_sketch_enter(&sketch, 0, voice);
   cp_sketch_write(&sketch, path);
   cp_sketch_clear(&sketch);
 }
 
-CpPassage cp_show_write_take(const char* path, const char* score_path, double from_quarter,
-                             double to_quarter, CpPace pace, double after_s) {
+CpPassage cp_fixture_write_take(const char* path, const char* score_path, double from_quarter,
+                                double to_quarter, CpPace pace, double after_s) {
   CpScore* score = NULL;
   assert_int_equal(cp_score_load(score_path, &score, NULL), CP_OK);
   CpPerformance take = {.score = score, .random = cp_random(1)};
@@ -111,7 +111,7 @@ CpPassage cp_show_write_take(const char* path, const char* score_path, double fr
   return passage;
 }
 
-int cp_show_write_waltz(void** state) {
+int cp_fixture_write_waltz(void** state) {
   if (cp_scratch_enter(state)) {
     return -1;
   }
@@ -123,11 +123,11 @@ int cp_show_write_waltz(void** state) {
   cp_sketch_enter(&sketch, 0, "C2:3 F1 G1 C2");
   cp_sketch_write(&sketch, "duet.mid");
   cp_sketch_clear(&sketch);
-  cp_show_write_take("waltz.wav", "waltz.mid", 0, 12, (CpPace){.bpm = 120}, 0.5);
+  cp_fixture_write_take("waltz.wav", "waltz.mid", 0, 12, (CpPace){.bpm = 120}, 0.5);
   return 0;
 }
 
-const CpMessage* cp_show_find_midi(const CpMessage* previous, int status, int first) {
+const CpMessage* cp_fixture_find_midi(const CpMessage* previous, int status, int first) {
   const CpMessage* message = previous;
   do {
     message = cp_log_next(cp_log, message, "midi");
@@ -135,7 +135,7 @@ const CpMessage* cp_show_find_midi(const CpMessage* previous, int status, int fi
   return message;
 }
 
-int cp_show_check_that_no_note_hangs(void) {
+int cp_fixture_check_that_no_note_hangs(void) {
   bool sounds[16][128] = {{false}};
   int n_struck = 0;
   for (const CpMessage* message = NULL; (message = cp_log_next(cp_log, message, "midi"));) {
@@ -153,13 +153,13 @@ int cp_show_check_that_no_note_hangs(void) {
   return n_struck;
 }
 
-void cp_show_check_unbroken_clock(void) {
+void cp_fixture_check_unbroken_clock(void) {
   assert_int_equal(cp_log_count(cp_log, "start"), 1);
   assert_int_equal(cp_log_count(cp_log, "stop"), 1);
   assert_int_equal(cp_log_count(cp_log, "tick"), CP_WALTZ_TICKS);
 }
 
-void cp_show_check_clock_reached_the_end(void) {
+void cp_fixture_check_clock_reached_the_end(void) {
   const CpMessage* message = cp_log_last(cp_log, "song-position");
   assert_non_null(message);
   int n_ticks = (int)message->numbers[0] * 6;
@@ -170,13 +170,13 @@ void cp_show_check_clock_reached_the_end(void) {
   assert_true(cp_log_last(cp_log, "stop") > cp_log_last(cp_log, "tick"));
 }
 
-const char* cp_show_control_port(void) {
+const char* cp_fixture_control_port(void) {
   static char endpoint[32];
   close(cp_listen_on_loopback(endpoint));
   return control_port = strchr(endpoint, ':') + 1;
 }
 
-void cp_show_send_bytes(const void* bytes, size_t size) {
+void cp_fixture_send_bytes(const void* bytes, size_t size) {
   const struct sockaddr_in address = {.sin_family = AF_INET,
                                       .sin_port = htons((uint16_t)strtol(control_port, NULL, 10)),
                                       .sin_addr = {htonl(INADDR_LOOPBACK)}};
@@ -185,7 +185,7 @@ void cp_show_send_bytes(const void* bytes, size_t size) {
                    size);
 }
 
-void cp_show_send(const char* path, const char* types, ...) {
+void cp_fixture_send(const char* path, const char* types, ...) {
   lo_message message = lo_message_new();
   va_list arguments;
   va_start(arguments, types);
@@ -193,7 +193,7 @@ void cp_show_send(const char* path, const char* types, ...) {
   va_end(arguments);
   size_t size = 0;
   void* const packet = lo_message_serialise(message, path, NULL, &size);
-  cp_show_send_bytes(packet, size);
+  cp_fixture_send_bytes(packet, size);
   free(packet);
   lo_message_free(message);
 }
