@@ -7,15 +7,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static bool has_several_instruments(const CpScore* score) {
-  for (size_t i = 1; i < score->n_parts; ++i) {
-    if (!score->parts[i].is_drums && score->parts[i].program != score->parts[0].program) {
-      return true;
-    }
-  }
-  return false;
-}
-
 static bool are_all_followed(const CpScore* score, const bool* followed) {
   for (size_t i = 0; i < score->n_parts; ++i) {
     if (!followed[i]) {
@@ -30,9 +21,6 @@ void cp_advise_on_parts(const CpOptions* options, const CpRepertoire* repertoire
     return;
   }
   const CpScore* const score = repertoire->scores[0];
-  if (!repertoire->followed && has_several_instruments(score)) {
-    cp_message("the score has several instruments; if only one is played, name it with --follow");
-  }
   if (!repertoire->followed || options->accompany_to.count + options->sound_to.count == 0) {
     return;
   }
@@ -95,6 +83,6 @@ bool cp_advise_on_finding(CpFinding finding, const char* audio_path, CpError* ad
     cp_explain(advice, "%s: the player was followed for %.1f s, and lost for %.1f s", audio_path,
                finding.following_s, finding.searching_s);
   }
-  cp_explain_more(advice, "; check SCORE, --follow, --transpose and --tuning");
+  cp_explain_more(advice, "; check SCORE, and any --follow, --transpose or --tuning");
   return finding.following_s <= finding.searching_s;
 }

@@ -5,10 +5,6 @@ target_compile_definitions(cp_fuzz PRIVATE CP_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}
 # scripts/fuzz builds with libFuzzer. Anywhere else, main.c gives each target a quick seeded run.
 string(REGEX MATCH fuzzer has_libfuzzer "${COLLAPARTE_SANITIZE}")
 add_library(cp_fuzz_driver OBJECT $<IF:$<BOOL:${has_libfuzzer}>,libfuzzer.c,main.c>)
-if(has_libfuzzer)
-  # Clang leaves the sanitizers' symbols to the program, so a plugin must be allowed to lack them.
-  set_property(TARGET collaparte-cairo collaparte-fits PROPERTY LINK_OPTIONS "")
-endif()
 
 set(seeds ${CMAKE_CURRENT_BINARY_DIR}/seeds)
 cp_add_test_command(fuzz_seeds python3 ${CMAKE_CURRENT_SOURCE_DIR}/seeds.py ${seeds})
@@ -32,6 +28,7 @@ cp_add_fuzz(settings fuzz_settings.c 500)
 cp_add_fuzz(pair_list fuzz_pair_list.c 500)
 cp_add_fuzz(journal fuzz_journal.c 100)
 cp_add_fuzz(rehearsals fuzz_rehearsals.c 300)
+cp_add_fuzz(audio fuzz_audio.c 300)
 cp_add_fuzz(npy fuzz_array.c 2000)
 cp_add_fuzz(haar fuzz_array.c 2000)
 cp_add_fuzz(osc_control fuzz_osc_control.c 5000)

@@ -54,6 +54,18 @@ def npy_files():
         yield b"\x93NUMPY" + bytes([version, 0]) + length + header + bytes(range(96))
 
 
+def audio_files():
+    samples = bytes(range(200))
+    for stated in len(samples), 0:  # A recorder that dies leaves 0
+        form = struct.pack("<4sI2H2I2H", b"fmt ", 16, 1, 2, 8000, 32000, 4, 16)
+        header = struct.pack("<4sI4s", b"RIFF", 36 + stated, b"WAVE") + form
+        yield header + struct.pack("<4sI", b"data", stated) + samples
+    rate = bytes.fromhex("400bfa00000000000000")  # 8000, in 80 bits
+    common = chunk(b"COMM", struct.pack(">HIH", 1, 100, 16) + rate)
+    yield chunk(b"FORM", b"AIFF" + common + chunk(b"SSND", bytes(8) + samples))
+    yield struct.pack(">4s5I", b".snd", 24, len(samples), 3, 8000, 1) + samples
+
+
 def osc_packets():
     def padded(text):
         return text + bytes(4 - len(text) % 4)
@@ -81,6 +93,7 @@ def main(folder):
         "midi": midi_files(),
         "mxl": mxl_files(),
         "npy": npy_files(),
+        "audio": audio_files(),
         "osc_control": osc_packets(),
         "haar": [b"binary \n" + struct.pack("<ii6f", 3, 2, *range(6))],
         "musicxml": [(WRITTEN / "musicxml/timewise.xml").read_text().encode("utf-16")],

@@ -47,7 +47,7 @@ static void exports(void** state) {
       {"take.wav", "a.png", "replay tune.mid take.wav --picture $out"},
       {"take.wav", "a.npy", "replay tune.mid take.wav --probabilities $out"},
       {"show.ini", "a.npy", "align --config show.ini take.wav --features $out"},
-      {"show.cues", "a.txt", "replay tune.mid take.wav --realtime --cues fixture.cues --bars $out"},
+      {"show.cues", "a.txt", "replay tune.mid take.wav --realtime --cues show.cues --bars $out"},
       {"take.journal", "a.txt", "replay tune.mid take.wav --journal take.journal --beats $out"},
   };
   for (size_t i = 0; i < CP_COUNT(cases); ++i) {

@@ -78,7 +78,7 @@ static void sits_out_freewheeling(void** state) {
   assert_true(cp_log_count(cp_log, "stop") >= 3); // Hardware was cut off from the first
   CP_ASSERT_CONTAINS(cp_fixture_summary(), "dropped 0.0");
   const double heard_s = strtod(strstr(cp_fixture_summary(), " in ") + strlen(" in "), NULL);
-  assert_true(heard_s > 6 && heard_s < 30); // The show's time stood still
+  assert_true(heard_s > 6 && heard_s < 30); // The engine's time stood still
 }
 
 static void stops_without_its_input_and_goes_on_with_it(void** state) {

@@ -33,7 +33,7 @@ static const char CONCERT[] = "\uFEFF; The sonata\r\n"
                               "count_in = yes\r\n"
                               "osc = [::1]:9000\r\n"
                               "channel = 2\r\n"
-                              "cues = fixture.cues\r\n"
+                              "cues = show.cues\r\n"
                               "[ Replay ]\r\n"
                               "tempo = 80";
 

@@ -94,7 +94,7 @@ static void a_settings_file_sends_its_cues(void** state) {
   cp_write_text("show.cues", cues);
   char settings[256];
   snprintf(settings, sizeof settings,
-           "score = solo.mid\naudio = take.wav\ncues = fixture.cues\nosc = 127.0.0.1:%d\n"
+           "score = solo.mid\naudio = take.wav\ncues = show.cues\nosc = 127.0.0.1:%d\n"
            "osc-style = musescore\n", // Which says little, so that the socket has room
            port);
   cp_write_text("show.ini", settings);
