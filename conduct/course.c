@@ -16,6 +16,8 @@ static const double SILENT_PATIENCE_S = 2.5;
 static const double SOUNDING_PATIENCE_S = 10;
 // And how long it follows them with no estimate at all, as when the follower has stalled.
 static const double DEAF_PATIENCE_S = 0.5;
+// Before an entry it is much shorter, since their first note is hard to hear through a chord.
+static const double ENTRY_PATIENCE_S = 0.25;
 
 void cp_conductor_give_course(CpConductor* conductor, const CpScore* const* performed) {
   conductor->performed = performed;
@@ -111,6 +113,10 @@ static void wait_with_soloist(const CpConductor* self, CpCourse* course) {
         fmin(self->loudness.n_notes > 0 ? release_s : 0, self->loudness.heard_s);
     course->give_up_s =
         fmin(fmax(due_s, silent_s) + SILENT_PATIENCE_S, due_s + SOUNDING_PATIENCE_S);
+    if (self->interlude.on && !self->interlude.is_fermata &&
+        until_quarter == course->next_quarter) {
+      course->give_up_s = due_s + ENTRY_PATIENCE_S;
+    }
   }
   if (isfinite(course->played_s)) {
     course->give_up_s = fmin(course->give_up_s, self->news_s + DEAF_PATIENCE_S);

@@ -92,20 +92,20 @@ static void score_lists_notes(void** state) {
 
 static void a_doubtful_choice_of_parts_gets_a_hint(void** state) {
   (void)state;
-  static const char* const hints[] = {"name it with --follow", "leaves no part", "press s"};
+  static const char* const hints[] = {"leaves no part", "press s"};
   static const struct {
     const char* options;
     int hint;
-  } cases[] = {{"", 0},
-               {"--follow 1 --follow 2 --accompany-to synth:in", 1},
-               {"--follow 2 --accompany-to synth:in", 2},
+  } cases[] = {{"", -1},
+               {"--follow 1 --follow 2 --accompany-to synth:in", 0},
+               {"--follow 2 --accompany-to synth:in", 1},
                {"--follow 2 --accompany-to synth:in --count-in", -1},
                {"--follow 1 --accompany-to synth:in", -1}};
   for (size_t i = 0; i < CP_COUNT(cases); ++i) {
     const CpRun run = cp_run_under("env JACK_DEFAULT_SERVER=collaparte-absent",
                                    cp_format("live 'a duet.mid' %s", cases[i].options));
     CP_ASSERT_CONTAINS(run.err, "no JACK server");
-    for (int hint = 0; hint < 3; ++hint) {
+    for (int hint = 0; hint < 2; ++hint) {
       assert_int_equal(strstr(run.err, hints[hint]) != NULL, hint == cases[i].hint);
     }
   }
