@@ -55,13 +55,13 @@ def npy_files():
 
 
 def audio_files():
-    samples = bytes(range(200))
+    samples = bytes(range(200)) * 4
     for stated in len(samples), 0:  # A recorder that dies leaves 0
         form = struct.pack("<4sI2H2I2H", b"fmt ", 16, 1, 2, 8000, 32000, 4, 16)
         header = struct.pack("<4sI4s", b"RIFF", 36 + stated, b"WAVE") + form
         yield header + struct.pack("<4sI", b"data", stated) + samples
     rate = bytes.fromhex("400bfa00000000000000")  # 8000, in 80 bits
-    common = chunk(b"COMM", struct.pack(">HIH", 1, 100, 16) + rate)
+    common = chunk(b"COMM", struct.pack(">HIH", 1, 400, 16) + rate)
     yield chunk(b"FORM", b"AIFF" + common + chunk(b"SSND", bytes(8) + samples))
     yield struct.pack(">4s5I", b".snd", 24, len(samples), 3, 8000, 1) + samples
 
