@@ -153,7 +153,8 @@ class Page(LiveTest):
             self.browser.find(f"#{button}").click()
             wait_for(lambda value=value, text=text: self.browser.text(f"#{value}") == text)
         self.browser.find("#start").click()
-        wait_for(lambda: self.browser.marked_bar() > 1)
+        # Until the start takes effect, the mark waits at the entry, in bar 9.
+        wait_for(lambda: self.browser.marked_bar() in range(2, 9))
         self.assertEqual(self.browser.text("#state"), "Accompanying")
 
     def test_parts_pieces_zoom_and_the_pedal(self):
