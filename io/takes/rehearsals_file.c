@@ -92,7 +92,7 @@ static CpStatus parse(CpTextFile* file, Stored* stored, CpError* error) {
   CpStatus status = check_heading(file, error);
   for (char* line = NULL; status == CP_OK && (line = cp_text_file_next(file));) {
     CpRehearsedOnset onset;
-    if (strcmp(line, ENDING) == 0) {
+    if (strncmp(line, ENDING, strlen(ENDING)) == 0) {
       return CP_OK;
     }
     if (stored->count == CP_MAX_NOTES || !parse_onset(line, &onset)) {
