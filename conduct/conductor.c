@@ -286,6 +286,31 @@ static double lead_in_quarter(const CpConductor* self) {
   return self->lead_in_bars > 0 ? fmin(first->quarter, self->start_quarter) : self->start_quarter;
 }
 
+double cp_conductor_own_tempo(const CpConductor* conductor) {
+  const CpSoloist* const player = &conductor->player;
+  return 1 / (player->stretch > 0 ? cp_soloist_going_stretch(player)
+                                  : cp_rehearsals_stretch(player->rehearsals, player->performed,
+                                                          conductor->start_quarter));
+}
+
+void cp_conductor_change_tempo(CpConductor* conductor, double scale) {
+  CpConductor* const self = conductor;
+  if (!self->interlude.on || self->interlude.is_fermata || !(scale > 0)) {
+    return;
+  }
+  CpForecast* const line = &self->interlude.line;
+  const double written_bpm = cp_score_bpm(self->player.performed, self->from_quarter);
+  const double factor = written_bpm / cp_clock_playable(scale * written_bpm) / line->stretch;
+  line->stretch *= factor;
+  line->next.real_s += (factor - 1) * (line->next.real_s - now_s(self));
+  self->count.beat_s *= factor;
+  if (self->transport == CUED) {
+    self->tick_frame += (factor - 1) * (self->tick_frame - (double)self->now);
+    self->tick_s *= factor;
+  }
+  self->news_due = true;
+}
+
 void cp_conductor_start(CpConductor* conductor, int count_in_bars, double bpm) {
   CpConductor* const self = conductor;
   if (self->transport == ROLLING || self->finished) {
@@ -298,7 +323,7 @@ void cp_conductor_start(CpConductor* conductor, int count_in_bars, double bpm) {
   self->tick = cp_clock_sixteenth(cp_clock_tick_at(self->score, from_quarter));
   const double written_bpm = cp_score_bpm(self->player.performed, self->start_quarter);
   const double played_bpm =
-      cp_clock_playable(bpm > 0 ? bpm : written_bpm / cp_soloist_going_stretch(&self->player));
+      cp_clock_playable(bpm > 0 ? bpm : written_bpm * cp_conductor_own_tempo(self));
   self->interlude =
       cp_interlude(self->score, self->start_quarter, now_s(self), written_bpm / played_bpm);
   self->interlude.from_quarter = from_quarter;

@@ -22,6 +22,7 @@ static const double MAX_PACE = 100;
 
 enum {
   FALTERING_NOTES = 2, // Those before a restart, which say little of how the piece should go
+  TEMPO_NOTES = 25,    // Those that give the tempo at a place
 };
 
 /// A note that a take has reached.
@@ -69,6 +70,16 @@ CpStatus cp_rehearsals_new(const CpScore* solo, CpRehearsals** rehearsals, CpErr
   return CP_OK;
 }
 
+CpStatus cp_rehearsals_copy(const CpRehearsals* rehearsals, CpRehearsals** copy, CpError* error) {
+  const CpStatus status = cp_rehearsals_new(rehearsals->solo, copy, error);
+  if (status == CP_OK) {
+    double* const paces = (*copy)->paces;
+    memcpy(*copy, rehearsals, sizeof **copy + rehearsals->n_onsets * sizeof *rehearsals->onsets);
+    (*copy)->paces = memcpy(paces, rehearsals->paces, rehearsals->n_onsets * sizeof *paces);
+  }
+  return status;
+}
+
 void cp_rehearsals_free(CpRehearsals* rehearsals) {
   if (rehearsals) {
     free(rehearsals->paces);
@@ -104,6 +115,27 @@ static CpLearnt learnt_of(const CpRehearsedOnset* onset) {
 CpLearnt cp_rehearsals_recall(const CpRehearsals* rehearsals, double quarter) {
   return rehearsals ? learnt_of(&rehearsals->onsets[find_onset(rehearsals, quarter)])
                     : (CpLearnt){0};
+}
+
+// The median, since holds and breaths are no part of the tempo.
+double cp_rehearsals_stretch(const CpRehearsals* rehearsals, const CpScore* performed,
+                             double quarter) {
+  double sorted[TEMPO_NOTES] = {1};
+  size_t count = 0;
+  const size_t first = rehearsals ? find_onset(rehearsals, quarter) : 0;
+  const size_t end = rehearsals ? MIN(first + TEMPO_NOTES, rehearsals->n_onsets) : 0;
+  for (size_t i = first; i < end; ++i) {
+    const CpRehearsedOnset* const onset = &rehearsals->onsets[i];
+    if (onset->n_paces > 0) {
+      const double stretch = learnt_of(onset).pace * cp_score_bpm(performed, onset->quarter) / 60;
+      size_t at = count++;
+      for (; at > 0 && sorted[at - 1] > stretch; --at) {
+        sorted[at] = sorted[at - 1];
+      }
+      sorted[at] = stretch;
+    }
+  }
+  return sorted[count / 2];
 }
 
 /// Times the wait that ended with the latest note, now that the time of that is final.
@@ -176,10 +208,29 @@ static double take_stretch(const CpRehearsals* self) {
   return exp(sum / fmax(count, 1));
 }
 
+/// Moves all that is known toward the take's tempo, by the share of it that the take played. So a
+/// whole run sets the tempo, and slow work on a few bars hardly does. Returns the factor.
+static double take_up_tempo(CpRehearsals* self, double stretch) {
+  double n_known = 0;
+  double n_played = 0;
+  for (size_t i = 0; i < self->n_onsets; ++i) {
+    n_known += self->paces[i] > 0 || self->onsets[i].n_paces > 0;
+    n_played += self->paces[i] > 0;
+  }
+  const double factor = pow(stretch, n_played / fmax(n_known, 1));
+  for (CpRehearsedOnset* at = self->onsets; at < self->onsets + self->n_onsets; ++at) {
+    for (int i = 0; i < at->n_paces; ++i) {
+      at->paces[i] *= factor;
+    }
+  }
+  return factor;
+}
+
 size_t cp_rehearsals_end_take(CpRehearsals* rehearsals) {
   CpRehearsals* const self = rehearsals;
   time_wait(self);
-  const double stretch = take_stretch(self);
+  double stretch = take_stretch(self);
+  stretch /= take_up_tempo(self, stretch);
   size_t n_timed = 0;
   for (size_t i = 0; i < self->n_onsets; ++i) {
     CpRehearsedOnset* const at = &self->onsets[i];

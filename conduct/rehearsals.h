@@ -13,4 +13,9 @@ typedef struct {
 /// For the wait that starts at a place. `rehearsals` may be NULL. Real-time safe.
 CpLearnt cp_rehearsals_recall(const CpRehearsals* rehearsals, double quarter);
 
+/// The tempo at which the music from a place on was rehearsed, in real seconds a second of
+/// `performed`; 1 if it never was. `rehearsals` may be NULL. Real-time safe.
+double cp_rehearsals_stretch(const CpRehearsals* rehearsals, const CpScore* performed,
+                             double quarter);
+
 #endif

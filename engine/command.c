@@ -10,7 +10,7 @@ static bool is_amount(double value) {
 bool cp_command_is_valid(const CpCommand* command, size_t n_pieces) {
   switch (command->kind) {
   case CP_COMMAND_LOCATE:
-    return command->piece < n_pieces && is_amount(command->quarter);
+    return command->piece < n_pieces && is_amount(command->quarter) && command->expected_bpm == 0;
   case CP_COMMAND_START:
     return command->count_in_bars >= 0 && is_amount(command->bpm);
   case CP_COMMAND_DISCOUNT:
@@ -45,7 +45,7 @@ void cp_command_apply(const CpCommand* command, CpFollower* follower) {
   } else if (command->kind == CP_COMMAND_GAP) {
     cp_follower_miss(follower, command->gap_s);
   } else if (command->kind == CP_COMMAND_LOCATE) {
-    cp_follower_locate_piece(follower, command->piece, command->quarter, 0);
+    cp_follower_locate_piece(follower, command->piece, command->quarter, command->expected_bpm);
   } else if (command->kind == CP_COMMAND_DISCOUNT || command->kind == CP_COMMAND_PLAY) {
     CpMidiMessage message = {.frame = command->frame, .n_midi = command->n_midi};
     memcpy(message.midi, command->midi, sizeof message.midi);

@@ -78,7 +78,7 @@ CpStatus cp_engine_status(const CpEngine* engine, CpEngineStatus* status, CpErro
       .gpu_fault = worker->failover ? cp_failover_fault(worker->failover) : NULL,
       .has_sound = engine->sound.synth || engine->sound.backing,
       .volume_db = engine->sound.volume_db,
-      .tempo_scale = has_tempo ? practice->tempo_scale : 1,
+      .tempo_scale = has_tempo ? practice->tempo_scale : practice->own_tempo_scale,
       .loop_from_quarter = loops ? practice->loop_from_quarter : 0,
       .loop_to_quarter = loops ? practice->loop_to_quarter : 0,
       .has_guide = practice->has_guide,

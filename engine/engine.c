@@ -114,6 +114,7 @@ static CpStatus add_worker(CpEngine* self, CpError* error) {
   worker->batch_hops = is_offline ? MIN(backlog_hops, most_hops) : 1;
   worker->on_hop = cp_engine_on_hop;
   worker->context = self;
+  worker->place.quarter = options->follower.from_quarter;
   if (!cp_worker_init(worker, backlog_frames) ||
       !cp_ring_init(&self->estimates, sizeof(CpEvent), is_offline ? 1 : 2 * backlog_hops)) {
     return CP_OUT_OF_MEMORY(error);
@@ -148,6 +149,7 @@ CpStatus cp_engine_new(const CpRepertoire* repertoire, const CpEngineOptions* op
     status = add_performers(self, error);
   }
   if (status == CP_OK) {
+    self->practice.own_tempo_scale = cp_conductor_own_tempo(self->conductor);
     self->sound.subscriptions = &self->subscriptions;
     status = cp_engine_sound_init(&self->sound, options, repertoire->scores[0], error);
   }

@@ -23,6 +23,7 @@ bool cp_practice_set(CpEngine* engine, const CpCommand* command) {
   case CP_COMMAND_TEMPO:
     self->tempo_piece = engine->piece;
     self->tempo_scale = command->tempo_scale;
+    self->has_new_tempo = true;
     return true;
   case CP_COMMAND_LOOP:
     self->loop_to_quarter = 0; // So that the audio thread never sees half of a new loop
@@ -67,6 +68,9 @@ static void obey(CpEngine* engine, CpCommand command) {
   }
   cp_conductor_set_lead_in(engine->conductor, engine->practice.lead_in_bars);
   cp_perform_command(engine, &command);
+  if (command.kind == CP_COMMAND_LOCATE || command.kind == CP_COMMAND_START) {
+    engine->practice.own_tempo_scale = cp_conductor_own_tempo(engine->conductor);
+  }
 }
 
 /// As cp_engine_command() would, but at this very frame.
@@ -181,7 +185,18 @@ static void run_loop(CpEngine* engine) {
   }
 }
 
+static void change_tempo(CpEngine* engine) {
+  CpPractice* const self = &engine->practice;
+  if (self->tempo_piece == engine->piece) {
+    self->start.bpm = cp_practice_bpm(engine, engine->piece, self->located.quarter);
+    cp_conductor_change_tempo(engine->conductor, self->tempo_scale);
+  }
+}
+
 void cp_practice_run(CpEngine* engine) {
+  if (atomic_exchange(&engine->practice.has_new_tempo, false)) {
+    change_tempo(engine);
+  }
   if (engine->practice.note_frame) {
     run_note(engine);
   } else if (cp_practice_loops(engine)) {

@@ -11,6 +11,8 @@ typedef struct {
   // Written by any thread.
   _Atomic double tempo_scale; ///< 0 stands for the going tempo
   atomic_size_t tempo_piece;  ///< The scale holds in this one alone
+  atomic_bool has_new_tempo;
+  _Atomic double own_tempo_scale; ///< The conductor's, as of the last command
   _Atomic double loop_from_quarter, loop_to_quarter;
   atomic_size_t loop_piece;
   atomic_int loop_count_in_bars, lead_in_bars;

@@ -34,11 +34,23 @@ void cp_worker_add_command(CpWorker* worker, const CpCommand* command) {
   }
 }
 
-static void apply(CpWorker* worker, const CpCommand* command) {
+static void tell(CpWorker* worker, const CpCommand* command) {
   if (worker->status == CP_OK) {
     worker->status = cp_failover_apply(worker->failover, command, &worker->error);
   }
-  worker->n_located += command->kind == CP_COMMAND_LOCATE;
+}
+
+static void apply(CpWorker* worker, const CpCommand* command) {
+  CpEstimate* const place = &worker->place;
+  tell(worker, command);
+  if (command->kind == CP_COMMAND_LOCATE) {
+    worker->n_located += 1;
+    *place = (CpEstimate){.state = CP_WAITING, command->piece, command->quarter};
+  } else if (command->kind == CP_COMMAND_START && command->bpm > 0 && place->state == CP_WAITING) {
+    // The player will come in at the tempo that is counted.
+    tell(worker, &(CpCommand){CP_COMMAND_LOCATE, command->frame, .piece = place->piece,
+                              .quarter = place->quarter, .expected_bpm = command->bpm});
+  }
   cp_subscriptions_publish(worker->subscriptions,
                            &(CpEvent){CP_EVENT_JOURNAL, command->frame, .command = *command});
 }
@@ -77,6 +89,7 @@ static void hear(CpWorker* worker) {
                                                          n_hops - 1 - i),
                    .estimate = *estimate};
     n_heard += hop.n_samples;
+    worker->place = *estimate;
     worker->on_hop(worker->context, &hop);
     cp_subscriptions_publish(worker->subscriptions, &hop);
   }

@@ -21,6 +21,7 @@ typedef struct {
 
   CpEstimate* estimates; ///< Of a batch
   uint64_t n_located;    ///< Commands to locate that the follower has had
+  CpEstimate place;      ///< The latest estimate, or where it has been told to wait since
   _Atomic uint64_t n_lost_frames;
   _Atomic CpStatus status; ///< Set after `error`
   CpError error;

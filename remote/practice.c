@@ -118,7 +118,7 @@ static CpStatus read_tempo(const CpScore* score, const CpEngineStatus* now, cons
   }
   const double written_bpm = cp_score_bpm(score, now->located_quarter);
   *command = (CpCommand){CP_COMMAND_TEMPO, .tempo_scale = percent / 100 + bpm / written_bpm};
-  cp_explain(answer, "the next start is at %.0f%%, %.0f quarters a minute",
+  cp_explain(answer, "tempo %.0f%%, %.0f quarters a minute, until you lead",
              100 * command->tempo_scale, command->tempo_scale * written_bpm);
   return CP_OK;
 }

@@ -109,9 +109,16 @@ CP_API double cp_conductor_sure_quarter(const CpConductor* conductor);
 CP_API bool cp_conductor_advance(CpConductor* conductor, uint64_t frame, CpClockEvent* event);
 
 /// Sets off without the player, from the start or the place of the last cp_conductor_locate(), and
-/// plays up to their entry. It first counts `count_in_bars`, which may be 0. A `bpm` of 0 is the
-/// going tempo, or at first the written one. It ends a hold, and does nothing while rolling.
+/// plays up to their entry. It first counts `count_in_bars`, which may be 0. A `bpm` of 0 is that
+/// of cp_conductor_own_tempo(). It ends a hold, and does nothing while rolling.
 CP_API void cp_conductor_start(CpConductor* conductor, int count_in_bars, double bpm);
+
+/// The going tempo, or at first the rehearsed one, over the written one.
+CP_API double cp_conductor_own_tempo(const CpConductor* conductor);
+
+/// Takes a count-in, introduction or interlude that is under way to `scale` times the written
+/// tempo.
+CP_API void cp_conductor_change_tempo(CpConductor* conductor, double scale);
 
 /// Makes cp_conductor_start() set off so many bars before its place, which is still where the
 /// player enters. It is 0 at first.

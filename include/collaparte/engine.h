@@ -143,7 +143,7 @@ typedef enum {
 
   // Settings, which hold from the moment that they are given, and are in no event.
   CP_COMMAND_VOLUME,  ///< `volume_db`, as in CpEngineOptions
-  CP_COMMAND_TEMPO,   ///< `tempo_scale` times the written tempo is that of a start in this piece
+  CP_COMMAND_TEMPO,   ///< `tempo_scale` times the written: of starts here, and of an interlude now
   CP_COMMAND_LOOP,    ///< `loop`, in this piece
   CP_COMMAND_GUIDE,   ///< `has_guide`: the accompanist softly plays the player's part too
   CP_COMMAND_LEAD_IN, ///< A start is `lead_in_bars` before the located place
@@ -168,6 +168,7 @@ typedef struct {
     struct { // To locate
       size_t piece;
       double quarter;
+      double expected_bpm; ///< Leave it 0: the engine gives its follower this hint at a start
     };
     struct { // To start
       int count_in_bars;
@@ -225,7 +226,7 @@ typedef struct {
 
   // The settings.
   double volume_db;
-  double tempo_scale;                        ///< 1 if none was given
+  double tempo_scale;                        ///< If none was given, that of a start
   double loop_from_quarter, loop_to_quarter; ///< Equal if there is no loop
   bool has_guide;
   int lead_in_bars;

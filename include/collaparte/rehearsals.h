@@ -21,12 +21,15 @@ typedef struct {
   double quarter;
   int pitch; ///< The highest
   int n_paces;
-  /// Seconds a quarter up to their next note. The oldest is first, and all are scaled to one tempo
+  /// Seconds a quarter up to their next note, oldest first. All are scaled to the latest tempo
   double paces[CP_REMEMBERED_TAKES];
 } CpRehearsedOnset;
 
 /// Begins with nothing learnt. `solo` holds the followed parts alone, and must outlive them.
 CP_API CpStatus cp_rehearsals_new(const CpScore* solo, CpRehearsals** rehearsals, CpError* error);
+/// Makes rehearsals of their own, with all that is learnt and the take under way.
+CP_API CpStatus cp_rehearsals_copy(const CpRehearsals* rehearsals, CpRehearsals** copy,
+                                   CpError* error);
 CP_API void cp_rehearsals_free(CpRehearsals* rehearsals);
 
 /// Takes the next estimate of a take, a follower's or an aligner's, made `seconds` into it. Leave

@@ -329,7 +329,7 @@ static void learns_nothing_from_stops_and_restarts(void** state) {
   }
 }
 
-static void keeps_the_latest_takes_at_one_tempo(void** state) {
+static void keeps_the_latest_takes_at_the_last_tempo(void** state) {
   (void)state;
   compose(QUARTERS, QUARTERS);
   for (int i = 0; i <= CP_REMEMBERED_TAKES; ++i) {
@@ -339,7 +339,7 @@ static void keeps_the_latest_takes_at_one_tempo(void** state) {
   const CpRehearsedOnset* const held = &cp_rehearsals_onsets(rehearsals, &(size_t){0})[15];
   assert_int_equal(held->n_paces, CP_REMEMBERED_TAKES);
   for (int i = 0; i < CP_REMEMBERED_TAKES; ++i) {
-    CP_ASSERT_NEAR(held->paces[i], 0.5, 0.01);
+    CP_ASSERT_NEAR(held->paces[i], 60.0 / (120 - 5 * CP_REMEMBERED_TAKES), 0.01);
   }
 }
 
@@ -436,7 +436,7 @@ int main(void) {
       TEST(anticipates_rehearsed_rubato_at_today_s_tempo_but_waits_at_a_hold),
       TEST(trusts_today_s_playing_over_rehearsals_that_it_belies),
       TEST(learns_nothing_from_stops_and_restarts),
-      TEST(keeps_the_latest_takes_at_one_tempo),
+      TEST(keeps_the_latest_takes_at_the_last_tempo),
       TEST(does_not_race_when_an_opening_note_is_heard_twice),
       TEST(waits_until_a_faint_start_sounds),
       TEST(takes_a_far_leap_only_when_the_follower_is_sure),

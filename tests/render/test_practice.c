@@ -152,6 +152,67 @@ static void the_starting_note_comes_before_a_count_in_the_given_tempo(void** sta
   CP_ASSERT_CONTAINS(struck(), ".... 4 5 6 7");
 }
 
+static void a_new_tempo_takes_over_the_count_and_the_lead_in(void** state) {
+  (void)state;
+  say(CP_VERB_LEAD_IN, "2", "2 bars");
+  say(CP_VERB_GOTO, "3", "waiting at bar 3");
+  say(CP_VERB_START, "", "starting");
+  rest(0.7);
+  say(CP_VERB_TEMPO, "50%", "60 quarters a minute");
+  rest(5);
+  say(CP_VERB_TEMPO, "150%", "180 quarters a minute");
+  rest(4);
+  assert_string_equal(struck(), ".... 0 1 2 3 4 5 6 7");
+  for (size_t i = 2; i < 6; ++i) {
+    CP_ASSERT_NEAR(seconds_of(i + 1) - seconds_of(i), 1, 0.01);
+  }
+  CP_ASSERT_NEAR(seconds_of(11) - seconds_of(8), 1, 0.01);
+}
+
+static void the_player_is_expected_at_the_tempo_that_was_counted(void** state) {
+  (void)state;
+  say(CP_VERB_TEMPO, "50%", "60 quarters a minute");
+  say(CP_VERB_START, "", "starting");
+  rest(4);
+  play(0, 0.5);
+  CpBlock block = {.size = sizeof block};
+  cp_engine_process(handler.engine, &block);
+  assert_int_equal(block.estimate.state, CP_FOLLOWING);
+  CP_ASSERT_NEAR(block.estimate.bpm, 60, 5);
+}
+
+/// Learns a take of some quarters, with no follower.
+static void rehearse(CpRehearsals* rehearsals, int n_quarters, double bpm) {
+  for (int i = 0; i < n_quarters; ++i) {
+    const CpEstimate estimate = {.state = CP_FOLLOWING,
+                                 .bpm = bpm,
+                                 .confidence = 1,
+                                 .onset_quarter = i,
+                                 .next_quarter = i + 1};
+    cp_rehearsals_hear(rehearsals, &estimate, i * 60 / bpm);
+  }
+  cp_rehearsals_end_take(rehearsals);
+}
+
+static void a_start_has_the_tempo_of_the_last_whole_rehearsal(void** state) {
+  CpRehearsals* rehearsals = NULL;
+  assert_int_equal(cp_rehearsals_new(duet.solos[0], &rehearsals, NULL), CP_OK);
+  rehearse(rehearsals, 16, 60);
+  rehearse(rehearsals, 16, 90);
+  rehearse(rehearsals, 2, 60); // Slow work on one spot
+  duet.rehearsals = &rehearsals;
+  open_engine(state);
+  say(CP_VERB_START, "", "starting");
+  rest(3);
+  CP_ASSERT_NEAR(3 * 60 / (seconds_of(3) - seconds_of(0)), 88, 1);
+  CpEngineStatus now = {.size = sizeof now};
+  assert_int_equal(cp_engine_status(handler.engine, &now, NULL), CP_OK);
+  CP_ASSERT_NEAR(now.tempo_scale, 88.0 / 120, 0.01);
+  close_engine(state);
+  duet.rehearsals = NULL;
+  cp_rehearsals_free(rehearsals);
+}
+
 static void a_hold_cancels_the_count_that_waits_for_the_note(void** state) {
   (void)state;
   handler.gives_note = true;
@@ -226,6 +287,9 @@ int main(void) {
       ENGINE_TEST(a_loop_goes_round_with_a_count_and_nothing_of_the_next_bar),
       ENGINE_TEST(a_loop_of_the_last_bar_goes_round),
       ENGINE_TEST(the_starting_note_comes_before_a_count_in_the_given_tempo),
+      ENGINE_TEST(a_new_tempo_takes_over_the_count_and_the_lead_in),
+      ENGINE_TEST(the_player_is_expected_at_the_tempo_that_was_counted),
+      cmocka_unit_test(a_start_has_the_tempo_of_the_last_whole_rehearsal),
       ENGINE_TEST(a_hold_cancels_the_count_that_waits_for_the_note),
       ENGINE_TEST(a_lead_in_plays_the_bar_before),
       ENGINE_TEST(the_guide_plays_the_players_notes_while_it_is_on),
