@@ -3,7 +3,9 @@
 #include "base/error.h"
 #include "base/monotonic.h"
 #include "io/cost.h"
+#include "io/engine_setup.h"
 #include "io/takes/midi_take.h"
+#include "io/takes/played_notes.h"
 #include "io/takes/position.h"
 #include "io/takes/position_csv.h"
 #include "offline/backing.h"
@@ -62,7 +64,8 @@ CpStatus cp_replay_start(CpReplay* replay, const CpEngineOptions* options, CpErr
   offline.work = CP_WORK_OFFLINE;
   offline.max_frames = (uint32_t)block_frames(replay);
   offline.follower.sample_rate = cp_audio_file_rate(replay->audio);
-  const CpStatus status = cp_engine_new(&replay->repertoire, &offline, &replay->engine, error);
+  const CpStatus status = cp_engine_new_on_cheapest(
+      &replay->repertoire, &offline, replay->cheapest_device, &replay->engine, error);
   return status == CP_OK && replay->osc ? cp_osc_subscriber_start(&replay->subscriber, replay->osc,
                                                                   replay->engine, &offline, error)
                                         : status;

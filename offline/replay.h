@@ -19,6 +19,7 @@ typedef struct {
   CpBacking backing;
   CpJournal journal; ///< What befalls the run beside its sound
 
+  CpDeviceKind cheapest_device; ///< Is taken if the options leave the device open
   CpEngine* engine;
   CpOscSubscriber subscriber;
   CpAligner* aligner; ///< May be NULL

@@ -2,10 +2,10 @@
 #include "offline/arrays/haar.h"
 
 #include "base/error.h"
-#include "cli/arrays/device_name.h"
 #include "cli/commands.h"
 #include "cli/terminal/message.h"
 #include "cli/terminal/progress.h"
+#include "io/device_name.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,10 +1,11 @@
 // collaparte spectrogram
 #include "base/error.h"
-#include "cli/arrays/device_name.h"
 #include "cli/commands.h"
 #include "cli/terminal/message.h"
 #include "cli/terminal/progress.h"
+#include "io/arrays/checks.h"
 #include "io/arrays/output.h"
+#include "io/device_name.h"
 #include "offline/arrays/spectrogram_picture.h"
 
 #include <math.h>
@@ -103,16 +104,10 @@ static CpStatus settle_settings(bool is_picture, CpError* error) {
   options->window = settings.window >= 0           ? (CpWindow)settings.window
                     : is_picture && !has_parameter ? CP_WINDOW_HANN
                                                    : CP_WINDOW_TUKEY;
-  const bool needs_parameter =
-      options->window == CP_WINDOW_KAISER || options->window == CP_WINDOW_GAUSSIAN;
-  if (options->window != CP_WINDOW_TUKEY && has_parameter != needs_parameter) {
-    return CP_FAIL(error, CP_ERR_ARGUMENT, "this window %s --parameter",
-                   needs_parameter ? "needs a" : "takes no");
-  }
   if (!has_parameter) {
     options->window_parameter = cp_spectrogram_defaults().window_parameter;
   }
-  return CP_OK;
+  return cp_check_window_parameter(options->window, has_parameter, "--parameter", error);
 }
 
 static CpSpectrogramOptions options_for(const CpSignal* signal, bool is_picture) {

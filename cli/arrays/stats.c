@@ -1,10 +1,10 @@
 // `collaparte stats`
 #include "base/error.h"
-#include "cli/arrays/device_name.h"
 #include "cli/arrays/stats_output.h"
 #include "cli/commands.h"
 #include "cli/terminal/message.h"
 #include "cli/terminal/progress.h"
+#include "io/device_name.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -102,7 +102,8 @@ static CpStatus prepare(Archive* archive, const Job* job, CpReplay* replay, CpEr
   if (status != CP_OK) {
     return status;
   }
-  status = cp_following_start_replay(options, archive->device, replay, error);
+  replay->cheapest_device = archive->device.kind;
+  status = cp_following_start_replay(options, replay, error);
   if (status == CP_OK && options->aligns) {
     status = cp_aligner_new(cp_engine_follower(replay->engine), NULL, &replay->aligner, error);
   }

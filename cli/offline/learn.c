@@ -28,7 +28,7 @@ static CpStatus hear_take(const CpOptions* options, const CpRepertoire* repertoi
   CpStatus status = cp_replay_open_audio(&replay, path, options->channel, error);
   if (status == CP_OK) {
     progress.total_s = cp_audio_file_seconds(replay.audio);
-    status = cp_following_start_replay(options, options->device, &replay, error);
+    status = cp_following_start_replay(options, &replay, error);
   }
   if (status == CP_OK) {
     status = cp_aligner_new(cp_engine_follower(replay.engine), NULL, &replay.aligner, error);

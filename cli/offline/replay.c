@@ -54,19 +54,15 @@ static CpStatus open_osc(const CpOptions* options, CpReplay* replay, CpError* er
   return CP_OK;
 }
 
-/// At the recording's pace, hop by hop with an accompanist, or with no known length, the library
-/// chooses as it does live.
-static CpDevice choose_device(const CpOptions* options, const CpReplay* replay) {
-  const double audio_s = cp_audio_file_seconds(replay->audio);
-  if (options->device.kind == CP_DEVICE_AUTO && cp_exports_need_cpu(options)) {
-    return (CpDevice){.kind = CP_DEVICE_CPU};
+/// At the recording's pace, the library chooses as it does live.
+static CpDeviceKind cheapest_device(const CpOptions* options, const CpReplay* replay) {
+  if (cp_exports_need_cpu(options)) {
+    return CP_DEVICE_CPU;
   }
-  if (options->device.kind != CP_DEVICE_AUTO || options->realtime || options->follow.count ||
-      audio_s == 0) {
-    return options->device;
-  }
-  return (CpDevice){
-      .kind = cp_cheapest_device(&replay->repertoire, audio_s, cp_audio_file_rate(replay->audio))};
+  return options->realtime
+             ? CP_DEVICE_AUTO
+             : cp_cheapest_device(&replay->repertoire, cp_audio_file_seconds(replay->audio),
+                                  cp_audio_file_rate(replay->audio));
 }
 
 /// Opens all that a replay needs. The engine, which is slowest to make, comes last.
@@ -89,8 +85,8 @@ static CpStatus prepare(const CpOptions* options, CpReplay* replay, CpError* err
   if (status == CP_OK && options->journal_path) {
     status = cp_journal_load(options->journal_path, repertoire, &replay->journal, error);
   }
-  return status ? status
-                : cp_following_start_replay(options, choose_device(options, replay), replay, error);
+  replay->cheapest_device = cheapest_device(options, replay);
+  return status ? status : cp_following_start_replay(options, replay, error);
 }
 
 /// Opens the exports and makes the aligner, if they are wanted.

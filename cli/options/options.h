@@ -4,6 +4,7 @@
 
 #include "cli/options/table.h"
 #include "collaparte/device.h"
+#include "io/engine_setup.h"
 #include "offline/exports/exports.h"
 
 #include <stdbool.h>
@@ -11,7 +12,6 @@
 
 enum {
   CP_MAX_REPEATS = 64,
-  CP_MAX_OFFSET_MS = 1000,
 };
 
 /// The values of an option that may be given several times.

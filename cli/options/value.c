@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "cli/options/options.h"
+#include "io/device_name.h"
 #include "remote/practice.h"
 
 #include <limits.h>
@@ -20,21 +21,6 @@ static bool parse_integer(const char* text, double min, double max, int* integer
   const bool valid = parse_number(text, min, max, &number) && number == floor(number);
   *integer = valid ? (int)number : 0;
   return valid;
-}
-
-static bool parse_device(const char* text, CpDevice* device) {
-  static const char* const names[] = {
-      [CP_DEVICE_AUTO] = "auto", [CP_DEVICE_CPU] = "cpu", [CP_DEVICE_GPU] = "gpu"};
-  for (CpDeviceKind kind = CP_DEVICE_AUTO; kind <= CP_DEVICE_GPU; ++kind) {
-    if (strcasecmp(text, names[kind]) == 0) {
-      *device = (CpDevice){.kind = kind};
-      return true;
-    }
-  }
-  static const char numbered[] = "gpu:";
-  device->kind = CP_DEVICE_GPU;
-  return strncasecmp(text, numbered, strlen(numbered)) == 0 &&
-         parse_integer(text + strlen(numbered), 0, INT_MAX, &device->index);
 }
 
 static CpStatus append(const CpOption* option, const char* text, CpTextList* list, CpError* error) {
@@ -100,7 +86,7 @@ CpStatus cp_option_set(const CpOption* option, const char* text, void* settings,
     }
     break;
   case CP_OPTION_DEVICE:
-    if (!parse_device(text, field)) {
+    if (!cp_device_parse(text, field)) {
       return CP_FAIL(error, CP_ERR_ARGUMENT, "--%s takes auto, cpu, gpu or gpu:N, not '%s'",
                      option->name, text);
     }

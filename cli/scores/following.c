@@ -42,13 +42,6 @@ CpStatus cp_following_find_start(const CpOptions* options, const CpRepertoire* r
              : status;
 }
 
-static CpMethod choose_method(const CpOptions* options, const CpRepertoire* repertoire) {
-  if (options->method >= 0) {
-    return (CpMethod)options->method;
-  }
-  return repertoire->scores[0]->remas ? CP_METHOD_REMAS : CP_METHOD_LATTICE;
-}
-
 CpStatus cp_following_engine_options(const CpOptions* options, const CpRepertoire* repertoire,
                                      const CpCueSheet* cues, CpEngineOptions* engine,
                                      CpError* error) {
@@ -63,7 +56,8 @@ CpStatus cp_following_engine_options(const CpOptions* options, const CpRepertoir
       .follower = {.device = options->device,
                    .tuning_hz = options->tuning_hz,
                    .transpose = options->transpose,
-                   .method = choose_method(options, repertoire),
+                   .method = options->method >= 0 ? (CpMethod)options->method
+                                                  : cp_default_method(repertoire),
                    .beta = isnan(options->beta) ? CP_DEFAULT_BETA : options->beta},
   };
   if (cp_trigger_parse(options->start_with, &engine->start_trigger, error) != CP_OK ||
@@ -108,8 +102,7 @@ void cp_following_begin(const CpOptions* options, const CpRepertoire* repertoire
   }
 }
 
-CpStatus cp_following_start_replay(const CpOptions* options, CpDevice device, CpReplay* replay,
-                                   CpError* error) {
+CpStatus cp_following_start_replay(const CpOptions* options, CpReplay* replay, CpError* error) {
   CpEngineOptions settings;
   CpStatus status =
       cp_following_engine_options(options, &replay->repertoire, &replay->cues, &settings, error);
@@ -122,12 +115,7 @@ CpStatus cp_following_start_replay(const CpOptions* options, CpDevice device, Cp
   }
   // A journal has the notes that were really sent, and an aligner has no accompanist.
   settings.is_unheard = options->journal_path || options->aligns;
-  settings.follower.device = device;
   status = cp_replay_start(replay, &settings, error);
-  if (status != CP_OK && device.kind == CP_DEVICE_GPU && options->device.kind == CP_DEVICE_AUTO) {
-    settings.follower.device.kind = CP_DEVICE_CPU;
-    status = cp_replay_start(replay, &settings, error);
-  }
   if (status == CP_OK && !settings.is_unheard) {
     cp_following_begin(options, &replay->repertoire, replay->engine);
   } else if (status == CP_OK) {

@@ -21,10 +21,8 @@ CpStatus cp_following_engine_options(const CpOptions* options, const CpRepertoir
 /// Gives the commands that --from, --loop and --count-in stand for.
 void cp_following_begin(const CpOptions* options, const CpRepertoire* repertoire, CpEngine* engine);
 
-/// Makes a replay's engine on `device`. If that is a GPU that the user did not ask for and it
-/// cannot be used, the CPU takes its place.
-CpStatus cp_following_start_replay(const CpOptions* options, CpDevice device, CpReplay* replay,
-                                   CpError* error);
+/// Makes a replay's engine, and gives it its first commands.
+CpStatus cp_following_start_replay(const CpOptions* options, CpReplay* replay, CpError* error);
 
 /// The scores' marks and the file of --cues. Clear the sheet even after a failure.
 CpStatus cp_following_load_cues(const CpOptions* options, const CpRepertoire* repertoire,

@@ -3,12 +3,7 @@
 #include "base/error.h"
 #include "io/takes/played_notes.h"
 
-#include <fnmatch.h>
 #include <string.h>
-
-bool cp_is_midi_take(const char* path) {
-  return fnmatch("*.@(mid|midi|smf|rmi)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
-}
 
 CpStatus cp_midi_take_load(const char* path, CpAudioFile** silence, CpJournal* journal,
                            CpError* error) {

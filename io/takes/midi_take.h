@@ -5,9 +5,6 @@
 #include "io/audio/audio_file.h"
 #include "io/takes/journal.h"
 
-/// By its extension.
-bool cp_is_midi_take(const char* path);
-
 /// The journal must be empty. Free both even after a failure.
 CpStatus cp_midi_take_load(const char* path, CpAudioFile** silence, CpJournal* journal,
                            CpError* error);

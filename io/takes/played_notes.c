@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/midi.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,6 +46,10 @@ static void add_all(CpPlayedNotes* played, const CpScore* take) {
           message->kind + take->parts[message->part].channel, message->data[0], message->data[1]);
     }
   }
+}
+
+bool cp_is_midi_take(const char* path) {
+  return fnmatch("*.@(mid|midi|smf|rmi)", path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
 }
 
 CpStatus cp_played_notes_init(CpPlayedNotes* played, const CpScore* take, CpError* error) {

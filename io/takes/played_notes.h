@@ -14,6 +14,9 @@ typedef struct {
   uint64_t n_frames; ///< Up to when the follower has heard that the last note is over
 } CpPlayedNotes;
 
+/// By its extension.
+bool cp_is_midi_take(const char* path);
+
 /// Plays `take` at its written tempo.
 CpStatus cp_played_notes_init(CpPlayedNotes* played, const CpScore* take, CpError* error);
 /// It accepts notes that are all zero, as they are after a failure.

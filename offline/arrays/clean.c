@@ -1,6 +1,7 @@
 #include "offline/arrays/clean.h"
 
 #include "base/error.h"
+#include "io/arrays/checks.h"
 #include "io/arrays/file.h"
 #include "io/arrays/output.h"
 #include "offline/arrays/clean_sky.h"
@@ -103,18 +104,6 @@ static CpStatus prepare_outputs(const CpCleanJob* job, Files* files, CpError* er
   return status;
 }
 
-static CpStatus check_end(const CpCleanResult* result, CpError* error) {
-  if (result->end == CP_CLEAN_DIVERGED) {
-    return CP_FAIL(error, CP_ERR_FORMAT,
-                   "CLEAN diverged after %d iterations; check that this is the image and the "
-                   "second file its PSF, or lower --gain",
-                   result->iterations);
-  }
-  return result->end == CP_CLEAN_NO_ROOM
-             ? CP_FAIL(error, CP_ERR_FORMAT, "the mask and blanks leave no room for a component")
-             : CP_OK;
-}
-
 static CpStatus deconvolve(CpCleanJob* job, const Files* files, CpError* error) {
   CpCleanOptions* const options = &job->options;
   options->width = files->dirty.width;
@@ -133,7 +122,7 @@ static CpStatus deconvolve(CpCleanJob* job, const Files* files, CpError* error) 
   }
   cp_clean_free(plan);
   const char* const path = status == CP_ERR_FORMAT ? job->psf_path : job->dirty_path;
-  status = status ? status : check_end(&job->result, &cause);
+  status = status ? status : cp_check_clean_end(&job->result, &cause);
   return status ? CP_FAIL(error, status, "%s: %s", path, cause.message) : CP_OK;
 }
 

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "io/arrays/output.h"
 
-#include <float.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -16,10 +16,6 @@ enum {
   LONG_RUN_FRAMES = 1024,
   BLOCK = 4096, // Doubles that are converted at once, on the stack
 };
-
-/// Outside these, the powers of a signal would vanish or overflow in float32.
-static const double MIN_PEAK = 1e-12;
-static const double MAX_PEAK = 1e15;
 
 CpStatus cp_signal_open(CpSignal* signal, CpArrayHints hints, CpError* error) {
   hints.is_vector = true;
@@ -41,32 +37,17 @@ void cp_signal_close(const CpSignal* signal) {
   cp_array_file_free(signal->file);
 }
 
-/// Widens `range`, the least and the greatest finite value, to hold some more.
-static void widen(double range[2], const double* values, size_t count) {
-  double low = range[0];
-  double high = range[1];
-#pragma omp simd reduction(min : low) reduction(max : high)
-  for (size_t i = 0; i < count; ++i) {
-    low = isfinite(values[i]) && values[i] < low ? values[i] : low;
-    high = isfinite(values[i]) && values[i] > high ? values[i] : high;
-  }
-  range[0] = low;
-  range[1] = high;
-}
-
-/// Sets the offset and the exponent to suit the first `count` samples.
+/// Sets the scale to suit the first `count` samples.
 static CpStatus find_scale(CpSignal* signal, size_t count, bool takes_offset, CpError* error) {
   double block[BLOCK];
-  double range[2] = {INFINITY, -INFINITY};
+  CpSignalRange range = {0};
   CpStatus status = CP_OK;
   for (size_t done = 0; done < count && status == CP_OK; done += BLOCK) {
     const size_t n_values = MIN((size_t)BLOCK, count - done);
     status = cp_array_file_read(signal->file, done, n_values, CP_FLOAT64, block, error);
-    widen(range, block, status == CP_OK ? n_values : 0);
+    cp_signal_range_widen(&range, block, status == CP_OK ? n_values : 0);
   }
-  signal->offset = takes_offset && range[0] <= range[1] ? fmin(fmax(0, range[0]), range[1]) : 0;
-  const double peak = fmax(range[1] - signal->offset, signal->offset - range[0]);
-  signal->exponent = peak > MAX_PEAK || (peak >= DBL_MIN && peak < MIN_PEAK) ? ilogb(peak) : 0;
+  signal->scale = cp_signal_scale(&range, takes_offset);
   return status;
 }
 
@@ -86,7 +67,7 @@ CpStatus cp_signal_plan(CpSignal* signal, CpSpectrogramOptions options, CpError*
   if (status == CP_OK && is_audio(signal)) { // It is decoded twice only if it starts out of scale
     status = find_scale(signal, MIN(signal->n_samples, (size_t)BLOCK), false, error);
   }
-  if (status == CP_OK && (!is_audio(signal) || signal->exponent)) {
+  if (status == CP_OK && (!is_audio(signal) || signal->scale.exponent)) {
     status = find_scale(signal, signal->n_samples, options.detrend != CP_DETREND_NONE, error);
   }
   return status;
@@ -94,18 +75,15 @@ CpStatus cp_signal_plan(CpSignal* signal, CpSpectrogramOptions options, CpError*
 
 static CpStatus read_samples(const CpSignal* signal, size_t first, size_t count, float* samples,
                              CpError* error) {
-  if (signal->offset == 0 && signal->exponent == 0) {
+  if (signal->scale.offset == 0 && signal->scale.exponent == 0) {
     return cp_array_file_read(signal->file, first, count, CP_FLOAT32, samples, error);
   }
-  const double factor = ldexp(1, -signal->exponent);
   CpStatus status = CP_OK;
   for (size_t done = 0; done < count && status == CP_OK; done += BLOCK) {
     double block[BLOCK];
     const size_t n_values = MIN((size_t)BLOCK, count - done);
     status = cp_array_file_read(signal->file, first + done, n_values, CP_FLOAT64, block, error);
-    for (size_t i = 0; i < n_values && status == CP_OK; ++i) {
-      samples[done + i] = (float)((block[i] - signal->offset) * factor);
-    }
+    cp_signal_scale_samples(&signal->scale, block, status == CP_OK ? n_values : 0, samples + done);
   }
   return status;
 }
@@ -160,7 +138,7 @@ typedef struct {
 static CpStatus write_run(const Rows* rows, size_t first, size_t count, const float* levels,
                           CpError* error) {
   const CpSignal* const signal = rows->signal;
-  if (signal->exponent == 0) {
+  if (signal->scale.exponent == 0) {
     return cp_array_output_write(rows->output, first, count, levels, error);
   }
   const bool decibels = cp_spectrogram_options(signal->plan)->decibels;
@@ -168,10 +146,7 @@ static CpStatus write_run(const Rows* rows, size_t first, size_t count, const fl
   for (size_t done = 0; done < count && status == CP_OK; done += BLOCK) {
     double block[BLOCK];
     const size_t n_values = MIN((size_t)BLOCK, count - done);
-    for (size_t i = 0; i < n_values; ++i) {
-      const double level = levels[done + i];
-      block[i] = decibels ? level + cp_signal_gain_db(signal) : ldexp(level, 2 * signal->exponent);
-    }
+    cp_signal_unscale_levels(&signal->scale, decibels, levels + done, n_values, block);
     status = cp_array_output_write(rows->output, first + done, n_values, block, error);
   }
   return status;
@@ -190,18 +165,17 @@ static CpStatus write_piece(void* context, const CpSpectrogramPiece* piece, CpEr
   return status;
 }
 
-/// Powers must keep a factor of 2^48 from either end of the range of the file's type.
 static CpStatus check_range(const CpSignal* signal, const char* path, CpError* error) {
   CpArrayFormat format;
   const bool is_wide =
       cp_array_format_by_name(path, &format) && (format == CP_ARRAY_NPY || format == CP_ARRAY_FITS);
   if (cp_spectrogram_options(signal->plan)->decibels ||
-      2 * abs(signal->exponent) + 48 < (is_wide ? DBL_MAX_EXP : FLT_MAX_EXP)) {
+      cp_signal_scale_fits(&signal->scale, is_wide)) {
     return CP_OK;
   }
   return CP_FAIL(error, CP_ERR_LIMIT,
                  "%s: the signal peaks near %.0e, and %s cannot hold its powers; give --decibels%s",
-                 signal->path, ldexp(1, signal->exponent), path,
+                 signal->path, ldexp(1, signal->scale.exponent), path,
                  is_wide ? "" : ", or write .npy or .fits");
 }
 
@@ -223,7 +197,7 @@ CpStatus cp_signal_save_levels(const CpSignal* signal, const char* path, CpError
   Rows rows = {signal, NULL, cp_spectrogram_bins(plan),
                cp_spectrogram_frames(plan, signal->n_samples)};
   const CpArrayLayout layout = {.shape = {2, {rows.n_bins, rows.n_frames}},
-                                .type = signal->exponent ? CP_FLOAT64 : CP_FLOAT32,
+                                .type = signal->scale.exponent ? CP_FLOAT64 : CP_FLOAT32,
                                 .keys = axes,
                                 .n_keys = sizeof axes / sizeof *axes};
   const size_t piece_values = MIN(MAX((size_t)PIECE_VALUES, LONG_RUN_FRAMES * frame_values(plan)),

@@ -4,8 +4,7 @@
 
 #include "collaparte/spectrogram.h"
 #include "io/arrays/file.h"
-
-#include <math.h>
+#include "io/arrays/signal_scale.h"
 
 /// A file that holds a signal, and the plan for it.
 typedef struct {
@@ -13,8 +12,7 @@ typedef struct {
   CpArrayFile* file;
   size_t n_samples;
   CpSpectrogram* plan;
-  double offset; ///< Taken off the samples, so that float32 keeps what rides on it
-  int exponent;  ///< They are then divided by this power of two, so that it holds their powers
+  CpSignalScale scale; ///< Of the samples that the plan is given, and so of the pieces' levels
   CpOnProgress on_progress;
 } CpSignal;
 
@@ -22,11 +20,6 @@ typedef struct {
 CpStatus cp_signal_open(CpSignal* signal, CpArrayHints hints, CpError* error);
 CpStatus cp_signal_plan(CpSignal* signal, CpSpectrogramOptions options, CpError* error);
 void cp_signal_close(const CpSignal* signal);
-
-/// What the true levels exceed the pieces' by.
-static inline double cp_signal_gain_db(const CpSignal* signal) {
-  return 20 * log10(2) * signal->exponent;
-}
 
 /// Some neighbouring frames of a spectrogram.
 typedef struct {

@@ -192,7 +192,7 @@ static CpAxis level_axis(const CpPlot* plot, const CpSignal* signal,
   const CpScaling scaling = cp_spectrogram_options(signal->plan)->scaling;
   const double range_db = options->range_db > 0 ? options->range_db : suited_range_db(plot, top_db);
   const double low_db =
-      fmax(top_db - range_db, CP_SPECTROGRAM_FLOOR_DB + cp_signal_gain_db(signal));
+      fmax(top_db - range_db, CP_SPECTROGRAM_FLOOR_DB + cp_signal_scale_gain_db(&signal->scale));
   const char* const label = scaling != CP_SCALING_DENSITY ? "Power (dB)"
                             : options->has_rate           ? "Power density (dB/Hz)"
                                                           : "Power density (dB)";
@@ -241,7 +241,8 @@ CpStatus cp_picture_save(const CpSignal* signal, const CpPictureOptions* options
                                                       &canvas, error)
                                    : CP_OUT_OF_MEMORY(error);
   if (status == CP_OK) {
-    const float top_db = ceilf(finish_cells(&canvas, (float)cp_signal_gain_db(signal)));
+    const float top_db =
+        ceilf(finish_cells(&canvas, (float)cp_signal_scale_gain_db(&signal->scale)));
     canvas.plot.colour = level_axis(&canvas.plot, signal, options, top_db);
     status = draw(plotter, &canvas.plot, path, error);
   }
