@@ -1,6 +1,7 @@
 # The Python package's one shared object: libcollaparte, and the parts of io/ that give it the
-# program's rows. Outside pip's build they are only compiled, for the checks.
-set(shared_sources audio/mixdown.c cost.c takes/played_notes.c)
+# program's results. Outside pip's build they are only compiled, for the checks.
+set(shared_sources arrays/checks.c arrays/signal_scale.c audio/mixdown.c cost.c device_name.c
+                   engine_setup.c takes/played_notes.c)
 list(TRANSFORM shared_sources PREPEND ${PROJECT_SOURCE_DIR}/io/)
 add_library(cp_python OBJECT native.c ${shared_sources})
 set_target_properties(cp_python PROPERTIES C_VISIBILITY_PRESET default)

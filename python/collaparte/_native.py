@@ -1,6 +1,5 @@
 """The C library: its calls, its failures and its types. cffi releases the GIL in every call."""
 
-import re
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import cache
@@ -133,10 +132,11 @@ def choice(prefix: str, kind: str, name: str) -> int:
     return values[name]
 
 
-def parse_device(name: str) -> dict[str, int]:
-    if not (found := re.fullmatch(r"(auto|cpu|gpu)(?:(?<=gpu):(\d{1,4}))?", name)):
+def parse_device(name: str) -> Any:
+    device = ffi.new("CpDevice*")
+    if not lib.cp_device_parse(str(name).encode(), device):
         raise ArgumentError(f"the device must be auto, cpu, gpu or gpu:N, not {name!r}")
-    return {"kind": choice("CP_DEVICE_", "CpDeviceKind", found[1]), "index": int(found[2] or 0)}
+    return device[0]
 
 
 def devices() -> list[str]:

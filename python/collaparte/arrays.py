@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from math import frexp, log10, prod
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ._native import (
     ArgumentError,
-    FormatError,
+    LimitError,
     call,
     choice,
     dtype_of,
@@ -22,7 +22,7 @@ from ._native import (
     real_array,
 )
 
-MIN_PEAK, MAX_PEAK = 1e-12, 1e15  # Outside these, powers would vanish or overflow in float32
+BLOCK = 1 << 15  # Values that are made float64 at once
 
 
 class Spectrogram(NamedTuple):
@@ -73,18 +73,22 @@ def _float32(values: ArrayLike, name: str, *ranks: int) -> NDArray[np.float32]:
     return np.ascontiguousarray(real_array(values, name, *ranks), np.float32)
 
 
-def _fit_float32(signal: NDArray[Any], takes_offset: bool) -> tuple[NDArray[np.float32], int]:
-    """The signal without an offset that would cost it digits, and divided by 2 to some power."""
-    low, high = (float(signal.min()), float(signal.max())) if len(signal) else (0.0, 0.0)
-    if not np.isfinite(high - low):
-        finite = signal[np.isfinite(signal)]
-        low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 0.0)
-    offset = min(max(0, low), high) if takes_offset else 0
-    peak = max(high - offset, offset - low)
-    exponent = 0 if peak == 0 or MIN_PEAK <= peak <= MAX_PEAK else frexp(peak)[1] - 1
-    if offset or exponent:
-        signal = np.ldexp(np.subtract(signal, offset, dtype=np.float64), -exponent)
-    return np.ascontiguousarray(signal, np.float32), exponent
+def _doubles(values: NDArray[Any]) -> Any:
+    return ffi.from_buffer("double[]", np.require(values, np.float64, ("C", "A")))
+
+
+def _fit_float32(signal: NDArray[Any], takes_offset: bool) -> tuple[NDArray[np.float32], Any]:
+    """The scaled signal, and its CpSignalScale."""
+    extent = ffi.new("CpSignalRange*")
+    for first in range(0, len(signal), BLOCK):
+        block = _doubles(signal[first : first + BLOCK])
+        lib.cp_signal_range_widen(extent, block, len(block))
+    scale = ffi.new("CpSignalScale*", lib.cp_signal_scale(extent, takes_offset))
+    if not (scale.offset or scale.exponent):
+        return np.ascontiguousarray(signal, np.float32), scale
+    scaled = np.empty(len(signal), np.float32)
+    lib.cp_signal_scale_samples(scale, _doubles(signal), len(signal), floats(scaled))
+    return scaled, scale
 
 
 def spectrogram(
@@ -107,11 +111,12 @@ def spectrogram(
     or power. Levels are float32, unless they need the range of float64.
     """
     name, parameter = (window, None) if isinstance(window, str) else window
-    if parameter is None and name in ("kaiser", "gaussian"):
-        raise ArgumentError(f"this window needs a parameter, as in ({name!r}, 8)")
-    if parameter is not None and name not in ("tukey", "kaiser", "gaussian"):
-        raise ArgumentError(f"the window {name!r} takes no parameter")
-    signal, exponent = _fit_float32(real_array(samples, "samples", 1), detrend != "none")
+    kind = choice("CP_WINDOW_", "CpWindow", name)
+    example = f"parameter, as in ({name!r}, 8)" if parameter is None else "parameter"
+    call(lib.cp_check_window_parameter, kind, parameter is not None, example.encode())
+    signal, scale = _fit_float32(real_array(samples, "samples", 1), detrend != "none")
+    if not (decibels or lib.cp_signal_scale_fits(scale, True)):
+        raise LimitError("float64 cannot hold this signal's powers; give decibels=True")
     options = ffi.new("CpSpectrogramOptions*", lib.cp_spectrogram_defaults())
     with _plan(
         "CpSpectrogram",
@@ -122,7 +127,7 @@ def spectrogram(
         segment=min(options.segment, len(signal)) if segment is None else segment,
         overlap=overlap,
         fft_size=fft,
-        window=choice("CP_WINDOW_", "CpWindow", name),
+        window=kind,
         window_parameter=parameter,
         detrend=choice("CP_DETREND_", "CpDetrend", detrend),
         scaling=choice("CP_SCALING_", "CpScaling", scaling),
@@ -137,9 +142,9 @@ def spectrogram(
         call(lib.cp_spectrogram_run, plan, floats(signal), len(signal), floats(levels), ffi.NULL)
         top_hz = lib.cp_spectrogram_frequency_hz(plan, n_bins - 1)
         first_s, last_s = (lib.cp_spectrogram_time_s(plan, frame) for frame in (0, n_frames - 1))
-    if exponent:
-        levels = levels.astype(np.float64)
-        levels = levels + 20 * log10(2) * exponent if decibels else np.ldexp(levels, 2 * exponent)
+    if scale.exponent:
+        scaled, levels = floats(levels), np.empty(levels.shape)
+        lib.cp_signal_unscale_levels(scale, bool(decibels), scaled, len(scaled), _doubles(levels))
     return Spectrogram(
         np.linspace(0, top_hz, n_bins), np.linspace(first_s, last_s, n_frames), levels
     )
@@ -248,11 +253,6 @@ def clean(
             (info.beam.major, info.beam.minor, info.beam.angle),
             list(info.scales)[: info.n_scales],
         )
-    if result.end == lib.CP_CLEAN_DIVERGED:
-        raise FormatError(
-            f"CLEAN diverged after {result.iterations} iterations; check the PSF, or lower the gain"
-        )
-    if result.end == lib.CP_CLEAN_NO_ROOM:
-        raise FormatError("the mask and blanks leave no room for a component")
+    call(lib.cp_check_clean_end, result)
     end = ffi.typeof("CpCleanEnd").elements[result.end].removeprefix("CP_CLEAN_").lower()
     return Cleaned(model, residual, restored, beam, used, result.iterations, end)

@@ -1,8 +1,7 @@
 """A host of the engine: arrays of samples or notes in, arrays of positions out."""
 
-from collections.abc import Iterator, Sequence
-from os import PathLike
-from pathlib import Path
+from collections.abc import Sequence
+from os import PathLike, fsencode
 from threading import Lock
 from typing import Any, NotRequired, TypeAlias, TypedDict, Unpack, cast
 
@@ -10,15 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._native import (
+    ERRORS,
     ArgumentError,
-    Error,
     call,
     choice,
     cleanup_of,
     copy_of,
     dtype_of,
     ffi,
-    floats,
     lib,
     make,
     parse_device,
@@ -31,14 +29,10 @@ from .score import PERFORMANCE_COLUMNS, FilePath, Score, Table, read_notes
 Column: TypeAlias = NDArray[np.float64]
 Scores: TypeAlias = Score | Sequence[Score]
 
-STATES = np.array(
-    [text(lib.cp_state_name(state)) for state in sorted(ffi.typeof("CpState").elements)]
-)
-MAX_CHANNELS = 64  # More are surely frames, on the wrong axis
-MAX_OFFSET_MS = 1000
 MAX_SILENCE_S = 24 * 3600  # More is surely the time of another clock
-MIDI_FILES = (".mid", ".midi", ".smf", ".rmi")
-MAX_ROWS = 2 * lib.CP_REPLAY_BATCH_HOPS  # Of a block, with room to spare
+SPARE_ROWS = 256  # Short blocks' rows are slices of shared arrays, which is quicker than new ones
+STATE = np.dtype((np.str_, lib.CP_STATE_LETTERS))
+FLOAT32, FLOATS = np.dtype(np.float32), ffi.typeof("float[]")
 
 
 class Rows(TypedDict):
@@ -85,8 +79,20 @@ class Follower:
 
     def hear(self, samples: ArrayLike) -> Rows:
         """Takes the next samples: mono, or frames by channels. Integers are scaled to ±1."""
+        array = real_array(samples, "samples", 1, 2)
+        n_channels = array.shape[1] if array.ndim == 2 else 1
+        if not 1 <= n_channels <= lib.CP_STREAM_MAX_CHANNELS:
+            raise ArgumentError(f"samples are frames by channels; transpose these {array.shape}")
+        step = self._block_frames  # So that a long recording is never copied whole
+        blocks = (array,) if len(array) <= step else np.split(array, range(step, len(array), step))
         with self._lock:
-            return self._rows([self._process(len(mono), mono) for mono in self._mix(samples)])
+            first = self._make_room(len(array))
+            for block in blocks:
+                if block.dtype is not FLOAT32 or not block.flags.c_contiguous:
+                    block = _as_floats(block)
+                frames = ffi.from_buffer(FLOATS, block)
+                self._count(lib.cp_stream_hear(self._stream, frames, len(block), n_channels))
+            return self._rows(first)
 
     def play(self, messages: ArrayLike, until: float) -> Rows:
         """Takes the MIDI messages that came up to `until`, in seconds from the follower's start.
@@ -101,14 +107,15 @@ class Follower:
             raise ArgumentError("a status byte is from 128 to 255, and a data byte from 0 to 127")
         if not (np.diff([0, *seconds, until]) >= 0).all():
             raise ArgumentError("the messages' times must be in order, from 0 up to `until`")
-        if until > self._frame / self._rate + MAX_SILENCE_S:
+        if until > self._stream.frame / self._rate + MAX_SILENCE_S:
             raise ArgumentError(f"{until} s is over a day ahead; time counts from 0")
         packed = np.zeros(len(midi), dtype_of("CpMidiMessage"))
         packed["midi"], packed["n_midi"] = midi, 3
         with self._lock:
             # A message that comes late counts as played now.
-            packed["frame"] = np.maximum(np.rint(seconds * np.float64(self._rate)), self._frame)
-            return self._play(packed, max(round(until * self._rate), self._frame))
+            now = self._stream.frame
+            packed["frame"] = np.maximum(np.rint(seconds * np.float64(self._rate)), now)
+            return self._play(packed, max(round(until * self._rate), now))
 
     def locate(self, place: str | int, piece: int = 0) -> None:
         """Expects the player's next note at a bar, beat or mark of one of the scores."""
@@ -116,7 +123,7 @@ class Follower:
         command = {"kind": lib.CP_COMMAND_LOCATE, "quarter": self._scores[piece].find(place)}
         with self._lock:
             lib.cp_engine_command(self._engine, ffi.new("CpCommand*", {**command, "piece": piece}))
-            self._process(0)  # So that the engine's queue never fills
+            lib.cp_stream_play(self._stream, ffi.NULL, 0, 0)  # So that its queue never fills
 
     @property
     def device(self) -> str:
@@ -139,25 +146,36 @@ class Follower:
         if not (lib.CP_MIN_SAMPLE_RATE <= rate <= lib.CP_MAX_SAMPLE_RATE and rate == int(rate)):
             limits = f"{lib.CP_MIN_SAMPLE_RATE} to {lib.CP_MAX_SAMPLE_RATE} Hz"
             raise ArgumentError(f"the sample rate must be a whole number from {limits}, not {rate}")
-        if not abs(offset := options.get("offset", 0)) <= MAX_OFFSET_MS:
-            raise ArgumentError(f"an offset of {offset} ms is past the limit of {MAX_OFFSET_MS}")
-        self._lock, self._cleanup = Lock(), cleanup_of(self)
-        self._rate, self._frame = int(rate), 0
+        if not abs(offset := options.get("offset", 0)) <= lib.CP_MAX_OFFSET_MS:
+            raise ArgumentError(
+                f"an offset of {offset} ms is past the limit of {lib.CP_MAX_OFFSET_MS}"
+            )
+        self._lock, self._cleanup, self._rate = Lock(), cleanup_of(self), int(rate)
         self._block_frames = self._rate * lib.CP_REPLAY_BATCH_HOPS // lib.CP_HOPS_PER_S
-        self._polarities = ffi.new("CpPolarity[]", MAX_CHANNELS)
         self._add_repertoire(score, options.get("follow", ()))
-        self._add_engine(self._engine_options(options, aligns), seconds)
+        self._engine = make(
+            "CpEngine*",
+            lib.cp_engine_new_on_cheapest,
+            self._repertoire,
+            self._engine_options(options, aligns),
+            lib.cp_cheapest_device(self._repertoire, seconds, self._rate),
+        )
+        self._cleanup.callback(lib.cp_engine_free, self._engine)
         lib.cp_engine_set_latencies(self._engine, sized("CpLatencies", input_s=offset / 1000))
 
-        self._room = np.empty(MAX_ROWS, dtype_of("CpPosition"))
-        rows = ffi.from_buffer("CpPosition[]", self._room)
-        self._buffer = ffi.new("CpPositionBuffer*", (self._repertoire, self._rate, rows, MAX_ROWS))
-        self._block, self._status = sized("CpBlock"), sized("CpEngineStatus")
+        follower = lib.cp_engine_follower(self._engine)
+        self._least_hop_frames: int = lib.cp_follower_hop_frames(follower) - 1
         kinds = lib.CP_EVENT_INTERRUPTION if aligns else lib.CP_EVENT_HOP  # The former never come
-        wanted = sized("CpSubscriptionOptions", kinds=kinds, capacity=MAX_ROWS)
-        self._hops = make("CpSubscription*", lib.cp_engine_subscribe, self._engine, wanted)
+        wanted = sized(
+            "CpSubscriptionOptions", kinds=kinds, capacity=self._most_rows(self._block_frames)
+        )
+        hops = make("CpSubscription*", lib.cp_engine_subscribe, self._engine, wanted)
+        self._mono = ffi.from_buffer(FLOATS, np.empty(self._block_frames, FLOAT32))
+        self._stream = ffi.new(
+            "CpStream*", (self._repertoire, self._rate, self._engine, hops, self._mono)
+        )
+        self._n_rows = self._capacity = 0
         if aligns:
-            follower = lib.cp_engine_follower(self._engine)
             self._aligner = make("CpAligner*", lib.cp_aligner_new, follower, ffi.NULL)
             self._cleanup.callback(lib.cp_aligner_free, self._aligner)
         elif "start" in options:
@@ -168,7 +186,7 @@ class Follower:
         if not scores or not all(isinstance(each, Score) for each in scores):
             raise TypeError("the score must be a collaparte.Score, or a list of them")
         absent = {"frame": not scores[0]._c.remas, "piece": isinstance(score, Score)}
-        self._columns = [name for name in Rows.__annotations__ if not absent.get(name)]
+        self._names = [name for name in Rows.__annotations__ if not absent.get(name)]
 
         pointers = ffi.new("CpScore*[]", [each._c for each in scores])
         self._repertoire = ffi.new("CpRepertoire*", {"scores": pointers, "count": len(scores)})
@@ -180,8 +198,10 @@ class Follower:
 
     def _engine_options(self, options: Options, aligns: bool) -> Any:
         first = self._scores[0]
-        method = options.get("method", "remas" if first._c.remas else "lattice")
-        if "beta" in options and method != "remas":
+        method = lib.cp_default_method(self._repertoire)
+        if "method" in options:
+            method = choice("CP_METHOD_", "CpMethod", options["method"])
+        if "beta" in options and method != lib.CP_METHOD_REMAS:
             raise ArgumentError('beta needs method="remas"')
         device = parse_device(options.get("device", "auto"))
         follower = {
@@ -191,7 +211,7 @@ class Follower:
             "transpose": options.get("transpose", 0),
             "bpm": options.get("tempo", 0),
             "from_quarter": first.find(options["start"]) if "start" in options else 0,
-            "method": choice("CP_METHOD_", "CpMethod", method),
+            "method": method,
             "beta": options.get("beta", lib.cp_default_beta),
         }
         return sized(
@@ -203,82 +223,59 @@ class Follower:
             follower=follower,
         )
 
-    def _add_engine(self, settings: Any, seconds: float) -> None:
-        device = settings.follower.device
-        # Hop by hop with an accompanist, or with no known length, the library chooses as live.
-        chooses = device.kind == lib.CP_DEVICE_AUTO and seconds and not self._repertoire.followed
-        if chooses:
-            device.kind = lib.cp_cheapest_device(self._repertoire, seconds, self._rate)
-        try:
-            self._engine = make("CpEngine*", lib.cp_engine_new, self._repertoire, settings)
-        except Error:
-            if not (chooses and device.kind == lib.CP_DEVICE_GPU):
-                raise
-            device.kind = lib.CP_DEVICE_CPU
-            self._engine = make("CpEngine*", lib.cp_engine_new, self._repertoire, settings)
-        self._cleanup.callback(lib.cp_engine_free, self._engine)
-
-    def _mix(self, samples: ArrayLike) -> Iterator[NDArray[np.float32]]:
-        """Mono blocks. One at a time, so that a long recording is never copied whole."""
-        array = real_array(samples, "samples", 1, 2)
-        n_channels = array.shape[1] if array.ndim == 2 else 1
-        if not 1 <= n_channels <= MAX_CHANNELS:
-            raise ArgumentError(f"samples are frames by channels; transpose these {array.shape}")
-        if array.dtype.kind != "f" and (array.dtype.kind == "b" or array.itemsize > 4):
-            raise ArgumentError(
-                f"samples of {array.dtype} have no full scale; give floats within ±1"
-            )
-        for first in range(0, len(array), self._block_frames):
-            block = np.ascontiguousarray(array[first : first + self._block_frames], np.float32)
-            if array.dtype.kind != "f":
-                block /= 2 ** (8 * array.itemsize - 1)
-                block -= array.dtype.kind == "u"
-            if n_channels > 1:
-                frames, block = block, np.empty(len(block), np.float32)
-                mixdown = ffi.new("CpMixdown*", (n_channels, n_channels, False, self._polarities))
-                lib.cp_mix_down(mixdown, floats(frames), len(frames), floats(block))
-            yield block
-
     def _play(self, messages: NDArray[Any], end_frame: int) -> Rows:
-        starts = range(self._frame, max(end_frame, self._frame + 1), self._block_frames)
+        now = self._stream.frame
+        starts = range(now, max(end_frame, now + 1), self._block_frames)
         cuts = np.searchsorted(messages["frame"], np.array(starts[1:], np.uint64))
-        blocks = []
+        first = self._make_room(end_frame - now)
         for start, due in zip(starts, np.split(messages, cuts), strict=True):
             due["frame"] -= start
-            blocks.append(self._process(min(self._block_frames, end_frame - start), messages=due))
-        return self._rows(blocks)
-
-    def _process(
-        self,
-        n_frames: int,
-        mono: NDArray[np.float32] | None = None,
-        messages: NDArray[Any] | None = None,
-    ) -> bytes:
-        """Runs a block, and gives its CpPositions."""
-        block = self._block
-        block.n_frames, block.n_midi_in = n_frames, 0 if messages is None else len(messages)
-        block.audio_in = ffi.NULL if mono is None else floats(mono)
-        block.midi_in = (
-            ffi.NULL if messages is None else ffi.from_buffer("CpMidiMessage[]", messages)
-        )
-        self._frame += n_frames
-        lib.cp_engine_process(self._engine, block)
-        count = lib.cp_read_hops(self._hops, self._buffer)
-        call(lib.cp_engine_status, self._engine, self._status)
-        return self._room[:count].tobytes()
+            played = ffi.from_buffer("CpMidiMessage[]", due)
+            n_frames = min(self._block_frames, end_frame - start)
+            self._count(lib.cp_stream_play(self._stream, played, len(due), n_frames))
+        return self._rows(first)
 
     def _hindsight(self) -> Rows:
-        call(lib.cp_aligner_finish, self._aligner)
-        blocks = []
-        while count := lib.cp_read_alignment(self._aligner, self._buffer):
-            blocks.append(self._room[:count].tobytes())
-        return self._rows(blocks)
+        first = self._make_room(self._stream.frame)
+        self._count(lib.cp_stream_align(self._stream, self._aligner))
+        return self._rows(first)
 
-    def _rows(self, blocks: list[bytes]) -> Rows:
-        table: NDArray[Any] = np.frombuffer(b"".join(blocks), self._room.dtype)
-        columns = {name: table[name].copy() for name in self._columns}
-        columns["state"] = STATES.take(columns["state"])
-        return cast(Rows, columns)
+    def _most_rows(self, n_frames: int) -> int:
+        return n_frames // self._least_hop_frames + 1
+
+    def _make_room(self, n_frames: int) -> int:
+        """For the rows of so many more frames. Returns where they will start."""
+        if self._n_rows + (n_more := self._most_rows(n_frames)) > self._capacity:
+            self._n_rows, self._capacity = 0, n_more + SPARE_ROWS
+            self._arrays = {
+                name: np.zeros(self._capacity, STATE if name == "state" else float)
+                for name in Rows.__annotations__
+            }
+            pointers = {
+                name: ffi.cast("void*", it.ctypes.data) for name, it in self._arrays.items()
+            }
+            self._stream.rows = {"capacity": self._capacity, "count": 0, **pointers}
+        return self._n_rows
+
+    def _count(self, outcome: int) -> None:
+        if outcome < 0:
+            raise ERRORS[-outcome](text(self._stream.error.message))
+        self._n_rows = outcome
+
+    def _rows(self, first: int) -> Rows:
+        arrays, new = self._arrays, slice(first, self._n_rows)
+        return cast(Rows, {name: arrays[name][new] for name in self._names})
+
+
+def _as_floats(samples: NDArray[Any]) -> NDArray[np.float32]:
+    kind, n_bytes = samples.dtype.kind, samples.itemsize
+    if kind != "f" and (kind == "b" or n_bytes > 4):
+        raise ArgumentError(f"samples of {samples.dtype} have no full scale; give floats within ±1")
+    block = np.ascontiguousarray(samples, np.float32)
+    if kind != "f":
+        block /= 2 ** (8 * n_bytes - 1)
+        block -= kind == "u"
+    return block
 
 
 def _played(notes: Table | FilePath) -> tuple[NDArray[Any], int]:
@@ -296,7 +293,7 @@ def _played(notes: Table | FilePath) -> tuple[NDArray[Any], int]:
 
 
 def _follow(score: Scores, heard: Any, rate: float | None, options: Options, aligns: bool) -> Rows:
-    if isinstance(heard, str | PathLike) and (rate or Path(heard).suffix.lower() not in MIDI_FILES):
+    if isinstance(heard, str | PathLike) and (rate or not lib.cp_is_midi_take(fsencode(heard))):
         raise ArgumentError(
             f"{heard}: only a MIDI file goes by its path, and with no rate. Give audio as samples "
             "and their rate, such as from soundfile.read()"

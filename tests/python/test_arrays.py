@@ -4,7 +4,7 @@ import numpy as np
 from common import Case, program
 from numpy.testing import assert_allclose, assert_equal
 
-from collaparte import ArgumentError, FormatError, clean, haar, spectrogram, stats
+from collaparte import ArgumentError, FormatError, LimitError, clean, haar, spectrogram, stats
 
 NOISE = np.random.default_rng(1).normal(size=(96, 130))
 
@@ -31,6 +31,13 @@ class Tools(Case):
         self.assertRaises(ArgumentError, spectrogram, NOISE)
         self.assertRaisesRegex(ArgumentError, "flattop", spectrogram, NOISE[0], window="flat")
         self.assertRaisesRegex(ArgumentError, "overlap", spectrogram, NOISE[0], overlap=999)
+        self.assertRaisesRegex(ArgumentError, "needs a", spectrogram, NOISE[0], window="kaiser")
+        self.assertRaisesRegex(ArgumentError, "takes no", spectrogram, NOISE[0], window=("hann", 1))
+
+    def test_a_spectrogram_beyond_float64(self):
+        self.assertRaisesRegex(LimitError, "decibels", spectrogram, NOISE[0] * 2.0**600)
+        loud, plain = (spectrogram(NOISE[0] * gain, decibels=True) for gain in (2.0**600, 1))
+        assert_allclose(loud.levels - plain.levels, 1200 * 10 * np.log10(2), 0, 0.01)
 
     def test_stats(self):
         for values in (NOISE, NOISE.T[::2], NOISE.astype(">f4"), (9 * NOISE).astype(np.int8)):
