@@ -14,13 +14,18 @@ static uint64_t rate_of(const CpEngine* self) {
   return (uint64_t)self->options.follower.sample_rate;
 }
 
+/// The player's MIDI comes in blocks, and as commands. A trigger's goes no further.
+static void take_command(CpEngine* self, const CpCommand* command) {
+  if (command->kind != CP_COMMAND_PLAY || cp_midi_in_take(self, command)) {
+    cp_practice_command(self, command);
+  }
+}
+
 static void take_commands(CpEngine* self) {
   CpCommand command;
   for (int i = 0; i < CP_MAX_WAITING_COMMANDS && cp_queue_read(&self->commands, &command); ++i) {
     command.frame = command.frame ? MIN(command.frame, self->frame) : self->frame;
-    if (command.kind != CP_COMMAND_PLAY || cp_midi_in_take(self, &command)) {
-      cp_practice_command(self, &command);
-    }
+    take_command(self, &command);
   }
   cp_practice_run(self);
   if (self->resume_frame && self->frame >= self->resume_frame) {
@@ -152,8 +157,8 @@ static bool run(CpEngine* self, const CpBlock* block) {
     }
     CpCommand played = {CP_COMMAND_PLAY, self->frame, .n_midi = message->n_midi};
     memcpy(played.midi, message->midi, sizeof played.midi);
-    if (cp_command_is_valid(&played, 0) && cp_midi_in_take(self, &played)) {
-      cp_perform_command(self, &played);
+    if (cp_command_is_valid(&played, 0)) {
+      take_command(self, &played);
     }
   }
   return run_until(self, block, start, block->n_frames) || has_work;
