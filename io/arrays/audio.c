@@ -59,5 +59,10 @@ CpStatus cp_array_audio_read(CpArrayAudio* audio, size_t first, size_t count, Cp
   if (status == CP_OK && audio->position < first + count) {
     return CP_FAIL(error, CP_ERR_FORMAT, "%s: the file is cut short", audio->path);
   }
+  if (status == CP_OK && cp_audio_file_has_exact_length(audio->file) &&
+      audio->position ==
+          cp_audio_file_frames(audio->file)) { // A second file shows only past the end
+    return advance(audio, SIZE_MAX, type, NULL, error);
+  }
   return status;
 }

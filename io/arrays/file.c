@@ -108,7 +108,8 @@ static CpStatus open_audio(CpArrayFile* file, int channel, CpError* error) {
     return cp_source_check_shape(source, error);
   }
   CpArrayFormat named;
-  if (status == CP_ERR_FORMAT && !cp_array_format_by_name(source->path, &named)) {
+  if (status == CP_ERR_FORMAT && !file->audio.file &&
+      !cp_array_format_by_name(source->path, &named)) {
     return CP_REFUSE(
         source, error, status,
         "cannot be read as .npy, FITS, PNG, Haar or audio; convert it to one of these, "

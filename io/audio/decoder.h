@@ -52,4 +52,10 @@ CpStatus cp_decoder_next(CpDecoder* decoder, CpError* error);
           "is left",                                                                               \
           (decoder)->path, (double)(decoder)->n_decoded / (decoder)->rate)
 
+#define CP_DECODER_FAIL_JOINED(decoder, error)                                                     \
+  CP_FAIL(error, (CpStatus)CP_ERR_FORMAT,                                                          \
+          "%s: a second file is joined to its end; join the two with "                             \
+          "`ffmpeg -i A -i B -lavfi concat=v=0:a=1 OUT.flac` instead",                             \
+          (decoder)->path)
+
 #endif

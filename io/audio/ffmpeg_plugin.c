@@ -29,8 +29,16 @@ typedef struct {
   int format, rate, n_channels;
 } Shape;
 
+/// Watches the bytes go by for the file's first eight, which come again where `cat` joined another.
+typedef struct {
+  uint64_t opening, last;
+  int64_t position;
+  int64_t reopened_bytes; ///< Up to their furthest return, or 0
+} Watch;
+
 typedef struct {
   AVIOContext* io;
+  Watch watch;
   AVFormatContext* container;
   AVStream* stream;
   AVCodecContext* codec;
@@ -72,16 +80,41 @@ static void make_converter(SwrContext** converter, Shape in, Shape out) {
 }
 #endif
 
+static void watch_bytes(Watch* watch, const uint8_t* bytes, ssize_t count) {
+  static const uint64_t COMPARED = 0xFFFFFF00FFFFFFFF; // In an mp4, the fourth is a length
+  Watch now = *watch;
+  for (ssize_t i = 0; i < count; ++i) {
+    now.last = now.last << 8U | bytes[i];
+    if (++now.position == sizeof now.last) {
+      now.opening = now.last;
+    } else if (((now.last ^ now.opening) & COMPARED) == 0) {
+      now.reopened_bytes = MAX(now.reopened_bytes, now.position);
+    }
+  }
+  *watch = now;
+}
+
 static int read_bytes(void* context, uint8_t* bytes, int size) {
   const CpDecoder* const decoder = context;
   const ssize_t n_read = TEMP_FAILURE_RETRY(read(decoder->descriptor, bytes, (size_t)size));
+  State* const state = decoder->state;
+  // Of a file that can be read again, only the two ends need be watched.
+  if (!decoder->n_bytes || state->watch.position == 0 || state->result == AVERROR_EOF) {
+    watch_bytes(&state->watch, bytes, n_read);
+  }
   return n_read > 0 ? (int)n_read : n_read == 0 ? AVERROR_EOF : AVERROR(errno);
 }
 
 static int64_t seek(void* context, int64_t offset, int whence) {
   const CpDecoder* const decoder = context;
-  return whence & AVSEEK_SIZE ? decoder->n_bytes
-                              : lseek(decoder->descriptor, offset, whence & ~AVSEEK_FORCE);
+  if (whence & AVSEEK_SIZE) {
+    return decoder->n_bytes;
+  }
+  const off_t position = lseek(decoder->descriptor, offset, whence & ~AVSEEK_FORCE);
+  if (position >= 0) {
+    ((State*)decoder->state)->watch.position = position;
+  }
+  return position;
 }
 
 /// FFmpeg reads through our descriptor, and is allowed no protocol by which to open anything else.
@@ -226,6 +259,14 @@ static bool is_cut(const CpDecoder* decoder, const State* state) {
                           (double)decoder->n_frames * (1 - CLOCK_DRIFT);
 }
 
+/// FFmpeg reads on into a second file of some kinds, and passes over one of others.
+static bool has_unread_file(CpDecoder* decoder, const State* state) {
+  seek(decoder, state->read_bytes, SEEK_SET); // A pipe's bytes have been watched up to where it is
+  for (uint8_t rest[IO_BYTES]; read_bytes(decoder, rest, sizeof rest) > 0;) {
+  }
+  return !is_bare(state) && state->watch.reopened_bytes > state->read_bytes;
+}
+
 static bool make_room(CpDecoder* decoder, State* state, size_t n_frames) {
   av_fast_malloc(&state->block, &state->block_bytes,
                  n_frames * (size_t)decoder->n_channels * sizeof(float));
@@ -277,8 +318,11 @@ static CpStatus next_block(CpDecoder* decoder, CpError* error) {
       advance(decoder, state);
     }
   }
-  if (decoder->block_frames || (state->result == AVERROR_EOF && !is_cut(decoder, state))) {
+  if (decoder->block_frames) {
     return CP_OK;
+  }
+  if (state->result == AVERROR_EOF && !is_cut(decoder, state)) {
+    return has_unread_file(decoder, state) ? CP_DECODER_FAIL_JOINED(decoder, error) : CP_OK;
   }
   return state->result == AVERROR(ENOMEM) ? CP_OUT_OF_MEMORY(error)
                                           : CP_DECODER_FAIL_CUT(decoder, error);

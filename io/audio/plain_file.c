@@ -114,12 +114,6 @@ static SNDFILE* reopen_bare(const CpDecoder* decoder, SNDFILE* sound, SF_INFO* i
   return sound;
 }
 
-static CpStatus refuse_joined(const CpDecoder* decoder, CpError* error) {
-  return CP_FAIL(error, CP_ERR_FORMAT,
-                 "%s: a second file is joined to its end; join the two with `sox A B OUT` instead",
-                 decoder->path);
-}
-
 /// Holds the header to the file's size. Leaves no sound if only FFmpeg can read all of it.
 static CpStatus settle_length(const CpDecoder* decoder, off_t stated, SNDFILE** sound,
                               SF_INFO* info, CpError* error) {
@@ -131,6 +125,9 @@ static CpStatus settle_length(const CpDecoder* decoder, off_t stated, SNDFILE** 
     return CP_FAIL(error, CP_ERR_FORMAT,
                    "%s: the file is cut short after %.2f s; `sox IN OUT` saves what is left",
                    decoder->path, (double)info->frames / info->samplerate);
+  }
+  if (starts_with(head_at(decoder, end), "caff")) { // It states no size but its samples'
+    return CP_DECODER_FAIL_JOINED(decoder, error);
   }
   if (step && goes_on(decoder, end)) {
     *sound = reopen_bare(decoder, *sound, info, start);
@@ -146,7 +143,7 @@ static CpStatus open_file(CpDecoder* decoder, CpError* error) {
   const Head head = head_at(decoder, 0);
   const off_t stated = (off_t)stated_bytes(head);
   if (stated && head_at(decoder, stated).words[0] == head.words[0]) {
-    return refuse_joined(decoder, error);
+    return CP_DECODER_FAIL_JOINED(decoder, error);
   }
   // libsndfile would take Ogg and MP3 too, but stops where two of them are joined.
   SF_INFO info = {0};
@@ -189,7 +186,7 @@ static CpStatus next_block(CpDecoder* decoder, CpError* error) {
   const uint64_t n_left =
       decoder->has_exact_length ? decoder->n_frames - decoder->n_decoded : BLOCK_FRAMES;
   if (n_left == 0) {
-    return flac_goes_on(decoder) ? refuse_joined(decoder, error) : CP_OK;
+    return flac_goes_on(decoder) ? CP_DECODER_FAIL_JOINED(decoder, error) : CP_OK;
   }
   if (!state->has_failed) {
     decoder->block_frames =

@@ -124,6 +124,10 @@ CpStatus cp_signal_stream(const CpSignal* signal, size_t piece_values, CpOnPiece
     }
     cp_tell_progress(signal->on_progress, (double)(first + piece.n_frames) / (double)n_frames);
   }
+  if (status == CP_OK &&
+      overlap + n_frames * hop < signal->n_samples) { // A fault may lie at the end
+    status = read_samples(signal, signal->n_samples - 1, 1, samples, error);
+  }
   free(memory);
   return status;
 }

@@ -58,17 +58,29 @@ static void what_phones_and_browsers_save(void** state) {
   CP_ASSERT_NEAR((double)clicks.frames / clicks.samplerate, HOPS / 100.0, 0.05);
 }
 
+static void assert_found_joined(CpRun run) {
+  CP_ASSERT_CONTAINS(run.err, ": a second file is joined");
+  assert_int_equal(run.status, 1);
+}
+
 static void files_joined_end_to_end(void** state) {
   (void)state;
-  shell("for e in mp3 ogg opus flac wav; do set -- \"$@\" -t 2 1.$e -ss 2 -ar 48000 -ac 2 2.$e; "
-        "done; convert \"$@\" && for e in mp3 ogg opus flac wav; do cat 1.$e 2.$e >both.$e; done");
+  shell("kinds='mp3 ogg opus flac wav m4a caf wma'; "
+        "for e in $kinds; do set -- \"$@\" -t 2 1.$e -ss 2 -ar 48000 -ac 2 2.$e; done; "
+        "convert \"$@\" -movflags +faststart 1.mov && cat 1.mov 2.m4a >both.mov && "
+        "for e in $kinds; do cat 1.$e 2.$e >both.$e; done");
   assert_file_followed("both.mp3");
   assert_file_followed("both.ogg");
   assert_file_followed("both.opus");
-  cp_assert_fails("replay tune.mid both.wav", 1, "both.wav: a second file is joined");
-  const CpRun run = cp_run("replay tune.mid both.flac");
-  CP_ASSERT_CONTAINS(run.err, "both.flac: a second file is joined");
-  assert_int_equal(run.status, 1);
+  assert_found_joined(cp_run("replay tune.mid both.wav"));
+  assert_found_joined(cp_run("replay tune.mid both.flac"));
+  assert_found_joined(cp_run("replay tune.mid both.m4a"));
+  assert_found_joined(cp_run("replay tune.mid both.caf"));
+  assert_found_joined(cp_run("replay tune.mid both.wma"));
+  assert_found_joined(cp_run_under("cat both.mov |", "replay tune.mid /dev/stdin"));
+  assert_found_joined(cp_run("stats both.m4a"));
+  assert_found_joined(cp_run("stats both.flac"));
+  assert_found_joined(cp_run("spectrogram both.flac out.npy --segment 30000"));
 }
 
 static void a_wav_whose_recorder_died(void** state) {
