@@ -156,8 +156,13 @@ bool cp_connection_rejoin(CpConnection* connection) {
   return false;
 }
 
-void cp_connection_close(CpConnection* connection) {
+void cp_connection_leave(CpConnection* connection) {
   close_probe(connection);
   leave(connection);
+  cp_reconnection_lose_all(&connection->reconnection);
+}
+
+void cp_connection_close(CpConnection* connection) {
+  cp_connection_leave(connection);
   cp_reconnection_clear(&connection->reconnection);
 }

@@ -43,6 +43,9 @@ CpServerState cp_connection_state(const CpConnection* connection);
 /// and opened.
 bool cp_connection_rejoin(CpConnection* connection);
 
+/// Leaves the server, but keeps in mind what was connected.
+void cp_connection_leave(CpConnection* connection);
+
 void cp_connection_close(CpConnection* connection);
 
 #endif

@@ -15,6 +15,7 @@ enum {
   CYCLES_TO_BE_ASKED = 8,  // A master is asked in its first
   MAX_DELIVERY_MS = 3000,  // In case the server hangs
   TRANSPORT_EVENTS = 4096, // Each of the clock's in the longest xrun
+  ATTEMPTS_TO_RETURN = 10, // It takes two at least
 };
 
 struct CpHost {
@@ -38,13 +39,22 @@ CpStatus cp_host_new(const char* name, CpHost** host, CpError* error) {
   return CP_OK;
 }
 
-void cp_host_free(CpHost* host) {
+void cp_host_leave(CpHost* host) {
   if (!host) {
     return;
   }
   if (host->is_open) {
     cp_host_command_and_wait(host, CP_COMMAND_FINISH);
   }
+  host->is_open = false;
+  cp_connection_leave(&host->connection);
+}
+
+void cp_host_free(CpHost* host) {
+  if (!host) {
+    return;
+  }
+  cp_host_leave(host);
   cp_connection_close(&host->connection);
   cp_timeline_clear(&host->process.timeline);
   free(host);
@@ -95,6 +105,21 @@ CpStatus cp_host_open(CpHost* host, CpEngine* engine, const CpHostOptions* optio
     status = check_timebase(&host->process, error);
   }
   host->is_open = status == CP_OK;
+  return status;
+}
+
+CpStatus cp_host_return(CpHost* host, CpEngine* engine, const CpHostOptions* options,
+                        CpError* error) {
+  CpProcess* const process = &host->process;
+  process->engine = engine;
+  process->cycle_s = 0;
+  (void)cp_timeline_break(&process->timeline);
+  const CpStatus status =
+      options->is_timebase_master ? add_transport(process, options, error) : CP_OK;
+  host->is_open = status == CP_OK;
+  for (int i = 0; host->is_open && !process->client && i < ATTEMPTS_TO_RETURN; ++i) {
+    (void)cp_host_rejoin(host);
+  }
   return status;
 }
 

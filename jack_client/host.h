@@ -38,6 +38,14 @@ void cp_host_fit(const CpHost* host, CpEngineOptions* options);
 /// Opens the ports and starts to run the engine, which must outlive the host.
 CpStatus cp_host_open(CpHost* host, CpEngine* engine, const CpHostOptions* options, CpError* error);
 
+/// Stops the receivers and leaves the graph, so that the engine can be freed. It accepts NULL.
+void cp_host_leave(CpHost* host);
+
+/// Comes back with another engine, made with the same options, and restores the connections. If the
+/// server does not let it in, that counts as gone.
+CpStatus cp_host_return(CpHost* host, CpEngine* engine, const CpHostOptions* options,
+                        CpError* error);
+
 // A port is named by any piece of its name that fits it alone.
 
 /// Takes a port of audio or of MIDI.

@@ -7,18 +7,19 @@
 #include <string.h>
 
 CpStatus cp_verb_find(const char* name, CpVerb* verb, CpError* error) {
-  static const char* const names[CP_N_VERBS] = {"goto",   "mark",   "load",    "loop",    "tempo",
-                                                "volume", "guide",  "lead-in", "restart", "start",
-                                                "hold",   "resume", "note"};
+  static const char* const names[CP_N_VERBS] = {"goto",   "mark",   "load",   "loop",    "tempo",
+                                                "volume", "follow", "guide",  "lead-in", "restart",
+                                                "start",  "hold",   "resume", "note"};
   for (*verb = 0; *verb < CP_N_VERBS; ++*verb) {
     if (strcmp(name, names[*verb]) == 0) {
       return CP_OK;
     }
   }
-  return CP_FAIL(error, CP_ERR_ARGUMENT,
-                 "'%.100s' is no OSC command; they are /collaparte/ and then goto, mark, "
-                 "load, loop, tempo, volume, guide, lead-in, restart, start, hold, resume or note",
-                 name);
+  return CP_FAIL(
+      error, CP_ERR_ARGUMENT,
+      "'%.100s' is no OSC command; they are /collaparte/ and then goto, mark, "
+      "load, loop, tempo, volume, follow, guide, lead-in, restart, start, hold, resume or note",
+      name);
 }
 
 const char* cp_piece_name(const CpCommandHandler* self, size_t piece) {

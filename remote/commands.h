@@ -8,9 +8,10 @@ typedef enum {
   CP_VERB_GOTO, ///< A bar or else a mark; with no value, the last place gone to
   CP_VERB_MARK,
   CP_VERB_LOAD,
-  CP_VERB_LOOP, ///< This and the next four are in remote/practice.h
+  CP_VERB_LOOP, ///< This and the next five are in remote/practice.h
   CP_VERB_TEMPO,
   CP_VERB_VOLUME,
+  CP_VERB_FOLLOW,
   CP_VERB_GUIDE,
   CP_VERB_LEAD_IN,
   CP_VERB_RESTART, ///< This and those after it take no value
@@ -28,7 +29,15 @@ typedef struct {
   const char* only_name; ///< Of the score, if the repertoire has no names
   int count_in_bars;     ///< Of a start
   bool gives_note;       ///< Before a start
+  /// Another part needs another engine. Its name is left here, for the host to take and free
+  _Atomic(char*)* wanted_part;
 } CpCommandHandler;
+
+/// A piece as it was loaded, which stays the same whichever part or hand is followed.
+static inline const CpScore* cp_written_score(const CpRepertoire* repertoire, size_t piece) {
+  return repertoire->originals && repertoire->originals[piece] ? repertoire->originals[piece]
+                                                               : repertoire->scores[piece];
+}
 
 const char* cp_piece_name(const CpCommandHandler* self, size_t piece);
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 /// A number in a range, and then at most a space and `unit`.
@@ -162,13 +163,48 @@ static CpStatus read_lead_in(const char* value, CpCommand* command, CpError* ans
   return CP_OK;
 }
 
+/// Tries it on a repertoire of its own, so that a wrong name breaks nothing off.
+static CpStatus check_part(const CpRepertoire* repertoire, const char* name, CpError* error) {
+  CpRepertoire trial = {(const CpScore**)calloc(repertoire->count, sizeof(CpScore*)),
+                        repertoire->names, .count = repertoire->count};
+  if (!trial.scores) {
+    return CP_OUT_OF_MEMORY(error);
+  }
+  for (size_t i = 0; i < trial.count; ++i) {
+    trial.scores[i] = cp_written_score(repertoire, i);
+  }
+  const CpStatus status = cp_repertoire_follow(&trial, &name, 1, error);
+  cp_repertoire_unfollow(&trial);
+  free((void*)trial.scores);
+  return status;
+}
+
+static CpStatus ask_for_part(const CpCommandHandler* self, const CpEngineStatus* now,
+                             const char* name, CpError* answer) {
+  if (!self->wanted_part || now->gpu_fault) {
+    return CP_FAIL(answer, CP_ERR_ARGUMENT, "%s; quit, and start again with --follow",
+                   now->gpu_fault ? "the GPU has failed" : "the backing is for this part alone");
+  }
+  const CpStatus status = check_part(self->repertoire, name, answer);
+  char* const copy = status ? NULL : strdup(name);
+  if (!copy) {
+    return status ? status : CP_OUT_OF_MEMORY(answer);
+  }
+  free(atomic_exchange(self->wanted_part, copy));
+  cp_explain(answer, "you now play %.100s", name);
+  return CP_OK;
+}
+
 CpStatus cp_handle_practice(const CpCommandHandler* handler, const CpEngineStatus* now, CpVerb verb,
                             const char* value, CpError* answer) {
   if (verb == CP_VERB_LOOP) {
     return set_loop(handler, now, value, answer);
   }
-  if (verb >= CP_VERB_GUIDE && !handler->repertoire->followed) {
+  if (verb >= CP_VERB_FOLLOW && !handler->repertoire->followed) {
     return CP_FAIL(answer, CP_ERR_ARGUMENT, "that needs an accompaniment, which --follow gives");
+  }
+  if (verb == CP_VERB_FOLLOW) {
+    return ask_for_part(handler, now, value, answer);
   }
   const CpScore* const score = handler->repertoire->scores[now->piece];
   CpCommand command;

@@ -97,6 +97,8 @@ CpKeyOutcome cp_keys_press(CpKeys* keys, const char** bytes, const char* end, bo
     return give(keys, CP_VERB_VOLUME, "up");
   case '-':
     return give(keys, CP_VERB_VOLUME, "down");
+  case 'f':
+    return begin(keys, CP_VERB_FOLLOW);
   case 'u':
     return give(keys, CP_VERB_GUIDE, "");
   case 'i':
@@ -120,6 +122,7 @@ const char* cp_keys_prompt(const CpKeys* keys) {
       [CP_VERB_LOAD] = "load score, by name or number (Esc cancels): ",
       [CP_VERB_LOOP] = "loop bars, such as 5-8 (Enter alone: no loop; Esc cancels): ",
       [CP_VERB_TEMPO] = "tempo, such as 80% or 96 (Esc cancels): ",
+      [CP_VERB_FOLLOW] = "your part, by name or number (Esc cancels): ",
       [CP_VERB_LEAD_IN] = "bars of lead-in (Esc cancels): "};
   return keys->is_typing ? prompts[keys->verb] : NULL;
 }

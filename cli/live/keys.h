@@ -5,7 +5,7 @@
 #include "remote/commands.h"
 
 #define CP_KEYS_REMINDER "space hold/go on, g goto, m mark, r restart, s start, l load, q quit"
-#define CP_PRACTICE_KEYS_REMINDER "o loop, t tempo, + - volume, u guide, i lead-in, n note"
+#define CP_PRACTICE_KEYS_REMINDER "o loop, t tempo, + - volume, f part, u guide, i lead-in, n note"
 
 typedef enum {
   CP_KEY_NOTHING,

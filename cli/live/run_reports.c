@@ -7,12 +7,12 @@
 #include "cli/live/status_line.h"
 #include "io/audio/writer.h"
 #include "io/midi_file.h"
+#include "io/takes/rehearsals_file.h"
 
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
 #include <time.h>
-#include <unistd.h>
 
 enum {
   BACKLOG_S = 10,
@@ -123,14 +123,23 @@ static CpStatus write_take(CpRunReports* self, CpError* error) {
   return fclose(file) == 0 ? status : CP_FAIL(error, (CpStatus)CP_ERR_IO, "%s: %m", self->job.take);
 }
 
+/// The history's own file has this run in it already.
+static CpStatus write_earlier_takes(const CpRunReports* self, char path[PATH_MAX], CpError* error) {
+  CpRehearsals* const* const rehearsals = self->repertoire->rehearsals;
+  if (!rehearsals || !rehearsals[self->first.piece]) {
+    return CP_OK;
+  }
+  (void)snprintf(path, PATH_MAX, "%s/earlier.txt", self->job.folder);
+  return cp_rehearsals_file_save(path, rehearsals[self->first.piece], error);
+}
+
 static void report(CpRunReports* self) {
   const size_t piece = self->first.piece;
-  const char* const history = self->options->rehearsals_path;
-  const bool has_history = piece == 0 && history && access(history, R_OK) == 0;
   CpError error;
-  if (write_take(self, &error) != CP_OK ||
+  char earlier[PATH_MAX] = "";
+  if (write_take(self, &error) != CP_OK || write_earlier_takes(self, earlier, &error) != CP_OK ||
       cp_report_job_start(&self->job, self->options, self->repertoire->scores[piece],
-                          fmax(self->first.onset_quarter, 0), has_history ? history : NULL,
+                          fmax(self->first.onset_quarter, 0), *earlier ? earlier : NULL,
                           &error) != CP_OK) {
     cp_status_line_say("%s; this run has no report", error.message);
   }

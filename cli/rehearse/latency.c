@@ -1,9 +1,9 @@
 #include "cli/rehearse/latency.h"
 
 #include "base/error.h"
+#include "cli/history/data_folder.h"
 #include "cli/live/keys_terminal.h"
 #include "cli/live/status_line.h"
-#include "cli/rehearse/data_folder.h"
 #include "cli/terminal/message.h"
 #include "io/whole_file.h"
 #include "jack_client/round_trip.h"

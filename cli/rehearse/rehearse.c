@@ -1,15 +1,15 @@
 // `collaparte rehearse`: works out what a musician leaves unsaid, and then runs `live`.
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/history/history.h"
 #include "cli/live/live.h"
 #include "cli/live/status_line.h"
 #include "cli/options/advice.h"
-#include "cli/rehearse/history.h"
 #include "cli/rehearse/latency.h"
 #include "cli/rehearse/server.h"
 #include "cli/rehearse/solo_part.h"
 #include "cli/scores/sound.h"
-#include "io/takes/rehearsals_file.h"
+#include "io/scores/repertoire.h"
 
 typedef struct {
   CpOptions options;
@@ -18,7 +18,6 @@ typedef struct {
   // What the options point into.
   CpHardware hardware;
   char part[24];
-  CpDataPath history;
 } Rehearsal;
 
 static CpStatus choose_part(Rehearsal* self, CpError* error) {
@@ -80,24 +79,6 @@ static CpStatus choose_ports(Rehearsal* self, CpError* error) {
   return CP_OK;
 }
 
-/// Rehearsing goes on without a history that cannot be used.
-static void choose_history(Rehearsal* self) {
-  CpOptions* const options = &self->options;
-  CpError fault;
-  if (options->rehearsals_path) {
-    options->learns = true;
-  } else if (cp_option_is_given(options, "rehearsals")) {
-    return; // By --no-rehearsals
-  } else if (cp_history_find(&self->repertoire, &self->history, &fault) != CP_OK) {
-    cp_status_line_say("your timing will not be remembered: %s", fault.message);
-  } else if (cp_rehearsals_file_load(self->history.text, true, &self->repertoire, &fault)) {
-    cp_status_line_say("your timing will not be remembered until --forget: %s", fault.message);
-  } else {
-    options->rehearsals_path = self->history.text;
-    options->learns = true;
-  }
-}
-
 static CpStatus rehearse(Rehearsal* self, CpError* error) {
   CpOptions* const options = &self->options;
   CpError no_server;
@@ -114,7 +95,7 @@ static CpStatus rehearse(Rehearsal* self, CpError* error) {
   if (!knows_offset && options->connect.count && options->sound_to.count) {
     cp_latency_find(options);
   }
-  choose_history(self);
+  options->learns = options->rehearsals_path || !cp_option_is_given(options, "rehearsals");
   cp_repertoire_clear(&self->repertoire);
   if (!options->web && !cp_option_is_given(options, "web")) {
     options->web = "0"; // Any free port of this machine alone
@@ -132,8 +113,9 @@ static CpStatus look_back(Rehearsal* self, CpError* error) {
                    "--forget deletes no file of yours; remove that of --rehearsals yourself");
   }
   CpStatus status = choose_part(self, error);
-  status = status ? status : cp_history_find(&self->repertoire, &self->history, error);
-  const char* const path = options->rehearsals_path ? options->rehearsals_path : self->history.text;
+  CpDataPath history;
+  status = status ? status : cp_history_find(&self->repertoire, &history, error);
+  const char* const path = options->rehearsals_path ? options->rehearsals_path : history.text;
   if (status == CP_OK && options->shows_history) {
     status = cp_history_show(path, &self->repertoire, error);
   }

@@ -119,15 +119,22 @@ CpStatus cp_repertoire_load(const char* const* paths, size_t n_paths, CpOnProble
   return status;
 }
 
+void cp_repertoire_drop_rehearsals(CpRepertoire* repertoire) {
+  for (size_t i = 0; repertoire->rehearsals && i < repertoire->count; ++i) {
+    cp_rehearsals_free(repertoire->rehearsals[i]);
+  }
+  free((void*)repertoire->rehearsals);
+  repertoire->rehearsals = NULL;
+}
+
 void cp_repertoire_clear(CpRepertoire* repertoire) {
+  cp_repertoire_drop_rehearsals(repertoire);
   cp_repertoire_unfollow(repertoire);
   for (size_t i = 0; i < repertoire->count; ++i) {
     cp_score_free((CpScore*)repertoire->scores[i]);
     free(repertoire->names ? repertoire->names[i] : NULL);
-    cp_rehearsals_free(repertoire->rehearsals ? repertoire->rehearsals[i] : NULL);
   }
   free((void*)repertoire->scores);
   free((void*)repertoire->names);
-  free((void*)repertoire->rehearsals);
   *repertoire = (CpRepertoire){0};
 }

@@ -17,6 +17,8 @@ enum {
 CpStatus cp_repertoire_load(const char* const* paths, size_t n_paths, CpOnProblem* on_problem,
                             CpRepertoire* repertoire, CpError* error);
 
+void cp_repertoire_drop_rehearsals(CpRepertoire* repertoire);
+
 /// It accepts a repertoire that is all zero.
 void cp_repertoire_clear(CpRepertoire* repertoire);
 

@@ -6,6 +6,7 @@
 #include "io/takes/duet.h"
 #include "io/takes/journal.h"
 #include "io/takes/position_csv.h"
+#include "io/takes/rehearsals_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,6 +21,7 @@
 
 /// In the order of flushing, so that every row on the disk can be replayed from what is there.
 typedef enum {
+  REHEARSALS,
   SETTINGS,
   JOURNAL,
   AUDIO,
@@ -28,7 +30,8 @@ typedef enum {
   N_FILES,
 } Kind;
 
-static const char* const EXTENSIONS[N_FILES] = {"ini", "journal", "wav", "csv", "duet.wav"};
+static const char* const EXTENSIONS[N_FILES] = {"rehearsals", "ini", "journal",
+                                                "wav",        "csv", "duet.wav"};
 
 enum {
   BUFFER_BYTES = 1 << 16, // More than comes between flushes, so that lines are written whole
@@ -37,7 +40,7 @@ enum {
 };
 
 typedef struct {
-  char path[PATH_MAX + sizeof ".duet.wav"];
+  char path[PATH_MAX + sizeof ".rehearsals"];
   FILE* stream;
   off_t flushed_bytes;
   char buffer[BUFFER_BYTES];
@@ -48,8 +51,9 @@ struct CpRecorder {
   double sample_rate;
   char stem[PATH_MAX];
   File files[N_FILES];
-  SNDFILE* sound; ///< Writes to the descriptor of files[AUDIO]
-  Kind n_files;
+  SNDFILE* sound;           ///< Writes to the descriptor of files[AUDIO]
+  CpRehearsals* rehearsals; ///< May be NULL
+  Kind first_file, n_files;
   CpDuet duet;
   CpAudioWriter duet_writer;
   CpStatus status;
@@ -96,7 +100,7 @@ static CpStatus create_files(CpRecorder* self, const char* folder, CpError* erro
                                           folder[length - 1] == '/' ? "" : "/", now);
   cp_make_folders(self->stem, 0777);
   for (int take = 2;; ++take) {
-    Kind kind = 0;
+    Kind kind = self->first_file;
     while (kind < self->n_files && create(self, kind)) {
       ++kind;
     }
@@ -126,6 +130,10 @@ static CpStatus write_headers(CpRecorder* self, const CpRecorderOptions* options
   const char* const name = strrchr(self->stem, '/') + 1;
   fprintf(self->files[SETTINGS].stream, "%saudio = %s.%s\njournal = %s.%s\n", options->settings,
           name, EXTENSIONS[AUDIO], name, EXTENSIONS[JOURNAL]);
+  if (self->rehearsals) { // Their own file changes with later runs
+    cp_rehearsals_file_put(self->files[REHEARSALS].stream, self->rehearsals);
+    fprintf(self->files[SETTINGS].stream, "rehearsals = %s.%s\n", name, EXTENSIONS[REHEARSALS]);
+  }
   cp_position_csv_header(self->files[POSITIONS].stream, self->repertoire);
   self->duet_writer =
       (CpAudioWriter){self->files[DUET].path, options->sample_rate, 2, .is_16_bit = true};
@@ -143,6 +151,10 @@ CpStatus cp_recorder_new(const CpRecorderOptions* options, CpRecorder** recorder
   }
   self->repertoire = options->repertoire;
   self->sample_rate = options->sample_rate;
+  for (size_t i = 0; self->repertoire->rehearsals && i < self->repertoire->count; ++i) {
+    self->rehearsals = self->rehearsals ? self->rehearsals : self->repertoire->rehearsals[i];
+  }
+  self->first_file = self->rehearsals ? REHEARSALS : SETTINGS;
   self->n_files = options->has_duet ? N_FILES : DUET;
   CpStatus status = create_files(self, options->folder, error);
   if (status == CP_OK) {
@@ -226,7 +238,8 @@ static void flush_text(CpRecorder* self, Kind kind) {
 }
 
 CpStatus cp_recorder_flush(CpRecorder* recorder, CpError* error) {
-  for (Kind kind = 0; kind < recorder->n_files && recorder->status == CP_OK; ++kind) {
+  for (Kind kind = recorder->first_file; kind < recorder->n_files && recorder->status == CP_OK;
+       ++kind) {
     if (kind == AUDIO) {
       sf_command(recorder->sound, SFC_UPDATE_HEADER_NOW, NULL, 0);
     } else if (kind == DUET) {

@@ -31,23 +31,27 @@ typedef struct {
   size_t count;
 } Stored;
 
+void cp_rehearsals_file_put(FILE* stream, CpRehearsals* rehearsals) {
+  fprintf(stream, "%s%d\n", HEADING, VERSION);
+  size_t count = 0;
+  const CpRehearsedOnset* const onsets = cp_rehearsals_onsets(rehearsals, &count);
+  for (const CpRehearsedOnset* onset = onsets; onset < onsets + count; ++onset) {
+    fprintf(stream, "%ld %d", lround(onset->quarter * TICKS_PER_QUARTER), onset->pitch);
+    for (int i = 0; i < onset->n_paces; ++i) {
+      fprintf(stream, " %ld", MAX(lround(onset->paces[i] * MS_PER_S), 1));
+    }
+    fputc('\n', stream);
+  }
+  fprintf(stream, "%s\n", ENDING);
+}
+
 CpStatus cp_rehearsals_file_save(const char* path, CpRehearsals* rehearsals, CpError* error) {
   CpWholeFile file;
   const CpStatus status = cp_whole_file_open(path, &file, error);
   if (status != CP_OK) {
     return status;
   }
-  fprintf(file.stream, "%s%d\n", HEADING, VERSION);
-  size_t count = 0;
-  const CpRehearsedOnset* const onsets = cp_rehearsals_onsets(rehearsals, &count);
-  for (const CpRehearsedOnset* onset = onsets; onset < onsets + count; ++onset) {
-    fprintf(file.stream, "%ld %d", lround(onset->quarter * TICKS_PER_QUARTER), onset->pitch);
-    for (int i = 0; i < onset->n_paces; ++i) {
-      fprintf(file.stream, " %ld", MAX(lround(onset->paces[i] * MS_PER_S), 1));
-    }
-    fputc('\n', file.stream);
-  }
-  fprintf(file.stream, "%s\n", ENDING);
+  cp_rehearsals_file_put(file.stream, rehearsals);
   return cp_whole_file_close(&file, CP_OK, error);
 }
 

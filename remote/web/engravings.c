@@ -17,19 +17,20 @@ static bool read_number(const char** text, long low, long high, char after, int*
   return is_good;
 }
 
-const CpScore* cp_layout_parse(const char* text, const CpScore* const* scores, size_t n_scores,
-                               CpLayout* layout) {
+const CpScore* cp_layout_parse(const char* text, const CpRepertoire* repertoire, CpLayout* layout) {
   int piece = 0;
   int is_opening = 0;
   const bool is_good =
-      read_number(&text, 0, (long)n_scores - 1, ',', &piece) &&
-      read_number(&text, CP_ALL_PARTS, (long)scores[piece]->n_parts - 1, ',', &layout->part) &&
+      read_number(&text, 0, (long)repertoire->count - 1, ',', &piece) &&
+      read_number(&text, CP_ALL_PARTS,
+                  (long)cp_written_score(repertoire, (size_t)piece)->n_parts - 1, ',',
+                  &layout->part) &&
       read_number(&text, CP_MIN_PAGE_SIDE, CP_MAX_PAGE_SIDE, ',', &layout->width) &&
       read_number(&text, CP_MIN_PAGE_SIDE, CP_MAX_PAGE_SIDE, ',', &layout->height) &&
       read_number(&text, 0, 1, '\0', &is_opening);
   layout->is_opening = is_opening;
   layout->is_gzipped = true;
-  return is_good ? scores[piece] : NULL;
+  return is_good ? cp_written_score(repertoire, (size_t)piece) : NULL;
 }
 
 static bool is_same(const CpKeptEngraving* kept, const CpScore* score, CpLayout layout) {

@@ -2,6 +2,7 @@
 #ifndef COLLAPARTE_REMOTE_WEB_ENGRAVINGS_H
 #define COLLAPARTE_REMOTE_WEB_ENGRAVINGS_H
 
+#include "remote/commands.h"
 #include "remote/engraver/engraver.h"
 #include "remote/web/http.h"
 
@@ -25,8 +26,7 @@ typedef struct {
 } CpEngravings;
 
 /// Reads "PIECE,PART,WIDTH,HEIGHT,IS_OPENING". Returns the score, or NULL if any is out of range.
-const CpScore* cp_layout_parse(const char* text, const CpScore* const* scores, size_t n_scores,
-                               CpLayout* layout);
+const CpScore* cp_layout_parse(const char* text, const CpRepertoire* repertoire, CpLayout* layout);
 
 /// The engraving, or why there is none, or else CP_HTTP_LATER.
 CpHttpReply cp_engravings_get(CpEngravings* engravings, const CpScore* score, CpLayout layout);

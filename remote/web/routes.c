@@ -54,18 +54,36 @@ static CpHttpReply send_file(CpRoutes* routes, const char* path) {
   return cp_http_text(404, "there is no such page");
 }
 
+static json_t* describe_piece(const CpScore* score, const char* name) {
+  json_t* const parts = json_array();
+  for (size_t part = 0; part < score->n_parts && !score->parts[part].is_drums; ++part) {
+    json_array_append_new(parts, json_string(score->parts[part].name));
+  }
+  json_t* const hands = json_array();
+  CpStaff* staves = NULL;
+  size_t n_staves = 0;
+  (void)cp_score_list_staves(score, &staves, &n_staves, NULL);
+  for (size_t i = 0; i < n_staves; ++i) {
+    json_array_append_new(hands,
+                          json_pack("[iis]", staves[i].part + 1, staves[i].staff, staves[i].name));
+  }
+  free(staves);
+  json_t* const shortcuts = json_array();
+  for (size_t i = 0; i < score->n_shortcuts; ++i) {
+    const CpShortcut* const shortcut = &score->shortcuts[i];
+    json_array_append_new(shortcuts,
+                          json_pack("[ff]", shortcut->from_quarter, shortcut->to_quarter));
+  }
+  return json_pack("{so? ss so so so}", "name", json_string(name), "title", score->title, "parts",
+                   parts, "staves", hands, "shortcuts", shortcuts);
+}
+
 static CpHttpReply send_pieces(CpRoutes* routes) {
   const CpRepertoire* const repertoire = routes->handler.repertoire;
   json_t* const pieces = json_array();
   for (size_t i = 0; i < repertoire->count; ++i) {
-    const CpScore* const score = repertoire->scores[i];
-    json_t* const parts = json_array();
-    for (size_t part = 0; part < score->n_parts && !score->parts[part].is_drums; ++part) {
-      json_array_append_new(parts, json_string(score->parts[part].name));
-    }
-    json_t* const name = json_string(cp_piece_name(&routes->handler, i));
-    json_array_append_new(
-        pieces, json_pack("{so? ss so}", "name", name, "title", score->title, "parts", parts));
+    json_array_append_new(pieces, describe_piece(cp_written_score(repertoire, i),
+                                                 cp_piece_name(&routes->handler, i)));
   }
   char* const text = json_dumps(pieces, JSON_COMPACT);
   json_decref(pieces);
@@ -73,10 +91,8 @@ static CpHttpReply send_pieces(CpRoutes* routes) {
 }
 
 static CpHttpReply send_engraving(CpRoutes* routes, const char* text) {
-  const CpRepertoire* const repertoire = routes->handler.repertoire;
   CpLayout layout;
-  const CpScore* const score =
-      cp_layout_parse(text, repertoire->scores, repertoire->count, &layout);
+  const CpScore* const score = cp_layout_parse(text, routes->handler.repertoire, &layout);
   return score ? cp_engravings_get(&routes->engravings, score, layout)
                : cp_http_text(400, "there is no such piece, part or size of page");
 }

@@ -14,8 +14,8 @@
 #include <unistd.h>
 
 enum {
-  TICK_MS = 10,     // A hop
-  MAX_EVENTS = 256, // Of the engine's, between two ticks
+  TICK_MS = 10,      // A hop
+  MAX_EVENTS = 1024, // Of the engine's, between two ticks
 };
 
 struct CpStand {
@@ -99,8 +99,10 @@ CpStatus cp_stand_new(const char* endpoint, CpStand** stand, CpError* error) {
 CpStatus cp_stand_start(CpStand* stand, const CpCommandHandler* handler, int sample_rate,
                         CpError* error) {
   stand->routes.handler = *handler;
-  stand->status = (CpStandStatus){&stand->routes.handler, sample_rate, .heard_s = cp_now_s()};
-  const CpSubscriptionOptions options = {sizeof options, CP_EVENT_HOP, .capacity = MAX_EVENTS};
+  stand->status = (CpStandStatus){&stand->routes.handler, sample_rate, .heard_s = cp_now_s(),
+                                  .n_reports = stand->status.n_reports};
+  const CpSubscriptionOptions options = {sizeof options, CP_EVENT_HOP | CP_EVENT_JOURNAL,
+                                         .capacity = MAX_EVENTS};
   const CpStatus status =
       cp_engine_subscribe(handler->engine, &options, &stand->status.hops, error);
   if (status != CP_OK) {
@@ -115,13 +117,21 @@ CpStatus cp_stand_start(CpStand* stand, const CpCommandHandler* handler, int sam
   return CP_OK;
 }
 
+void cp_stand_stop(CpStand* stand) {
+  if (stand && atomic_exchange(&stand->is_running, false)) {
+    pthread_join(stand->thread, NULL);
+  }
+}
+
+void cp_stand_expect_keyboard(CpStand* stand, bool is_only_input) {
+  stand->status.has_only_midi = is_only_input;
+}
+
 void cp_stand_free(CpStand* stand) {
   if (!stand) {
     return;
   }
-  if (atomic_exchange(&stand->is_running, false)) {
-    pthread_join(stand->thread, NULL);
-  }
+  cp_stand_stop(stand);
   stand->plugin->stop(stand->http);
   take_report(stand);
   cp_routes_clear(&stand->routes);

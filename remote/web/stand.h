@@ -10,9 +10,16 @@ typedef struct CpStand CpStand;
 /// Listens on "[ADDRESS:]PORT", as cp_listener_open() says. Browsers wait until it is started.
 CpStatus cp_stand_new(const char* endpoint, CpStand** stand, CpError* error);
 
-/// `handler` is copied. Its engine and repertoire must outlive the stand.
+/// `handler` is copied. Its engine and repertoire must last until the stand is stopped, and the
+/// scores as they were loaded until it is freed.
 CpStatus cp_stand_start(CpStand* stand, const CpCommandHandler* handler, int sample_rate,
                         CpError* error);
+
+/// Browsers wait until it is started again. It accepts NULL.
+void cp_stand_stop(CpStand* stand);
+
+/// Says whether a MIDI instrument is the only input, so that silence is no fault. For any thread.
+void cp_stand_expect_keyboard(CpStand* stand, bool is_only_input);
 
 /// It accepts NULL.
 void cp_stand_free(CpStand* stand);

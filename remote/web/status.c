@@ -1,5 +1,6 @@
 #include "remote/web/status.h"
 
+#include "base/midi.h"
 #include "remote/shown_place.h"
 
 #include <jansson.h>
@@ -8,6 +9,7 @@
 static const double LEVEL_PERIOD_S = 0.1;
 static const double QUIETEST_DB = -99;
 static const double SILENCE_DB = -85; // A live microphone in a still room is louder
+static const double DB_PER_VELOCITY = 0.4;
 
 static void put(json_t* object, const char* key, json_t* value) {
   json_object_set_new(object, key, value ? value : json_null());
@@ -38,8 +40,24 @@ static void put_hearing(const CpStandStatus* self, double now_s, json_t* all) {
   put(all, "is_leading", json_boolean(cp_is_leading(repertoire, &self->estimate, &self->phase)));
   put(all, "level_db", rounded(QUIETEST_DB + self->peak_db, 1));
   put(all, "silent_s", rounded(now_s - self->heard_s, 10));
+  put(all, "is_midi", json_boolean(self->has_only_midi || self->has_played_midi));
   put(all, "semitones", json_integer(self->findings.semitones));
   put(all, "cents", rounded(self->findings.cents, 1));
+}
+
+/// The number of each part that is followed, or the name of a hand; NULL for all of them.
+static json_t* list_followed(const CpRepertoire* repertoire, size_t piece) {
+  const CpScore* const score = repertoire->scores[piece];
+  const CpScore* const written = cp_written_score(repertoire, piece);
+  json_t* const list = repertoire->followed ? json_array() : NULL;
+  for (size_t i = 0; list && i < score->n_parts; ++i) {
+    if (repertoire->followed[piece][i]) {
+      const bool is_whole = i < written->n_parts && !written->parts[i].is_drums;
+      json_array_append_new(list, is_whole ? json_integer((json_int_t)i + 1)
+                                           : json_string(score->parts[i].name));
+    }
+  }
+  return list;
 }
 
 static void put_settings(const CpStandStatus* self, json_t* all) {
@@ -50,6 +68,7 @@ static void put_settings(const CpStandStatus* self, json_t* all) {
   put(all, "tempo_percent", rounded(100 * now.tempo_scale, 1));
   put(all, "volume_db", now.has_sound ? rounded(now.volume_db, 10) : NULL);
   put(all, "loop", has_loop ? json_pack("[ff]", now.loop_from_quarter, now.loop_to_quarter) : NULL);
+  put(all, "follow", list_followed(self->handler->repertoire, self->estimate.piece));
   put(all, "n_reports", json_integer(self->n_reports));
 }
 
@@ -63,17 +82,31 @@ static char* describe(const CpStandStatus* self, double now_s) {
   return text;
 }
 
+/// A key's velocity stands for its level.
+static void hear_midi(CpStandStatus* self, const CpCommand* command, double now_s) {
+  if (command->kind == CP_COMMAND_PLAY && cp_midi_starts_note(command->midi)) {
+    self->has_played_midi = true;
+    self->heard_s = now_s;
+    self->peak_db =
+        fmax(self->peak_db, DB_PER_VELOCITY * (command->midi[2] - CP_MIDI_KEYS) - QUIETEST_DB);
+  }
+}
+
 char* cp_stand_status_poll(CpStandStatus* status, double now_s) {
   const CpEstimate before = status->estimate;
   const CpEstimate* const estimate = &status->estimate;
   bool has_moved = false;
   for (const CpEvent* hop; (hop = cp_subscription_next(status->hops));) {
+    if (hop->kind == CP_EVENT_JOURNAL) {
+      hear_midi(status, &hop->command, now_s);
+      continue;
+    }
     status->estimate = hop->estimate;
     status->phase = hop->phase;
     status->findings = hop->findings;
-    status->peak_db = fmax(status->peak_db, estimate->level_db - QUIETEST_DB);
-    if (estimate->level_db > SILENCE_DB || estimate->state == CP_FOLLOWING) {
-      status->heard_s = now_s; // A MIDI keyboard has no level
+    if (!status->has_played_midi && estimate->level_db > QUIETEST_DB) {
+      status->peak_db = fmax(status->peak_db, estimate->level_db - QUIETEST_DB);
+      status->heard_s = estimate->level_db > SILENCE_DB ? now_s : status->heard_s;
     }
     has_moved |= hop->phase.rolling || estimate->quarter != before.quarter ||
                  estimate->state != before.state || estimate->piece != before.piece;

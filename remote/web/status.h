@@ -4,14 +4,18 @@
 
 #include "remote/commands.h"
 
+#include <stdatomic.h>
+
 /// Set the first four fields, and the rest to zero.
 typedef struct {
   const CpCommandHandler* handler;
   int sample_rate;
-  CpSubscription* hops;
-  double heard_s; ///< When the input last had any sound
+  CpSubscription* hops; ///< With the journal
+  double heard_s;       ///< When the input last had any sound
   int n_reports;
+  atomic_bool has_only_midi;
 
+  bool has_played_midi; ///< From then on the follower takes no notes from the sound
   CpEstimate estimate;
   CpFindings findings;
   CpPhase phase;

@@ -12,7 +12,8 @@
 static void check_layout(const char* text) {
   const CpRepertoire* const repertoire = cp_fuzz_repertoire();
   CpLayout layout;
-  const CpScore* const score = cp_layout_parse(text, repertoire->scores, 1, &layout);
+  const CpScore* const score =
+      cp_layout_parse(text, &(CpRepertoire){repertoire->scores, .count = 1}, &layout);
   if (score) {
     CP_EXPECT(score == repertoire->scores[0]);
     CP_EXPECT(layout.part >= CP_ALL_PARTS && layout.part < (int)score->n_parts);

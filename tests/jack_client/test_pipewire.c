@@ -4,6 +4,7 @@
 #include "tests/jack_client/fixture.h"
 
 #include <err.h>
+#include <lo/lo.h>
 #include <sys/wait.h>
 
 /// Frames a tick, over the last two beats.
@@ -52,6 +53,24 @@ static void goes_on_when_pipewire_restarts(void** state) {
   check_ending();
 }
 
+static void another_part_keeps_the_connections(void** state) {
+  (void)state;
+  cp_fixture_open(48000, 2048);
+  cp_rig_launch(&cp_rig, CP_DUET("--control", cp_fixture_control_port(), "--count-in", "1"));
+  cp_fixture_await_saying("waiting");
+  cp_fixture_send("/collaparte/follow", "i", 2, LO_ARGS_END);
+  cp_fixture_await_saying("did not start");
+  cp_rig_rest(&cp_rig, 1);
+  cp_fixture_send("/collaparte/lead-in", "i", 1, LO_ARGS_END);
+  cp_fixture_send("/collaparte/goto", "i", 2, LO_ARGS_END);
+  cp_fixture_send("/collaparte/start", "", LO_ARGS_END);
+  for (time_t since = 0; !cp_fixture_find_midi(NULL, 0x90, 67);) { // The waltz's second note
+    cp_rig_idle(&cp_rig, &since, "the other part");
+  }
+  assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
+  assert_null(strstr(cp_fixture_said(), "server"));
+}
+
 static void a_second_master_or_a_taken_name_is_refused(void** state) {
   (void)state;
   cp_fixture_open(48000, 2048);
@@ -82,6 +101,7 @@ int main(int argc, char** argv) {
       CP_FIXTURE_TEST(keeps_its_tempo_when_the_rate_changes_under_it),
       CP_FIXTURE_TEST(rehearse_needs_no_wrapper),
       CP_FIXTURE_TEST(goes_on_when_pipewire_restarts),
+      CP_FIXTURE_TEST(another_part_keeps_the_connections),
       CP_FIXTURE_TEST(a_second_master_or_a_taken_name_is_refused),
   };
   return cmocka_run_group_tests(tests, cp_fixture_write_waltz, cp_scratch_leave);

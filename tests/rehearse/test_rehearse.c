@@ -1,9 +1,11 @@
 // `collaparte rehearse` under a private server, with a data folder of its own.
+#include "collaparte/engine.h"
 #include "jack_client/graph.h"
 #include "tests/cli/run.h"
 #include "tests/jack_client/fixture.h"
 
 #include <glob.h>
+#include <lo/lo.h>
 #include <sndfile.h>
 
 #define REHEARSE(...)                                                                              \
@@ -136,6 +138,50 @@ static void it_gives_the_note_plays_along_and_remembers(void** state) {
   cp_assert_runs("rehearse duet.mid --follow 1 --history", "nothing is remembered");
 }
 
+static void a_kill_loses_no_run_and_a_take_keeps_the_rehearsals_that_it_had(void** state) {
+  (void)state;
+  cp_fixture_open(RATE, PERIOD);
+  cp_assert_runs("learn duet.mid waltz.wav --follow 1 --rehearsals own.txt", "timed");
+  cp_rig_launch(&cp_rig, REHEARSE("--follow", "1", "--rehearsals", "own.txt", "--record", "kept",
+                                  "--offset", "0", "--no-count-in", "--no-web"));
+  cp_rig_rest(&cp_rig, CP_STARTING_NOTE_S);
+  cp_rig_play(&cp_rig, "waltz.wav", 0);
+  static const char show[] = "rehearse duet.mid --follow 1 --rehearsals own.txt --history";
+  for (time_t since = 0; !strstr(cp_run(show).out, "bar   3  2 runs");) {
+    cp_rig_idle(&cp_rig, &since, "the history");
+  }
+  cp_rig_end(&cp_rig, SIGKILL);
+
+  glob_t paths;
+  assert_int_equal(glob("kept/*.ini", 0, NULL, &paths), 0);
+  assert_int_equal(cp_run(cp_format("replay --config %s", paths.gl_pathv[0])).status, 0);
+  const CpRun run = cp_run(cp_format("rehearse --config %s --history", paths.gl_pathv[0]));
+  CP_ASSERT_CONTAINS(run.out, "bar   3  1 run ");
+  globfree(&paths);
+}
+
+static void a_command_chooses_another_part_with_its_own_history(void** state) {
+  (void)state;
+  cp_fixture_open(RATE, PERIOD);
+  cp_rig_launch(&cp_rig,
+                REHEARSE("--follow", "2", "--offset", "0", "--timebase", "--control",
+                         cp_fixture_control_port(), "--accompany-to",
+                         jack_port_name(cp_rig.listener.notes), "--sound-to", "playback_1"));
+  cp_fixture_await_saying("waiting");
+  cp_fixture_send("/collaparte/follow", "i", 1, LO_ARGS_END);
+  cp_fixture_await_saying("did not start");
+  cp_rig_rest(&cp_rig, 1);
+  cp_rig_play(&cp_rig, "waltz.wav", 0);
+  cp_fixture_await_saying("finished");
+  assert_true(is_connected("out_left", "system:playback_1"));
+  assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
+  assert_true(cp_fixture_check_that_no_note_hangs() >= 4);
+  assert_non_null(cp_fixture_find_midi(NULL, 0x91, 36)); // The bass, which was the player's
+  CP_ASSERT_CONTAINS(cp_run("rehearse duet.mid --follow 1 --history").out, "1 run");
+  cp_assert_runs("rehearse duet.mid --follow 2 --history", "nothing is remembered");
+  cp_assert_runs("rehearse duet.mid --follow 1 --forget", "is forgotten");
+}
+
 static void a_missing_server_gets_one_line(void** state) {
   (void)state;
   static const char nowhere[] =
@@ -153,6 +199,8 @@ int main(void) {
       CP_FIXTURE_TEST(it_measures_the_latency_once),
       CP_FIXTURE_TEST(a_keyboard_needs_no_measuring),
       CP_FIXTURE_TEST(it_gives_the_note_plays_along_and_remembers),
+      CP_FIXTURE_TEST(a_kill_loses_no_run_and_a_take_keeps_the_rehearsals_that_it_had),
+      CP_FIXTURE_TEST(a_command_chooses_another_part_with_its_own_history),
       cmocka_unit_test(a_missing_server_gets_one_line),
   };
   return cmocka_run_group_tests(tests, set_up, cp_scratch_leave);

@@ -1,6 +1,7 @@
 """The stand in Chromium: what it shows while a synthetic take is played, and its controls."""
 
 import random
+import subprocess
 import threading
 import unittest
 from functools import partial
@@ -32,6 +33,14 @@ new MutationObserver(() => all("[aria-current]").forEach((bar) => seen.push({
   notes: all(".sounding").map((e) => Number(e.closest("[data-bar]").dataset.bar)),
 }))).observe(document.querySelector("main"), {subtree: true, attributes: true, childList: true});
 """
+
+# The number of each bar whose middle is not cut off or covered.
+UNCOVERED = (
+    "[data-bar] > .box",
+    """((r) => document.elementFromPoint(r.x + r.width / 2, r.y + r.height / 2))(
+      e.getBoundingClientRect())?.closest("[data-bar]") === e.parentNode
+      && Number(e.parentNode.dataset.bar)""",
+)
 
 
 def tune(seed, n_bars):
@@ -176,12 +185,55 @@ class Page(LiveTest):
 
         self.press("+", "+", "+")
         wait_for(lambda: 0 < len(browser.bars()) < len(first))
+        browser.find("#more").click()
         Select(browser.find("#part")).select_by_visible_text("Viola")
         wait_for(lambda: len(browser.each("[aria-current] > .staff", "1")) == 1)
         self.assertNotIn(MARKUP, browser.text("main"))
         browser.refresh()
         wait_for(lambda: len(browser.each("[aria-current] > .staff", "1")) == 1)
         self.assertTrue(browser.each("#notice", "e.hidden")[0])  # Of staying awake, said once
+
+    def test_the_part_that_is_played_is_chosen_apart_from_the_one_that_is_shown(self):
+        live = self.open(self.duet, "--follow", "1", "--soundfont", SOUNDFONT)
+        browser = self.browser
+        for command in "goto 105", "tempo 80%", "volume -6":
+            live.ask("/command", command)
+        wait_for(lambda: browser.marked_bar() == 105)
+        self.assertEqual(browser.text("#follow :checked"), MARKUP)
+        Select(browser.find("#follow")).select_by_visible_text("Viola")
+        now = wait_for(lambda: (now := live.status())["follow"] == [2] and now["seconds"] and now)
+        self.assertEqual([now["bar"], now["tempo_percent"], now["volume_db"]], [105, 80, -6])
+        wait_for(lambda: browser.text("#follow :checked") == "Viola")
+        self.assertEqual(browser.text("#part :checked"), "Whole score")
+        status, answer = live.ask("/command", "follow Tuba")
+        self.assertTrue(status == 400 and "Viola" in answer, answer)
+
+    def test_both_ways_are_in_sight_at_a_repeat_that_may_be_left_out(self):
+        bars = [notes(*bar) for bar in tune(5, 90)]
+        for size in "phone", "phone-sideways":
+            self.browser.resize(size)
+            live = self.start(self.write("long.xml", musicxml({"Piano": bars})))
+            self.browser.open_stand(live)
+            last = max(self.browser.bars())  # Of the second page
+            live.stop()
+            repeated = [*bars[: last - 1], bars[last - 1] + BACKWARD, *bars[last:]]
+            live = self.open(self.write("repeat.xml", musicxml({"Piano": repeated})))
+            live.ask("/command", f"goto {last}")
+            wait_for(lambda last=last: self.browser.marked_bar() == last)
+            wait_for(lambda last=last: {1, last, last + 1} <= set(self.browser.each(*UNCOVERED)))
+            live.ask("/command", "goto 3")
+            wait_for(lambda: self.browser.each("#fork", "e.hidden")[0])
+            live.stop()
+
+    def test_a_keyboard_is_not_taken_for_a_dead_microphone(self):
+        self.open(self.minuet)
+        wait_for(lambda: self.browser.text("#hearing") == "No sound")
+        keyboard = ["jack_midiseq", "keys", "48000", "0", "60", "8000"]
+        self.addCleanup(self.enterContext(subprocess.Popen(keyboard)).terminate)
+        connect = ["jack_connect", "keys:out", "collaparte:midi_in"]
+        wait_for(lambda: subprocess.run(connect, capture_output=True, check=False).returncode == 0)
+        wait_for(lambda: self.browser.text("#hearing") == "MIDI")
+        wait_for(lambda: self.browser.each("#level", "e.value")[0] > -40)
 
     def test_the_start_of_a_loop_is_in_sight_at_its_end(self):
         self.browser.resize("phone")

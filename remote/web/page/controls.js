@@ -33,6 +33,7 @@ const KEYS = {
  * @property {(command: string) => void} send
  * @property {(step: 1 | -1) => void} turn
  * @property {(part: number) => void} showPart
+ * @property {(part: string) => void} follow
  * @property {(piece: number) => void} load
  * @property {() => void} reflow
  */
@@ -92,15 +93,19 @@ export function connectControls(stand) {
       }
     };
   }
-  /** @type {(id: string, act: (index: number) => void) => void} */
+  /** @type {(id: string, act: (index: number, value: string) => void) => void} */
   const onChoice = (id, act) => {
     const field = /** @type {HTMLSelectElement} */ (byId(id));
     field.onchange = () => {
-      act(field.selectedIndex);
+      act(field.selectedIndex, field.value);
       field.blur();
     };
   };
-  onChoice("part", (index) => stand.showPart(index - 1));
+  onChoice("follow", (_, part) => stand.follow(part));
+  onChoice("part", (index) => {
+    stand.showPart(index - 1);
+    showMore(false);
+  });
   onChoice("piece", (piece) => stand.load(piece));
   byId("goto").onsubmit = (event) => {
     const field = /** @type {HTMLInputElement} */ (byId("bar"));

@@ -72,9 +72,9 @@ export function showStatus(status) {
   if (state !== "searching") {
     write("key", state === "waiting" && !status.semitones ? "" : describeKey(status));
   }
-  const isDead = status.silent_s >= DEAD_AFTER_S;
+  const isDead = !status.is_midi && status.silent_s >= DEAD_AFTER_S;
   byId("input").classList.toggle("dead", isDead);
-  write("hearing", isDead ? "No sound" : "Input");
+  write("hearing", isDead ? "No sound" : status.is_midi ? "MIDI" : "Input");
   /** @type {HTMLMeterElement} */ (byId("level")).value = status.level_db;
   write("hold", status.is_held ? "Resume" : "Hold");
   write("tempo", `${status.tempo_percent}%`);
@@ -112,6 +112,26 @@ export function partNames({ parts }) {
  */
 function offer(id, texts, chosen) {
   byId(id).replaceChildren(...texts.map((text, i) => new Option(text, "", false, i === chosen)));
+}
+
+/**
+ * Offers each part and hand. A name holds for every piece, so a number is only for an unclear one.
+ * @param {import("./server.js").Piece} piece
+ * @param {import("./server.js").Status["follow"]} follow
+ */
+export function showFollowed({ parts, staves }, follow) {
+  const names = distinguish(parts, "Part");
+  const choices = names.flatMap((name, i) => [
+    [name, name === parts[i] && isNaN(Number(name)) ? name : `${i + 1}`],
+    ...staves.filter(([part]) => part === i + 1).map(([, staff, hand]) => [hand, `${i + 1}.${staff}`]),
+  ]);
+  const own = follow?.map((part) => (typeof part === "number" ? names[part - 1] : part)).join(", ");
+  const options = choices.map(([text, value]) => new Option(text, value, false, text === own));
+  if (!options.some((option) => option.selected)) {
+    options.unshift(Object.assign(new Option(own ?? "Everything"), { disabled: true, selected: true }));
+  }
+  byId("follow").replaceChildren(...options);
+  byId("follow").toggleAttribute("disabled", !follow);
 }
 
 /**

@@ -9,6 +9,8 @@
  * @property {boolean} is_leading The accompaniment plays on alone, so `clock` is the place
  * @property {number} level_db
  * @property {number} silent_s
+ * @property {boolean} is_midi
+ * @property {(number | string)[] | null} follow Parts by number and hands by name; null for all
  * @property {boolean} is_held
  * @property {number} semitones
  * @property {number} cents
@@ -23,6 +25,8 @@
  * @property {string | null} name Of its file; null if that is not UTF-8
  * @property {string} title
  * @property {string[]} parts Their names
+ * @property {[part: number, staff: number, name: string][]} staves Of parts that have several
+ * @property {[from: number, to: number][]} shortcuts Past repeats that may be left out
  */
 
 const SILENCE_MS = 2500; // An event comes at least every second

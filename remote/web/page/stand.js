@@ -1,7 +1,17 @@
 // The music stand: keeps the pages and the marks on them with the player.
 import { connectControls } from "./controls.js";
-import { byId, notify, partNames, showPiece, showState, showStatus, write } from "./display.js";
+import {
+  byId,
+  notify,
+  partNames,
+  showFollowed,
+  showPiece,
+  showState,
+  showStatus,
+  write,
+} from "./display.js";
 import { barAt, notesAt } from "./engraving.js";
+import { Fork } from "./fork.js";
 import { Library } from "./library.js";
 import { Music } from "./music.js";
 import { watchPointer } from "./pointing.js";
@@ -22,12 +32,14 @@ function explain(error) {
 
 class Stand {
   music = new Music(byId("music"));
+  fork = new Fork(byId("fork"), this.music);
   library = new Library(() => this.draw(), explain);
   size = pageSize(this.music.halves[0]);
   reflowTimer = 0;
   /** @type {import("./engraving.js").Engraving | undefined} */
   engraving;
   piece = -1;
+  followed = ""; // What its control was last filled from
   quarter = 0;
   bar = 0;
   isTurnedByHand = false; // Until the player comes to another bar
@@ -57,6 +69,12 @@ class Stand {
   showPart(part) {
     prefer({ part: partNames(this.pieces[this.piece])[part] ?? "" });
     this.draw();
+  }
+
+  /** @param {string} part */
+  follow(part) {
+    this.followed = ""; // The control shows what is so, also after a refusal
+    this.send(`follow ${part}`);
   }
 
   /** @param {string} text */
@@ -107,6 +125,11 @@ class Stand {
         this.open(status.piece_index);
       }
     }
+    const followed = JSON.stringify([status.piece_index, status.follow]);
+    if (followed !== this.followed) {
+      this.followed = followed;
+      showFollowed(this.pieces[status.piece_index], status.follow);
+    }
     this.draw();
   }
 
@@ -141,6 +164,8 @@ class Stand {
     const notes = isPlaying ? notesAt(engraving, this.quarter) : [];
     music.mark("sounding", music.find(engraving, notes.map(([id]) => id)));
     this.drawLoop(engraving, loop);
+    const mayFork = !status.is_leading && bar !== loop?.[1];
+    this.fork.update(engraving, mayFork ? this.pieces[this.piece].shortcuts : [], bar);
   }
 
   /**

@@ -1,6 +1,6 @@
 // The user's data folder, where `rehearse` keeps what it learns.
-#ifndef COLLAPARTE_CLI_REHEARSE_DATA_FOLDER_H
-#define COLLAPARTE_CLI_REHEARSE_DATA_FOLDER_H
+#ifndef COLLAPARTE_CLI_HISTORY_DATA_FOLDER_H
+#define COLLAPARTE_CLI_HISTORY_DATA_FOLDER_H
 
 #include "collaparte/status.h"
 

@@ -1,4 +1,4 @@
-#include "cli/rehearse/history.h"
+#include "cli/history/history.h"
 
 #include "base/error.h"
 #include "cli/live/status_line.h"

@@ -1,4 +1,4 @@
-#include "cli/rehearse/data_folder.h"
+#include "cli/history/data_folder.h"
 
 #include "base/error.h"
 #include "collaparte/score.h"

@@ -1,8 +1,8 @@
 // What `rehearse` remembers of a player's timing in one piece.
-#ifndef COLLAPARTE_CLI_REHEARSE_HISTORY_H
-#define COLLAPARTE_CLI_REHEARSE_HISTORY_H
+#ifndef COLLAPARTE_CLI_HISTORY_HISTORY_H
+#define COLLAPARTE_CLI_HISTORY_HISTORY_H
 
-#include "cli/rehearse/data_folder.h"
+#include "cli/history/data_folder.h"
 #include "collaparte/repertoire.h"
 
 /// The rehearsals file of the first piece's followed parts. The score may have been moved, renamed
