@@ -48,7 +48,7 @@ static void connect_port(LV2_Handle instance, uint32_t port, void* data) {
   }
 }
 
-/// A plugin starts afresh, as before a bounce, and so does a new engine.
+/// A plugin starts afresh, and so does a new engine.
 static void activate(LV2_Handle instance) {
   ((CpLv2*)instance)->is_stale = true;
 }

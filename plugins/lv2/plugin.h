@@ -94,7 +94,8 @@ typedef struct {
   bool must_tell; ///< The host has not had the files and the message
   CpError message;
   bool had_problem;
-  float controls[CP_N_PORTS]; ///< As the engine last had them
+  bool was_freewheeling, was_start_on; ///< In the last run
+  float controls[CP_N_PORTS];          ///< As the engine last had them
   LV2_Atom_Forge forges[CP_N_OUTPUTS + 1];
   CpMidiMessage played[CP_LV2_MAX_MESSAGES], sent[CP_N_OUTPUTS][CP_LV2_MAX_MESSAGES];
   float input[CP_PLUGIN_MAX_FRAMES];

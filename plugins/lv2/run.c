@@ -17,8 +17,12 @@ static float control(const CpLv2* self, CpPort port) {
   return isfinite(value) ? fminf(fmaxf(value, -1e6F), 1e6F) : 0;
 }
 
+static bool is_on(const CpLv2* self, CpPort port) {
+  return control(self, port) > 0;
+}
+
 static bool is_freewheeling(const CpLv2* self) {
-  return control(self, CP_PORT_FREEWHEEL) > 0;
+  return is_on(self, CP_PORT_FREEWHEEL);
 }
 
 /// A bounce outruns any worker, so then the work is done here.
@@ -60,6 +64,10 @@ static void take_settings(CpLv2* self) {
     self->is_stale |= hint != self->wanted.hints[i];
     self->wanted.hints[i] = hint;
   }
+  // Not every host activates a plugin anew around a bounce, which must not depend on what came
+  // before.
+  self->is_stale |= is_freewheeling(self) != self->was_freewheeling;
+  self->was_freewheeling = is_freewheeling(self);
 }
 
 static void tell(CpLv2* self, LV2_URID property, LV2_URID type, const char* text) {
@@ -113,13 +121,7 @@ static void process(CpLv2* self, CpBlock* block, uint32_t start) {
   }
 }
 
-static void keep_loaded(CpLv2* self) {
-  if (self->is_stale && self->load == CP_LOAD_IDLE) {
-    self->is_stale = false;
-    self->asked = self->wanted;
-    self->load = CP_LOAD_ASKED;
-    ask_for_work(self);
-  }
+static void take_loaded(CpLv2* self) {
   if (self->load != CP_LOAD_DONE) {
     return;
   }
@@ -132,38 +134,52 @@ static void keep_loaded(CpLv2* self) {
   self->load = CP_LOAD_IDLE;
   self->must_tell = true;
   memset(self->controls, 0, sizeof self->controls);
-  self->controls[CP_PORT_START] = control(self, CP_PORT_START); // Only a new press starts
   ask_for_work(self);
 }
 
-static bool has_changed(CpLv2* self, CpPort port) {
-  const float before = self->controls[port];
-  self->controls[port] = control(self, port);
-  return self->controls[port] != before;
+static void keep_loaded(CpLv2* self) {
+  if (is_freewheeling(self) && self->load != CP_LOAD_IDLE) { // A bounce waits for the worker
+    cp_lv2_work(self);
+    take_loaded(self);
+  }
+  if (self->is_stale && self->load == CP_LOAD_IDLE) {
+    self->is_stale = false;
+    self->asked = self->wanted;
+    self->load = CP_LOAD_ASKED;
+    ask_for_work(self);
+  }
+  take_loaded(self);
 }
 
+static bool has_changed(CpLv2* self, CpPort port, float value) {
+  const float before = self->controls[port];
+  self->controls[port] = value;
+  return value != before;
+}
+
+/// Automation may glide, so a bar is rounded, and a switch is either on or off.
 static void steer(CpLv2* self, const CpLoaded* loaded) {
   CpEngine* const engine = loaded->engine;
   const float* const now = self->controls;
   CpCommand locate = {.kind = CP_COMMAND_LOCATE};
-  if (has_changed(self, CP_PORT_GO_TO) &&
+  if (has_changed(self, CP_PORT_GO_TO, roundf(control(self, CP_PORT_GO_TO))) &&
       (now[CP_PORT_GO_TO] < 1 ||
        cp_score_find_bar(loaded->repertoire.scores[0], (int)now[CP_PORT_GO_TO], &locate.quarter,
                          NULL) == CP_OK)) {
     cp_engine_command(engine, &locate);
   }
-  if (has_changed(self, CP_PORT_HOLD)) {
+  if (has_changed(self, CP_PORT_HOLD, is_on(self, CP_PORT_HOLD))) {
     cp_engine_command(
         engine, &(CpCommand){.kind = now[CP_PORT_HOLD] > 0 ? CP_COMMAND_HOLD : CP_COMMAND_RESUME});
   }
-  if (has_changed(self, CP_PORT_START) && now[CP_PORT_START] > 0) {
+  if (is_on(self, CP_PORT_START) && !self->was_start_on) {
     cp_engine_command(engine, &(CpCommand){CP_COMMAND_START,
                                            .count_in_bars = (int)control(self, CP_PORT_COUNT_IN)});
   }
-  if (has_changed(self, CP_PORT_VOLUME)) {
+  if (has_changed(self, CP_PORT_VOLUME, control(self, CP_PORT_VOLUME))) {
     cp_engine_command(engine, &(CpCommand){CP_COMMAND_VOLUME, .volume_db = now[CP_PORT_VOLUME]});
   }
-  if (has_changed(self, CP_PORT_OFFSET)) {
+  if (has_changed(self, CP_PORT_OFFSET, control(self, CP_PORT_OFFSET))) {
     cp_engine_set_latencies(
         engine, &(CpLatencies){sizeof(CpLatencies), .input_s = now[CP_PORT_OFFSET] / 1000});
   }
@@ -236,6 +252,7 @@ void cp_lv2_run(LV2_Handle instance, uint32_t n_frames) {
     memset(self->ports[CP_PORT_RIGHT], 0, n_frames * sizeof(float));
     show(self, NULL, &(CpEstimate){0});
   }
+  self->was_start_on = is_on(self, CP_PORT_START);
   for (int i = 0; i <= NOTIFY; ++i) {
     lv2_atom_forge_pop(&self->forges[i], &sequences[i]);
   }

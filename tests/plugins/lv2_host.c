@@ -178,7 +178,7 @@ void cp_lv2_run_block(CpLv2Host* host, const float* samples, size_t n_frames) {
   for (size_t i = 0; i < n_frames; ++i) {
     host->peak = fmaxf(host->peak, fabsf(host->left[i]) + fabsf(host->right[i]));
   }
-  if (host->has_work) {
+  if (host->has_work && !host->is_worker_busy) {
     host->has_work = false;
     const LV2_Worker_Interface* const worker =
         lilv_instance_get_extension_data(host->instance, LV2_WORKER__interface);

@@ -21,6 +21,7 @@ typedef struct {
   LV2_Feature scheduling;
   const LV2_Feature* features[4];
   bool has_work;
+  bool is_worker_busy; ///< With something else, so that work waits
 
   float controls[CP_LV2_MAX_PORTS];
   union {

@@ -69,6 +69,30 @@ static void it_follows_at_any_block_size_and_in_a_bounce(void** state) {
   }
 }
 
+static int ticks_of_a_bounce(CpLv2Host* host) {
+  const int n_before = n_sent(host, "clock", 0xF8);
+  *cp_lv2_control(host, "freewheel") = 1;
+  play(host, 1024);
+  expect_at(host, FOLLOWING, 4);
+  *cp_lv2_control(host, "freewheel") = 0;
+  return n_sent(host, "clock", 0xF8) - n_before;
+}
+
+static void a_bounce_is_the_same_during_a_load_and_after_playing(void** state) {
+  (void)state;
+  CpLv2Host* const host = open_minuet();
+  host->is_worker_busy = true;
+  rest(host, 0.05);
+  expect_at(host, NO_SCORE, 0);
+  const int n_ticks = ticks_of_a_bounce(host);
+  host->is_worker_busy = false;
+  rest(host, 0.05);
+  expect_at(host, WAITING, 1);
+  play(host, 512);
+  assert_int_equal(ticks_of_a_bounce(host), n_ticks);
+  cp_lv2_host_free(host);
+}
+
 static void two_instances_keep_apart_and_one_takes_midi(void** state) {
   (void)state;
   CpLv2Host* const listening = open_minuet();
@@ -133,6 +157,21 @@ static void a_project_keeps_the_score_and_part_and_automation_starts_and_holds(v
   cp_lv2_host_free(host);
 }
 
+static void a_start_that_glides_up_as_a_bounce_begins_starts_once(void** state) {
+  (void)state;
+  write_duet();
+  char path[PATH_MAX];
+  CpLv2Host* const host = cp_lv2_host_new();
+  cp_lv2_set_file(host, "score", realpath("duet.xml", path));
+  *cp_lv2_control(host, "part") = *cp_lv2_control(host, "freewheel") = 1;
+  for (int i = 1; i <= 5; ++i) {
+    *cp_lv2_control(host, "start") = 0.2F * (float)i;
+    rest(host, 0.2);
+    assert_int_equal(n_sent(host, "accompaniment", 0x91), 1);
+  }
+  cp_lv2_host_free(host);
+}
+
 static void a_bad_score_is_reported_stops_the_clock_and_plays_silence(void** state) {
   (void)state;
   CpLv2Host* const host = open_minuet();
@@ -161,8 +200,10 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(it_leaves_nothing_loaded),
       cmocka_unit_test(it_follows_at_any_block_size_and_in_a_bounce),
+      cmocka_unit_test(a_bounce_is_the_same_during_a_load_and_after_playing),
       cmocka_unit_test(two_instances_keep_apart_and_one_takes_midi),
       cmocka_unit_test(a_project_keeps_the_score_and_part_and_automation_starts_and_holds),
+      cmocka_unit_test(a_start_that_glides_up_as_a_bounce_begins_starts_once),
       cmocka_unit_test(a_bad_score_is_reported_stops_the_clock_and_plays_silence),
   };
   return cmocka_run_group_tests(tests, read_take, cp_scratch_leave);
