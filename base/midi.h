@@ -7,7 +7,8 @@
 enum {
   CP_MIDI_CHANNELS = 16,
   CP_MIDI_KEYS = 128,
-  CP_MIDI_DRUMS = 9, ///< General MIDI's channel, from 0
+  CP_MIDI_DRUMS = 9,       ///< General MIDI's channel, from 0
+  CP_MIDI_EXPRESSION = 11, ///< The controller
   CP_MIDI_NOTE_OFF = 0x80,
   CP_MIDI_NOTE_ON = 0x90,
   CP_MIDI_PRESSURE = 0xD0, ///< Of a whole channel

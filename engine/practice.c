@@ -11,7 +11,8 @@
 static const double NOTE_S = 1.2;
 
 enum {
-  NOTE_VELOCITY = 90
+  NOTE_VELOCITY = 90,
+  FULL_EXPRESSION = 127,
 };
 
 bool cp_practice_set(CpEngine* engine, const CpCommand* command) {
@@ -102,10 +103,15 @@ static void begin_note(CpEngine* engine) {
   }
   locate(engine, engine->piece, quarter);
   if (pitch >= 0 && pitch < CP_MIDI_KEYS) {
-    const int channel = solo->parts[first->part].channel;
+    const int own = solo->parts[first->part].channel;
+    const uint8_t channel = own == CP_MIDI_DRUMS ? 0 : (uint8_t)own;
     obey(engine, (CpCommand){.kind = CP_COMMAND_HOLD});
     cp_perform_until(engine, engine->frame + 1); // Whatever was sounding ends first
-    self->note[0] = (uint8_t)(CP_MIDI_NOTE_ON + (channel == CP_MIDI_DRUMS ? 0 : channel));
+    // The guide may have stopped at the quiet end of a hairpin.
+    const uint8_t status = CP_MESSAGE_CONTROLLER | channel;
+    CpMidiMessage expression = {engine->frame, {status, CP_MIDI_EXPRESSION, FULL_EXPRESSION}, 3};
+    cp_perform_note(engine, &expression, true);
+    self->note[0] = CP_MIDI_NOTE_ON | channel;
     self->note[1] = (uint8_t)pitch;
     self->note_frame = engine->frame + 1;
     send_note(engine, NOTE_VELOCITY);

@@ -38,6 +38,7 @@ void cp_score_free(CpScore* score) {
   free(builder->notes);
   free(builder->details);
   free(builder->directions);
+  free(builder->dynamics);
   free(builder->movements);
   free(builder->messages);
   free(builder->shortcuts);
@@ -200,6 +201,7 @@ void cp_builder_publish(CpScoreBuilder* builder) {
   score->notes = builder->notes;
   score->details = builder->details;
   score->directions = builder->directions;
+  score->dynamics = builder->dynamics;
   score->movements = builder->movements;
   score->drum_notes = score->n_drum_notes ? builder->notes + score->n_notes : NULL;
   score->messages = builder->messages;

@@ -24,6 +24,7 @@ typedef struct {
   CpMarker* markers;
   CpShortcut* shortcuts;
   CpDirection* directions;
+  CpDynamic* dynamics;
   double* movements;
   CpRemarks remarks;
   CpMeter* meters;
@@ -48,7 +49,7 @@ CpStatus cp_builder_add_message(CpScoreBuilder* builder, CpPartMessage message, 
 CpStatus cp_builder_add_marker(CpScoreBuilder* builder, double quarter, const char* text,
                                CpError* error);
 
-/// Copies all of a score but its notes, messages, tempos and remarks.
+/// Copies all of a score but its notes, messages, dynamics, tempos and remarks.
 CpStatus cp_builder_copy_frame(CpScoreBuilder* builder, const CpScore* score, CpError* error);
 
 /// Copies the pitched parts that `is_kept` says, or with NULL the whole score.

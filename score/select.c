@@ -38,6 +38,9 @@ static CpStatus copy_messages(const CpScore* score, const bool* is_kept, CpScore
 static CpStatus copy_music(const CpScore* score, const bool* is_kept, CpScoreBuilder* builder,
                            CpError* error) {
   CpStatus status = CP_OK;
+  for (size_t i = 0; i < score->n_dynamics && !status; ++i) {
+    status = CP_APPEND(builder->dynamics, builder->score.n_dynamics, score->dynamics[i], error);
+  }
   for (size_t i = 0; i < score->n_notes + (is_kept ? 0 : score->n_drum_notes) && !status; ++i) {
     const CpNote note =
         i < score->n_notes ? score->notes[i] : score->drum_notes[i - score->n_notes];

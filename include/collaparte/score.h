@@ -132,6 +132,13 @@ typedef struct {
   double ratio; ///< Of a step or ramp: the tempo after it, over that before
 } CpDirection;
 
+/// How loud a part is marked, as a velocity. It holds until the part's next.
+typedef struct {
+  double quarter, end_quarter; ///< Of a hairpin; equal for a mark
+  uint16_t written_part;       ///< As in CpPart
+  uint8_t from, to;
+} CpDynamic;
+
 typedef struct {
   double quarter;
   const char* text; ///< UTF-8
@@ -195,8 +202,10 @@ typedef struct {
   size_t n_movements;         ///< The count of those
   const char* const* remarks; ///< What the reader left out or guessed, and in which bars
   size_t n_remarks;
-  double last_bar_quarters; ///< The last bar's length, or 0 for that of its meter
-  bool has_tempo_words;     ///< Some tempo is a guess from a word such as Adagio
+  double last_bar_quarters;  ///< The last bar's length, or 0 for that of its meter
+  bool has_tempo_words;      ///< Some tempo is a guess from a word such as Adagio
+  const CpDynamic* dynamics; ///< The notes' velocities have them already
+  size_t n_dynamics;
 } CpScore;
 
 /// A position as a musician counts it.
@@ -244,7 +253,8 @@ CP_API CpStatus cp_score_list_staves(const CpScore* score, CpStaff** staves, siz
                                      CpError* error);
 
 /// Makes the score that an accompanist plays, with the same parts and bars. Its notes have their
-/// articulation, with ornaments, rolls and tremolos written out. Its tempos follow the directions.
+/// articulation, with ornaments, rolls and tremolos written out. Its tempos follow the directions,
+/// and controller 11 the hairpins of instruments that can swell.
 /// All parts are on port 0, drums on channel 9, and those that must share a channel change its
 /// program before their notes.
 CP_API CpStatus cp_score_perform(const CpScore* score, CpScore** performed, CpError* error);

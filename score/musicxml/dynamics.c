@@ -97,6 +97,10 @@ CpStatus cp_sheet_apply_dynamics(CpSheet* sheet, CpError* error) {
     } else if (cp_item_is_note(item) && !item->note.velocity) {
       item->note.velocity = velocity_of(sheet, part, item);
     }
+    const int64_t time = cp_item_time(sheet, item);
+    item->level = (uint8_t)round(level_at(part, time));
+    item->goal = (uint8_t)round(part->to);
+    item->goal_quarters = (float)fmax(cp_sheet_quarters(part->end - time), 0);
   }
   const CpStatus status = links ? CP_OK : CP_OUT_OF_MEMORY(error);
   free(links);

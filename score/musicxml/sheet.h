@@ -108,6 +108,9 @@ typedef struct {
   uint16_t part;
   uint8_t kind;  ///< A CpSheetItemKind
   uint8_t staff; ///< From 1, or 0 for all
+  // From cp_sheet_apply_dynamics(): its part's velocity, and where a hairpin takes that, how soon
+  uint8_t level, goal;
+  float goal_quarters;
   union {
     CpSheetNote note;
     struct {

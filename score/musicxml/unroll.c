@@ -1,7 +1,7 @@
 // The notes and messages in the order of playing. Ties are joined here, as they depend on it.
 #include "score/musicxml/unroll.h"
 
-#include "base/error.h"
+#include "base/grow.h"
 #include "base/midi.h"
 
 #include <math.h>
@@ -23,6 +23,7 @@ typedef struct {
   Tie ties[CP_MIDI_KEYS][N_UNISONS];
   size_t latest_note; ///< From 1
   int program;
+  int goal; ///< Of its latest dynamic
 } PartState;
 
 typedef struct {
@@ -174,6 +175,20 @@ static CpStatus play_note(Unroller* unroller, const CpSheetItem* item, CpError* 
              : sound(unroller, item, part, note->pitch + note->doubling, error);
 }
 
+/// A note brings one only where a jump has led past the marks.
+static CpStatus add_dynamic(Unroller* unroller, const CpSheetItem* item, int part, CpError* error) {
+  const bool is_mark = item->kind == CP_ITEM_DYNAMIC || item->kind == CP_ITEM_HAIRPIN;
+  if (!is_mark && !(cp_item_is_note(item) && item->goal != unroller->states[part].goal)) {
+    return CP_OK;
+  }
+  unroller->states[part].goal = item->goal;
+  const double quarter = cp_sheet_quarters(cp_visit_time(unroller->visit, item));
+  const CpDynamic dynamic = {quarter, quarter + item->goal_quarters, item->part, item->level,
+                             item->goal};
+  return CP_APPEND(unroller->builder->dynamics, unroller->builder->score.n_dynamics, dynamic,
+                   error);
+}
+
 static CpStatus play_item(Unroller* unroller, const CpSheetItem* item, CpError* error) {
   const int* parts = unroller->indices[item->part].parts;
   const int part = parts[parts[0] < 0];
@@ -188,7 +203,8 @@ static CpStatus play_item(Unroller* unroller, const CpSheetItem* item, CpError* 
   if (item->kind == CP_ITEM_PAUSE && unroller->states[part].latest_note) {
     unroller->builder->notes[unroller->states[part].latest_note - 1].signs |= CP_NOTE_FERMATA;
   }
-  return cp_item_is_note(item) ? play_note(unroller, item, error) : CP_OK;
+  const CpStatus status = add_dynamic(unroller, item, part, error);
+  return status == CP_OK && cp_item_is_note(item) ? play_note(unroller, item, error) : status;
 }
 
 CpStatus cp_unroll_parts(const CpSheet* sheet, const CpPlayingOrder* order, CpScoreBuilder* builder,

@@ -104,8 +104,7 @@ static int compare_places(const void* first, const void* second, void* context) 
              : (a > b) - (a < b);
 }
 
-/// Taking turns has moved some notes and messages. Those at one place keep their order.
-static CpStatus restore_order(CpScoreBuilder* builder, CpError* error) {
+CpStatus cp_perform_restore_order(CpScoreBuilder* builder, CpError* error) {
   const size_t count = builder->score.n_messages;
   size_t* const order = calloc(count + 1, sizeof *order);
   CpPartMessage* const sorted = order ? calloc(count + 1, sizeof *sorted) : NULL;
@@ -161,5 +160,5 @@ CpStatus cp_perform_channels(const CpScore* score, CpScoreBuilder* builder, CpEr
     }
   }
   free(parts);
-  return status ? status : restore_order(builder, error);
+  return status;
 }

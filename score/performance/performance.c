@@ -11,6 +11,8 @@ CpStatus cp_score_perform(const CpScore* score, CpScore** performed, CpError* er
   status = status ? status : cp_perform_notes(score, builder, error);
   status = status ? status : cp_builder_sort_notes(builder, error);
   status = status ? status : cp_perform_channels(score, builder, error);
+  status = status ? status : cp_perform_swells(score, builder, error);
+  status = status ? status : cp_perform_restore_order(builder, error);
   if (status != CP_OK) {
     cp_score_free((CpScore*)builder);
     return status;

@@ -13,4 +13,10 @@ CpStatus cp_perform_notes(const CpScore* score, CpScoreBuilder* builder, CpError
 /// Moves the builder's parts to one port, once it has its notes in order, and adds their messages.
 CpStatus cp_perform_channels(const CpScore* score, CpScoreBuilder* builder, CpError* error);
 
+/// Adds the messages that make held notes follow the hairpins, once the parts have their channels.
+CpStatus cp_perform_swells(const CpScore* score, CpScoreBuilder* builder, CpError* error);
+
+/// Puts the notes and messages in order again. Those at one place keep theirs.
+CpStatus cp_perform_restore_order(CpScoreBuilder* builder, CpError* error);
+
 #endif

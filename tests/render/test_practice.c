@@ -20,12 +20,14 @@ static CpRepertoire duet = {&score, .count = 1};
 static CpCommandHandler handler;
 static CpMidiMessage strokes[MAX_MESSAGES];
 static size_t n_strokes;
+static int expression; ///< The latest on the player's channel
 static uint64_t frame;
 
 static int set_up(void** state) {
   (void)state;
   CpSketch sketch = {.bpm = 120, .beats = 4};
   cp_sketch_enter(&sketch, 0, "C5:1 E5 G5 F5  D5 B4 A4 C#5  E5 G#4 Bb4 C5  F5 A5 D5 G5");
+  cp_sketch_message(&sketch, 2, CP_MESSAGE_CONTROLLER, CP_MIDI_EXPRESSION, 30);
   sketch.channel = 1;
   for (int quarter = 0; quarter < 16; ++quarter) {
     cp_sketch_note(&sketch, quarter, 1, FIRST_BASS + quarter);
@@ -73,7 +75,10 @@ static void hear(const float* samples, size_t n_frames) {
     for (size_t i = 0; i < buffer.count; ++i) {
       strokes[n_strokes] = messages[i];
       strokes[n_strokes].frame += frame;
-      n_strokes += cp_midi_starts_note(messages[i].midi);
+      const uint8_t* const midi = messages[i].midi;
+      n_strokes += cp_midi_starts_note(midi);
+      expression =
+          midi[0] == CP_MESSAGE_CONTROLLER && midi[1] == CP_MIDI_EXPRESSION ? midi[2] : expression;
     }
     frame += block.n_frames;
     done += block.n_frames;
@@ -249,6 +254,16 @@ static void the_guide_plays_the_players_notes_while_it_is_on(void** state) {
   CP_ASSERT_CONTAINS(struck(), " 5 6 7");
 }
 
+static void the_starting_note_is_heard_after_the_guides_diminuendo(void** state) {
+  (void)state;
+  say(CP_VERB_GUIDE, "", "played too");
+  play(0, 4);
+  assert_int_equal(expression, 30);
+  say(CP_VERB_NOTE, "", "");
+  rest(0.5);
+  assert_int_equal(expression, 127);
+}
+
 static void loops_are_read_as_people_write_them(void** state) {
   (void)state;
   static const char* const texts[] = {"2-3", "2 - 3", "2\u20133", "q4-q12", "2-q12"};
@@ -293,6 +308,7 @@ int main(void) {
       ENGINE_TEST(a_hold_cancels_the_count_that_waits_for_the_note),
       ENGINE_TEST(a_lead_in_plays_the_bar_before),
       ENGINE_TEST(the_guide_plays_the_players_notes_while_it_is_on),
+      ENGINE_TEST(the_starting_note_is_heard_after_the_guides_diminuendo),
       ENGINE_TEST(wrong_values_change_nothing),
       cmocka_unit_test(loops_are_read_as_people_write_them),
   };

@@ -44,6 +44,44 @@ static void hairpins_and_accents_change_velocities(void** state) {
   assert_velocities(ONE_BAR(NOTE(C, 12, SIGN(accent)) CHORD(E, 12) BEAT), "90 90 76 ");
 }
 
+/// A note's velocity times the expression at a place, which is what a synthesiser makes of them.
+static double level_at(const CpScore* score, size_t note, double quarter) {
+  int expression = 127;
+  for (size_t i = 0; i < score->n_messages && score->messages[i].quarter <= quarter; ++i) {
+    const CpPartMessage* const message = &score->messages[i];
+    expression = message->kind == CP_MESSAGE_CONTROLLER && message->data[0] == 11 ? message->data[1]
+                                                                                  : expression;
+  }
+  return score->notes[note].velocity * expression / 127.0;
+}
+
+// A tied note goes from pp to ff and back, and a subito forte follows. All of it is repeated.
+#define SWELL(program)                                                                             \
+  PARTWISE(PART_LIST(LISTED(P1, "", PROGRAM(program))) PART(                                       \
+      P1, BAR(1, DIVISIONS DYNAMIC(pp) WEDGE(crescendo) NOTE(C, 48, TIE(start)) WEDGE(stop))       \
+              BAR(2, DYNAMIC(ff) WEDGE(diminuendo) NOTE(C, 48, TIE(stop)) WEDGE(stop))             \
+                  BAR(3, DYNAMIC(pp) BEAT DYNAMIC(f) BEAT REST(12) BEAT BACKWARD)))
+
+static void a_held_note_swells_if_its_instrument_can(void** state) {
+  (void)state;
+  CpScore* score = performed(SWELL(41));
+  static const double places[][3] = {{0, 0, 36}, {0, 2, 70}, {0, 4, 104}, {0, 6, 70},
+                                     {1, 8, 36}, {2, 9, 90}, {3, 11, 90}};
+  for (int pass = 0; pass < 2; ++pass) {
+    for (size_t i = 0; i < CP_COUNT(places); ++i) {
+      CP_ASSERT_NEAR(level_at(score, (size_t)(4 * pass + places[i][0]), 12 * pass + places[i][1]),
+                     places[i][2], 2.5);
+    }
+  }
+  assert_true(score->notes[1].velocity > 80); // So the end of the held note does not leap up
+  assert_int_equal(score->notes[3].velocity, 90);
+  cp_score_free(score);
+
+  score = performed(SWELL(1));
+  CP_ASSERT_NEAR(level_at(score, 0, 4), 36, 0);
+  cp_score_free(score);
+}
+
 static void articulation_changes_lengths(void** state) {
   (void)state;
   static const char document[] =
@@ -151,6 +189,7 @@ static void no_part_of_an_orchestra_plays_anothers_instrument(void** state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(hairpins_and_accents_change_velocities),
+      cmocka_unit_test(a_held_note_swells_if_its_instrument_can),
       cmocka_unit_test(articulation_changes_lengths),
       cmocka_unit_test(ornaments_rolls_and_tremolos_are_written_out),
       cmocka_unit_test(the_tempo_follows_directions),
