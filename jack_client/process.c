@@ -89,7 +89,8 @@ int cp_process(jack_nframes_t n_frames, void* data) {
     process->was_away = true;
     block = cp_timeline_break(timeline);
   } else {
-    block = cp_timeline_next(timeline, jack_last_frame_time(process->client),
+    const jack_nframes_t time = jack_last_frame_time(process->client);
+    block = cp_timeline_next(timeline, time, cp_now_s() - process->cycle_s,
                              jack_port_get_buffer(process->input, n_frames), n_frames);
     block.time_s = cycle_time_s(process);
     report_gap(process, &block);

@@ -3,8 +3,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-// A longer leap is taken for a change of clock, as when PipeWire moves to another sound card.
-static const uint64_t MAX_XRUN_S = 10;
+// A longer leap is taken for a change of clock, as when PipeWire moves a client to a sound card.
+// So is one that outruns the time that has really passed by more than the slack.
+static const double MAX_XRUN_S = 10;
+static const double SLACK_S = 0.1;
 
 bool cp_timeline_set_rate(CpTimeline* timeline, jack_nframes_t server_rate) {
   if (timeline->sample_rate == 0) {
@@ -26,19 +28,20 @@ void cp_timeline_clear(CpTimeline* timeline) {
 }
 
 /// The engine's frames in the cycles that were skipped before this one.
-static uint64_t missed_frames(const CpTimeline* self, jack_nframes_t time,
+static uint64_t missed_frames(const CpTimeline* self, jack_nframes_t time, double elapsed_s,
                               jack_nframes_t n_frames) {
   if (n_frames != self->last_n_frames) {
     return 0; // After a break; or a new period, at which jack2 counts the last cycle too
   }
   const uint64_t server_rate = self->server_rate;
   const jack_nframes_t leap = time - self->last_time - n_frames;
-  return leap <= MAX_XRUN_S * server_rate ? (uint64_t)leap * self->sample_rate / server_rate : 0;
+  const bool is_xrun = leap <= MIN(elapsed_s + SLACK_S, MAX_XRUN_S) * (double)server_rate;
+  return is_xrun ? (uint64_t)leap * self->sample_rate / server_rate : 0;
 }
 
-CpBlock cp_timeline_next(CpTimeline* timeline, jack_nframes_t time, const float* input,
-                         jack_nframes_t n_frames) {
-  const uint64_t n_missed = missed_frames(timeline, time, n_frames);
+CpBlock cp_timeline_next(CpTimeline* timeline, jack_nframes_t time, double elapsed_s,
+                         const float* input, jack_nframes_t n_frames) {
+  const uint64_t n_missed = missed_frames(timeline, time, elapsed_s, n_frames);
   size_t n_samples = sizeof timeline->samples / sizeof *timeline->samples;
   cp_converter_run(&timeline->converter, input, &(size_t){n_frames}, timeline->samples, &n_samples);
   timeline->last_time = time;

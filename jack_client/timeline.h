@@ -30,9 +30,10 @@ bool cp_timeline_set_rate(CpTimeline* timeline, jack_nframes_t server_rate);
 
 void cp_timeline_clear(CpTimeline* timeline);
 
-/// The engine's block for a cycle that begins at JACK's `time`. Real-time safe.
-CpBlock cp_timeline_next(CpTimeline* timeline, jack_nframes_t time, const float* input,
-                         jack_nframes_t n_frames);
+/// The engine's block for a cycle that begins at JACK's `time`, `elapsed_s` after the last.
+/// Real-time safe.
+CpBlock cp_timeline_next(CpTimeline* timeline, jack_nframes_t time, double elapsed_s,
+                         const float* input, jack_nframes_t n_frames);
 
 /// Fills a port's buffer with one side of the sound, once the engine has run that block. Real-time
 /// safe.
