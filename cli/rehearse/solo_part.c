@@ -28,6 +28,11 @@ static bool mostly_accompanies(int program) {
          program == 46;
 }
 
+/// A violin, viola or cello has a line, however many double stops are in it.
+static bool is_bowed(int program) {
+  return program >= 40 && program < 43;
+}
+
 static size_t count_onsets(const CpScore* score, size_t part, size_t* n_notes) {
   size_t n_onsets = *n_notes = 0;
   double last_quarter = -INFINITY;
@@ -52,9 +57,10 @@ size_t cp_solo_part_guess(const CpScore* score) {
   int best_rank = -1;
   for (size_t i = 0; i < score->n_parts; ++i) {
     const double n_onsets = (double)count_onsets(score, i, &n_notes);
-    const int rank = 4 * is_named_as_soloist(&score->parts[i]) +
-                     2 * !mostly_accompanies(score->parts[i].program) +
-                     ((double)n_notes <= MAX_NOTES_PER_ONSET * n_onsets);
+    const int rank =
+        4 * is_named_as_soloist(&score->parts[i]) +
+        2 * !mostly_accompanies(score->parts[i].program) +
+        (is_bowed(score->parts[i].program) || (double)n_notes <= MAX_NOTES_PER_ONSET * n_onsets);
     if (rank > best_rank && n_onsets > LEAST_SHARE * most_onsets) {
       best = i;
       best_rank = rank;

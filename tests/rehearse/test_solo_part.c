@@ -35,6 +35,7 @@ static void it_goes_by_name_instrument_and_line(void** state) {
   const Part piano = {"Piano", PIANO, 3, N_QUARTERS};
   const Part violin = {"Violin", VIOLIN, 1, N_QUARTERS};
   assert_int_equal(guess((Part[]){piano, violin, violin}), 1);
+  assert_int_equal(guess((Part[]){{"Violin", VIOLIN, 2, N_QUARTERS}, violin, piano}), 0);
   assert_int_equal(guess((Part[]){violin, violin, {"Violino SOLO", VIOLIN, 1, 20}}), 2);
   assert_int_equal(guess((Part[]){violin, {"Singstimme", PIANO, 1, 20}, piano}), 1);
   assert_int_equal(guess((Part[]){piano, piano, {"", PIANO, 1, 20}}), 2);
