@@ -25,7 +25,8 @@ static void load(void) {
   }
   snprintf(path, sizeof path, "%s/libcollaparte-cuda.so", dirname(own_path));
   if (access(path, F_OK)) {
-    cp_explain(&why_not, "there is no CUDA back end; install collaparte-cuda, or build with nvcc");
+    cp_explain(&why_not, "there is no CUDA back end; build with nvcc or, with the Debian "
+                         "package, install collaparte-cuda");
     return;
   }
   library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
