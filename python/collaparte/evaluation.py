@@ -26,16 +26,24 @@ BREAK_S = 0.25  # A clock with no row for longer has stopped
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """What `evaluate` found. Shares are from 0 to 1."""
+    """What `evaluate` found. Shares are from 0 to 1.
 
-    # How long after each label the follower first arrives there; infinite if not within 2 s. The
-    # first label has none, as a follower may be waiting on it.
+    Attributes:
+        lateness_s: How long after each label the follower first arrives there; infinite if not
+            within 2 s. The first label has none, as a follower may be waiting on it.
+        find_s: From the first label to the first of three in a row that are within 300 ms.
+        is_on_track: For each 10 ms, whether the follower is within 300 ms of the player.
+        is_confident: For each 10 ms, whether its confidence is 0.9 or more.
+        tick_steps: As a MIDI clock, the log ratio of each tick's length to the last, unsigned.
+        breaks: That clock's stops and leaps.
+    """
+
     lateness_s: Floats
-    find_s: float  # From the first label to the first of three in a row that are within 300 ms
-    is_on_track: NDArray[np.bool_]  # For each 10 ms: whether it is within 300 ms of the player
-    is_confident: NDArray[np.bool_]  # And whether its confidence is 0.9 or more
-    tick_steps: Floats  # As a MIDI clock: the log ratio of each tick's length to the last, unsigned
-    breaks: int  # And its stops and leaps
+    find_s: float
+    is_on_track: NDArray[np.bool_]
+    is_confident: NDArray[np.bool_]
+    tick_steps: Floats
+    breaks: int
 
     @property
     def errors_s(self) -> Floats:
