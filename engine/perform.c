@@ -1,12 +1,16 @@
 #include "engine/perform.h"
 
 #include "base/midi.h"
+#include "base/tuning.h"
 #include "conduct/clock.h"
 #include "engine/backing_aim.h"
 
 #include <math.h>
 #include <string.h>
 #include <sys/param.h>
+
+// Semitones; as the follower's own findings hold, so that one halfway does not waver between keys.
+static const double KEY_REACH = 0.7;
 
 static void tell_follower(CpEngine* self, const CpCommand* command) {
   if (self->worker.failover) {
@@ -113,10 +117,21 @@ void cp_perform_until(CpEngine* engine, uint64_t frame) {
   cp_engine_sound_render(&engine->sound, frame, backing_aim(engine, frame));
 }
 
+/// The follower counts from A = 440 Hz, but the accompaniment's instruments have the given tuning.
+static CpFindings findings_above_tuning(const CpEngine* self) {
+  CpFindings found = self->findings;
+  found.cents -= cp_tuning_cents(self->options.follower.tuning_hz);
+  const int steps = fabs(found.cents) > 100 * KEY_REACH ? (int)lround(found.cents / 100) : 0;
+  found.semitones += steps;
+  found.cents -= 100 * steps;
+  return found;
+}
+
 void cp_perform_hear(CpEngine* engine, const CpEstimate* estimate) {
   engine->estimate = *estimate;
   if (engine->worker.failover) {
-    cp_conductor_hear_findings(engine->conductor, &engine->findings);
+    const CpFindings found = findings_above_tuning(engine);
+    cp_conductor_hear_findings(engine->conductor, &found);
   }
   cp_conductor_hear(engine->conductor, estimate);
 }

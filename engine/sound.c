@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/limiter.h"
+#include "base/tuning.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -29,7 +30,7 @@ CpStatus cp_engine_sound_init(CpEngineSound* sound, const CpEngineOptions* optio
   sound->sample_rate = hints->sample_rate;
   sound->volume_db = options->volume_db;
   sound->gain = gain_of(sound);
-  const double cents = hints->tuning_hz > 0 ? 1200 * log2(hints->tuning_hz / 440) : 0;
+  const double cents = cp_tuning_cents(hints->tuning_hz);
   CpStatus status = CP_OK;
   if (options->soundfont) {
     status = cp_ring_init(&sound->notes.messages, sizeof(CpMidiMessage), MAX_QUEUED_NOTES)

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "cli/live/console.h"
+#include "cli/live/notices.h"
 #include "cli/live/ports.h"
 #include "cli/live/settings.h"
 #include "cli/live/signals.h"
@@ -218,6 +219,9 @@ static CpStatus run(CpLive* live, bool* changes_part, CpError* error) {
     }
   }
   cp_console_finish(&console);
+  if (cp_live_has_sound(live) && !live->settings.backing && report.estimate.state != CP_WAITING) {
+    cp_notices_suggest_tuning(&report.findings, options->tuning_hz);
+  }
   return status;
 }
 

@@ -1,6 +1,9 @@
 #include "cli/live/notices.h"
 
+#include "base/tuning.h"
 #include "cli/live/status_line.h"
+
+static const double CLASHING_CENTS = 20;
 
 static const char* const SERVER_NOTICES[] = {
     [CP_SERVER_RUNS] = "JACK is running again",
@@ -34,5 +37,16 @@ void cp_notices_show(const CpReport* before, const CpReport* now) {
     cp_status_line_say(
         "another JACK client has made itself the timebase master, so the transport's tempo no "
         "longer follows the player");
+  }
+}
+
+void cp_notices_suggest_tuning(const CpFindings* findings, double tuning_hz) {
+  const double given_cents = cp_tuning_cents(tuning_hz);
+  const double cents = remainder(findings->cents - given_cents, 100);
+  if (fabs(cents) >= CLASHING_CENTS) {
+    cp_status_line_say("you were %.0f cents %s the accompaniment; if your instrument is tuned so, "
+                       "add --tuning %.0f",
+                       5 * round(fabs(cents) / 5), cents > 0 ? "above" : "below",
+                       CP_USUAL_A_HZ * exp2((given_cents + cents) / 1200));
   }
 }

@@ -7,4 +7,7 @@
 /// Before the first report, `before` is all zero.
 void cp_notices_show(const CpReport* before, const CpReport* now);
 
+/// The accompaniment keeps its pitch, which a singer needs; so an instrument's is only suggested.
+void cp_notices_suggest_tuning(const CpFindings* findings, double tuning_hz);
+
 #endif

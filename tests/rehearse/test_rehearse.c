@@ -126,9 +126,11 @@ static void it_gives_the_note_plays_along_and_remembers(void** state) {
   (void)state;
   cp_fixture_open(RATE, PERIOD);
   cp_assert_runs("rehearse duet.mid --follow 1 --history", "nothing is remembered");
-  cp_rig_launch(&cp_rig, REHEARSE("--follow", "1", "--input", "waltz.wav", "--record", "takes"));
+  cp_rig_launch(&cp_rig, REHEARSE("--follow", "1", "--input", "waltz.wav", "--record", "takes",
+                                  "--tuning", "449"));
   assert_int_equal(cp_rig_end(&cp_rig, 0), 0);
   CP_ASSERT_CONTAINS(cp_fixture_said(), "followed to the end");
+  CP_ASSERT_CONTAINS(cp_fixture_said(), "below the accompaniment; if your instrument is tuned so");
   assert_true(accompaniment_peak(0, 1.5) > 0.01); // Before the recording has begun
   assert_true(accompaniment_peak(6, 8) > 0.01);
 

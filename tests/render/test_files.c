@@ -19,13 +19,13 @@ static const int BASS[N_NOTES] = {48, 55, 52, 59, 50, 57, 53, 46, 51, 56};
 
 static CpPassage passage;
 
-static CpPassage write_take(const CpSketch* sketch, CpPace pace, int rate, const char* path) {
+static CpPassage write_take(const CpSketch* sketch, CpPace pace, CpTone tone, const char* path) {
   CpScore* const score = cp_sketch_load(sketch);
   CpPerformance take = {.score = score, .random = cp_random(1)};
   cp_perform_rest(&take, 0.5);
   cp_perform(&take, 0, N_NOTES, pace);
   cp_perform_rest(&take, 0.3);
-  const CpSound sound = cp_sound_render(&take, (CpTone){.sample_rate = rate});
+  const CpSound sound = cp_sound_render(&take, tone);
   cp_sound_write(&sound, path);
   const CpPassage played = take.passages[0];
   free(sound.samples);
@@ -46,11 +46,13 @@ static int set_up(void** state) {
   CpSketch duet = {.bpm = 120, .beats = 4};
   CpSketch bass = duet;
   cp_sketch_enter(&duet, 0, "C6:1 E6 G6 F6  D6 B5 A5 C#6  E6 G#5");
-  passage = write_take(&duet, (CpPace){.bpm = 110, .end_bpm = 85}, RATE, "solo.wav");
+  const CpPace pace = {.bpm = 110, .end_bpm = 85};
+  passage = write_take(&duet, pace, (CpTone){.sample_rate = RATE}, "solo.wav");
+  write_take(&duet, pace, (CpTone){RATE, .tuning_hz = 415}, "baroque.wav");
   enter_bass(&duet);
   cp_sketch_write(&duet, "duet.mid");
   enter_bass(&bass);
-  write_take(&bass, (CpPace){.bpm = 130}, 22050, "backing.wav");
+  write_take(&bass, (CpPace){.bpm = 130}, (CpTone){.sample_rate = 22050}, "backing.wav");
   cp_sketch_clear(&duet);
   cp_sketch_clear(&bass);
   return failure;
@@ -98,6 +100,23 @@ static void the_mix_is_the_accompaniment_and_the_recording(void** state) {
   free(both.samples);
 }
 
+static void baroque_pitch_is_met_whether_it_is_given_or_found(void** state) {
+  (void)state;
+  static const char* const hints[] = {"", "--tuning 415", "--tuning 418", "--transpose -1"};
+  for (size_t i = 0; i < CP_COUNT(hints); ++i) {
+    cp_assert_runs(cp_format("replay duet.mid baroque.wav --device cpu --follow 1 " SYNTH
+                             "--accompaniment low.wav %s >/dev/null",
+                             hints[i]),
+                   "following");
+    const CpSound sound = read_sound("low.wav", 2);
+    const double due_s = cp_passage_seconds(&passage, 3);
+    const double hz = 415 * exp2((BASS[3] - 69) / 12.0);
+    assert_true(cp_amplitude(&sound, hz, due_s + 0.1, due_s + 0.4) >
+                3 * cp_amplitude(&sound, hz / exp2(1 / 12.0), due_s + 0.1, due_s + 0.4));
+    free(sound.samples);
+  }
+}
+
 static void a_backing_in_strict_time_follows_a_ritardando(void** state) {
   (void)state;
   cp_assert_runs(REPLAY SYNTH "--backing backing.wav --accompaniment out.wav >/dev/null", "follow");
@@ -136,7 +155,7 @@ static void a_backing_without_the_repeat_serves_both_passes(void** state) {
   write_repeat("repeat.musicxml");
   CpSketch once = {.bpm = 120, .beats = 4};
   cp_sketch_enter(&once, 0, "C3:1 G3 E3 B3  D4 A4 F4 C4");
-  write_take(&once, (CpPace){.bpm = 120}, RATE, "once.wav");
+  write_take(&once, (CpPace){.bpm = 120}, (CpTone){.sample_rate = RATE}, "once.wav");
   cp_sketch_clear(&once);
   CpScore* score = NULL;
   assert_int_equal(cp_score_load("repeat.musicxml", &score, NULL), CP_OK);
@@ -177,6 +196,7 @@ static void the_program_starts_without_the_libraries_of_sound(void** state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_mix_is_the_accompaniment_and_the_recording),
+      cmocka_unit_test(baroque_pitch_is_met_whether_it_is_given_or_found),
       cmocka_unit_test(a_backing_in_strict_time_follows_a_ritardando),
       cmocka_unit_test(a_backing_without_the_repeat_serves_both_passes),
       cmocka_unit_test(mistakes_are_explained_and_cost_no_file),
