@@ -1,24 +1,25 @@
 #!/usr/bin/env python3
 """Plants mistakes in takes, and counts how many of them `align --report` finds.
 
-    bench/mistakes.py COLLAPARTE SOUNDFONT PROGRAM SCORE.mid...
+A case is a folder with score.mid, and for a real take audio.* and truth.tsv as in accuracy.py. The
+mistakes are then planted in the score, as changed pitches and added notes, and every note between
+the first and the last label counts.
 
-Each take is synthetic: the opening of a MIDI score, played on one General MIDI program with uneven
-time, touch and (unless it is a piano) tuning, in a reverberant room. Of its notes 4% are a semitone
-or a tone off, and 4% are left out. With SOUNDFONT as "-" each SCORE is followed by a real recording
-of it; the mistakes are then planted in the score, as changed pitches and added notes.
+With --soundfont the take is synthetic: the score's opening, played with uneven time, touch and
+(unless on a piano) tuning, in a reverberant room. Of its notes 4% are a semitone or a tone off, and
+4% are left out.
 """
 
+import argparse
 import collections
 import json
 import math
 import random
 import re
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import mido
 
@@ -26,6 +27,7 @@ SHARE = 0.04
 LENGTH_S = 60
 TICKS_PER_S = 960  # At mido's default tempo and division
 SLIPS = (-2, -1, -1, 1, 1, 2)
+ACCUSATIONS = {"wrong", "missed"}
 
 
 class Note(NamedTuple):
@@ -33,26 +35,33 @@ class Note(NamedTuple):
     end_s: float
     pitch: int
     velocity: int
+    quarter: float = 0
 
 
-def read(path: str) -> list[Note]:
+def read(path: Path, is_solo: bool) -> list[Note]:
+    file = mido.MidiFile(path)
+    with_notes = [track for track in file.tracks if any(m.type == "note_on" for m in track)]
+    for track in with_notes[1:] if is_solo else []:
+        track[:] = [m.copy(velocity=0, note=0) if m.type.startswith("note_") else m for m in track]
     notes: list[Note] = []
-    sounding: dict[tuple[int, int], tuple[float, int]] = {}
-    now_s = 0.0
-    for message in mido.MidiFile(path):
+    sounding: dict[tuple[int, int], Note] = {}
+    now_s = quarter = 0.0
+    for message, in_ticks in zip(file, mido.merge_tracks(file.tracks), strict=True):
         now_s += message.time
+        quarter += in_ticks.time / file.ticks_per_beat
         if message.type in {"note_on", "note_off"}:
-            if began := sounding.pop((message.channel, message.note), None):
-                notes.append(Note(began[0], now_s, message.note, began[1]))
+            key = message.channel, message.note
+            if began := sounding.pop(key, None):
+                notes.append(began._replace(end_s=now_s))
             if message.type == "note_on" and message.velocity:
-                sounding[message.channel, message.note] = now_s, message.velocity
+                sounding[key] = Note(now_s, now_s, message.note, message.velocity, quarter)
     return sorted({(round(note.start_s, 2), note.pitch): note for note in notes}.values())
 
 
 def write(path: Path, notes: list[Note], program: int = 0, cents: float = 0) -> None:
     events = [(0.0, mido.Message("program_change", program=program, channel=c)) for c in range(8)]
     chance = random.Random(0)
-    for i, (start_s, end_s, pitch, velocity) in enumerate(notes):
+    for i, (start_s, end_s, pitch, velocity, _) in enumerate(notes):
         own = {"channel": i % 8 if cents else 0}
         bend = round(chance.gauss(0, cents) * 8192 / 200)
         events += [
@@ -109,15 +118,35 @@ def misprint(notes: list[Note], chance: random.Random) -> dict[Note, str]:
     return truth
 
 
-def judge(program: str, truth: dict[Note, str], audio: Path, folder: Path) -> list[tuple[str, str]]:
-    """What became of each note, and what the report says of it."""
-    score, page = folder / "score.mid", folder / "report.html"
-    write(score, sorted(truth))
-    command = [program, "align", str(score), str(audio), "--report", str(page)]
+def plant(
+    case: Path, seed: int, options: argparse.Namespace, folder: Path
+) -> tuple[Path, dict[Note, str]]:
+    """Writes score.mid. Returns the take, and what became of each note that it reaches."""
+    chance = random.Random(f"{case.name} {seed}")
+    notes = read(case / "score.mid", options.solo)
+    if options.soundfont:
+        take, truth = play([note for note in notes if note.start_s < LENGTH_S], chance)
+        audio, midi = folder / "take.wav", folder / "take.mid"
+        write(folder / "score.mid", notes)
+        write(midi, take, options.program, cents=12 if options.program else 0)
+        render = ["fluidsynth", "-niq", "-r", "24000", "-C0", "-F", audio, options.soundfont, midi]
+        subprocess.run(render, capture_output=True, check=True)
+        return audio, truth
+    truth = misprint(notes, chance)
+    write(folder / "score.mid", sorted(truth))
+    labels = [float(row.split()[1]) for row in (case / "truth.tsv").read_text().splitlines()[1:]]
+    first, last = labels[0] - 0.01, labels[-1] + 0.01
+    return min(case.glob("audio.*")), {n: k for n, k in truth.items() if first < n.quarter < last}
+
+
+def judge(program: str, audio: Path, truth: dict[Note, str], folder: Path) -> list[tuple[str, str]]:
+    """What became of each note, and the worst that the report says of it."""
+    page = folder / "report.html"
+    command = [program, "align", str(folder / "score.mid"), str(audio), "--report", str(page)]
     subprocess.run(command, capture_output=True, check=True)
     found = re.search(r'<script id="take".*?>(.*?)</script>', page.read_text())
     assert found
-    notes: list[dict[str, Any]] = json.loads(found[1])["notes"]
+    notes = sorted(json.loads(found[1])["notes"], key=lambda note: note["verdict"] in ACCUSATIONS)
     said = {(round(n["quarter"] * TICKS_PER_S / 2), n["pitch"]): n["verdict"] for n in notes}
     return [
         (kind, said.get((round(note.start_s * TICKS_PER_S), note.pitch), "unplaced"))
@@ -126,36 +155,33 @@ def judge(program: str, truth: dict[Note, str], audio: Path, folder: Path) -> li
 
 
 def tell(name: str, pairs: list[tuple[str, str]]) -> None:
-    """Notes in passages that the report takes for unplayed, as a repeat may be, are set apart."""
-    unplaced = sum(said == "unplaced" for _, said in pairs)
-    pairs = [(kind, said) for kind, said in pairs if said != "unplaced"]
     counts = collections.Counter(kind for kind, _ in pairs)
-    flagged = collections.Counter(kind for kind, said in pairs if said in {"wrong", "missed"})
+    flagged = collections.Counter(kind for kind, said in pairs if said in ACCUSATIONS)
     named = sum(kind == said != "right" for kind, said in pairs)
-    shares = [f"{k} {100 * flagged[k] / max(n, 1):.1f}% of {n}" for k, n in sorted(counts.items())]
-    print(f"{name}: flagged {', '.join(shares)}; {named} named rightly; {unplaced} unplaced")
+    shares = [f"{k} {100 * flagged[k] / n:.1f}% of {n}" for k, n in sorted(counts.items())]
+    rest = [f"{sum(said == k for _, said in pairs)} {k}" for k in ("unsure", "unplaced")]
+    print(f"{name}: flagged {', '.join(shares)}; {named} named rightly, {', '.join(rest)}")
 
 
 def main() -> None:
-    program, soundfont, instrument, *paths = sys.argv[1:]
-    is_real = soundfont == "-"
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("collaparte")
+    parser.add_argument("cases", metavar="CASE", nargs="+", type=Path)
+    parser.add_argument("--soundfont")
+    parser.add_argument("--program", type=int, default=0, help="General MIDI's; 40 is a violin")
+    parser.add_argument("--solo", action="store_true", help="keep only the score's first part")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[1], help="a take for each")
+    options = parser.parse_args()
     total = []
-    for i in range(0, len(paths), 2 if is_real else 1):
-        name = Path(paths[i]).resolve().parent.name
-        chance = random.Random(name)
-        notes = read(paths[i])
-        with tempfile.TemporaryDirectory() as temporary:
-            folder = Path(temporary)
-            if is_real:
-                audio, truth = Path(paths[i + 1]), misprint(notes, chance)
-            else:
-                take, truth = play([note for note in notes if note.start_s < LENGTH_S], chance)
-                audio, midi = folder / "take.wav", folder / "take.mid"
-                write(midi, take, int(instrument), cents=12 if int(instrument) else 0)
-                render = ["fluidsynth", "-niq", "-r", "24000", "-C0", "-F", str(audio)]
-                subprocess.run([*render, soundfont, midi], capture_output=True, check=True)
-            pairs = judge(program, truth, audio, folder)
-        tell(name, pairs)
+    for case in options.cases:
+        pairs = []
+        for seed in options.seeds:
+            with tempfile.TemporaryDirectory() as temporary:
+                audio, truth = plant(case, seed, options, Path(temporary))
+                pairs += judge(options.collaparte, audio, truth, Path(temporary))
+        tell(case.name, pairs)
         total += pairs
     tell("All", total)
 

@@ -106,8 +106,10 @@ CpStatus cp_aligner_finish(CpAligner* aligner, CpError* error) {
     const CpEvents* const events = aligner->events;
     aligner->delay_s = cp_lattice_method_parts(aligner->follower).delay_s + CP_ALIGN_NET_LAG_S;
     cp_stored_close(&aligner->stored);
-    aligner->path =
-        (CpPath){.events = events->list, .n_chords = events->n_chords, .stored = &aligner->stored};
+    aligner->path = (CpPath){.events = events->list,
+                             .quarters = events->quarters,
+                             .n_chords = events->n_chords,
+                             .stored = &aligner->stored};
     aligner->status = cp_path_find(&aligner->path, aligner->pointers) ? CP_OK : CP_ERR_MEMORY;
   }
   stop_listening(aligner);

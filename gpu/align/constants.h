@@ -19,6 +19,10 @@ static const float CP_ALIGN_DETOUR_FIT = 1.5F;    // A shorter one is not, if th
 static const float CP_ALIGN_DETOUR_SLACK_HOPS = 100.F;
 static const float CP_ALIGN_OVERLAP_EVENTS = 2.F; // Going further back is a new start
 
+// Twins. Laxer ones undo more false jumps, but hide real ones between passages that are alike.
+static const float CP_ALIGN_TWIN_LIKENESS = 0.55F; // The share of pitches that they have in common
+static const float CP_ALIGN_TWIN_DEBT = 3.5F;      // Summed over events in a row that have less
+
 // The band in which an onset is sought: more mends worse errors, and takes longer.
 static const float CP_ALIGN_BAND_EVENTS = 2.F;
 static const float CP_ALIGN_BAND_HOPS = 40.F;

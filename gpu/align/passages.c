@@ -2,7 +2,7 @@
 // passages.
 #include "base/grow.h"
 #include "gpu/align/constants.h"
-#include "gpu/align/path.h"
+#include "gpu/align/twins.h"
 #include "gpu/formula.h"
 
 #include <sys/param.h>
@@ -12,6 +12,7 @@ enum {
   SLACK_HOPS = 30,
   NOTICE_HOPS = 20, // The follower's confidence lags by about this much
   MAX_DETOURS = 16,
+  TWIN_MARKS = 4, // Fewer have twins everywhere
 };
 
 // Marks that move forward through one passage.
@@ -51,13 +52,17 @@ static Run next_run(const CpPath* path, const CpMark* marks, int first, int n_ma
   return run;
 }
 
-// How long the player would take from the end of a run to an event.
-static double due_hops(const CpPath* path, const CpMark* marks, Run run, int event) {
+// Played over written time, at the end of a run.
+static double pace_of(const CpPath* path, const CpMark* marks, Run run) {
   const CpMark* const last = &marks[run.end - 1];
   const CpMark* const earlier = &marks[MAX(run.first, run.end - TEMPO_MARKS)];
-  const double ratio = (last->hop - earlier->hop + SLACK_HOPS) /
-                       (written_hops(path, earlier->event, last->event) + SLACK_HOPS);
-  return ratio * written_hops(path, last->event, event);
+  return (last->hop - earlier->hop + SLACK_HOPS) /
+         (written_hops(path, earlier->event, last->event) + SLACK_HOPS);
+}
+
+static bool is_in_time(double due_hops, double elapsed_hops) {
+  return elapsed_hops < CP_ALIGN_DETOUR_HOPS && due_hops < CP_ALIGN_DETOUR_FIT * elapsed_hops &&
+         elapsed_hops < CP_ALIGN_DETOUR_FIT * due_hops + CP_ALIGN_DETOUR_SLACK_HOPS;
 }
 
 // Whether a mark could be reached from a run by playing on. Giving up a detour that the follower
@@ -71,32 +76,108 @@ static bool continues(const CpPath* path, const CpMark* marks, Run run, CpMark n
     return !is_believed && (float)-ahead < CP_ALIGN_OVERLAP_EVENTS &&
            next.event > marks[run.first].event;
   }
-  const double due = due_hops(path, marks, run, next.event);
+  const double due = pace_of(path, marks, run) * written_hops(path, last.event, next.event);
   if (is_believed) {
-    return elapsed < CP_ALIGN_DETOUR_HOPS && due < CP_ALIGN_DETOUR_FIT * elapsed &&
-           elapsed < CP_ALIGN_DETOUR_FIT * due + CP_ALIGN_DETOUR_SLACK_HOPS;
+    return is_in_time(due, elapsed);
   }
   return ahead <= CP_MAX_STEP ? written_hops(path, last.event, next.event) < CP_NEVER_HOPS
                               : due < CP_ALIGN_HASTE * MIN(elapsed, CP_ALIGN_DETOUR_HOPS);
+}
+
+static Run join(CpMark* marks, Run earlier, Run run) {
+  while (earlier.end > earlier.first && marks[earlier.end - 1].event >= marks[run.first].event) {
+    --earlier.end;
+  }
+  memmove(marks + earlier.end, marks + run.first, (size_t)(run.end - run.first) * sizeof *marks);
+  return (Run){earlier.first, earlier.end + run.end - run.first,
+               cp_max(earlier.confidence, run.confidence), earlier.support + run.support};
 }
 
 // Puts a run on the stack, or appends it to the latest there that it continues.
 static int stack_run(const CpPath* path, CpMark* marks, Run* stack, int height, Run run) {
   bool is_believed = false;
   for (int i = height - 1; i >= MAX(height - MAX_DETOURS, 0); --i) {
-    Run* const earlier = &stack[i];
-    if (continues(path, marks, *earlier, marks[run.first], is_believed)) {
-      while (marks[earlier->end - 1].event >= marks[run.first].event) {
-        --earlier->end;
-      }
-      memmove(marks + earlier->end, marks + run.first,
-              (size_t)(run.end - run.first) * sizeof *marks);
-      earlier->end += run.end - run.first;
-      earlier->confidence = cp_max(earlier->confidence, run.confidence);
-      earlier->support += run.support;
+    if (continues(path, marks, stack[i], marks[run.first], is_believed)) {
+      stack[i] = join(marks, stack[i], run);
       return i + 1;
     }
-    is_believed |= is_real(path, *earlier);
+    is_believed |= is_real(path, stack[i]);
+  }
+  stack[height] = run;
+  return height + 1;
+}
+
+// Seeks a twin that would lead on from a mark (if its `way` is 1) or up to it (-1). Of several, it
+// takes the one whose time fits best; within `halt_events`, the player may also have halted.
+static bool find_twin(const CpPath* path, CpMark fixed, double pace, int halt_events,
+                      CpTwin* twin) {
+  const int way = twin->way;
+  const double elapsed = way * (cp_twin_mark(*twin, 0)->hop - fixed.hop);
+  double reach = CP_ALIGN_DETOUR_FIT * MIN(elapsed + SLACK_HOPS, CP_ALIGN_DETOUR_HOPS);
+  int best = -1;
+  twin->event = fixed.event;
+  for (double due = 0; due < reach; twin->event += way) {
+    const bool is_near = way * (twin->event - fixed.event) < halt_events;
+    if ((is_near || is_in_time(due, elapsed + SLACK_HOPS)) && cp_twin_fits(path, *twin)) {
+      best = twin->event;
+      reach = MIN(reach, 2 * elapsed - due);
+    }
+    const int crossed = twin->event - (way < 0);
+    due += crossed < 0 ? CP_NEVER_HOPS : pace * path->events[crossed].written_hops;
+  }
+  twin->event = best;
+  return best >= 0;
+}
+
+// Moves the later of two runs (if `way` is 1) or the earlier (-1) to a twin from which there is no
+// jump between them, in its own key or the other's. Its marks beside the jump are often false, so a
+// few may go. Returns whether it moved.
+static bool move_to_twin(const CpPath* path, CpMark* marks, Run* earlier, Run* later, int way,
+                         bool may_halt) {
+  Run* const run = way > 0 ? later : earlier;
+  const CpMark fixed = marks[way > 0 ? earlier->end - 1 : later->first];
+  const double pace = pace_of(path, marks, *earlier);
+  for (int cut = 0; cut <= CP_MAX_STEP && run->end - run->first - cut >= TWIN_MARKS; ++cut) {
+    const int first = run->first + (way > 0 ? cut : 0);
+    CpTwin twin = {marks + first, run->end - run->first - cut, .way = way};
+    const int halt_events = may_halt ? CP_MAX_STEP + cut : 0;
+    bool is_found = find_twin(path, fixed, pace, halt_events, &twin);
+    if (!is_found) {
+      twin.semitones = (int)roundf(fixed.offset - cp_twin_mark(twin, 0)->offset);
+      is_found = twin.semitones && find_twin(path, fixed, pace, halt_events, &twin);
+    }
+    if (is_found) {
+      cp_twin_move(path, twin);
+      run->first = first;
+      run->end = first + twin.count;
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool opens_piece(const CpPath* path, int event) {
+  return event == 0 || path->events[event - 1].written_hops >= CP_NEVER_HOPS;
+}
+
+// A few mistakes can make a passage's twin fit better, but playing on is far likelier than a jump
+// there. So a run is joined to those on the stack wherever either has a twin that allows it. Only a
+// take's start at the top of a piece stays, or a repeat that is left out would be taken for the
+// second time.
+static int stack_twin(const CpPath* path, CpMark* marks, Run* stack, int height, Run run) {
+  bool is_latest = true;
+  for (int i = height - 1; i >= MAX(height - MAX_DETOURS, 0); --i) {
+    Run* const earlier = &stack[i];
+    const bool stays = i == 0 && opens_piece(path, marks[earlier->first].event);
+    const bool may_halt = is_latest && is_real(path, *earlier) && is_real(path, run);
+    if (move_to_twin(path, marks, earlier, &run, 1, may_halt) ||
+        (!stays && move_to_twin(path, marks, earlier, &run, -1, may_halt))) {
+      run = join(marks, *earlier, run);
+      height = i;
+      is_latest = true;
+    } else {
+      is_latest &= !is_real(path, *earlier);
+    }
   }
   stack[height] = run;
   return height + 1;
@@ -153,7 +234,13 @@ bool cp_path_from_marks(CpPath* path, CpMark* marks, int n_marks) {
     run = next_run(path, marks, run.end, n_marks);
     height = stack_run(path, marks, stack, height, run);
   }
-  for (int i = 0; i < height && has_memory; ++i) {
+  int n_passages = 0;
+  for (int i = 0; i < height; ++i) {
+    if (is_real(path, stack[i]) || stack[i].end - stack[i].first >= TWIN_MARKS) {
+      n_passages = stack_twin(path, marks, stack, n_passages, stack[i]);
+    }
+  }
+  for (int i = 0; i < n_passages && has_memory; ++i) {
     has_memory = !is_real(path, stack[i]) || add_passage(path, marks, stack[i]);
   }
   free(stack);

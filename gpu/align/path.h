@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
   const CpLatticeEvent* events;
+  const double* quarters; ///< Of each event
   int n_chords;
   const CpStoredEvidence* stored;
   CpPathStep* steps;

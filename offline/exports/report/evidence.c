@@ -13,6 +13,7 @@ enum {
   EDGE_HOPS = 6,  // On each side of that age
   LATER_HOPS = 2, // An attack that is dated a little late must still count in full
   PEAK_HOPS = 3,
+  SETTLED_AGE = 10,
 };
 
 static uint8_t sum_kinds(const float* features, int pitch, int first, int end) {
@@ -20,7 +21,11 @@ static uint8_t sum_kinds(const float* features, int pitch, int first, int end) {
   for (int kind = first; kind < end; ++kind) {
     sum += features[kind * CP_FEATURE_PITCHES + pitch];
   }
-  return (uint8_t)(UINT8_MAX * MIN(sum, 1));
+  return (uint8_t)(UINT8_MAX * sqrtf(MIN(sum, 1)) + 0.5F);
+}
+
+static double chance_of(uint8_t root) {
+  return root * root * (1.0 / (UINT8_MAX * UINT8_MAX));
 }
 
 CpStatus cp_take_evidence_add(CpTakeEvidence* evidence, const float* features, CpError* error) {
@@ -41,11 +46,11 @@ static bool is_key(int pitch) {
 }
 
 static double mean_struck(const CpTakeEvidence* evidence, int pitch, long first) {
-  int sum = 0;
+  double sum = 0;
   for (long hop = MAX(first, 0); hop < MIN(first + EDGE_HOPS, (long)evidence->count); ++hop) {
-    sum += evidence->hops[hop].struck[pitch - LOWEST_PITCH];
+    sum += chance_of(evidence->hops[hop].struck[pitch - LOWEST_PITCH]);
   }
-  return (double)sum / (EDGE_HOPS * UINT8_MAX);
+  return sum / EDGE_HOPS;
 }
 
 /// How far `struck` rises, between the hops before an edge and those from `gap` after it.
@@ -77,13 +82,18 @@ double cp_take_evidence_struck(const CpTakeEvidence* evidence, int pitch, double
   return best;
 }
 
+double cp_take_evidence_struck_at(const CpTakeEvidence* evidence, int pitch, double seconds) {
+  const long first = (long)hop_at(evidence, seconds) + SETTLED_AGE;
+  return is_key(pitch) ? mean_struck(evidence, pitch, first) : 0;
+}
+
 double cp_take_evidence_sounding(const CpTakeEvidence* evidence, int pitch, double from_s,
                                  double to_s) {
   const size_t first = hop_at(evidence, from_s);
   const size_t end = hop_at(evidence, to_s);
   double sum = 0;
   for (size_t hop = first; is_key(pitch) && hop < end; ++hop) {
-    sum += evidence->hops[hop].sounding[pitch - LOWEST_PITCH];
+    sum += chance_of(evidence->hops[hop].sounding[pitch - LOWEST_PITCH]);
   }
-  return end > first ? sum / (double)(end - first) / UINT8_MAX : 0;
+  return end > first ? sum / (double)(end - first) : 0;
 }

@@ -4,7 +4,7 @@
 
 #include "collaparte/insight.h"
 
-/// Probabilities, in 255ths.
+/// The roots of probabilities, in 255ths, so that a faint note differs from none.
 typedef struct {
   uint8_t struck[CP_FEATURE_PITCHES]; ///< From 6 to 17 hops ago, by when the network is sure
   uint8_t sounding[CP_FEATURE_PITCHES];
@@ -22,6 +22,9 @@ CpStatus cp_take_evidence_add(CpTakeEvidence* evidence, const float* features, C
 /// The probability that a MIDI pitch was struck between two times.
 double cp_take_evidence_struck(const CpTakeEvidence* evidence, int pitch, double from_s,
                                double to_s);
+
+/// The same for the very moment. It is less sure of a clear attack, but notices fainter ones.
+double cp_take_evidence_struck_at(const CpTakeEvidence* evidence, int pitch, double seconds);
 
 /// The share of the time for which it sounded.
 double cp_take_evidence_sounding(const CpTakeEvidence* evidence, int pitch, double from_s,

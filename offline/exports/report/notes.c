@@ -10,7 +10,8 @@ enum {
   DRIFT_NOTES = 8, // On each side
 };
 
-static const double MELODY_SHARE = 0.7; // Of notes that sound alone
+static const double SAME_NOTE_CENTS = 55; // And the player's mean distance from the drift
+static const double MELODY_SHARE = 0.7;   // Of notes that sound alone
 // The steady part of a note, in shares of its length: after any scoop, and before any slide.
 static const double STEADY_FROM = 0.25;
 static const double STEADY_TO = 0.85;
@@ -55,7 +56,8 @@ static void measure_cents(const CpTake* take, CpTakeNotes* notes) {
     CpTakeNote* const note = &notes->items[i];
     const double pitch = note->note->pitch + take->findings.semitones;
     const double length_s = note->end_s - note->seconds;
-    if (is_alone(notes, i) && !(note->note->signs & ~CP_NOTE_FERMATA)) {
+    note->is_alone = is_alone(notes, i);
+    if (note->is_alone && !(note->note->signs & ~CP_NOTE_FERMATA)) {
       note->cents = 100 * (cp_take_sound_pitch(take->sound, pitch + take->findings.cents / 100,
                                                note->seconds + STEADY_FROM * length_s,
                                                note->seconds + STEADY_TO * length_s) -
@@ -70,6 +72,22 @@ static void measure_cents(const CpTake* take, CpTakeNotes* notes) {
       count += isnan(around[count]) ? 0 : 1;
     }
     notes->items[i].drift_cents = count > DRIFT_NOTES / 2 ? cp_report_median(around, count) : NAN;
+  }
+}
+
+/// A singer whose notes scatter widely must be further off, before it is another note that they
+/// meant.
+static void find_at_pitch(CpTakeNotes* notes) {
+  double sum = 0;
+  double count = 0;
+  for (const CpTakeNote* note = notes->items; note < notes->items + notes->count; ++note) {
+    const double off_cents = fabs(note->cents - note->drift_cents);
+    sum += off_cents < SAME_NOTE_CENTS ? off_cents : 0;
+    count += off_cents < SAME_NOTE_CENTS;
+  }
+  const double limit = fmin(SAME_NOTE_CENTS + sum / fmax(count, 1), 100);
+  for (CpTakeNote* note = notes->items; note < notes->items + notes->count; ++note) {
+    note->is_at_pitch = fabs(note->cents - note->drift_cents) < limit;
   }
 }
 
@@ -98,6 +116,7 @@ CpStatus cp_take_notes_list(const CpTake* take, CpTakeNotes* notes, CpError* err
   }
   if (n_alone > MELODY_SHARE * (double)notes->count) {
     measure_cents(take, notes);
+    find_at_pitch(notes);
   }
   return status;
 }

@@ -27,6 +27,9 @@ typedef struct {
   const CpNote* note;
   const CpPlayedSpan* span;
   double seconds, end_s;
+  bool is_alone;    ///< In a take that is a melody
+  bool is_at_pitch; ///< Its cents are nearer the drift than a wrong note's
+  double struck;    ///< The probability that its pitch was, at about its time
   CpVerdict verdict;
   int semitones;      ///< Of a wrong note, above the right one
   double cents;       ///< Above equal temperament at A = 440 Hz, in the player's key; or NAN

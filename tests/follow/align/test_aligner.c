@@ -2,6 +2,8 @@
 #include "collaparte/aligner.h"
 #include "tests/follow/trial.h"
 
+#include <stdio.h>
+
 static const double EXACT_S = 0.02;
 
 static CpAligner* attach(CpTrial* trial) {
@@ -114,6 +116,30 @@ static void tells_twins_apart_by_what_follows(void** state) {
   cp_trial_play(trial, 48, 80);
   align(trial);
   assert_dated(trial, 0, EXACT_S);
+}
+
+// The score's two times differ in a few notes, and the player has the other's in the first or
+// second.
+static void plays_straight_on_though_a_twin_fits_better_from_quarter(void** state) {
+  CpTrial* const trial = *state;
+  trial->pace.jitter_s = 0;
+  char tune[1024] = "";
+  for (int i = 0; i < 128; ++i) {
+    const bool differs = i >= 64 && i % 4 == 2;
+    const int degree = (i % 64 * (i % 64 + 3) / 2 + i % 64 / 5 + differs) % 7;
+    sprintf(strchr(tune, '\0'), "%c%d:0.5 ", 'A' + degree, 4 + i % 2);
+  }
+  cp_sketch_enter(&trial->sketch, 0, tune);
+  cp_trial_load(trial);
+  const CpPassage passage = cp_trial_play(trial, 0, 64);
+  for (size_t i = 2 * (size_t)trial->value; i < 2 * (size_t)trial->value + 48; ++i) {
+    trial->take.notes[i].pitch = trial->score->notes[i ^ 64].pitch;
+  }
+  align(trial);
+  for (int quarter = 1; quarter < 64; ++quarter) {
+    CP_ASSERT_NEAR(cp_trial_at(trial, cp_passage_seconds(&passage, quarter))->quarter, quarter,
+                   0.3);
+  }
 }
 
 static void follows_a_repeat_that_is_left_out(void** state) {
@@ -245,6 +271,9 @@ int main(void) {
       CP_TRIAL_WITH(dates_jumps_from_their_first_note_after_a_break_of, 0),
       CP_TRIAL_WITH(dates_jumps_from_their_first_note_after_a_break_of, 2),
       CP_TRIAL(tells_twins_apart_by_what_follows),
+      CP_TRIAL_WITH(plays_straight_on_though_a_twin_fits_better_from_quarter, 0),
+      CP_TRIAL_WITH(plays_straight_on_though_a_twin_fits_better_from_quarter, 4),
+      CP_TRIAL_WITH(plays_straight_on_though_a_twin_fits_better_from_quarter, 36),
       CP_TRIAL(follows_a_repeat_that_is_left_out),
       CP_TRIAL(passes_over_other_playing_around_the_piece),
       CP_TRIAL_WITH(finds_nothing_in_other_playing_of_seconds, 0),
