@@ -46,7 +46,7 @@ double cp_path_note_hop(const CpPath* path, int step, int pitch) {
     total += weight;
     sum += weight * (hop + 0.5);
   }
-  return sum / total;
+  return sum / total + cp_max(1 - cp_stored_attack(stored, peak, pitch) / CP_ALIGN_NOTE_CLEAR, 0);
 }
 
 static int compare_hops(const void* a, const void* b) {

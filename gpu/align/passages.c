@@ -12,6 +12,7 @@ enum {
   SLACK_HOPS = 30,
   NOTICE_HOPS = 20, // The follower's confidence lags by about this much
   MAX_DETOURS = 16,
+  NEXT_EVENTS = 8,
   TWIN_MARKS = 4, // Fewer have twins everywhere
 };
 
@@ -60,6 +61,23 @@ static double pace_of(const CpPath* path, const CpMark* marks, Run run) {
          (written_hops(path, earlier->event, last->event) + SLACK_HOPS);
 }
 
+// The time from the end of a run to a mark, less that in which the player had halted: there had
+// been no attack for twice as long as any of the next events takes. It counts only as far as
+// matters.
+static double played_hops(const CpPath* path, const CpMark* marks, Run run, CpMark next) {
+  const CpMark last = marks[run.end - 1];
+  double longest = 0;
+  for (int i = 0; i < NEXT_EVENTS && !cp_path_ends_chain(path, last.event + i); ++i) {
+    longest = MAX(longest, path->events[last.event + i].written_hops);
+  }
+  const double patience = 2 * longest * pace_of(path, marks, run);
+  double played = 0;
+  for (int hop = last.hop; hop < next.hop && played < CP_ALIGN_DETOUR_HOPS; ++hop) {
+    played += path->stored->hops[hop].quiet_hops <= patience;
+  }
+  return played;
+}
+
 static bool is_in_time(double due_hops, double elapsed_hops) {
   return elapsed_hops < CP_ALIGN_DETOUR_HOPS && due_hops < CP_ALIGN_DETOUR_FIT * elapsed_hops &&
          elapsed_hops < CP_ALIGN_DETOUR_FIT * due_hops + CP_ALIGN_DETOUR_SLACK_HOPS;
@@ -70,18 +88,18 @@ static bool is_in_time(double due_hops, double elapsed_hops) {
 static bool continues(const CpPath* path, const CpMark* marks, Run run, CpMark next,
                       bool is_believed) {
   const CpMark last = marks[run.end - 1];
-  const double elapsed = next.hop - last.hop + SLACK_HOPS;
   const int ahead = next.event - last.event;
   if (ahead <= 0) {
     return !is_believed && (float)-ahead < CP_ALIGN_OVERLAP_EVENTS &&
            next.event > marks[run.first].event;
   }
   const double due = pace_of(path, marks, run) * written_hops(path, last.event, next.event);
-  if (is_believed) {
-    return is_in_time(due, elapsed);
+  if (is_believed && !is_in_time(due, next.hop - last.hop + SLACK_HOPS)) {
+    return false;
   }
-  return ahead <= CP_MAX_STEP ? written_hops(path, last.event, next.event) < CP_NEVER_HOPS
-                              : due < CP_ALIGN_HASTE * MIN(elapsed, CP_ALIGN_DETOUR_HOPS);
+  return ahead <= CP_MAX_STEP
+             ? written_hops(path, last.event, next.event) < CP_NEVER_HOPS
+             : due < CP_ALIGN_HASTE * (played_hops(path, marks, run, next) + SLACK_HOPS);
 }
 
 static Run join(CpMark* marks, Run earlier, Run run) {
@@ -108,17 +126,15 @@ static int stack_run(const CpPath* path, CpMark* marks, Run* stack, int height, 
 }
 
 // Seeks a twin that would lead on from a mark (if its `way` is 1) or up to it (-1). Of several, it
-// takes the one whose time fits best; within `halt_events`, the player may also have halted.
-static bool find_twin(const CpPath* path, CpMark fixed, double pace, int halt_events,
-                      CpTwin* twin) {
+// takes the one whose time fits best.
+static bool find_twin(const CpPath* path, CpMark fixed, double pace, CpTwin* twin) {
   const int way = twin->way;
   const double elapsed = way * (cp_twin_mark(*twin, 0)->hop - fixed.hop);
   double reach = CP_ALIGN_DETOUR_FIT * MIN(elapsed + SLACK_HOPS, CP_ALIGN_DETOUR_HOPS);
   int best = -1;
   twin->event = fixed.event;
   for (double due = 0; due < reach; twin->event += way) {
-    const bool is_near = way * (twin->event - fixed.event) < halt_events;
-    if ((is_near || is_in_time(due, elapsed + SLACK_HOPS)) && cp_twin_fits(path, *twin)) {
+    if (is_in_time(due, elapsed + SLACK_HOPS) && cp_twin_fits(path, *twin)) {
       best = twin->event;
       reach = MIN(reach, 2 * elapsed - due);
     }
@@ -132,19 +148,17 @@ static bool find_twin(const CpPath* path, CpMark fixed, double pace, int halt_ev
 // Moves the later of two runs (if `way` is 1) or the earlier (-1) to a twin from which there is no
 // jump between them, in its own key or the other's. Its marks beside the jump are often false, so a
 // few may go. Returns whether it moved.
-static bool move_to_twin(const CpPath* path, CpMark* marks, Run* earlier, Run* later, int way,
-                         bool may_halt) {
+static bool move_to_twin(const CpPath* path, CpMark* marks, Run* earlier, Run* later, int way) {
   Run* const run = way > 0 ? later : earlier;
   const CpMark fixed = marks[way > 0 ? earlier->end - 1 : later->first];
   const double pace = pace_of(path, marks, *earlier);
   for (int cut = 0; cut <= CP_MAX_STEP && run->end - run->first - cut >= TWIN_MARKS; ++cut) {
     const int first = run->first + (way > 0 ? cut : 0);
     CpTwin twin = {marks + first, run->end - run->first - cut, .way = way};
-    const int halt_events = may_halt ? CP_MAX_STEP + cut : 0;
-    bool is_found = find_twin(path, fixed, pace, halt_events, &twin);
+    bool is_found = find_twin(path, fixed, pace, &twin);
     if (!is_found) {
       twin.semitones = (int)roundf(fixed.offset - cp_twin_mark(twin, 0)->offset);
-      is_found = twin.semitones && find_twin(path, fixed, pace, halt_events, &twin);
+      is_found = twin.semitones && find_twin(path, fixed, pace, &twin);
     }
     if (is_found) {
       cp_twin_move(path, twin);
@@ -156,27 +170,23 @@ static bool move_to_twin(const CpPath* path, CpMark* marks, Run* earlier, Run* l
   return false;
 }
 
-static bool opens_piece(const CpPath* path, int event) {
-  return event == 0 || path->events[event - 1].written_hops >= CP_NEVER_HOPS;
-}
-
 // A few mistakes can make a passage's twin fit better, but playing on is far likelier than a jump
-// there. So a run is joined to those on the stack wherever either has a twin that allows it. Only a
-// take's start at the top of a piece stays, or a repeat that is left out would be taken for the
-// second time.
+// there, unless the player halted. So a run is joined to those on the stack wherever either has a
+// twin that allows it. Only a take's start at the top of a piece stays, or a section that is played
+// once would be taken for its repeat.
 static int stack_twin(const CpPath* path, CpMark* marks, Run* stack, int height, Run run) {
-  bool is_latest = true;
   for (int i = height - 1; i >= MAX(height - MAX_DETOURS, 0); --i) {
     Run* const earlier = &stack[i];
-    const bool stays = i == 0 && opens_piece(path, marks[earlier->first].event);
-    const bool may_halt = is_latest && is_real(path, *earlier) && is_real(path, run);
-    if (move_to_twin(path, marks, earlier, &run, 1, may_halt) ||
-        (!stays && move_to_twin(path, marks, earlier, &run, -1, may_halt))) {
+    const int elapsed = marks[run.first].hop - marks[earlier->end - 1].hop;
+    if (elapsed - played_hops(path, marks, *earlier, marks[run.first]) > CP_ALIGN_HALT_HOPS) {
+      break;
+    }
+    const int first = marks[earlier->first].event;
+    const bool stays = i == 0 && (first == 0 || cp_path_ends_chain(path, first - 1));
+    if (move_to_twin(path, marks, earlier, &run, 1) ||
+        (!stays && move_to_twin(path, marks, earlier, &run, -1))) {
       run = join(marks, *earlier, run);
       height = i;
-      is_latest = true;
-    } else {
-      is_latest &= !is_real(path, *earlier);
     }
   }
   stack[height] = run;

@@ -30,6 +30,11 @@ typedef struct {
   float* begun; ///< For each hop of a band, the probability that its event has begun by the end
 } CpPath;
 
+/// Whether an event is the last of its piece, or of its part.
+static inline bool cp_path_ends_chain(const CpPath* path, int event) {
+  return path->events[event].written_hops >= CP_NEVER_HOPS;
+}
+
 static inline bool cp_path_ends_passage(const CpPath* path, int step) {
   return step + 1 == path->count || path->steps[step + 1].is_first;
 }

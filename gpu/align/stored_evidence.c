@@ -8,6 +8,7 @@
 
 enum {
   CHUNK_HOPS = 256,
+  YOUNG_HOPS = 2,
   SPREAD_HOPS = 24, // The furthest that a note is sought from its chord
 };
 
@@ -26,9 +27,6 @@ CP_FORMULA void settle(CpStoredEvidence* stored, int hop) {
 }
 
 CP_VECTORISED static void gather(CpStoredEvidence* stored, const CpEvidence* evidence) {
-  const float weights[CP_NET_HELD] = {CP_ALIGN_AGE_0, CP_ALIGN_AGE_1, CP_ALIGN_AGE_2,
-                                      CP_ALIGN_AGE_2, CP_ALIGN_AGE_4, CP_ALIGN_AGE_6,
-                                      CP_ALIGN_AGE_10};
   float columns[CP_EVIDENCE_COLUMNS][CP_NET_PITCHES];
   for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
     for (int column = 0; column < CP_EVIDENCE_COLUMNS; ++column) {
@@ -38,9 +36,11 @@ CP_VECTORISED static void gather(CpStoredEvidence* stored, const CpEvidence* evi
   const int now = stored->count;
   for (int age = 0; age < CP_STORED_AGES && age <= now; ++age) {
     const int age_class = cp_net_class_of((float)age);
+    const float weight = (age < YOUNG_HOPS ? CP_ALIGN_YOUNG_ATTACK : CP_ALIGN_OLD_ATTACK) /
+                         cp_attack_weight(age_class, false);
     float* const sums = stored->open[(now - age) % CP_STORED_AGES];
     for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
-      sums[pitch] += weights[age_class] * columns[age_class][pitch];
+      sums[pitch] += weight * columns[age_class][pitch];
     }
   }
   uint8_t* const sounding = stored->hops[now].sounding;
@@ -113,11 +113,10 @@ static float sum_sounding(const CpStoredHop* hop, const uint8_t* notes) {
 
 void cp_stored_match_sound(const CpStoredEvidence* stored, const CpLatticeEvent* event, int first,
                            int count, float* sums) {
-  const float unit = event->sound_scale * cp_fitted.weight_sounding / SOUNDING_UNIT;
+  const float unit = event->sound_scale * CP_ALIGN_SOUNDING / SOUNDING_UNIT;
   float sum = 0;
   for (int i = 0; i < count; ++i) {
-    const CpStoredHop* const hop =
-        &stored->hops[MIN(first + i + (int)CP_ALIGN_SOUNDING_LAG, stored->count - 1)];
+    const CpStoredHop* const hop = &stored->hops[MIN(first + i, stored->count - 1)];
     const float match = unit * (sum_sounding(hop, event->struck) +
                                 cp_fitted.weight_held * sum_sounding(hop, event->held));
     sums[i] = sum;

@@ -4,17 +4,13 @@
 #include "gpu/align/constants.h"
 #include "gpu/formula.h"
 
-static bool ends_chain(const CpPath* path, int event) {
-  return path->events[event].written_hops >= CP_NEVER_HOPS;
-}
-
 // The first event at or after a position, or else the last, in the chain of an event nearby.
 static int seek(const CpPath* path, int event, double quarter) {
   const double from = quarter - CP_SAME_QUARTER;
-  while (path->quarters[event] < from && !ends_chain(path, event)) {
+  while (path->quarters[event] < from && !cp_path_ends_chain(path, event)) {
     ++event;
   }
-  while (event > 0 && path->quarters[event - 1] >= from && !ends_chain(path, event - 1)) {
+  while (event > 0 && path->quarters[event - 1] >= from && !cp_path_ends_chain(path, event - 1)) {
     --event;
   }
   return event;
