@@ -41,19 +41,27 @@ CpFindingsText cp_findings_text(const CpFindings* findings, const CpScore* score
 }
 
 static void say_gap(const CpAlignerGap* gap, const CpScore* score, const char* audio_path) {
+  const CpPlace from = cp_score_place(score, gap->from_quarter);
+  const CpPlace last = cp_score_place(score, fmax(gap->to_quarter - JUST_BEFORE_QUARTERS, 0));
+  const CpPlace to = cp_score_place(score, gap->to_quarter);
   CpError news;
   cp_explain(&news, "%s: ", audio_path);
   if (gap->has_notes) {
     cp_explain_more(&news, "the sound from %.1f to %.1f s could not be placed", gap->from_s,
                     gap->to_s);
+    if (gap->to_quarter > gap->from_quarter) {
+      cp_explain_more(&news, ", and bar %d beat %d to bar %d beat %d were not heard", from.bar,
+                      (int)from.beat, last.bar, (int)last.beat);
+    }
+  } else if (gap->from_s == 0) {
+    cp_explain_more(&news, "the playing starts at bar %d beat %d", to.bar, (int)to.beat);
+  } else if (gap->to_quarter >= score->end_quarter) {
+    cp_explain_more(&news,
+                    "the playing stops at %.1f s, before bar %d beat %d; the piece ends in bar %d",
+                    gap->from_s, from.bar, (int)from.beat, last.bar);
   } else {
-    cp_explain_more(&news, "at %.1f s", gap->from_s);
-  }
-  if (gap->to_quarter > gap->from_quarter) {
-    const CpPlace from = cp_score_place(score, gap->from_quarter);
-    const CpPlace to = cp_score_place(score, gap->to_quarter - JUST_BEFORE_QUARTERS);
-    cp_explain_more(&news, ", %sthe notes from bar %d beat %d to bar %d beat %d were not found",
-                    gap->has_notes ? "and " : "", from.bar, (int)from.beat, to.bar, (int)to.beat);
+    cp_explain_more(&news, "at %.1f s the playing skips from bar %d beat %d to bar %d beat %d",
+                    gap->from_s, from.bar, (int)from.beat, to.bar, (int)to.beat);
   }
   cp_message(news.message);
 }

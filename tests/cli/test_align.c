@@ -79,6 +79,26 @@ static void says_what_it_did_not_do(void** state) {
   CP_ASSERT_CONTAINS(succeed("align", "--device gpu").err, "leaves the GPU unused");
 }
 
+static void says_where_the_playing_starts_skips_and_stops(void** state) {
+  (void)state;
+  CpScore* score = NULL;
+  assert_int_equal(cp_score_load("tune.mid", &score, NULL), CP_OK);
+  CpPerformance take = {.score = score, .random = cp_random(1)};
+  cp_perform_rest(&take, 0.5);
+  cp_perform(&take, 4, 12, (CpPace){.bpm = 120});
+  cp_perform_rest(&take, 4);
+  cp_perform(&take, 20, 28, (CpPace){.bpm = 120});
+  const CpSound sound = cp_sound_render(&take, (CpTone){.sample_rate = CP_TAKE_RATE});
+  cp_sound_write(&sound, "bits.wav");
+  const char* const said = cp_run("align tune.mid bits.wav").err;
+  CP_ASSERT_CONTAINS(said, "the playing starts at bar 2 beat 1\n");
+  CP_ASSERT_CONTAINS(said, " s the playing skips from bar 4 beat 1 to bar 6 beat 1\n");
+  CP_ASSERT_CONTAINS(said, " s, before bar 8 beat 1; the piece ends in bar 8\n");
+  free(sound.samples);
+  cp_performance_clear(&take);
+  cp_score_free(score);
+}
+
 static void other_music_is_told_and_gets_no_labels(void** state) {
   (void)state;
   CP_ASSERT_CONTAINS(succeed("align", "--transpose 30 --midi none.mid --picture none.png").err,
@@ -283,6 +303,7 @@ int main(void) {
       cmocka_unit_test(prints_the_rows_of_replay_with_no_lag),
       cmocka_unit_test(aligns_a_list_as_it_does_one_pair),
       cmocka_unit_test(says_what_it_did_not_do),
+      cmocka_unit_test(says_where_the_playing_starts_skips_and_stops),
       cmocka_unit_test(other_music_is_told_and_gets_no_labels),
       cmocka_unit_test(an_introduction_is_placed_as_far_as_there_was_time),
       cmocka_unit_test(writes_onsets_and_labels),
