@@ -129,8 +129,8 @@ def plant(
         audio, midi = folder / "take.wav", folder / "take.mid"
         write(folder / "score.mid", notes)
         write(midi, take, options.program, cents=12 if options.program else 0)
-        render = ["fluidsynth", "-niq", "-r", "24000", "-C0", "-F", audio, options.soundfont, midi]
-        subprocess.run(render, capture_output=True, check=True)
+        render = ["fluidsynth", "-niq", "-r", "24000", "-C0", "-F", str(audio)]
+        subprocess.run([*render, options.soundfont, midi], capture_output=True, check=True)
         return audio, truth
     truth = misprint(notes, chance)
     write(folder / "score.mid", sorted(truth))

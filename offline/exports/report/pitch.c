@@ -1,6 +1,8 @@
 // The pitch of a tone, from the lag at which its sound is most like itself.
 #include "offline/exports/report/sound.h"
 
+#include "offline/exports/report/notes.h"
+
 #include <math.h>
 #include <sys/param.h>
 
@@ -10,10 +12,11 @@ enum {
   LONG_LAG = 120, // High tones are timed over as many periods as fit in this
 };
 
-static const double REACH = 1.19;          // A minor third
-static const double LEAST_LIKENESS = 0.85; // Noise, chords and changes of note have less
-static const double LEAST_CLEAR_SHARE = 0.6;
-static const double WIDEST_SEMITONES = 1.6; // A vibrato stays within it, and two notes do not
+static const double REACH = 1.19;             // A minor third
+static const double LEAST_LIKENESS = 0.7;     // Noise, chords and changes of note have less
+static const double LEAST_CLEAR_SHARE = 0.3;  // Singers leave long notes early
+static const double LEAST_STEADY_SHARE = 0.6; // Of those; the rest may be a scoop
+static const double WIDEST_SEMITONES = 1.6;   // A vibrato stays within it, and two notes do not
 
 static double likeness(const float* samples, int lag) {
   float product = 0;
@@ -62,21 +65,23 @@ double cp_take_sound_pitch(const CpTakeSound* sound, double near_pitch, double f
     return NAN;
   }
   const int n_frames = MIN(2 + (int)(2 * (last - first) / FRAME), MAX_FRAMES);
-  int n_clear = 0;
-  double sum = 0;
-  double lowest = INFINITY;
-  double highest = -INFINITY;
+  double pitches[MAX_FRAMES];
+  size_t n_clear = 0;
   for (int i = 0; i < n_frames; ++i) {
     const size_t at = (size_t)(first + (last - first) * i / (n_frames - 1));
-    const double pitch = near_pitch + 12 * log2(near / find_period(sound->samples + at, near));
-    if (!isnan(pitch)) {
-      n_clear += 1;
-      sum += pitch;
-      lowest = fmin(lowest, pitch);
-      highest = fmax(highest, pitch);
-    }
+    pitches[n_clear] = near_pitch + 12 * log2(near / find_period(sound->samples + at, near));
+    n_clear += isnan(pitches[n_clear]) ? 0 : 1;
   }
-  return n_clear >= LEAST_CLEAR_SHARE * n_frames && highest - lowest < WIDEST_SEMITONES
-             ? sum / n_clear
+  const double median = cp_report_median(pitches, n_clear);
+  double n_steady = 0;
+  double sum = 0;
+  for (size_t i = 0; i < n_clear; ++i) {
+    const bool is_steady = fabs(pitches[i] - median) < WIDEST_SEMITONES / 2;
+    n_steady += is_steady;
+    sum += is_steady ? pitches[i] : 0;
+  }
+  return n_steady >= fmax(LEAST_STEADY_SHARE * (double)n_clear, LEAST_CLEAR_SHARE * n_frames) &&
+                 n_steady > 1
+             ? sum / n_steady
              : NAN;
 }

@@ -146,13 +146,20 @@ static bool is_ornament(const CpScore* score, Setting setting) {
   return own->signs & FREE_SIGNS || comes_again;
 }
 
-/// The mean chance that the notes around one were struck.
+/// Whether the waveform shows another pitch than the note's.
+static bool is_off_pitch(const CpTakeNote* note) {
+  return !isnan(note->cents - note->drift_cents) && !note->is_at_pitch;
+}
+
+/// The mean chance that the notes around one were struck. If the waveform speaks against it, then
+/// it also speaks for them.
 static double heard_around(Setting setting) {
   const CpTakeNote* const first = setting.note - MIN(AROUND_NOTES, setting.note - setting.first);
   const CpTakeNote* const end = setting.note + MIN(AROUND_NOTES + 1, setting.end - setting.note);
+  const bool by_waveform = is_off_pitch(setting.note);
   double sum = -setting.note->struck;
   for (const CpTakeNote* other = first; other < end; ++other) {
-    sum += other->struck;
+    sum += by_waveform && other->is_at_pitch ? 1 : other->struck;
   }
   return sum / (double)MAX(end - first - 1, 1);
 }
@@ -173,11 +180,6 @@ static bool is_mistake(Setting setting) {
                           PER_HEARD_AROUND * heard_around(setting) +
                           IF_OVERTONE * is_overtone(setting);
   return log_odds > 0 && (slip > HEARD ? !note->is_at_pitch : sounding < RINGING);
-}
-
-/// Whether the waveform shows another pitch than the note's.
-static bool is_off_pitch(const CpTakeNote* note) {
-  return !isnan(note->cents - note->drift_cents) && !note->is_at_pitch;
 }
 
 /// Where few notes were heard, it may be the alignment or the network that is wrong. A voice often
