@@ -107,11 +107,6 @@ CpStatus cp_engraving_finish(CpEngraving* engraving, CpError* error) {
                  has_cause ? cause : "Verovio broke off; try it exported afresh, or as MIDI");
 }
 
-CpStatus cp_engrave(const CpScore* score, CpLayout layout, CpEngraving* engraving, CpError* error) {
-  const CpStatus status = cp_engraving_start(score, layout, engraving, error);
-  return status ? status : cp_engraving_finish(engraving, error);
-}
-
 void cp_engraving_clear(CpEngraving* engraving) {
   if (engraving->process) {
     kill(engraving->process, SIGKILL);

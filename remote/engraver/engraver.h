@@ -31,14 +31,11 @@ typedef struct {
   FILE* errors;
 } CpEngraving;
 
-/// Engraves a score, and waits for that. Clear the engraving even after a failure.
-CpStatus cp_engrave(const CpScore* score, CpLayout layout, CpEngraving* engraving, CpError* error);
-
-/// The same without waiting: start it, and finish it once it is ready.
+/// Begins to engrave a score. Clear the engraving even after a failure.
 CpStatus cp_engraving_start(const CpScore* score, CpLayout layout, CpEngraving* engraving,
                             CpError* error);
 bool cp_engraving_is_ready(const CpEngraving* engraving);
-/// Leaves `json` at its start.
+/// Waits until it is ready, and leaves `json` at its start.
 CpStatus cp_engraving_finish(CpEngraving* engraving, CpError* error);
 
 /// Ends the process, if it still runs.

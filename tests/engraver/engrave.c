@@ -16,8 +16,9 @@ int main(int argc, char** argv) {
   CpScore* score = NULL;
   CpEngraving engraving = {0};
   CpError error;
-  const bool has_failed =
-      cp_score_load(argv[1], &score, &error) || cp_engrave(score, layout, &engraving, &error);
+  const bool has_failed = cp_score_load(argv[1], &score, &error) ||
+                          cp_engraving_start(score, layout, &engraving, &error) ||
+                          cp_engraving_finish(&engraving, &error);
   if (has_failed) {
     fprintf(stderr, "%s\n", error.message);
   }

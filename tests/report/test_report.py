@@ -63,7 +63,7 @@ class Report(unittest.TestCase):
         summary = self.show(self.record(TUNE, "<img src=x>.wav"))
         self.assertIn("from bar 1 to bar 16 without stopping", summary)
         self.assertIn("No wrong or missed note", summary)
-        self.assertIn("about 150 (125% of the score's)", summary)
+        self.assertIn("about ♩ = 150 (125% of the score's)", summary)
         self.assertEqual(self.bars_with(":is(.cents, .break, .ring, .unplayed)"), [])
         self.assertEqual(self.browser.text("h1"), TITLE)
         self.assertEqual(self.browser.text("#recording"), "<img src=x>.wav")

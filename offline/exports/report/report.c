@@ -10,9 +10,11 @@
 #include <string.h>
 
 enum {
-  PAGE_WIDTH = 1600,
+  N_WIDTHS = 2,
   DIGITS = 8,
 };
+
+static const int PAGE_WIDTHS[N_WIDTHS] = {1600, 800}; // For paper and large screens, and for phones
 
 CP_EMBED(cp_report_html, CP_REPORT_PAGE "/report.html");
 CP_EMBED(cp_report_css, CP_REPORT_PAGE "/report.css");
@@ -114,16 +116,19 @@ static void put_module(const char* text, FILE* stream) {
   }
 }
 
-static CpStatus put_page(const CpTakeSound* sound, const json_t* take, FILE* engraving,
-                         FILE* stream, CpError* error) {
+static CpStatus put_page(const CpTakeSound* sound, const json_t* take,
+                         const CpEngraving* engravings, FILE* stream, CpError* error) {
   fprintf(stream, "%s<style>\n%s%s</style>\n", cp_report_html, cp_page_engraving_css,
           cp_report_css);
   fputs("<script id=\"take\" type=\"application/json\">", stream);
   json_dump_callback(take, put_json, stream, JSON_COMPACT | JSON_REAL_PRECISION(DIGITS));
-  fputs("</script>\n<script id=\"engraving\" type=\"application/json\">", stream);
-  char bytes[BUFSIZ];
-  for (size_t count = 0; (count = fread(bytes, 1, sizeof bytes, engraving)) > 0;) {
-    fwrite(bytes, 1, count, stream);
+  fputs("</script>\n<script id=\"engravings\" type=\"application/json\">[", stream);
+  for (int i = 0; i < N_WIDTHS; ++i) {
+    char bytes[BUFSIZ];
+    for (size_t count = 0; (count = fread(bytes, 1, sizeof bytes, engravings[i].json)) > 0;) {
+      fwrite(bytes, 1, count, stream);
+    }
+    fputc(i + 1 < N_WIDTHS ? ',' : ']', stream);
   }
   fputs("</script>\n<script id=\"mp3\" type=\"text/plain\">", stream);
   const CpStatus status = sound->peak > 0 ? cp_take_sound_write(sound, stream, error) : CP_OK;
@@ -147,6 +152,19 @@ static int part_played(const CpTakeNotes* notes) {
   return part;
 }
 
+static CpStatus engrave(const CpScore* score, int part, CpEngraving engravings[N_WIDTHS],
+                        CpError* error) {
+  CpStatus status = CP_OK;
+  for (int i = 0; i < N_WIDTHS && status == CP_OK; ++i) {
+    status =
+        cp_engraving_start(score, (CpLayout){part, .width = PAGE_WIDTHS[i]}, &engravings[i], error);
+  }
+  for (int i = 0; i < N_WIDTHS && status == CP_OK; ++i) {
+    status = cp_engraving_finish(&engravings[i], error);
+  }
+  return status;
+}
+
 CpStatus cp_take_report_write(const CpTakeReport* report, const CpTimeMap* time_map,
                               const CpAligner* aligner, FILE* stream, CpError* error) {
   CpTake take = {time_map, &report->evidence, &report->sound,
@@ -154,7 +172,7 @@ CpStatus cp_take_report_write(const CpTakeReport* report, const CpTimeMap* time_
   take.piece = cp_aligner_findings(aligner, &take.findings);
   take.solo = cp_repertoire_solos(time_map->repertoire)[take.piece];
   CpTakeNotes notes = {0};
-  CpEngraving engraving = {0};
+  CpEngraving engravings[N_WIDTHS] = {0};
   json_t* described = NULL;
   CpStatus status = cp_take_notes_list(&take, &notes, error);
   if (status == CP_OK && notes.count == 0) {
@@ -164,15 +182,16 @@ CpStatus cp_take_report_write(const CpTakeReport* report, const CpTimeMap* time_
   if (status == CP_OK) {
     cp_take_notes_judge(&take, &notes);
     described = describe(&take, &notes, report->audio_path);
-    status = described ? cp_engrave(time_map->repertoire->scores[take.piece],
-                                    (CpLayout){part_played(&notes), .width = PAGE_WIDTH},
-                                    &engraving, error)
+    status = described ? engrave(time_map->repertoire->scores[take.piece], part_played(&notes),
+                                 engravings, error)
                        : CP_OUT_OF_MEMORY(error);
   }
   if (status == CP_OK) {
-    status = put_page(&report->sound, described, engraving.json, stream, error);
+    status = put_page(&report->sound, described, engravings, stream, error);
   }
-  cp_engraving_clear(&engraving);
+  for (int i = 0; i < N_WIDTHS; ++i) {
+    cp_engraving_clear(&engravings[i]);
+  }
   json_decref(described);
   free(notes.items);
   return status;

@@ -62,7 +62,9 @@ typedef struct {
 static json_t* describe_visit(const CpScore* score, const Visit* visit) {
   const double from = visit->bar->quarter;
   const double length = bar_end(score, visit->bar) - from;
-  const bool is_timed = visit->seconds > 0 && visit->quarters >= LEAST_TIMED_SHARE * length;
+  const bool is_timed =
+      visit->seconds > 0 &&
+      visit->quarters >= LEAST_TIMED_SHARE * (length + visit->bar->missing_quarters);
   return json_pack("{sI sf sf so* so*}", "bar", (json_int_t)(visit->bar - score->bars), "from_s",
                    visit->from_s, "to_s", visit->to_s, "bpm",
                    json_real(is_timed ? 60 * visit->quarters / visit->seconds : NAN), "written_bpm",

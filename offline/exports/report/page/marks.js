@@ -43,22 +43,37 @@ const below = (box, y) => Math.max(box.y + box.height + MARK.line / 2, y + 1.7 *
 const addLabel = (parent, kind, x, y, text) =>
   addShape(parent, "text", { class: `label ${kind}`, x, y }, text);
 
-function describeBreaks() {
+/** What stands above each measure: its breaks, or else its tempo the last time through. */
+function describeMeasures() {
   /** @type {Map<HTMLElement | null, string[]>} */
-  const texts = new Map();
+  const breaks = new Map();
   for (const { kind, quarter, to_quarter, wait_s } of take.breaks) {
     const measure = measureOf(barAt(score, quarter));
     const to = score.bars[barAt(score, to_quarter)].number;
     const wait = Math.round(wait_s);
     const text = { stop: `stop ${wait} s`, back: `back to ${to}`, skip: `skip to ${to}` };
-    texts.set(measure, [...(texts.get(measure) ?? []), text[kind]]);
+    breaks.set(measure, [...(breaks.get(measure) ?? []), text[kind]]);
   }
-  return [...texts].map(([measure, all]) => {
+  /** @type {Map<HTMLElement | null, {kind: string, text: string}>} */
+  const labels = new Map();
+  for (const { bar, bpm } of take.visits) {
+    if (bpm) {
+      labels.set(measureOf(bar), { kind: "pace", text: `♩ = ${Math.round(bpm)}` });
+    }
+  }
+  for (const [measure, all] of breaks) {
     const once = [...new Set(all)].map((text) => {
       const times = all.filter((each) => each === text).length;
       return times > 1 ? `${text} ×${times}` : text;
     });
-    return { measure, text: once.join(", "), bounds: boundsOf(measure?.querySelector(".box")) };
+    labels.set(measure, { kind: "break", text: once.join(", ") });
+  }
+  return [...labels].flatMap(([measure, label]) => {
+    const box = boundsOf(measure?.querySelector(".box"));
+    const line = boundsOf(measure?.closest(".system"));
+    return measure && box && line
+      ? [{ measure, ...label, x: box.x + box.width / 2, y: Math.max(line.y, 0) - MARK.line / 3 }]
+      : [];
   });
 }
 
@@ -66,7 +81,7 @@ export function markScore() {
   // All is measured before anything is added, since each change makes the browser lay out again.
   const faults = locate(mistakes);
   const cents = locate(tuned);
-  const breaks = describeBreaks();
+  const labels = describeMeasures();
 
   const played = new Set(take.visits.map(({ bar }) => measureOf(bar)));
   for (const measure of byId("score").querySelectorAll(".measure")) {
@@ -85,11 +100,9 @@ export function markScore() {
     const kind = Math.abs(note.off_cents) < AUDIBLE_CENTS ? "in-tune" : "cents";
     addLabel(element, kind, x, below(box, y), signed(note.off_cents));
   }
-  for (const { measure, text, bounds } of breaks) {
-    if (measure && bounds) {
-      measure.classList.add("broken");
-      addLabel(measure, "break", bounds.x + bounds.width, bounds.y - MARK.line / 2, text);
-    }
+  for (const { measure, kind, text, x, y } of labels) {
+    measure.classList.toggle("broken", kind === "break");
+    addLabel(measure, kind, x, y, text);
   }
   for (const key of byId("score").querySelectorAll("span")) {
     key.hidden = !byId("score").querySelector(`.engraving .${key.className}`);

@@ -3,11 +3,13 @@ import { drawPage } from "../../../../remote/engraver/engraving.js";
 import { drawCharts } from "./charts.js";
 import { markScore, measureOf } from "./marks.js";
 import { summarise } from "./summary.js";
-import { byId, score, take } from "./take.js";
+import { byId, narrowScore, score, take } from "./take.js";
 
 const LEAD_IN_S = 0.1;
 
 const sound = /** @type {HTMLAudioElement} */ (byId("sound"));
+const phone = matchMedia("screen and (max-width: 40rem)");
+const mp3 = byId("mp3").textContent;
 let tapped = -1; // The visit that a tap began
 
 /**
@@ -41,6 +43,9 @@ function offerSound(base64) {
   sound.src = URL.createObjectURL(new Blob([bytes], { type: "audio/mpeg" }));
   sound.addEventListener("timeupdate", markPlaying);
   sound.addEventListener("pause", markPlaying);
+}
+
+function offerBars() {
   for (const measure of new Set(take.visits.flatMap(({ bar }) => measureOf(bar) ?? []))) {
     measure.setAttribute("role", "button");
     measure.setAttribute("tabindex", "0");
@@ -50,18 +55,26 @@ function offerSound(base64) {
   }
 }
 
+function drawScore() {
+  const shown = phone.matches ? narrowScore : score;
+  byId("pages").replaceChildren(...shown.pages.map((_, page) => drawPage(shown, page)));
+  markScore();
+  if (mp3) {
+    offerBars();
+  }
+}
+
 document.title = take.title || take.score?.replace(/\.\w+$/, "") || "Report";
 byId("title").textContent = document.title;
 byId("recording").textContent = take.recording ?? "";
 for (const sentence of summarise()) {
   byId("summary").appendChild(document.createElement("li")).textContent = sentence;
 }
-score.pages.forEach((_, page) => byId("score").append(drawPage(score, page)));
-markScore();
+drawScore();
+phone.addEventListener("change", drawScore);
 drawCharts(); // Now that any scroll bar has taken its room
 addEventListener("resize", drawCharts);
 
-const mp3 = byId("mp3").textContent;
 sound.hidden = byId("hint").hidden = !mp3;
 if (mp3) {
   offerSound(mp3);

@@ -43,13 +43,30 @@ function ends(values) {
 function tellCourse() {
   const bars = take.visits.map(({ bar }) => bar).sort((a, b) => a - b);
   const [first, last] = [bars[0], bars[bars.length - 1]].map((bar) => score.bars[bar].number);
-  const played = `You played from bar ${first} to bar ${last}`;
+  const end = score.bars[score.bars.length - 1].number;
+  const played = `You played from bar ${first} to bar ${last}${last < end ? ` of ${end}` : ""}`;
   const verbs = { stop: "stopped", back: "went back", skip: "skipped ahead" };
   const breaks = Object.entries(verbs).flatMap(([kind, verb]) => {
     const found = take.breaks.filter((each) => each.kind === kind);
     return found.length ? [`${verb} ${inBars(found)}`] : [];
   });
   return breaks.length ? `${played}. You ${listed(breaks)}.` : `${played} without stopping.`;
+}
+
+/** @param {number} ratio Of two tempos */
+function compared(ratio) {
+  const percent = Math.round(100 * Math.abs(ratio - 1));
+  const isSame = Math.abs(ratio - 1) < NOTICEABLE_TEMPO;
+  return isSame ? "as fast as" : `${percent}% ${ratio > 1 ? "faster" : "slower"} than`;
+}
+
+function tellEarlierTempo() {
+  const last = take.earlier[take.earlier.length - 1] ?? [];
+  const ratios = take.visits.flatMap(({ bar, bpm }) => {
+    const before = last[bar];
+    return bpm && before ? bpm / before : [];
+  });
+  return ratios.length ? ` That is ${compared(median(ratios))} before.` : "";
 }
 
 function tellTempo() {
@@ -63,15 +80,12 @@ function tellTempo() {
   const percent = `${Math.round(100 * ratio)}% of the score's`;
   const beside = Math.abs(ratio - 1) < NOTICEABLE_TEMPO ? "close to the score's" : percent;
   const bpm = Math.round(median(timed.map((bar) => bar.bpm)));
-  const overall = `Your tempo was about ${bpm}${take.has_mark ? ` (${beside})` : ""}.`;
+  const mark = take.has_mark ? ` (${beside})` : "";
+  const overall = `Your tempo was about ♩ = ${bpm}${mark}.${tellEarlierTempo()}`;
   const [start, end] = ends(timed.map((bar) => bar.ratio));
-  const change = end / start - 1;
-  if (timed.length < LEAST_BARS_FOR_TREND) {
-    return overall;
-  }
-  const way = `${Math.round(100 * Math.abs(change))}% ${change > 0 ? "faster" : "slower"} than`;
-  const isSteady = Math.abs(change) < NOTICEABLE_TEMPO;
-  return `${overall} You ended ${isSteady ? "as fast as" : way} you began.`;
+  return timed.length < LEAST_BARS_FOR_TREND
+    ? overall
+    : `${overall} You ended ${compared(end / start)} you began.`;
 }
 
 function tellNotes() {
@@ -91,7 +105,7 @@ function tellKey() {
   const way = take.semitones > 0 ? "above" : "below";
   const n = Math.abs(take.semitones);
   const distance = n % 12 ? counted(n, "semitone") : counted(n / 12, "octave");
-  return n ? `You were ${distance} ${way} the score, and the notes are heard in that key.` : "";
+  return n ? `You were ${distance} ${way} the score, and the notes are judged in that key.` : "";
 }
 
 function tellTuning() {
@@ -104,7 +118,7 @@ function tellTuning() {
   const drift =
     Math.abs(end - start) < AUDIBLE_CENTS
       ? "You ended at the pitch at which you began."
-      : `You drifted ${Math.abs(end - start)} cents ${end > start ? "sharp" : "flat"}.`;
+      : `You drifted ${Math.round(Math.abs(end - start))} cents ${end > start ? "sharp" : "flat"}.`;
   return `Of the steady notes, ${share}% were in tune with those around them. ${drift}`;
 }
 

@@ -51,8 +51,11 @@ export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(
 
 /** @type {Take} */
 export const take = JSON.parse(byId("take").textContent ?? "");
-/** @type {Score} */
-export const score = JSON.parse(byId("engraving").textContent ?? "");
+/**
+ * The score in long lines and in short ones. Their bars and notes are the same.
+ * @type {Score[]}
+ */
+export const [score, narrowScore] = JSON.parse(byId("engravings").textContent ?? "");
 
 export const AUDIBLE_CENTS = 20;
 
@@ -67,7 +70,9 @@ export const tuned = take.notes.flatMap(({ cents, drift_cents, ...note }) =>
 
 /** @param {number[]} values */
 export function median(values) {
-  return [...values].sort((a, b) => a - b)[Math.floor(values.length / 2)];
+  const sorted = [...values].sort((a, b) => a - b);
+  const middle = (values.length - 1) / 2;
+  return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
 }
 
 /** @param {number} value */
