@@ -6,7 +6,7 @@ import threading
 import unittest
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from browser import SIZES, Browser, Network
 from live import LiveTest, wait_for, write_take
@@ -253,6 +253,14 @@ class Page(LiveTest):
                 if box["width"]:
                     self.assertGreaterEqual(min(box["width"], box["height"]), 44, size)
                     self.assertTrue(box["right"] <= width and box["bottom"] <= height, size)
+
+    def test_lyrics_do_not_collide_in_a_font_that_is_wider_than_times(self):
+        bar = "".join(note(72, word) for word in ("mein", "schweres", "Loos"))
+        self.open(self.write("song.xml", musicxml({"Voice": [bar] * 12})))
+        self.browser.each(".engraving svg", "e.setAttribute('font-family', 'DejaVu Serif')")
+        boxes = self.browser.each(".verse text", "e.getBoundingClientRect()")
+        gaps = [b["left"] - a["right"] for a, b in pairwise(boxes) if a["left"] < b["left"]]
+        self.assertGreater(min(gaps), 0)
 
     def test_a_stand_that_loses_the_network_comes_back_at_the_right_place(self):
         live = self.start(self.duet)
