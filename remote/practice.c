@@ -103,8 +103,10 @@ static CpStatus set_loop(const CpCommandHandler* self, const CpEngineStatus* now
   if (!now->is_held && (self->repertoire->followed || self->count_in_bars > 0)) {
     (void)cp_handle_command(self, CP_VERB_START, "", answer);
   }
-  cp_explain(answer, "looping bars %d to %d", cp_score_place(score, loop->from_quarter).bar,
-             cp_score_bar_at(score, fmin(loop->to_quarter, score->end_quarter) - 1e-3)->number);
+  const int first = cp_score_place(score, loop->from_quarter).bar;
+  const int last =
+      cp_score_bar_at(score, fmin(loop->to_quarter, score->end_quarter) - 1e-3)->number;
+  cp_explain(answer, first == last ? "looping bar %d" : "looping bars %d to %d", first, last);
   return CP_OK;
 }
 
@@ -191,7 +193,7 @@ static CpStatus ask_for_part(const CpCommandHandler* self, const CpEngineStatus*
     return status ? status : CP_OUT_OF_MEMORY(answer);
   }
   free(atomic_exchange(self->wanted_part, copy));
-  cp_explain(answer, "you now play %.100s", name);
+  cp_explain(answer, "you now play part %.100s", name);
   return CP_OK;
 }
 

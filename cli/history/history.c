@@ -64,7 +64,7 @@ CpStatus cp_history_show(const char* path, CpRepertoire* repertoire, CpError* er
     onset = show_bar(repertoire->scores[0], onset, onsets + count);
   }
   fflush(stdout);
-  cp_status_line_say("this is kept in %s; --forget deletes it", path);
+  cp_status_line_say("this is kept in %s", path);
   return CP_OK;
 }
 

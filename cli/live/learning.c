@@ -76,9 +76,9 @@ CpStatus cp_learning_finish(CpLearning* learning, CpError* error) {
   size_t n_notes = 0;
   const CpStatus status = learning->hops ? save(learning, &n_notes, error) : CP_OK;
   if (n_notes > 0 && status == CP_OK) {
-    cp_status_line_say(
-        "your timing of %zu note%s is remembered; --history shows it, and --forget deletes it",
-        n_notes, n_notes == 1 ? "" : "s");
+    cp_status_line_say("your timing of %zu note%s is remembered; --history shows it%s", n_notes,
+                       n_notes == 1 ? "" : "s",
+                       learning->path == learning->history.text ? ", and --forget deletes it" : "");
   }
   cp_rehearsals_free(learning->rehearsals);
   *learning = (CpLearning){0};

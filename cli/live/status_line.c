@@ -46,10 +46,11 @@ static const char* state_of(const CpReport* report, bool leads) {
 
 static void print(const CpStatusLine* line, const CpReport* report, const char* position) {
   char level[32] = "no input";
-  if (report->host.has_midi_input) {
+  if (report->host.has_input) {
+    (void)snprintf(level, sizeof level, "in %3.0f dB%s", fmax(report->peak_db, QUIETEST_DB),
+                   report->host.has_midi_input ? " + MIDI" : "");
+  } else if (report->host.has_midi_input) {
     (void)snprintf(level, sizeof level, "in MIDI");
-  } else if (report->host.has_input) {
-    (void)snprintf(level, sizeof level, "in %3.0f dB", fmax(report->peak_db, QUIETEST_DB));
   }
   const char* const piece = piece_of(line, report);
   const CpFindingsText found =

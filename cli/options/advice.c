@@ -27,7 +27,8 @@ void cp_advise_on_parts(const CpOptions* options, const CpRepertoire* repertoire
   const bool has_introduction =
       cp_repertoire_solos(repertoire)[0]->notes[0].quarter > score->notes[0].quarter;
   if (are_all_followed(score, repertoire->followed[0])) {
-    cp_message("--follow leaves no part for the accompaniment");
+    cp_message("following the whole score leaves no part for the accompaniment; --follow can name "
+               "one part or hand");
   } else if (has_introduction && !options->count_in_bars && !options->from) {
     cp_message("to hear the introduction, press s or add --count-in");
   }

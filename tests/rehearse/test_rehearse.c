@@ -99,6 +99,7 @@ static void a_keyboard_needs_no_measuring(void** state) {
   assert_null(strstr(cp_fixture_said(), "latency"));
   cp_rig_launch(&cp_rig, REHEARSE("--offset", "0"));
   assert_true(is_connected("midi_in", jack_port_name(keys))); // It is found by itself too
+  cp_fixture_await_saying("dB + MIDI"); // The microphone's level stays in sight
   assert_int_equal(cp_rig_end(&cp_rig, SIGTERM), 0);
 }
 

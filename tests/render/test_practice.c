@@ -135,7 +135,7 @@ static void a_loop_goes_round_with_a_count_and_nothing_of_the_next_bar(void** st
 
 static void a_loop_of_the_last_bar_goes_round(void** state) {
   (void)state;
-  say(CP_VERB_LOOP, "4", "looping bars 4 to 4");
+  say(CP_VERB_LOOP, "4", "looping bar 4");
   rest(2.1);
   play(12, 16);
   rest(5);
