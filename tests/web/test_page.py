@@ -243,7 +243,11 @@ class Page(LiveTest):
         wait_for(lambda: self.browser.marked_bar() == 150 and 102 in self.browser.bars())
 
     def test_every_size_has_the_music_and_large_controls_within_it(self):
-        self.open(self.duet)
+        live = self.open(self.duet)
+        for command in "loop 102-150", "hold":  # The longest labels
+            live.ask("/command", command)
+        wait_for(lambda: self.browser.text("#hold") == "Resume")
+        self.browser.each("#report", "e.hidden = false")
         for size, (width, height) in SIZES.items():
             self.browser.resize(size)
             shape = "e.viewBox.baseVal.width / e.viewBox.baseVal.height"
@@ -253,6 +257,8 @@ class Page(LiveTest):
                 if box["width"]:
                     self.assertGreaterEqual(min(box["width"], box["height"]), 44, size)
                     self.assertTrue(box["right"] <= width and box["bottom"] <= height, size)
+            spills = self.browser.each("header, nav, nav > *", "e.scrollWidth > e.clientWidth")
+            self.assertNotIn(True, spills, size)
 
     def test_lyrics_do_not_collide_in_a_font_that_is_wider_than_times(self):
         bar = "".join(note(72, word) for word in ("mein", "schweres", "Loos"))

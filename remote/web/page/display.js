@@ -70,7 +70,7 @@ export function showStatus(status) {
   const state = status.is_held ? "held" : status.is_leading ? "leading" : status.state;
   showState(state, STATES[state]);
   if (state !== "searching") {
-    write("key", state === "waiting" && !status.semitones ? "" : describeKey(status));
+    write("key", status.state === "waiting" && !status.semitones ? "" : describeKey(status));
   }
   const isDead = !status.is_midi && status.silent_s >= DEAD_AFTER_S;
   byId("input").classList.toggle("dead", isDead);
@@ -123,12 +123,15 @@ export function showFollowed({ parts, staves }, follow) {
   const names = distinguish(parts, "Part");
   const choices = names.flatMap((name, i) => [
     [name, name === parts[i] && isNaN(Number(name)) ? name : `${i + 1}`],
-    ...staves.filter(([part]) => part === i + 1).map(([, staff, hand]) => [hand, `${i + 1}.${staff}`]),
+    ...staves
+      .filter(([part]) => part === i + 1)
+      .map(([part, staff, hand]) => [hand, `${part}.${staff}`]),
   ]);
   const own = follow?.map((part) => (typeof part === "number" ? names[part - 1] : part)).join(", ");
   const options = choices.map(([text, value]) => new Option(text, value, false, text === own));
   if (!options.some((option) => option.selected)) {
-    options.unshift(Object.assign(new Option(own ?? "Everything"), { disabled: true, selected: true }));
+    const other = new Option(own ?? "Everything", "", false, true);
+    options.unshift(Object.assign(other, { disabled: true }));
   }
   byId("follow").replaceChildren(...options);
   byId("follow").toggleAttribute("disabled", !follow);

@@ -176,9 +176,6 @@ class Stand {
     const [first, last] = loop ?? [0, -1];
     this.music.markBars("looped", engraving, first, last + 1);
     byId("unloop").hidden = !loop;
-    if (loop) {
-      write("unloop", `End loop ${engraving.bars[first].number}–${engraving.bars[last].number}`);
-    }
   }
 }
 
