@@ -62,12 +62,12 @@ static double pace_of(const CpPath* path, const CpMark* marks, Run run) {
 }
 
 // The time from the end of a run to a mark, less that in which the player had halted: there had
-// been no attack for twice as long as any of the next events takes. It counts only as far as
-// matters.
+// been no attack for twice as long as any of the next events takes. A piece's last may take any
+// time. It counts only as far as matters.
 static double played_hops(const CpPath* path, const CpMark* marks, Run run, CpMark next) {
   const CpMark last = marks[run.end - 1];
   double longest = 0;
-  for (int i = 0; i < NEXT_EVENTS && !cp_path_ends_chain(path, last.event + i); ++i) {
+  for (int i = 0; i < NEXT_EVENTS && longest < CP_NEVER_HOPS; ++i) {
     longest = MAX(longest, path->events[last.event + i].written_hops);
   }
   const double patience = 2 * longest * pace_of(path, marks, run);

@@ -4,6 +4,11 @@
 
 #include <stdio.h>
 
+enum {
+  TUNE_NOTES = 65,
+  TUNE_QUARTERS = 36,
+};
+
 static const double EXACT_S = 0.02;
 
 static CpAligner* attach(CpTrial* trial) {
@@ -118,28 +123,45 @@ static void tells_twins_apart_by_what_follows(void** state) {
   assert_dated(trial, 0, EXACT_S);
 }
 
-// The score's two times differ in a few notes, and the player has the other's in the first or
-// second.
-static void plays_straight_on_though_a_twin_fits_better_from_quarter(void** state) {
-  CpTrial* const trial = *state;
-  trial->pace.jitter_s = 0;
+/// Enters a tune of 64 quavers and a long note, of which the variant changes every fourth.
+static void enter_tune(CpTrial* trial, double quarter, bool is_variant) {
   char tune[1024] = "";
-  for (int i = 0; i < 128; ++i) {
-    const bool differs = i >= 64 && i % 4 == 2;
-    const int degree = (i % 64 * (i % 64 + 3) / 2 + i % 64 / 5 + differs) % 7;
-    sprintf(strchr(tune, '\0'), "%c%d:0.5 ", 'A' + degree, 4 + i % 2);
+  for (int i = 0; i < TUNE_NOTES; ++i) {
+    const int degree = (i * (i + 3) / 2 + i / 5 + (is_variant && i % 4 == 2)) % 7;
+    sprintf(strchr(tune, '\0'), "%c%d:%g ", 'A' + degree, 4 + i % 2, i + 1 < TUNE_NOTES ? 0.5 : 4);
   }
-  cp_sketch_enter(&trial->sketch, 0, tune);
+  cp_sketch_enter(&trial->sketch, quarter, tune);
+}
+
+/// Plays the whole score, but some notes with the pitches of those from another on.
+static void assert_straight_on(CpTrial* trial, size_t first, size_t count, size_t other) {
+  trial->pace.jitter_s = 0;
   cp_trial_load(trial);
-  const CpPassage passage = cp_trial_play(trial, 0, 64);
-  for (size_t i = 2 * (size_t)trial->value; i < 2 * (size_t)trial->value + 48; ++i) {
-    trial->take.notes[i].pitch = trial->score->notes[i ^ 64].pitch;
+  const CpPassage passage = cp_trial_play(trial, 0, trial->score->end_quarter);
+  for (size_t i = 0; i < count; ++i) {
+    trial->take.notes[first + i].pitch = trial->score->notes[other + i].pitch;
   }
   align(trial);
-  for (int quarter = 1; quarter < 64; ++quarter) {
+  for (int quarter = 1; quarter < trial->score->end_quarter - 4; ++quarter) {
     CP_ASSERT_NEAR(cp_trial_at(trial, cp_passage_seconds(&passage, quarter))->quarter, quarter,
                    0.3);
   }
+}
+
+static void plays_straight_on_though_a_twin_fits_better_from_note(void** state) {
+  CpTrial* const trial = *state;
+  const size_t first = (size_t)trial->value;
+  enter_tune(trial, 0, false);
+  enter_tune(trial, TUNE_QUARTERS, true);
+  assert_straight_on(trial, first, 56, (first + TUNE_NOTES) % (2 * (size_t)TUNE_NOTES));
+}
+
+static void plays_straight_on_though_the_closing_reprise_fits_better(void** state) {
+  CpTrial* const trial = *state;
+  enter_tune(trial, 0, false);
+  cp_sketch_enter(&trial->sketch, TUNE_QUARTERS, "C3 F#3 A#3 D3 G#3 C#3 E3 A3 D#3 G3 B3 F3");
+  enter_tune(trial, TUNE_QUARTERS + 12, true);
+  assert_straight_on(trial, 0, TUNE_NOTES, TUNE_NOTES + 12);
 }
 
 static void follows_a_repeat_that_is_left_out(void** state) {
@@ -271,9 +293,10 @@ int main(void) {
       CP_TRIAL_WITH(dates_jumps_from_their_first_note_after_a_break_of, 0),
       CP_TRIAL_WITH(dates_jumps_from_their_first_note_after_a_break_of, 2),
       CP_TRIAL(tells_twins_apart_by_what_follows),
-      CP_TRIAL_WITH(plays_straight_on_though_a_twin_fits_better_from_quarter, 0),
-      CP_TRIAL_WITH(plays_straight_on_though_a_twin_fits_better_from_quarter, 4),
-      CP_TRIAL_WITH(plays_straight_on_though_a_twin_fits_better_from_quarter, 36),
+      CP_TRIAL_WITH(plays_straight_on_though_a_twin_fits_better_from_note, 0),
+      CP_TRIAL_WITH(plays_straight_on_though_a_twin_fits_better_from_note, 8),
+      CP_TRIAL_WITH(plays_straight_on_though_a_twin_fits_better_from_note, 73),
+      CP_TRIAL(plays_straight_on_though_the_closing_reprise_fits_better),
       CP_TRIAL(follows_a_repeat_that_is_left_out),
       CP_TRIAL(passes_over_other_playing_around_the_piece),
       CP_TRIAL_WITH(finds_nothing_in_other_playing_of_seconds, 0),
