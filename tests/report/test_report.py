@@ -98,6 +98,25 @@ class Report(unittest.TestCase):
         self.assertRegex(summary, r"drifted [23]\d cents flat")
         self.assertEqual(self.bars_with(":is(.cents, .ring)"), [])
 
+    def test_a_phone_has_shorter_lines_with_the_same_marks(self):
+        self.addCleanup(self.browser.resize, "laptop")
+        self.browser.resize("laptop")
+        self.show(self.record([pitch + (i == 7) for i, pitch in enumerate(TUNE)]))
+        n_lines = len(self.browser.each(".system", "1"))
+        self.browser.resize("phone")
+        wait_for(lambda: len(self.browser.each(".system", "1")) > n_lines)
+        self.assertEqual(self.bars_with(".wrong"), [3])
+        self.assertEqual(self.browser.each("html", "e.scrollWidth - e.clientWidth"), [0])
+
+    def test_one_part_of_a_duet_is_named_and_the_other_not_accused(self):
+        low = [random.Random(i).choice((43, 46, 49, 54)) for i in range(len(TUNE))]
+        bars = [[scores.notes(*t[i : i + 3]) for i in range(0, len(t), 3)] for t in (low, TUNE)]
+        self.score = self.folder / "duet.xml"
+        self.score.write_text(scores.musicxml({"Cello": bars[0], "<b>Oboe": bars[1]}))
+        summary = self.show(self.record(TUNE))
+        self.assertIn("Only part 2 (<b>Oboe) was heard", summary)
+        self.assertIn("48 of 48 notes", summary)
+
     def test_a_take_of_midi_has_verdicts_and_earlier_takes_but_no_sound(self):
         take, earlier = self.folder / "take.mid", self.folder / "earlier.txt"
         played = [(480 * i, 480 * i + 400, pitch + (i == 10)) for i, pitch in enumerate(TUNE)]
@@ -105,6 +124,7 @@ class Report(unittest.TestCase):
         self.run_program("learn", take, "--rehearsals", earlier)
         self.show(take, "--rehearsals", earlier)
         self.assertEqual(self.bars_with(":is(.wrong, .missed)"), [4])
+        self.assertIn("as fast as before", self.browser.text("#summary"))
         self.assertEqual(len(self.browser.each(".chart .earlier", "1")), 1)
         self.assertEqual(self.browser.each("audio, #tuning", "e.hidden"), [True, True])
 

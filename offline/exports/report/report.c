@@ -86,15 +86,22 @@ static json_t* describe_notes(const CpScore* solo, const CpTakeNotes* notes) {
   return list;
 }
 
+static json_t* describe_part_alone(const CpScore* score, const CpFindings* findings) {
+  return (size_t)findings->part < score->n_parts
+             ? json_pack("{si si so*}", "part", findings->part, "staff", findings->staff, "name",
+                         json_string(score->parts[findings->part].name))
+             : NULL;
+}
+
 /// A name that is not UTF-8 is left out.
 static json_t* describe(const CpTake* take, const CpTakeNotes* notes, const char* audio_path) {
   const CpScore* const score = take->time_map->repertoire->scores[take->piece];
-  return json_pack("{so* so* so* sb si so so so so}", "title", json_string(score->title), "score",
-                   json_string(basename(score->path)), "recording",
+  return json_pack("{so* so* so* sb si so* so so so so}", "title", json_string(score->title),
+                   "score", json_string(basename(score->path)), "recording",
                    json_string(basename(audio_path)), "has_mark", score->has_tempo, "semitones",
-                   take->findings.semitones, "notes", describe_notes(take->solo, notes), "visits",
-                   cp_take_visits(take), "breaks", cp_take_breaks(take), "earlier",
-                   cp_take_earlier_tempos(take));
+                   take->findings.semitones, "alone", describe_part_alone(score, &take->findings),
+                   "notes", describe_notes(take->solo, notes), "visits", cp_take_visits(take),
+                   "breaks", cp_take_breaks(take), "earlier", cp_take_earlier_tempos(take));
 }
 
 /// With no "<" in it, no text can end the script that it stands in.

@@ -1,5 +1,5 @@
 // The charts of tempo and tuning. Both run through the bars in the order in which they were played.
-import { addShape, byId, score, signed, take, tuned } from "./take.js";
+import { AUDIBLE_CENTS, addShape, byId, score, signed, take, tuned } from "./take.js";
 
 const CHART = { height: 170, left: 42, top: 10, bottom: 22, labelWidth: 44, maxLines: 5 };
 
@@ -15,15 +15,17 @@ function gridLines(values) {
   const steps = [5, 10, 20, 25, 50, 100, 200];
   const step = steps.find((each) => (high - low) / each < CHART.maxLines - 1) ?? high - low;
   const first = Math.floor(low / step);
-  return Array.from({ length: Math.floor(high / step) - first + 2 }, (_, i) => (first + i) * step);
+  const length = Math.max(Math.ceil(high / step) - first + 1, 2);
+  return Array.from({ length }, (_, i) => (first + i) * step);
 }
 
 /**
  * @param {string} id Of its section
  * @param {Series[]} series
  * @param {(value: number) => string} format
+ * @param {number[]} shown Values that it spans in any case
  */
-function drawChart(id, series, format) {
+function drawChart(id, series, format, shown = []) {
   const section = byId(id);
   const values = series.flatMap(({ points }) => points.flatMap(([, value]) => value ?? []));
   section.querySelector("svg")?.remove();
@@ -36,7 +38,7 @@ function drawChart(id, series, format) {
   }
   const { height, left, top, bottom } = CHART;
   const width = section.clientWidth;
-  const lines = gridLines(values);
+  const lines = gridLines([...values, ...shown]);
   const [low, high] = [lines[0], lines[lines.length - 1]];
   const x = (/** @type {number} */ visit) => left + ((width - left) * visit) / take.visits.length;
   const scale = (height - top - bottom) / (high - low);
@@ -95,5 +97,5 @@ export function drawCharts() {
     tempoSeries("own", ({ bpm }) => bpm),
   ];
   drawChart("tempo", tempos, String);
-  drawChart("tuning", tuningSeries(), signed);
+  drawChart("tuning", tuningSeries(), signed, [-AUDIBLE_CENTS, AUDIBLE_CENTS]);
 }

@@ -2,7 +2,7 @@
 import { barAt, noteId } from "../../../../remote/engraver/engraving.js";
 import { AUDIBLE_CENTS, addShape, byId, mistakes, score, signed, take, tuned } from "./take.js";
 
-const MARK = { ring: 210, line: 270 };
+const MARK = { ring: 210, line: 270, width: 520 };
 
 /** @param {number} bar Its index */
 export const measureOf = (bar) => document.getElementById(`m${score.bars[bar].measure}`);
@@ -43,6 +43,21 @@ const below = (box, y) => Math.max(box.y + box.height + MARK.line / 2, y + 1.7 *
 const addLabel = (parent, kind, x, y, text) =>
   addShape(parent, "text", { class: `label ${kind}`, x, y }, text);
 
+/**
+ * Sets the cents under each line of music, clear of its beams and words. One that would touch the
+ * one before goes in a second row.
+ */
+function describeCents() {
+  let before = { x: 0, row: 0 };
+  return locate(tuned).map(({ note, element, x, box }) => {
+    const line = boundsOf(element.closest(".system")) ?? box;
+    const y = line.y + line.height + MARK.line * 0.7;
+    before = { x, row: before.row || Math.abs(x - before.x) > MARK.width ? 0 : 1 };
+    const kind = Math.abs(note.off_cents) < AUDIBLE_CENTS ? "in-tune" : "cents";
+    return { element, kind, x, y: y + before.row * MARK.line, text: signed(note.off_cents) };
+  });
+}
+
 /** What stands above each measure: its breaks, or else its tempo the last time through. */
 function describeMeasures() {
   /** @type {Map<HTMLElement | null, string[]>} */
@@ -80,7 +95,7 @@ function describeMeasures() {
 export function markScore() {
   // All is measured before anything is added, since each change makes the browser lay out again.
   const faults = locate(mistakes);
-  const cents = locate(tuned);
+  const cents = describeCents();
   const labels = describeMeasures();
 
   const played = new Set(take.visits.map(({ bar }) => measureOf(bar)));
@@ -96,9 +111,8 @@ export function markScore() {
       addLabel(element, "", x, isHigh ? above(box, y) : below(box, y), text);
     }
   }
-  for (const { note, element, x, y, box } of cents) {
-    const kind = Math.abs(note.off_cents) < AUDIBLE_CENTS ? "in-tune" : "cents";
-    addLabel(element, kind, x, below(box, y), signed(note.off_cents));
+  for (const { element, kind, x, y, text } of cents) {
+    addLabel(element, kind, x, y, text);
   }
   for (const { measure, kind, text, x, y } of labels) {
     measure.classList.toggle("broken", kind === "break");

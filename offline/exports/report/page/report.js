@@ -72,7 +72,7 @@ for (const sentence of summarise()) {
 }
 drawScore();
 phone.addEventListener("change", drawScore);
-drawCharts(); // Now that any scroll bar has taken its room
+drawCharts();
 addEventListener("resize", drawCharts);
 
 sound.hidden = byId("hint").hidden = !mp3;

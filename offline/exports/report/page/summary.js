@@ -6,7 +6,6 @@ const MAX_LISTED_BARS = 6;
 const LEAST_BARS_FOR_TREND = 6;
 const LEAST_TUNED_NOTES = 8;
 const NOTICEABLE_TEMPO = 0.07;
-const NOTICEABLE_UNSURE_SHARE = 0.1;
 
 /** @param {number} n @param {string} noun */
 const counted = (n, noun) => `${n} ${noun}${n === 1 ? "" : "s"}`;
@@ -44,7 +43,8 @@ function tellCourse() {
   const bars = take.visits.map(({ bar }) => bar).sort((a, b) => a - b);
   const [first, last] = [bars[0], bars[bars.length - 1]].map((bar) => score.bars[bar].number);
   const end = score.bars[score.bars.length - 1].number;
-  const played = `You played from bar ${first} to bar ${last}${last < end ? ` of ${end}` : ""}`;
+  const start = first ? `bar ${first}` : "the start";
+  const played = `You played from ${start} to bar ${last}${last < end ? ` of ${end}` : ""}`;
   const verbs = { stop: "stopped", back: "went back", skip: "skipped ahead" };
   const breaks = Object.entries(verbs).flatMap(([kind, verb]) => {
     const found = take.breaks.filter((each) => each.kind === kind);
@@ -92,13 +92,22 @@ function tellNotes() {
   const count = (/** @type {string} */ verdict) =>
     take.notes.filter((note) => note.verdict === verdict).length;
   const kinds = ["wrong", "missed"].filter(count).map((k) => counted(count(k), `${k} note`));
-  const right = `${count("right")} of ${take.notes.length} notes were heard as written.`;
+  const right = `${count("right")} of ${take.notes.length} notes were heard as written`;
+  const unsure = count("unsure") ? `, and ${count("unsure")} could not be judged` : "";
   const faults = mistakes.length
     ? `Listen for ${listed(kinds)}, ${inBars(mistakes)}.`
     : "No wrong or missed note was found.";
-  const isUnclear = count("unsure") > NOTICEABLE_UNSURE_SHARE * take.notes.length;
-  const rest = isUnclear ? ` ${count("unsure")} were too unclear to judge.` : "";
-  return `${right} ${faults}${rest}`;
+  return `${right}${unsure}. ${faults}`;
+}
+
+function tellPart() {
+  if (!take.alone) {
+    return "";
+  }
+  const { part, staff, name } = take.alone;
+  const staves = ["", "the top staff of "][staff] ?? `staff ${staff} of `;
+  const which = `${staves}part ${part + 1}${name ? ` (${name})` : ""}`;
+  return `Only ${which} was heard, so the rest is not judged.`;
 }
 
 function tellKey() {
@@ -123,5 +132,6 @@ function tellTuning() {
 }
 
 export function summarise() {
-  return [tellCourse(), tellNotes(), tellTempo(), tellKey(), tellTuning()].filter(Boolean);
+  const all = [tellCourse(), tellPart(), tellNotes(), tellTempo(), tellKey(), tellTuning()];
+  return all.filter(Boolean);
 }

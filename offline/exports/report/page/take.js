@@ -38,6 +38,8 @@
  * @property {string} [recording] The file's name
  * @property {boolean} has_mark Whether the score gives a tempo
  * @property {number} semitones By which it was played above the score
+ * @property {{part: number, staff: number, name?: string}} [alone] All that was heard of the score;
+ *   its staff counts from 1, and 0 is all
  * @property {Note[]} notes
  * @property {Visit[]} visits
  * @property {Break[]} breaks
