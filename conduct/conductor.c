@@ -19,6 +19,9 @@ static const double SURE_OF_LEAP = 0.8;
 static const double LONG_RUN_S = 20;
 // What sounds for longer than this is not the soloist's fermata.
 static const double LONGEST_FERMATA_S = 10;
+// The phase goes this far toward a tick that is held back, and then creeps on by so much more.
+static const double STALLED_SHARE = 0.5;
+static const double CREEP_SHARE = 0.2;
 
 CpStatus cp_conductor_new_repertoire(const CpScore* const* scores, size_t n_scores,
                                      const CpConductorOptions* options, CpConductor** conductor,
@@ -85,16 +88,23 @@ void cp_conductor_set_lead(CpConductor* conductor, double lead_s) {
   conductor->lead_s = lead_s;
 }
 
+/// How far the phase has come from one point to the next tick.
+static double tick_share(const CpConductor* self) {
+  const double frames = fmax((double)self->now - self->from_frame, 0);
+  const double share = frames / (self->tick_frame - self->from_frame);
+  return self->stalled ? fmin(share, STALLED_SHARE + CREEP_SHARE * frames /
+                                                         (self->stall_frame - self->from_frame))
+                       : share;
+}
+
 CpPhase cp_conductor_phase(const CpConductor* conductor) {
   CpPhase phase = {.started = conductor->started,
                    .rolling = conductor->transport == ROLLING,
                    .quarter = conductor->from_quarter,
                    .bpm = conductor->started ? 60 / (CP_TICKS_PER_QUARTER * conductor->tick_s) : 0};
   if (conductor->transport != STOPPED) {
-    const double part = ((double)conductor->now - conductor->from_frame) /
-                        (conductor->tick_frame - conductor->from_frame);
     const double span = cp_clock_quarter(conductor->score, conductor->tick) - phase.quarter;
-    phase.quarter += fmax(part, 0) * span;
+    phase.quarter += tick_share(conductor) * span;
   }
   return phase;
 }
@@ -141,13 +151,17 @@ static bool is_entry_due(const CpConductor* self) {
   return (entry_s - clock_s) * self->interlude.line.stretch < DUE_S;
 }
 
-/// The soloist has come in, so a tick that waited for them goes at once.
-static void end_interlude(CpConductor* self) {
-  self->interlude.on = false;
+/// A tick that waited for the soloist goes as soon as it is due.
+static void end_stall(CpConductor* self) {
   if (self->stalled) {
     self->stalled = false;
-    self->tick_frame = fmax((double)self->now, self->from_frame);
+    self->tick_frame = fmax((double)self->now, self->tick_frame);
   }
+}
+
+static void end_interlude(CpConductor* self) {
+  self->interlude.on = false;
+  end_stall(self);
   if (self->transport == CUED) {
     halt(self);
   }
@@ -226,6 +240,7 @@ static void hear_player(CpConductor* self, const CpEstimate* estimate, double se
   extend_opening(self, &believed);
   cp_soloist_hear(&self->player, &believed, seconds);
   if (is_new) {
+    end_stall(self);
     self->held_chord = cp_held_chord(&self->player, whole_score(self));
     self->interlude.has_ended_piece = false;
   }

@@ -60,7 +60,8 @@ struct CpConductor {
   uint64_t now;
   bool beat_due;         ///< The tick just sent was on a beat
   bool stop_due;         ///< The clock was halted while the receivers were playing
-  bool stalled;          ///< The next tick is held back for the soloist's entry
+  bool stalled;          ///< The next tick is held back until its note is heard,
+  double stall_frame;    ///< or until then
   double joined_quarter; ///< The note that the clock last joined on
   double cued_s;         ///< And when
 

@@ -22,8 +22,13 @@ static const double MISSED_S = 0.3;
 // Receivers need time to act on Song Position, and between Start or Continue and the first tick.
 static const double LOCATE_S = 0.01;
 static const double ARM_S = 0.001;
-// The longest gap between ticks while it waits for an entry. Some receivers stop at 250 ms.
+// The longest gap between ticks while it waits for a note. Some receivers stop at 250 ms.
 static const double STALL_S = 0.24;
+// It waits for a note whose suspense is over this. Less is tighter, with more hitches and stops.
+static const double SUSPENSE_S = 0.9;
+// A note that has died away is less often held on, so its suspense counts with the square root of
+// its amplitude, down to this.
+static const double FADED_DB = 20;
 
 static double written_s(const CpConductor* self, int64_t tick) {
   return cp_score_seconds(self->score, cp_clock_quarter(self->score, tick));
@@ -149,12 +154,22 @@ static bool set_off(CpConductor* self) {
   return true;
 }
 
-/// Holds back the tick that is due, for as long as receivers bear with it.
+/// Whether the next tick is that of the player's next note, and that may well come far too late.
+static bool is_in_suspense(const CpConductor* self) {
+  const CpSoloist* const player = &self->player;
+  if (self->interlude.on || cp_soloist_is_on_last_note(player) ||
+      self->tick != cp_clock_tick_at(self->score, player->estimate.next_quarter)) {
+    return false;
+  }
+  const double faded_db = fmin(self->loudness.peak_db - player->estimate.level_db, FADED_DB);
+  return cp_soloist_suspense_s(player, self->lead_s) * pow(10, -faded_db / 40) >
+         SUSPENSE_S * self->control.calm;
+}
+
+/// Holds the next tick back until its note is heard, for as long as receivers bear with that.
 static void stall(CpConductor* self) {
   self->stalled = true;
-  self->from_quarter = cp_clock_quarter(self->score, self->tick);
-  self->from_frame = self->tick_frame;
-  self->tick_frame += fmax(STALL_S - self->tick_s, 0) * self->sample_rate;
+  self->stall_frame = fmax(self->from_frame + STALL_S * self->sample_rate, self->tick_frame);
 }
 
 static bool count(CpConductor* self, CpClockEvent* event) {
@@ -187,7 +202,8 @@ static bool tick_or_stop(CpConductor* self, CpClockEvent* event) {
   const CpForecast aim = aim_now(self);
   const CpMoment tick = {written_s(self, self->tick), self->tick_frame / self->sample_rate};
   self->at_end = self->tick >= end_tick(self);
-  if (self->at_end || !may_roll(self) || (!self->interlude.on && is_adrift(self, &aim, tick))) {
+  if (self->at_end || self->stalled || !may_roll(self) ||
+      (!self->interlude.on && is_adrift(self, &aim, tick))) {
     self->interlude.has_ended_piece = self->interlude.on && self->at_end;
     self->interlude.on &= !self->at_end;
     return stop(self, event);
@@ -209,6 +225,9 @@ static bool tick_or_stop(CpConductor* self, CpClockEvent* event) {
     self->interlude = cp_interlude_after(
         &self->player, whole_score(self), self->wholes != NULL,
         self->performed && isinf(cp_conductor_course(self).strike_s), tick, self->lead_s);
+  }
+  if (is_at_entry(self) || is_in_suspense(self)) {
+    stall(self);
   }
   return true;
 }
@@ -251,11 +270,8 @@ bool cp_conductor_advance(CpConductor* conductor, uint64_t frame, CpClockEvent* 
   if (self->transport == ROLLING && self->finished) {
     return stop(self, event);
   }
-  if (self->transport == ROLLING && is_at_entry(self) && !self->stalled &&
-      reach(self, self->tick_frame, frame)) {
-    stall(self);
-  }
-  if (self->transport == ROLLING && reach(self, self->tick_frame, frame)) {
+  if (self->transport == ROLLING &&
+      reach(self, self->stalled ? self->stall_frame : self->tick_frame, frame)) {
     return tick_or_stop(self, event);
   }
   self->now = frame;

@@ -26,8 +26,7 @@ static const double BRAKING = 1.19;
 static const double UPTAKE = 0.58;
 static const double MAX_STEP = 0.06;
 // A clock that is far too slow, as when a late note has come, picks up in a few larger steps.
-static const double HURRY_FROM = 0.47;
-static const double HURRY_GAIN = 2.8;
+static const double HURRY_FROM = 0.5;
 static const double MAX_HURRY_STEP = 0.22;
 
 // The clock closes in fast on a steady player's pulse. Once locked, it lets errors fade slowly, so
@@ -73,7 +72,7 @@ static double horizon_s(const CpControl* control, const CpForecast* aim, double 
 
 /// The part of a wanted change in stretch that one tick may make.
 static double step_toward(double change, double calm) {
-  const double hurry = fmin(MAX_STEP - HURRY_GAIN * fmin(change + HURRY_FROM, 0), MAX_HURRY_STEP);
+  const double hurry = change < -HURRY_FROM ? MAX_HURRY_STEP : MAX_STEP;
   return cp_clock_clamp(UPTAKE * change, -hurry / calm, MAX_STEP / calm);
 }
 

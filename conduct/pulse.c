@@ -66,6 +66,12 @@ void cp_pulse_drop_line(CpPulse* pulse) {
   }
 }
 
+void cp_pulse_drop_lone_note(CpPulse* pulse) {
+  if (!has_line(pulse)) {
+    forget(pulse);
+  }
+}
+
 static bool forgives(const CpPulse* pulse, double missed_s) {
   const bool is_proven = pulse->weight > PROVEN_WEIGHT && cp_pulse_is_even(pulse);
   return is_proven && !pulse->forgave && missed_s > STRAY_S && missed_s < FORGIVEN_S;

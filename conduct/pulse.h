@@ -26,6 +26,10 @@ void cp_pulse_add(CpPulse* pulse, CpMoment note);
 /// Forgets the line, so that a pause or a jump does not count as uneven playing.
 void cp_pulse_drop_line(CpPulse* pulse);
 
+/// Forgets a note that is no line yet. If the follower has skipped on from it, the two would give a
+/// tempo that was never played.
+void cp_pulse_drop_lone_note(CpPulse* pulse);
+
 /// Whether the recent notes kept to their line. That is assumed at first.
 bool cp_pulse_is_even(const CpPulse* pulse);
 

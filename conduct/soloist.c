@@ -36,6 +36,11 @@ static const double MAX_SURPRISE = 0.23;
 static const double HABIT_GAIN = 1.25;
 // Lingering grows with the wait, but less and less from about this length on.
 static const double LONG_WAIT_S = 1.2;
+// Phrases end at the same place in the bar. So where a note was once this late, the wait counts
+// this many times over in later bars, though less after each in which it was not.
+static const double HOLD_S = 0.5;
+static const double HOLD_SUSPENSE = 3;
+static const double HOLD_MEMORY = 0.8;
 
 // The going tempo is that of this much music, in written seconds, but for its end, where a phrase
 // slows. It is the one that this share of that music exceeds, since players linger more than rush.
@@ -83,6 +88,8 @@ static void learn_habit(CpSoloist* player, double seconds) {
   const double surprise = cp_clock_clamp(late, -MAX_SURPRISE, MAX_SURPRISE) - habit(player);
   player->place_habits[player->place] += PLACE_UPTAKE * surprise;
   player->rhythm_habits[player->rhythm] += RHYTHM_UPTAKE * surprise;
+  double* const holds = &player->place_holds[player->place];
+  *holds = late * due_s > HOLD_S ? 1 : HOLD_MEMORY * *holds;
 }
 
 static double overdue_s(const CpSoloist* player, double deadline_s) {
@@ -145,6 +152,9 @@ static void settle(CpSoloist* player) {
 static void begin_note(CpSoloist* player, const CpEstimate* estimate, double seconds) {
   if (estimate->onset_quarter > player->estimate.onset_quarter) { // Else the note is taken back
     settle(player);
+  }
+  if (estimate->onset_quarter > player->estimate.next_quarter) {
+    cp_pulse_drop_lone_note(&player->pulse);
   }
   player->wait = (CpWait){0};
   if (player->stretch > 0 && estimate->onset_quarter == player->estimate.next_quarter) {
@@ -216,6 +226,15 @@ CpForecast cp_soloist_line(const CpSoloist* player) {
 double cp_soloist_margin_s(const CpSoloist* player, double lead_s) {
   const CpForecast today = today_forecast(player);
   return cp_expect_margin_s(&player->expectation, coming_wait(player, &today), lead_s);
+}
+
+double cp_soloist_suspense_s(const CpSoloist* player, double lead_s) {
+  const CpForecast forecast = cp_soloist_forecast(player);
+  if (forecast.even || isfinite(cp_soloist_margin_s(player, lead_s))) {
+    return 0;
+  }
+  return (forecast.next.real_s - player->note.real_s) *
+         pow(HOLD_SUSPENSE, player->place_holds[player->place]);
 }
 
 /// The stretch that GOING_SHARE of the written time of some waits lies below.

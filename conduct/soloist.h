@@ -41,6 +41,7 @@ typedef struct {
   size_t place, rhythm; ///< Its entries in the tables
 
   double place_habits[CP_HABITS], rhythm_habits[CP_HABITS]; ///< How late such notes have been
+  double place_holds[CP_HABITS]; ///< 1 where one was held up in the last bar, and fading from there
 } CpSoloist;
 
 /// A straight line through the next note.
@@ -65,6 +66,10 @@ CpForecast cp_soloist_line(const CpSoloist* player);
 
 /// See cp_expect_margin_s(). They must have been heard.
 double cp_soloist_margin_s(const CpSoloist* player, double lead_s);
+
+/// How much their next note is in doubt, as the length of an ordinary wait that is as much so. It
+/// is 0 where it is better not to wait for that note, with such a lead. They must have been heard.
+double cp_soloist_suspense_s(const CpSoloist* player, double lead_s);
 
 /// The tempo that the page's directions ask for at a place, over the written one.
 double cp_soloist_page_pace(const CpSoloist* player, double quarter);

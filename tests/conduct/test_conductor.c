@@ -159,6 +159,34 @@ static void learns_a_player_s_habit(void** state) {
                  piece.take.passages[piece.take.n_passages - 1].start_s, 0.05);
 }
 
+/// A free player holds up the third beat of bars 2 and 4 by 1.2 s, and that of bar 6 a little.
+static void stops_short_of_a_note_where_the_player_has_held_one_up_before(void** state) {
+  (void)state;
+  for (int quarter = 0; quarter < N_NOTES; ++quarter) {
+    cp_perform_rest(&piece.take, quarter == 6 || quarter == 14 ? 1.2 : quarter == 22 ? 0.15 : 0);
+    cp_perform(&piece.take, quarter, quarter + 1, (CpPace){.bpm = 120 + 6 * sin(quarter * 2.4)});
+  }
+  const CpReception* const got = cp_rehearse(&piece.take, USUAL);
+  assert_string_equal(got->transport, "start stop 24 continue stop 56 continue");
+  int n_waited = 0;
+  for (const CpTick* tick = got->ticks; tick < got->ticks + got->n_ticks; ++tick) {
+    if (tick->quarter == 14 || tick->quarter == 22) {
+      CP_ASSERT_NEAR(tick->seconds, piece.take.passages[(int)tick->quarter].start_s + 0.025, 0.025);
+      n_waited += 1;
+    }
+  }
+  assert_int_equal(n_waited, 2);
+}
+
+static void takes_no_tempo_from_a_skip_after_a_lone_note(void** state) {
+  (void)state;
+  cp_perform(&piece.take, 0, 1, STEADY);
+  play_to_the_end(3, STEADY);
+  const CpReception* const got = cp_rehearse(&piece.take, USUAL);
+  assert_string_equal(got->transport, "start stop 12 continue stop");
+  cp_check_lateness(&piece.take, got, 3, 0, 0.05);
+}
+
 static double wobble(double smoothness) {
   const CpReception* const got =
       cp_rehearse(&piece.take, (CpRehearsal){.smoothness = smoothness, .jitter_s = 0.02});
@@ -337,6 +365,8 @@ int main(void) {
       TEST(bends_to_rubato_without_a_break),
       TEST(makes_a_written_change_of_tempo_at_once),
       TEST(learns_a_player_s_habit),
+      TEST(stops_short_of_a_note_where_the_player_has_held_one_up_before),
+      TEST(takes_no_tempo_from_a_skip_after_a_lone_note),
       TEST(smoothness_calms_it),
       TEST(leads_by_the_latency),
       TEST(joins_a_pickup_by_song_position),
