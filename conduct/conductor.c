@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/quarters.h"
 #include "conduct/conductor_state.h"
+#include "conduct/course.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -206,7 +207,8 @@ static void wait_again(CpConductor* self) {
 /// Whether the soloist has come in, and is to be believed.
 static bool hear_in_interlude(CpConductor* self, const CpEstimate* estimate, double seconds) {
   const bool is_due = estimate->piece == self->piece && is_entry_due(self);
-  if (cp_interlude_hear(&self->interlude, estimate, seconds, is_due)) {
+  const double sounding = self->findings.size > 0 ? self->findings.sounding : 1;
+  if (cp_interlude_hear(&self->interlude, estimate, sounding, seconds, is_due)) {
     end_interlude(self);
     return true;
   }
@@ -237,6 +239,10 @@ static void hear_player(CpConductor* self, const CpEstimate* estimate, double se
                                   : *estimate;
   const bool is_new =
       !self->was_heard || believed.onset_quarter != self->player.estimate.onset_quarter;
+  if (is_new) {
+    self->is_unproven =
+        self->was_heard && cp_conductor_course(self).strike_s + self->lead_s < seconds;
+  }
   extend_opening(self, &believed);
   cp_soloist_hear(&self->player, &believed, seconds);
   if (is_new) {
@@ -244,6 +250,8 @@ static void hear_player(CpConductor* self, const CpEstimate* estimate, double se
     self->held_chord = cp_held_chord(&self->player, whole_score(self));
     self->interlude.has_ended_piece = false;
   }
+  self->has_proofs |= self->findings.sounding > CP_CLEARLY_SOUNDING;
+  self->is_unproven &= self->findings.sounding < CP_CLEARLY_SOUNDING;
   self->believed = self->findings;
   self->was_heard = self->is_under_way = true;
 }
@@ -258,9 +266,7 @@ double cp_conductor_sure_quarter(const CpConductor* conductor) {
              : INFINITY;
 }
 
-void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate) {
-  CpConductor* const self = conductor;
-  const double seconds = (double)estimate->frame / self->sample_rate;
+static void take_estimate(CpConductor* self, const CpEstimate* estimate, double seconds) {
   self->news_due = true;
   self->news_s = now_s(self);
   if (estimate->state == CP_WAITING && estimate->piece == self->piece) {
@@ -288,6 +294,30 @@ void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate) {
   self->playing = estimate->state == CP_FOLLOWING;
   if (self->playing) {
     hear_player(self, estimate, seconds);
+  }
+}
+
+/// Whether a follower that is searching has found the soloist where the accompaniment waits. It is
+/// slow to say so after a passage in which our own notes hid theirs.
+static bool is_found_here(const CpConductor* self, const CpEstimate* estimate) {
+  if (estimate->state != CP_SEARCHING || !self->wholes || !self->was_heard ||
+      is_leap(self, estimate)) {
+    return false;
+  }
+  return estimate->confidence > SURE_OF_LEAP ||
+         (estimate->onset_quarter == self->player.estimate.next_quarter &&
+          self->findings.sounding > CP_CLEARLY_SOUNDING);
+}
+
+void cp_conductor_hear(CpConductor* conductor, const CpEstimate* estimate) {
+  CpConductor* const self = conductor;
+  const double seconds = (double)estimate->frame / self->sample_rate;
+  CpEstimate taken = *estimate;
+  taken.state = is_found_here(self, estimate) ? CP_FOLLOWING : taken.state;
+  take_estimate(self, &taken, seconds);
+  if (self->was_heard) {
+    cp_attacks_hear(&self->attacks, &self->player, estimate->level_db, self->loudness.peak_db,
+                    seconds);
   }
 }
 

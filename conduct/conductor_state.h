@@ -3,6 +3,7 @@
 #ifndef COLLAPARTE_CONDUCT_CONDUCTOR_STATE_H
 #define COLLAPARTE_CONDUCT_CONDUCTOR_STATE_H
 
+#include "conduct/attacks.h"
 #include "conduct/clock.h"
 #include "conduct/controller.h"
 #include "conduct/count_in.h"
@@ -34,10 +35,13 @@ struct CpConductor {
   double opening_quarter, opening_next; ///< How far the start is sure, and the note after that
   CpRepeat repeat;
   CpLoudness loudness;
+  CpAttacks attacks;
   CpHeldChord held_chord; ///< Of their latest note
   bool playing;           ///< The player has not paused or finished since they were last heard
   bool was_heard;         ///< Since the last change of place
   bool was_started;       ///< By cp_conductor_start(), since then
+  bool is_unproven;       ///< We struck ahead of their latest note, which has not clearly sounded
+  bool has_proofs;        ///< Some note has, as none does with a follower that gives no findings
   bool started;
   bool at_end;   ///< The clock stopped because the score ran out
   bool finished; ///< By cp_conductor_finish()

@@ -90,9 +90,10 @@ static void follow(const CpConductor* self, CpCourse* course) {
   }
   if (!cp_soloist_is_on_last_note(player)) {
     course->next_quarter = player->estimate.next_quarter;
-    if (!is_left_to_soloist(self)) {
+    if (!is_left_to_soloist(self) && !(self->is_unproven && self->has_proofs)) {
       course->strike_s = course->line.next.real_s + cp_soloist_margin_s(player, self->lead_s);
     }
+    course->attack_s = cp_attacks_next_s(&self->attacks);
     course->overdue_s = expected_s + UNHEARD_S;
   }
 }
@@ -130,8 +131,10 @@ CpCourse cp_conductor_course(const CpConductor* conductor) {
                      .piece = self->piece,
                      .score = self->score,
                      .sample_rate = self->sample_rate,
+                     .lead_s = self->lead_s,
                      .next_quarter = INFINITY,
                      .strike_s = INFINITY,
+                     .attack_s = INFINITY,
                      .still_quarter = INFINITY,
                      .give_up_s = INFINITY,
                      .gain = cp_loudness_gain(&self->loudness),

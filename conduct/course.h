@@ -14,6 +14,7 @@ typedef struct {
   size_t piece;
   const CpScore* score;
   double sample_rate;
+  double lead_s;
 
   double quarter;      ///< The latest note that was heard, or where an interlude began
   double played_s;     ///< When that note was due to be sent; -INFINITY in an interlude
@@ -22,6 +23,7 @@ typedef struct {
 
   double next_quarter; ///< The soloist's next note
   double strike_s;     ///< When to play what goes with it
+  double attack_s;     ///< When the level jumped as if it had begun, or INFINITY
   double overdue_s;    ///< From then on it is known to be late, so nothing after it is played
 
   double still_quarter, held_quarter; ///< What ends between these is held with the soloist,

@@ -1,7 +1,7 @@
 #include "conduct/interlude.h"
 
 #include "base/quarters.h"
-#include "collaparte/conductor.h"
+#include "conduct/clock.h"
 
 #include <math.h>
 
@@ -13,6 +13,12 @@ static const double LONG_REST_S = 1.0;
 // A note this fresh and this near the entry is the entry, even if the first went unheard.
 static const double FRESH_S = 1.0;
 static const double ENTRY_QUARTERS = 2;
+// Our own held chord can pass for an entry, but creeps up. So the pitch must sound clearly by this
+// age, or the level rise this far over the room's, which may fall and rise so much with each hop.
+static const double PROMPT_S = 0.07;
+static const double LOUDER_DB = 6;
+static const double ROOM_FALL_DB = 0.1;
+static const double ROOM_RISE_DB = 1;
 // Any other may be an echo of the accompaniment. It counts once the next follows, this surely.
 static const double SURE = 0.8;
 // A last note before a rest that is this overdue, and that the accompaniment doubles, is taken as
@@ -36,6 +42,7 @@ CpInterlude cp_interlude(const CpScore* solo, double quarter, double now_s, doub
       .line = {.next = {cp_score_seconds(solo, quarter), now_s}, .stretch = stretch},
       .entry_quarter = entry < solo->n_notes ? solo->notes[entry].quarter : INFINITY,
       .since_s = now_s,
+      .room_db = NAN,
       .hint_quarter = NAN};
 }
 
@@ -146,13 +153,18 @@ void cp_interlude_hold(CpInterlude* interlude, double written_s, double now_s, d
   }
 }
 
-bool cp_interlude_hear(CpInterlude* interlude, const CpEstimate* estimate, double seconds,
-                       bool is_due) {
+bool cp_interlude_hear(CpInterlude* interlude, const CpEstimate* estimate, double sounding,
+                       double seconds, bool is_due) {
   if (estimate->state != CP_FOLLOWING || seconds - estimate->onset_age_s < interlude->since_s) {
+    // At first the limits are NAN, and so none.
+    interlude->room_db = cp_clock_clamp(estimate->level_db, interlude->room_db - ROOM_FALL_DB,
+                                        interlude->room_db + ROOM_RISE_DB);
     return false;
   }
   const double past_quarters = estimate->onset_quarter - interlude->entry_quarter;
-  if ((is_due || interlude->is_fermata) && estimate->onset_age_s < FRESH_S &&
+  const bool is_clear = (sounding > CP_CLEARLY_SOUNDING && estimate->onset_age_s < PROMPT_S) ||
+                        estimate->level_db > interlude->room_db + LOUDER_DB;
+  if (((is_due && is_clear) || interlude->is_fermata) && estimate->onset_age_s < FRESH_S &&
       past_quarters > -CP_SAME_QUARTER && past_quarters < ENTRY_QUARTERS) {
     return true;
   }

@@ -17,6 +17,7 @@ typedef struct {
   bool is_fermata;      ///< The soloist does not rest, so their next note is never unexpected
   double released_s;    ///< The written end of a fermata that the soloist has let go of, or 0
   double since_s;       ///< Notes that were played before this are old news
+  double room_db;       ///< The recent peak of the level without the soloist
   double hint_quarter;  ///< The note that would bear out an unexpected one, or NAN
 } CpInterlude;
 
@@ -48,8 +49,8 @@ double cp_interlude_draw_out(CpInterlude* interlude, const CpSoloist* player, co
 void cp_interlude_hold(CpInterlude* interlude, double written_s, double now_s, double release_s);
 
 /// Takes an estimate made at `seconds`, and tells whether the soloist has come in. `is_due` says
-/// that the clock is at their entry, or close to it.
-bool cp_interlude_hear(CpInterlude* interlude, const CpEstimate* estimate, double seconds,
-                       bool is_due);
+/// that the clock is at their entry, or close to it; `sounding` is that of the findings.
+bool cp_interlude_hear(CpInterlude* interlude, const CpEstimate* estimate, double sounding,
+                       double seconds, bool is_due);
 
 #endif

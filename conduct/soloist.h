@@ -12,6 +12,9 @@ enum {
   CP_RECENT_WAITS = 48,
 };
 
+/// The `sounding` of the findings above which a note is surely the player's.
+static const double CP_CLEARLY_SOUNDING = 0.6;
+
 /// Set the first three fields, and leave the rest zero.
 typedef struct {
   const CpScore* score;

@@ -16,6 +16,9 @@ static const double CATCH_UP_SPEED = 2;
 static const double AHEAD_S = 1;
 static const double BACK_S = 1.1;
 
+// A jump in the level this soon after its own note has sounded may be that note.
+static const double OWN_ATTACK_S = 0.1;
+
 static const double GUIDE_GAIN = 0.7; // Of its velocities
 
 // General MIDI's side stick and closed hi-hat, which have no pitch to be taken for the soloist's.
@@ -182,6 +185,9 @@ static void take_course(CpAccompanist* self, const CpCourse* course) {
 static CpCourse own_course(const CpAccompanist* self) {
   CpCourse course = cp_conductor_course(self->conductor);
   course.is_on &= !self->is_muted;
+  if (course.attack_s > self->struck_s + course.lead_s + OWN_ATTACK_S) {
+    course.strike_s = fmin(course.strike_s, course.attack_s);
+  }
   if (self->is_guide && course.is_on) {
     course.gain *= GUIDE_GAIN;
     if (isfinite(course.next_quarter) && course.held_quarter == 0) {

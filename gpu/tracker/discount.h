@@ -15,8 +15,6 @@ static const float CP_OURS_ANYWHERE = 0.006F; // At every pitch, and from drums 
 static const float CP_OURS_HELD = 0.006F;     // A held note wavers a little
 static const float CP_OURS_HELD_KIN = 0.03F;  // And brings this share of its attack's ghosts
 static const float CP_OURS_HAZE = 0.015F;     // Up to this, it is expected, and not just possible
-// Before an entry a false attack sets the accompaniment off, so held notes explain this much more.
-static const float CP_OURS_HELD_RESTING = 10;
 // The same for the chance of sounding.
 static const float CP_OURS_SOUNDING_OCTAVE_UP = 0.5F;
 static const float CP_OURS_SOUNDING_PARTIAL = 0.2F;
@@ -54,8 +52,7 @@ CP_FORMULA CpKin cp_kin(int index) {
 }
 
 /// How much of a pitch's chances our notes explain: of an attack at each age, then of sounding.
-CP_FORMULA void cp_ours(const CpSent* sent, const CpEcho* echo, bool rests, int pitch,
-                        float ours[CP_NET_OFF]) {
+CP_FORMULA void cp_ours(const CpSent* sent, const CpEcho* echo, int pitch, float ours[CP_NET_OFF]) {
   uint64_t windows[CP_NET_HELD];
   CP_UNROLLED
   for (int i = 0; i < CP_NET_HELD; ++i) {
@@ -70,8 +67,8 @@ CP_FORMULA void cp_ours(const CpSent* sent, const CpEcho* echo, bool rests, int 
     if (note < 0 || note >= CP_NET_PITCHES || (sent->sounding[note] == 0 && !sent->struck[note])) {
       continue;
     }
-    const float held = sent->sounding[note] * (rests ? CP_OURS_HELD_RESTING : 1) *
-                       (index ? CP_OURS_HELD_KIN * kin.attack : CP_OURS_HELD);
+    const float held =
+        sent->sounding[note] * (index ? CP_OURS_HELD_KIN * kin.attack : CP_OURS_HELD);
     CP_UNROLLED
     for (int i = 0; i < CP_NET_HELD; ++i) {
       ours[i] += held + (sent->struck[note] & windows[i] ? kin.attack : 0);
@@ -80,14 +77,9 @@ CP_FORMULA void cp_ours(const CpSent* sent, const CpEcho* echo, bool rests, int 
   }
 }
 
-/// Before the start, or well into a long event.
-CP_FORMULA bool cp_is_resting(const CpBelief* belief) {
-  return !belief->started ||
-         (belief->due_hops > CP_AWAITED_LONG_HOPS && belief->age_hops > CP_AWAITED_AGE_HOPS);
-}
-
 CP_FORMULA bool cp_is_awaited(const CpBelief* belief) {
-  return cp_is_resting(belief) || belief->age_hops > belief->due_hops + CP_AWAITED_LATE_HOPS;
+  return !belief->started || belief->age_hops > belief->due_hops + CP_AWAITED_LATE_HOPS ||
+         (belief->due_hops > CP_AWAITED_LONG_HOPS && belief->age_hops > CP_AWAITED_AGE_HOPS);
 }
 
 /// An attack that we explain is capped just below the chance that says nothing. One that was not
@@ -102,7 +94,7 @@ CP_FORMULA float cp_discount(CpPitchEvidence* pitches, const CpSent* sent, const
     return chances[CP_ECHO_CLASS];
   }
   float ours[CP_NET_OFF];
-  cp_ours(sent, echo, cp_is_resting(belief), pitch, ours);
+  cp_ours(sent, echo, pitch, ours);
   const float left = cp_is_awaited(belief) ? CP_OURS_LEFT_AWAITED : CP_OURS_LEFT;
   float attacks = 0;
   CP_UNROLLED

@@ -9,6 +9,7 @@ cp_add_test(accompanist test_accompanist.c LIBRARIES cp_duet)
 cp_add_test(interludes test_interludes.c rehearsal.c LIBRARIES cp_duet)
 cp_add_test(timing test_timing.c rehearsal.c LIBRARIES cp_duet)
 cp_add_test(joining test_joining.c LIBRARIES cp_duet)
+cp_add_test(own_sound test_own_sound.c rehearsal.c LIBRARIES cp_support)
 cp_add_test(leak test_leak.c LIBRARIES cp_duet)
 cp_add_test(cuda_leak test_cuda_leak.c LIBRARIES cp_support)
 

@@ -388,6 +388,58 @@ static void waits_until_a_faint_start_sounds(void** state) {
   CP_ASSERT_NEAR(late_s(16, 16), HEARING_S / 2, HEARING_S / 2 + 0.001);
 }
 
+/// Each note ends 0.1 s before the next.
+static void tongue(CpEstimate* estimate) {
+  for (const CpPassage* at = take.passages; at < take.passages + take.n_passages; ++at) {
+    const double early_s = at->start_s - (double)estimate->frame / RATE;
+    estimate->level_db = early_s > 0 && early_s < 0.1 ? SILENT_DB : estimate->level_db;
+  }
+}
+
+static void strikes_on_a_tongued_attack_before_its_pitch_is_heard(void** state) {
+  (void)state;
+  compose(QUARTERS, QUARTERS);
+  play_freely(120, 1.5);
+  run_with(take.seconds, tongue);
+  assert_int_equal(duet->n_strokes, 2 * QUARTERS);
+  for (size_t quarter = 6; quarter < QUARTERS; ++quarter) {
+    CP_ASSERT_NEAR(late_s(quarter, (double)quarter), 0.005, 0.0051);
+  }
+}
+
+/// As with a consonant, the level is back 70 ms before the pitch.
+static void tongue_early(CpEstimate* estimate) {
+  estimate->frame += RATE * 7 / 100;
+  tongue(estimate);
+  estimate->frame -= RATE * 7 / 100;
+}
+
+static void strikes_on_no_attack_where_those_are_not_borne_out(void** state) {
+  (void)state;
+  compose(QUARTERS, QUARTERS);
+  play_freely(120, 1.5);
+  run_with(take.seconds, tongue_early);
+  for (size_t quarter = 0; quarter < QUARTERS; ++quarter) {
+    CP_ASSERT_NEAR(late_s(quarter, (double)quarter), HEARING_S - 0.005, 0.0051);
+  }
+}
+
+static void cough_late(CpEstimate* estimate) {
+  tongue(estimate);
+  if (fabs((double)estimate->frame / RATE - (take.passages[15].end_s + 1.5)) < 0.1) {
+    estimate->level_db = SOUNDING_DB;
+  }
+}
+
+static void takes_no_cough_in_a_pause_for_the_next_note(void** state) {
+  (void)state;
+  compose(QUARTERS, QUARTERS);
+  play_freely(120, 0.5);
+  take.n_passages = 16;
+  run_with(take.passages[15].end_s + 2, cough_late);
+  assert_int_equal(duet->n_strokes, 2 * 16);
+}
+
 static void be_unsure_far_on(CpEstimate* estimate) {
   estimate->confidence = estimate->onset_quarter >= 20 && estimate->onset_quarter < 26 ? 0.6 : 1;
 }
@@ -439,6 +491,9 @@ int main(void) {
       TEST(keeps_the_latest_takes_at_the_last_tempo),
       TEST(does_not_race_when_an_opening_note_is_heard_twice),
       TEST(waits_until_a_faint_start_sounds),
+      TEST(strikes_on_a_tongued_attack_before_its_pitch_is_heard),
+      TEST(strikes_on_no_attack_where_those_are_not_borne_out),
+      TEST(takes_no_cough_in_a_pause_for_the_next_note),
       TEST(takes_a_far_leap_only_when_the_follower_is_sure),
       TEST(waits_again_when_the_follower_takes_a_start_back),
   };
