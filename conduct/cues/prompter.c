@@ -153,11 +153,21 @@ static void insert_due(CpPrompter* self, Due due) {
   self->due[at] = due;
 }
 
-/// Lists the last cue of each state that is no longer awaited.
+/// When a cue is due, if the clock went on as in its latest tick.
+static double due_frame(const CpPrompter* self, const CpPrompt* prompt) {
+  return cp_clock_frame_at(&self->tick, self->pass->score, prompt->due_quarter) -
+         prompt->cue.early.seconds * self->pass->sample_rate + ROUNDING_FRAMES;
+}
+
+static bool is_due(const CpPrompter* self, const CpPrompt* prompt) {
+  return due_frame(self, prompt) < self->end_frame && prompt->cue.quarter <= self->limit_quarter;
+}
+
+/// Lists the last cue of each state that is no longer awaited, unless this tick brings the next.
 static void catch_up(CpPrompter* self) {
   CpPass* const pass = self->pass;
   for (uint32_t i = 0; i < pass->count; ++i) {
-    if (!cp_pass_awaits(pass, &pass->prompts[i])) {
+    if (!cp_pass_awaits(pass, &pass->prompts[i]) || is_due(self, &pass->prompts[i])) {
       self->latest[pass->prompts[i].state] = i;
     }
   }
@@ -168,12 +178,6 @@ static void catch_up(CpPrompter* self) {
     }
   }
   pass->is_behind = false;
-}
-
-/// When a cue is due, if the clock went on as in its latest tick.
-static double due_frame(const CpPrompter* self, const CpPrompt* prompt) {
-  return cp_clock_frame_at(&self->tick, self->pass->score, prompt->due_quarter) -
-         prompt->cue.early.seconds * self->pass->sample_rate + ROUNDING_FRAMES;
 }
 
 /// Lists the cues that are due before the next tick, or overdue.
@@ -190,7 +194,7 @@ static void plan(CpPrompter* self) {
     if (frame - (pass->max_early_s - prompt->cue.early.seconds) * pass->sample_rate >= end) {
       break;
     }
-    if (frame < end && cp_pass_awaits(pass, prompt) && prompt->cue.quarter <= self->limit_quarter) {
+    if (is_due(self, prompt) && cp_pass_awaits(pass, prompt)) {
       insert_due(self, (Due){prompt, .frame = (uint64_t)fmax(frame, (double)tick->frame)});
     }
   }

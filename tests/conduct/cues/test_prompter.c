@@ -291,6 +291,7 @@ static void the_last_of_each_state_is_caught_up_after_a_jump(void** state) {
   CHECK(cues, "1011010", {0, 8, 1}, {40, 48, 0});
   assert_true(desk.tallies[2].seconds <= desk.tallies[5].seconds);
   CHECK(cues, "0011000", {32, 36, 1});
+  CHECK(cues, "0011100", {24, 28, 1}); // No flash of the state that ends there
   CHECK(cues, "2111100", {0, 32, 1}, {8, 14, 0});
   states = NULL;
 }
