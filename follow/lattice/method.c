@@ -23,8 +23,13 @@ static const float HINTED_OTHER_KEYS = 0.01F; // A factor on their chances
 // An estimate does not say how long the player has gone on, so they are taken to be performing.
 static const float TAKEN_UP_RUN_HOPS = 60 * CP_HOPS_PER_S;
 
+// A live microphone in a still room is louder. It is heard again once a keyboard has been idle for
+// a while, since a violinist may only have taken an A from that.
+static const double DEAD_DB = -85;
+
 enum {
-  MAX_BLIND_HOPS = CP_MAX_BLIND_S * CP_HOPS_PER_S
+  MAX_BLIND_HOPS = CP_MAX_BLIND_S * CP_HOPS_PER_S,
+  IDLE_HOPS = 3 * CP_HOPS_PER_S,
 };
 
 typedef struct {
@@ -40,7 +45,8 @@ typedef struct {
   uint64_t skipped_frames; // Not yet made up for, in hundredths
   CpSentNotes sent_notes;
   CpSentNotes played_notes;
-  bool is_played; // A note has come by MIDI
+  bool is_played;   // The notes come by MIDI
+  size_t idle_hops; // Since the keyboard held any
 } Follower;
 
 static size_t frames(const CpFollower* follower, size_t n_hops) {
@@ -73,13 +79,26 @@ static void note_findings(Follower* self) {
 }
 
 static void submit(Follower* self, const float* hop) {
+  const CpSent* const sent = cp_sent_notes_hop(&self->sent_notes, self->frame);
   if (self->is_played) {
     CpPitchEvidence pitches;
     cp_played_notes_hop(&self->played_notes, self->frame, &pitches);
     self->tracker->submit_pitches(self->tracker, &pitches);
+    self->idle_hops = cp_sent_notes_held(&self->played_notes, true) ? 0 : self->idle_hops + 1;
   } else {
-    self->tracker->submit(self->tracker, hop, cp_sent_notes_hop(&self->sent_notes, self->frame));
+    self->tracker->submit(self->tracker, hop, sent);
   }
+}
+
+static CpStatus collect(Follower* self, CpEstimate* estimates, size_t n_hops, CpError* error) {
+  const CpBelief* beliefs = NULL;
+  const CpStatus status = self->tracker->collect(self->tracker, &beliefs, error);
+  for (size_t i = 0; i < n_hops && status == CP_OK; ++i) {
+    self->belief = beliefs[i];
+    cp_estimate_from_belief(&self->events, &self->belief, delay_s(self), &estimates[i]);
+    note_findings(self);
+  }
+  return status;
 }
 
 // A GPU works on the first hops while the later ones are still being resampled.
@@ -87,23 +106,20 @@ static CpStatus hear_batch(CpFollower* follower, const float* samples, size_t n_
                            CpEstimate* estimates, CpError* error) {
   Follower* const self = (Follower*)follower;
   CpStatus status = catch_up(self, error);
-  if (status != CP_OK) {
-    return status;
-  }
-  for (size_t i = 0; i < n_hops; ++i) {
+  for (size_t i = 0, first = 0; i < n_hops && status == CP_OK; ++i) {
     const size_t n_frames = cp_resampler_frames(&self->resampler, 1);
     float hop[CP_NET_HOP];
     estimates[i] = (CpEstimate){.frame = self->frame += n_frames,
                                 .level_db = cp_resampler_hop(&self->resampler, samples, hop)};
     submit(self, hop);
     samples += n_frames;
-  }
-  const CpBelief* beliefs = NULL;
-  status = self->tracker->collect(self->tracker, &beliefs, error);
-  for (size_t i = 0; i < n_hops && status == CP_OK; ++i) {
-    self->belief = beliefs[i];
-    cp_estimate_from_belief(&self->events, &self->belief, delay_s(self), &estimates[i]);
-    note_findings(self);
+    const bool turns_to_sound =
+        self->is_played && self->idle_hops >= IDLE_HOPS && estimates[i].level_db > DEAD_DB;
+    if (turns_to_sound || i + 1 == n_hops) { // A tracker's batch is of one kind
+      status = collect(self, estimates + first, i + 1 - first, error);
+      first = i + 1;
+      self->is_played &= !turns_to_sound;
+    }
   }
   return status;
 }
@@ -187,7 +203,10 @@ static void discount(CpFollower* follower, const CpMidiMessage* message) {
 
 static void play(CpFollower* follower, const CpMidiMessage* message) {
   Follower* const self = (Follower*)follower;
-  self->is_played |= cp_midi_starts_note(message->midi);
+  if (cp_midi_starts_note(message->midi)) {
+    self->is_played = true;
+    self->idle_hops = 0;
+  }
   cp_sent_notes_add(&self->played_notes, message);
 }
 
@@ -258,6 +277,7 @@ CpStatus cp_lattice_method_new(const CpScore* const* scores, size_t n_scores,
                             .free = free_follower,
                             .batch_hops = CP_BATCH_HOPS,
                             .device = self->tracker->device};
+  self->sent_notes.semitones = self->played_notes.semitones = (int)round(tuning);
   self->hinted_semitones = options->transpose + tuning;
   self->belief.player = cp_new_player(as_written(scores[0]), transpose ? HINTED_OTHER_KEYS : 1);
   locate(&self->base, 0, options->from_quarter, options->bpm);

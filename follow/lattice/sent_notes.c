@@ -1,6 +1,7 @@
 #include "follow/lattice/sent_notes.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 // A note is taken to sound in full for about 0.2 s after its end, which covers the synth's delay,
 // and then to fade as in a hall.
@@ -33,7 +34,11 @@ void cp_sent_notes_add(CpSentNotes* sent_notes, const CpMidiMessage* message) {
   if (sent_notes->n_added - sent_notes->n_taken == CP_MAX_SENT_MESSAGES) {
     take(sent_notes);
   }
-  sent_notes->waiting[sent_notes->n_added++ % CP_MAX_SENT_MESSAGES] = *message;
+  CpMidiMessage* const kept = &sent_notes->waiting[sent_notes->n_added++ % CP_MAX_SENT_MESSAGES];
+  *kept = *message;
+  if (cp_midi_kind(kept->midi) == CP_MIDI_NOTE_ON || cp_midi_kind(kept->midi) == CP_MIDI_NOTE_OFF) {
+    kept->midi[1] = (uint8_t)MIN(MAX(kept->midi[1] + sent_notes->semitones, 0), CP_MIDI_KEYS - 1);
+  }
 }
 
 CpKeys cp_sent_notes_held(const CpSentNotes* sent_notes, bool with_pedals) {

@@ -13,6 +13,7 @@ enum {
 
 /// All zero is one that was told nothing.
 typedef struct {
+  int semitones; ///< By which the instrument's tuning moves its keys, such as -1 at A = 415 Hz
   CpMidiMessage waiting[CP_MAX_SENT_MESSAGES];
   uint64_t n_added, n_taken;
   CpKeyboard channels[CP_MIDI_CHANNELS];

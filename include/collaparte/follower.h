@@ -129,8 +129,9 @@ CP_API void cp_follower_take_up(CpFollower* follower, const CpEstimate* estimate
 CP_API void cp_follower_discount(CpFollower* follower, const CpMidiMessage* message);
 
 /// Tells the follower of a message from the player's MIDI instrument. Messages come in order, each
-/// before the hop that holds its frame. From the first note on, the hops' samples give only the
-/// level, and nothing is discounted. CP_METHOD_REMAS makes no use of them.
+/// before the hop that holds its frame. From a note until none has been held for 3 s, the hops'
+/// samples give only the level, and nothing is discounted. Its keys are taken to have the options'
+/// tuning. CP_METHOD_REMAS makes no use of them.
 CP_API void cp_follower_play(CpFollower* follower, const CpMidiMessage* message);
 
 /// Gives the findings as of the last hop. CP_METHOD_REMAS finds nothing: its `part` is -1, and the

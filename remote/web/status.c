@@ -9,6 +9,7 @@
 static const double LEVEL_PERIOD_S = 0.1;
 static const double QUIETEST_DB = -99;
 static const double SILENCE_DB = -85; // A live microphone in a still room is louder
+static const double IDLE_KEYS_S = 3;  // After which the follower listens to it again
 static const double DB_PER_VELOCITY = 0.4;
 
 static void put(json_t* object, const char* key, json_t* value) {
@@ -84,6 +85,7 @@ static char* describe(const CpStandStatus* self, double now_s) {
 
 /// A key's velocity stands for its level.
 static void hear_midi(CpStandStatus* self, const CpCommand* command, double now_s) {
+  self->played_s = command->kind == CP_COMMAND_PLAY ? now_s : self->played_s;
   if (command->kind == CP_COMMAND_PLAY && cp_midi_starts_note(command->midi)) {
     self->has_played_midi = true;
     self->heard_s = now_s;
@@ -104,6 +106,8 @@ char* cp_stand_status_poll(CpStandStatus* status, double now_s) {
     status->estimate = hop->estimate;
     status->phase = hop->phase;
     status->findings = hop->findings;
+    status->has_played_midi &=
+        now_s < status->played_s + IDLE_KEYS_S || estimate->level_db <= SILENCE_DB;
     if (!status->has_played_midi && estimate->level_db > QUIETEST_DB) {
       status->peak_db = fmax(status->peak_db, estimate->level_db - QUIETEST_DB);
       status->heard_s = estimate->level_db > SILENCE_DB ? now_s : status->heard_s;

@@ -15,7 +15,8 @@ typedef struct {
   int n_reports;
   atomic_bool has_only_midi;
 
-  bool has_played_midi; ///< From then on the follower takes no notes from the sound
+  bool has_played_midi; ///< So the follower takes no notes from the sound
+  double played_s;      ///< When the last message came
   CpEstimate estimate;
   CpFindings findings;
   CpPhase phase;

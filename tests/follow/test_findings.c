@@ -73,6 +73,7 @@ static void moves_in_the_hop_of_a_midi_note(void** state) {
   cp_sketch_enter(&trial->sketch, 0, "C4:1 C#4 D4 D#4 E4 F4 F#4 G4");
   cp_trial_load(trial);
   trial->options.sample_rate = 16000;
+  trial->options.tuning_hz = trial->value;
   assert_int_equal(cp_follower_new(trial->score, &trial->options, &trial->follower, NULL), CP_OK);
   const float silence[16000 / CP_HOPS_PER_S] = {0};
   CpEstimate estimate = {0};
@@ -87,6 +88,20 @@ static void moves_in_the_hop_of_a_midi_note(void** state) {
     assert_int_equal(cp_follower_hear(trial->follower, silence, &estimate, NULL), CP_OK);
     assert_true(note < 2 || (estimate.state == CP_FOLLOWING && estimate.onset_quarter == note));
   }
+  assert_int_equal(findings_of(trial).semitones, trial->value < 440 ? -1 : 0);
+}
+
+static void hears_the_microphone_again_after_an_a_from_the_keyboard(void** state) {
+  CpTrial* const trial = *state;
+  cp_trial_compose(trial, 16);
+  cp_perform_rest(&trial->take, 4);
+  cp_trial_play(trial, 0, 16);
+  cp_trial_hear_until(trial, 0.2);
+  cp_follower_play(trial->follower, &(CpMidiMessage){trial->frame, {0x90, 69, 80}, 3});
+  cp_trial_hear_until(trial, 1);
+  cp_follower_play(trial->follower, &(CpMidiMessage){trial->frame, {0x80, 69, 0}, 3});
+  cp_trial_hear(trial);
+  cp_assert_follows(trial, 0, 0.3);
 }
 
 static void the_aligner_gives_the_key_and_the_notes_left_out(void** state) {
@@ -116,7 +131,9 @@ int main(void) {
       CP_TRIAL_WITH(finds_an_offset_of_semitones, 4.3),
       CP_TRIAL(finds_the_part_that_plays_alone),
       CP_TRIAL(waits_again_after_a_false_start),
-      CP_TRIAL(moves_in_the_hop_of_a_midi_note),
+      CP_TRIAL_WITH(moves_in_the_hop_of_a_midi_note, 440),
+      CP_TRIAL_WITH(moves_in_the_hop_of_a_midi_note, 415),
+      CP_TRIAL(hears_the_microphone_again_after_an_a_from_the_keyboard),
       CP_TRIAL(the_aligner_gives_the_key_and_the_notes_left_out),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
