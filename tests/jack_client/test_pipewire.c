@@ -1,11 +1,14 @@
 // `collaparte live` under PipeWire's JACK, with a private pipewire. That waits for no client, so a
 // busy machine can cost the listener a cycle's messages, and these tests count no ticks.
+#include "jack_client/hardware.h"
 #include "tests/cli/run.h"
 #include "tests/jack_client/fixture.h"
 
 #include <err.h>
 #include <lo/lo.h>
 #include <sys/wait.h>
+
+#define RUN(...) waitpid(cp_spawn((const char*[]){__VA_ARGS__, NULL}, NULL), NULL, 0)
 
 /// Frames a tick, over the last two beats.
 static double tick_frames(void) {
@@ -30,10 +33,7 @@ static void keeps_its_tempo_when_the_rate_changes_under_it(void** state) {
   cp_rig_launch(&cp_rig, CP_DUET("--input", "waltz.wav", "--timebase"));
   cp_rig_await(&cp_rig, "tick", 24);
   CP_ASSERT_NEAR(tick_frames(), 48000 / 48.0, 150);
-  waitpid(cp_spawn((const char*[]){"pw-metadata", "-n", "settings", "0", "clock.force-rate",
-                                   "32000", NULL},
-                   NULL),
-          NULL, 0);
+  RUN("pw-metadata", "-n", "settings", "0", "clock.force-rate", "32000");
   cp_fixture_await_saying("JACK now runs at 32000 Hz");
   cp_rig_rest(&cp_rig, 0.3);
   CP_ASSERT_NEAR(tick_frames(), 32000 / 48.0, 100);
@@ -90,6 +90,32 @@ static void rehearse_needs_no_wrapper(void** state) {
   CP_ASSERT_CONTAINS(run.err, "there is no microphone"); // So it has reached this server
 }
 
+static void add_device(const char* name, const char* factory, const char* media_class) {
+  RUN("pw-cli", "create-node", "adapter",
+      cp_format("{ node.name = %s factory.name = %s media.class = %s object.linger = true "
+                "adapter.auto-port-config = { mode = dsp monitor = true } }",
+                name, factory, media_class));
+}
+
+static void rehearse_takes_the_default_devices_even_if_virtual(void** state) {
+  (void)state;
+  cp_fixture_open(48000, 2048);
+  add_device("card", "audiotestsrc", "Audio/Source");
+  add_device("screen", "support.null-audio-sink", "Audio/Sink");
+  add_device("denoised", "support.null-audio-sink", "Audio/Source/Virtual");
+  add_device("speakers", "support.null-audio-sink", "Audio/Sink");
+  RUN("pw-metadata", "0", "default.audio.sink", "{\"name\": \"speakers\"}");
+  const char* const sources[] = {"card", "denoised"};
+  for (size_t i = 0; i < 2; ++i) {
+    RUN("pw-metadata", "0", "default.audio.source", cp_format("{\"name\": \"%s\"}", sources[i]));
+    CpHardware hardware;
+    assert_true(cp_hardware_find(&hardware));
+    CP_ASSERT_CONTAINS(hardware.microphone.names[0], cp_format("%s:capture_", sources[i]));
+    assert_int_equal(hardware.speakers.count, 2);
+    CP_ASSERT_CONTAINS(hardware.speakers.names[0], "speakers:playback_");
+  }
+}
+
 int main(int argc, char** argv) {
   if (argc == 1 && !cp_server_is_pipewire()) {
     execlp("pw-jack", "pw-jack", argv[0], "--again", NULL);
@@ -100,6 +126,7 @@ int main(int argc, char** argv) {
   const struct CMUnitTest tests[] = {
       CP_FIXTURE_TEST(keeps_its_tempo_when_the_rate_changes_under_it),
       CP_FIXTURE_TEST(rehearse_needs_no_wrapper),
+      CP_FIXTURE_TEST(rehearse_takes_the_default_devices_even_if_virtual),
       CP_FIXTURE_TEST(goes_on_when_pipewire_restarts),
       CP_FIXTURE_TEST(another_part_keeps_the_connections),
       CP_FIXTURE_TEST(a_second_master_or_a_taken_name_is_refused),
