@@ -101,8 +101,8 @@ CpStatus cp_stand_start(CpStand* stand, const CpCommandHandler* handler, int sam
   stand->routes.handler = *handler;
   stand->status = (CpStandStatus){&stand->routes.handler, sample_rate, .heard_s = cp_now_s(),
                                   .n_reports = stand->status.n_reports};
-  const CpSubscriptionOptions options = {sizeof options, CP_EVENT_HOP | CP_EVENT_JOURNAL,
-                                         .capacity = MAX_EVENTS};
+  const CpSubscriptionOptions options = {
+      sizeof options, CP_EVENT_HOP | CP_EVENT_JOURNAL | CP_EVENT_CLOCK, .capacity = MAX_EVENTS};
   const CpStatus status =
       cp_engine_subscribe(handler->engine, &options, &stand->status.hops, error);
   if (status != CP_OK) {

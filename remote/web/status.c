@@ -8,8 +8,9 @@
 
 static const double LEVEL_PERIOD_S = 0.1;
 static const double QUIETEST_DB = -99;
-static const double SILENCE_DB = -85; // A live microphone in a still room is louder
-static const double IDLE_KEYS_S = 3;  // After which the follower listens to it again
+static const double SILENCE_DB = -85;         // A live microphone in a still room is louder
+static const double IDLE_KEYS_S = 3;          // After which the follower listens to it again
+static const double COUNT_SHOWN_BEATS = 1.25; // So that it lasts until the next
 static const double DB_PER_VELOCITY = 0.4;
 
 static void put(json_t* object, const char* key, json_t* value) {
@@ -39,6 +40,7 @@ static void put_hearing(const CpStandStatus* self, double now_s, json_t* all) {
   const CpRepertoire* const repertoire = self->handler->repertoire;
   put(all, "piece_index", json_integer((json_int_t)self->estimate.piece));
   put(all, "is_leading", json_boolean(cp_is_leading(repertoire, &self->estimate, &self->phase)));
+  put(all, "count", self->count ? json_integer(self->count) : NULL);
   put(all, "level_db", rounded(QUIETEST_DB + self->peak_db, 1));
   put(all, "silent_s", rounded(now_s - self->heard_s, 10));
   put(all, "is_midi", json_boolean(self->has_only_midi || self->has_played_midi));
@@ -94,6 +96,14 @@ static void hear_midi(CpStandStatus* self, const CpCommand* command, double now_
   }
 }
 
+/// A count may lead to the player's entry or be broken off, so no event marks its end.
+static bool is_count_over(const CpStandStatus* self, double now_s) {
+  const CpScore* const score = self->handler->repertoire->scores[self->estimate.piece];
+  const double beat_s =
+      60 / self->phase.bpm * 4 / cp_score_bar_at(score, self->phase.quarter)->beat_type;
+  return self->phase.rolling || !(now_s < self->counted_s + COUNT_SHOWN_BEATS * beat_s);
+}
+
 char* cp_stand_status_poll(CpStandStatus* status, double now_s) {
   const CpEstimate before = status->estimate;
   const CpEstimate* const estimate = &status->estimate;
@@ -101,6 +111,14 @@ char* cp_stand_status_poll(CpStandStatus* status, double now_s) {
   for (const CpEvent* hop; (hop = cp_subscription_next(status->hops));) {
     if (hop->kind == CP_EVENT_JOURNAL) {
       hear_midi(status, &hop->command, now_s);
+      continue;
+    }
+    if (hop->kind == CP_EVENT_CLOCK) {
+      if (hop->clock.kind == CP_CLOCK_COUNT) {
+        status->count = hop->clock.beat;
+        status->counted_s = now_s;
+        has_moved = true;
+      }
       continue;
     }
     status->estimate = hop->estimate;
@@ -114,6 +132,9 @@ char* cp_stand_status_poll(CpStandStatus* status, double now_s) {
     }
     has_moved |= hop->phase.rolling || estimate->quarter != before.quarter ||
                  estimate->state != before.state || estimate->piece != before.piece;
+  }
+  if (status->count && is_count_over(status, now_s)) {
+    status->count = 0;
   }
   if (!has_moved && now_s < status->told_s + LEVEL_PERIOD_S) {
     return NULL;

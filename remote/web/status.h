@@ -10,7 +10,7 @@
 typedef struct {
   const CpCommandHandler* handler;
   int sample_rate;
-  CpSubscription* hops; ///< With the journal
+  CpSubscription* hops; ///< With the journal and the clock
   double heard_s;       ///< When the input last had any sound
   int n_reports;
   atomic_bool has_only_midi;
@@ -20,7 +20,9 @@ typedef struct {
   CpEstimate estimate;
   CpFindings findings;
   CpPhase phase;
-  double peak_db; ///< Above the quietest, since the last telling
+  int count;        ///< The beat of a count-in that is sounding, or 0
+  double counted_s; ///< When it came
+  double peak_db;   ///< Above the quietest, since the last telling
   double told_s;
 } CpStandStatus;
 

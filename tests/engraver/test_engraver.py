@@ -96,6 +96,15 @@ class Written(unittest.TestCase):
         lines = [page.count('class="system"') for page in engrave(score, height=0)["pages"]]
         self.assertEqual(set(lines), {1})
 
+    def test_a_small_page_takes_a_second_line_that_nearly_fits(self):
+        score = musicxml({name: SCALE * 10 for name in ("Violin", "Viola", "Cello")})
+        line = int(fromstring(engrave(score, height=0)["pages"][1]).get("viewBox").split()[3])
+        for room, n_lines in (0.7, 1), (1.4, 1), (1.7, 2), (2.1, 2), (3.6, 3):
+            page = engrave(score, height=round(room * line))["pages"][0]
+            self.assertEqual(page.count('class="system"'), n_lines, room)
+            width, height = map(int, fromstring(page).get("viewBox").split()[2:])
+            self.assertAlmostEqual(height / width * 1500 / (room * line), 1, delta=0.2, msg=room)
+
     def test_text_stays_text(self):
         texts = ["</script><b>a&b", '<img src="x">', "<!--<script>"]
         parts = {texts[0]: [words(texts[1]) + note(60, texts[2])], "Other": [note(60)]}

@@ -166,6 +166,20 @@ class Page(LiveTest):
         wait_for(lambda: self.browser.marked_bar() in range(2, 9))
         self.assertEqual(self.browser.text("#state"), "Accompanying")
 
+    def test_a_count_in_is_shown_beat_by_beat_and_ends_when_nobody_plays(self):
+        song = musicxml({"Voice": [notes(72, 74, 76)] * 4, "Piano": [notes(48, 52, 55)] * 4})
+        self.open(self.write("song.xml", song), "--follow", "Voice", "--count-in", "1")
+        wait_for(lambda: self.browser.text("#state") == "Ready")
+        self.browser.execute_script(
+            """window.said = [];
+            const state = document.getElementById("state");
+            new MutationObserver(() => said.push(state.textContent))
+              .observe(state, {childList: true});"""
+        )
+        self.browser.find("#start").click()
+        expected = ["Count 1", "Count 2", "Count 3", "Ready"]
+        wait_for(lambda: self.browser.execute_script("return said")[-4:] == expected)
+
     def test_parts_pieces_zoom_and_the_pedal(self):
         self.open(self.minuet, self.duet)
         browser = self.browser

@@ -10,6 +10,7 @@ import sys
 from importlib.resources import files
 from itertools import zip_longest
 from pathlib import Path
+from statistics import mean
 from xml.etree.ElementTree import Element, tostring
 
 import sheet as sheets
@@ -18,11 +19,16 @@ from request import TICKS, Bar, Request, read_notes, read_request
 from transcription import transcribe
 
 OPENING_NOTES = 1200  # More than a screen holds
-STAFF_HEIGHT = 170  # The room that a staff needs with its margins, where the staff itself is 72
+SAMPLE_NOTES = 300  # By which the height of a line is judged
+LEAST_SCALE = 0.78  # To which the notes may shrink, to make room for a second line
+ROOMY_LINES = 2.4  # A page with room for so many holds two even where they are tall
+MAX_PAGE_HEIGHT = 60000  # Verovio's
 NICENESS = 10  # The music comes first, but an opening is brief and awaited
 MAX_CPU_S = 300  # In case Verovio never ends
 MEASURE_ID = re.compile(r'<g id="m(\d+)"')
+HEIGHT = re.compile(r'viewBox="0 0 \d+ (\d+)"')
 STYLESHEET = re.compile("<style.*?</style>", re.DOTALL)  # engraving.css has the rules, once
+SPACING = {"spacingBraceGroup": 9, "spacingBracketGroup": 8, "spacingStaff": 8, "spacingSystem": 8}
 STYLE = {
     "expandNever": True,
     "footer": "none",
@@ -36,10 +42,7 @@ STYLE = {
     "pageMarginRight": 30,
     "pageMarginTop": 30,
     "smuflTextFont": "none",
-    "spacingBraceGroup": 9,
-    "spacingBracketGroup": 8,
     "spacingLinear": 0.29,
-    "spacingStaff": 8,
     "staffLineWidth": 0.2,
     "stemWidth": 0.24,
     "svgFormatRaw": True,
@@ -86,23 +89,38 @@ def finish_notes(sheet: Element, parts: list[int], bars: list[Bar]) -> list[list
     return printed
 
 
-def draw_pages(sheet: Element, width: int, height: int) -> list[str]:
+def draw(sheet: Element, layout: dict[str, object]) -> list[str]:
     import verovio  # Here, so that its absence is explained like any other failure
 
-    n_staves = sum(map(sheets.state_staves, sheet.findall("part")))
-    if height:  # A page grows, and so is shown smaller, until it holds a whole line of the score
-        growth = max(1, STAFF_HEIGHT * (n_staves + 0.5) / height)
-        page = {"pageWidth": round(width * growth), "pageHeight": round(height * growth)}
-        page |= {"shrinkToFit": True, "justifyVertically": True}
-    else:
-        page = {"pageWidth": width, "systemMaxPerPage": 1, "adjustPageHeight": True}
     verovio.enableLog(verovio.LOG_OFF)
     toolkit = verovio.toolkit()
-    toolkit.setOptions(STYLE | page)
+    toolkit.setOptions(STYLE | SPACING | layout)
     if not toolkit.loadData(tostring(sheet, encoding="unicode")):
         raise ValueError("Verovio cannot read it")
     numbers = range(1, toolkit.getPageCount() + 1)
     return [STYLESHEET.sub("", toolkit.renderToSVG(number)) for number in numbers]
+
+
+def by_lines(width: float, n_lines: int) -> dict[str, object]:
+    """Pages of so many lines, each as tall as those are."""
+    size = {"pageWidth": round(width), "pageHeight": MAX_PAGE_HEIGHT, "adjustPageHeight": True}
+    return size | {"systemMaxPerPage": n_lines}
+
+
+def choose_layout(sheet: Element, width: int, height: int) -> dict[str, object]:
+    """Verovio leaves out a line that does not quite fit, which can be half of a small page. So
+    such a page always gets one line or two, and the screen shrinks or centres it."""
+    if not height:
+        return by_lines(width, 1)
+    lines = draw(sheets.copy_opening(sheet, SAMPLE_NOTES), by_lines(width, 1))
+    room = height / mean(int(HEIGHT.findall(line)[0]) for line in lines)
+    if room >= ROOMY_LINES:
+        size = {"pageWidth": width, "pageHeight": height}
+        return size | {"shrinkToFit": True, "justifyVertically": True}
+    n_lines = 2 if room >= 2 * LEAST_SCALE else 1
+    spread = max(1, room / n_lines)  # The staves take up some of what is left
+    spacing = {name: round(gap * spread) for name, gap in SPACING.items()}
+    return by_lines(width * max(1, n_lines / room), n_lines) | spacing
 
 
 def read_font() -> str:
@@ -132,8 +150,10 @@ def engrave(request: Request) -> dict[str, object]:
     else:
         parts, is_cut = written_sheet(request, sheet)
     sheets.tidy(sheet)
+    for part in sheet.findall("part"):
+        sheets.state_staves(part)
     notes = finish_notes(sheet, parts, request.bars)
-    pages = draw_pages(sheet, request.width, request.height)
+    pages = draw(sheet, choose_layout(sheet, request.width, request.height))
     pages = pages[:-1] if is_cut and len(pages) > 1 else pages  # The last is not full
     page_of = {int(i): page for page, svg in enumerate(pages) for i in MEASURE_ID.findall(svg)}
     bars = [

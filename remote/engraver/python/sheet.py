@@ -93,6 +93,14 @@ def keep_opening(sheet: Element, n_notes: int) -> bool:
     return False
 
 
+def copy_opening(sheet: Element, n_notes: int) -> Element:
+    """The opening alone, which shares its measures with the sheet."""
+    opening = copy.copy(sheet)
+    opening[:] = map(copy.copy, sheet)
+    keep_opening(opening, n_notes)
+    return opening
+
+
 def tidy(sheet: Element) -> None:
     """Drops the file's own layout. Rests are left bar by bar, so that each bar can be marked."""
     sheet[:] = [item for item in sheet if item.tag in ("part-list", "part")]
@@ -109,8 +117,8 @@ def tidy(sheet: Element) -> None:
         measure.set("id", f"m{i}")
 
 
-def state_staves(part: Element) -> int:
-    """Some files leave out how many staves a part has, which Verovio must be told. Returns it."""
+def state_staves(part: Element) -> None:
+    """Some files leave out how many staves a part has, which Verovio must be told."""
     texts = {item.text for tag in ("staff", "staves") for item in part.iter(tag)}
     n_staves = max((n for n in range(1, MAX_STAVES + 1) if str(n) in texts), default=1)
     for first in part[:1]:
@@ -118,7 +126,6 @@ def state_staves(part: Element) -> int:
             first.insert(0, attributes := Element("attributes"))
         attributes[:] = [item for item in attributes if item.tag != "staves"]
         SubElement(attributes, "staves").text = str(n_staves)
-    return n_staves
 
 
 def number(element: Element, path: str, default: float = 0) -> float:

@@ -68,7 +68,11 @@ function describeKey({ semitones, cents }) {
 /** @param {import("./server.js").Status} status */
 export function showStatus(status) {
   const state = status.is_held ? "held" : status.is_leading ? "leading" : status.state;
-  showState(state, STATES[state]);
+  if (status.count && !status.is_held) {
+    showState("counting", `Count ${status.count}`);
+  } else {
+    showState(state, STATES[state]);
+  }
   if (state !== "searching") {
     write("key", status.state === "waiting" && !status.semitones ? "" : describeKey(status));
   }

@@ -7,6 +7,7 @@
  * @property {number} quarter
  * @property {number | null} clock
  * @property {boolean} is_leading The accompaniment plays on alone, so `clock` is the place
+ * @property {number | null} count The beat of a count-in, which leads to `clock`
  * @property {number} level_db
  * @property {number} silent_s
  * @property {boolean} is_midi

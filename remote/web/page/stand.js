@@ -120,7 +120,7 @@ class Stand {
     this.status = status;
     showStatus(status);
     if (status.state !== "searching" || this.piece < 0) {
-      this.quarter = status.is_leading ? (status.clock ?? 0) : status.quarter;
+      this.quarter = status.is_leading || status.count ? (status.clock ?? 0) : status.quarter;
       if (status.piece_index !== this.piece) {
         this.open(status.piece_index);
       }
