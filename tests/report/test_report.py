@@ -5,11 +5,12 @@ import random
 import subprocess
 import tempfile
 import unittest
+import wave
 from pathlib import Path
 
 import scores
 from browser import Browser
-from live import PROGRAM, Live, LiveTest, wait_for, write_take
+from live import PROGRAM, RATE, Live, LiveTest, tone, wait_for, write_take
 
 NOTE_S = 0.4
 TITLE = "</script><script>window.ran = 1</script><!-- & Ünï"
@@ -91,6 +92,31 @@ class Report(unittest.TestCase):
         self.assertEqual(self.browser.each(".break", "e.textContent"), ["stop 3 s", "back to 10"])
         self.assertIn("You stopped in bar 7 and went back in bar 13", summary)
         self.assertIn("1 wrong note and 1 missed note, in bars 3 and 6", summary)
+
+    def write_midi_score(self, *meter):
+        self.score = self.folder / "tune.mid"
+        written = [(480 * i, 480 * i + 480, pitch) for i, pitch in enumerate(TUNE)]
+        self.score.write_bytes(scores.midi(written, *meter))
+
+    def test_tempo_is_in_the_beat_of_the_meter(self):
+        take = self.record(TUNE)
+        for meter, mark, bpm in ((6, 8), "♩.", 100), ((2, 2), "\ueca3", 75):
+            self.write_midi_score(*meter)
+            self.assertIn(f"about {mark} = {bpm}", self.show(take))
+            self.assertIn(f"{mark} = {bpm}", self.browser.each(".pace", "e.textContent"))
+            axis = self.browser.each("#tempo [text-anchor=end]", "+e.textContent")
+            self.assertTrue(min(axis) <= bpm <= max(axis) < 150, axis)
+        self.assertIn("minims", self.browser.text("#tempo h2"))
+
+    def test_in_a_midi_score_a_held_note_is_no_stop_but_a_silence_is(self):
+        self.write_midi_score()
+        sounds = [tone(pitch, NOTE_S) for pitch in TUNE]
+        sounds[15] = tone(TUNE[15], 2, fading=0) + tone(None, 0.3)
+        sounds[31] += tone(None, 1.9)
+        with wave.open(str(self.folder / "take.wav"), "wb") as take:
+            take.setparams((1, 2, RATE, 0, "NONE", ""))
+            take.writeframes(b"".join(sounds))
+        self.assertIn("You stopped in bar 8.", self.show(self.folder / "take.wav"))
 
     def test_another_key_and_a_drift_are_no_wrong_notes(self):
         summary = self.show(self.record([pitch - 2 - i / 100 for i, pitch in enumerate(TUNE)]))

@@ -29,14 +29,14 @@ def wait_for(condition):
 
 
 @cache
-def tone(pitch, seconds):
+def tone(pitch, seconds, fading=3):
     """A struck string; or silence, for no pitch."""
     hz = 440 * 2 ** ((pitch - 69) / 12) if pitch else 0
     times = (i / RATE for i in range(round(seconds * RATE)))
     partials = (
         sum(math.sin(math.tau * k * hz * t) / k for k in (1, 2, 3, 4))
         * min(1, 200 * t, 50 * (seconds - t))
-        * math.exp(-3 * t)
+        * math.exp(-fading * t)
         for t in times
     )
     return array("h", (round(6000 * sample) for sample in partials)).tobytes()

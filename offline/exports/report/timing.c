@@ -53,6 +53,29 @@ static bool is_late(const CpTake* take, const CpPlayedSpan* span) {
   return wait_s(take, span) > fmax(STOP_S, due_s(take, span));
 }
 
+/// A score without signs has no fermatas, so there a note that sounds on is taken to have one.
+static bool is_held(const CpTake* take, const CpPlayedSpan* span) {
+  const CpScore* const score = take->solo;
+  const size_t end = cp_score_find_note(score, span->end_quarter - CP_SAME_QUARTER);
+  bool sounds_on = false;
+  for (size_t i = cp_score_find_note(score, span->quarter - CP_SAME_QUARTER); i < end; ++i) {
+    const CpNote* const note = &score->notes[i];
+    const double note_end = fmin(note->quarter + note->duration_quarters, span->end_quarter);
+    const double rest_s = written_s(score, note_end, span->end_quarter) * span->stretch;
+    const double length_s = span[1].seconds - span->seconds;
+    const double share = cp_take_evidence_sounding(
+        take->evidence, note->pitch + take->findings.semitones, span->seconds, span[1].seconds);
+    sounds_on |= (1 - share) * length_s - rest_s < STOP_S;
+  }
+  return !score->details && sounds_on;
+}
+
+/// The note that a tempo is given in: dotted in 6/8, 9/8 and 12/8.
+static double beat_quarters(const CpBar* bar) {
+  const bool is_compound = bar->beats > 3 && bar->beats % 3 == 0 && bar->beat_type >= 8;
+  return (is_compound ? 12.0 : 4.0) / bar->beat_type;
+}
+
 typedef struct {
   const CpBar* bar;
   double from_s, to_s;
@@ -65,8 +88,9 @@ static json_t* describe_visit(const CpScore* score, const Visit* visit) {
   const bool is_timed =
       visit->seconds > 0 &&
       visit->quarters >= LEAST_TIMED_SHARE * (length + visit->bar->missing_quarters);
-  return json_pack("{sI sf sf so* so*}", "bar", (json_int_t)(visit->bar - score->bars), "from_s",
-                   visit->from_s, "to_s", visit->to_s, "bpm",
+  return json_pack("{sI sf sf sf so* so*}", "bar", (json_int_t)(visit->bar - score->bars),
+                   "beat_quarters", beat_quarters(visit->bar), "from_s", visit->from_s, "to_s",
+                   visit->to_s, "bpm",
                    json_real(is_timed ? 60 * visit->quarters / visit->seconds : NAN), "written_bpm",
                    json_real(60 * length / written_s(score, from, from + length)));
 }
@@ -122,7 +146,7 @@ static const char* break_after(const CpTake* take, const CpPlayedSpan* span) {
   if (span[1].is_first && skips_notes(take, span->end_quarter, span[1].quarter)) {
     return "skip";
   }
-  return is_late(take, span) && !may_wait(take->solo, span) ? "stop" : NULL;
+  return is_late(take, span) && !may_wait(take->solo, span) && !is_held(take, span) ? "stop" : NULL;
 }
 
 json_t* cp_take_breaks(const CpTake* take) {

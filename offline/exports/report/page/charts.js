@@ -1,5 +1,5 @@
 // The charts of tempo and tuning. Both run through the bars in the order in which they were played.
-import { AUDIBLE_CENTS, addShape, byId, score, signed, take, tuned } from "./take.js";
+import { AUDIBLE_CENTS, addShape, byId, mainBeat, score, signed, take, tuned } from "./take.js";
 
 const CHART = { height: 170, left: 42, top: 10, bottom: 22, labelWidth: 44, maxLines: 5 };
 
@@ -71,7 +71,8 @@ function drawChart(id, series, format, shown = []) {
  * @returns {Series}
  */
 function tempoSeries(kind, tempoOf) {
-  return { kind, points: take.visits.map((visit, i) => [i + 0.5, tempoOf(visit)]) };
+  const tempos = take.visits.map(tempoOf);
+  return { kind, points: tempos.map((bpm, i) => [i + 0.5, bpm && bpm / mainBeat.quarters]) };
 }
 
 /** @returns {Series[]} */
@@ -96,6 +97,7 @@ export function drawCharts() {
     ...(take.has_mark ? [tempoSeries("mark", ({ written_bpm }) => written_bpm)] : []),
     tempoSeries("own", ({ bpm }) => bpm),
   ];
+  byId("unit").textContent = `${mainBeat.name} a minute, bar by bar`;
   drawChart("tempo", tempos, String);
   drawChart("tuning", tuningSeries(), signed, [-AUDIBLE_CENTS, AUDIBLE_CENTS]);
 }

@@ -1,6 +1,7 @@
 // What is written into the score. Sizes are in Verovio's units, of which a staff is 720 high.
 import { barAt, noteId } from "../../../../remote/engraver/engraving.js";
 import { AUDIBLE_CENTS, addShape, byId, mistakes, score, signed, take, tuned } from "./take.js";
+import { beatOf, tempoMark } from "./take.js";
 
 const MARK = { ring: 210, line: 270, width: 520 };
 
@@ -71,9 +72,9 @@ function describeMeasures() {
   }
   /** @type {Map<HTMLElement | null, {kind: string, text: string}>} */
   const labels = new Map();
-  for (const { bar, bpm } of take.visits) {
-    if (bpm) {
-      labels.set(measureOf(bar), { kind: "pace", text: `♩ = ${Math.round(bpm)}` });
+  for (const visit of take.visits) {
+    if (visit.bpm) {
+      labels.set(measureOf(visit.bar), { kind: "pace", text: tempoMark(visit.bpm, beatOf(visit)) });
     }
   }
   for (const [measure, all] of breaks) {

@@ -1,6 +1,7 @@
 // How the take went, in a few sentences.
 import { barAt } from "../../../../remote/engraver/engraving.js";
 import { AUDIBLE_CENTS, median, mistakes, score, take, tuned } from "./take.js";
+import { mainBeat, tempoMark } from "./take.js";
 
 const MAX_LISTED_BARS = 6;
 const LEAST_BARS_FOR_TREND = 6;
@@ -79,9 +80,9 @@ function tellTempo() {
   const ratio = median(timed.map((bar) => bar.ratio));
   const percent = `${Math.round(100 * ratio)}% of the score's`;
   const beside = Math.abs(ratio - 1) < NOTICEABLE_TEMPO ? "close to the score's" : percent;
-  const bpm = Math.round(median(timed.map((bar) => bar.bpm)));
+  const tempo = tempoMark(median(timed.map((bar) => bar.bpm)), mainBeat);
   const mark = take.has_mark ? ` (${beside})` : "";
-  const overall = `Your tempo was about ♩ = ${bpm}${mark}.${tellEarlierTempo()}`;
+  const overall = `Your tempo was about ${tempo}${mark}.${tellEarlierTempo()}`;
   const [start, end] = ends(timed.map((bar) => bar.ratio));
   return timed.length < LEAST_BARS_FOR_TREND
     ? overall

@@ -16,9 +16,10 @@
 /**
  * @typedef {object} Visit One time through a bar
  * @property {number} bar Its index
+ * @property {number} beat_quarters The length of its beat
  * @property {number} from_s
  * @property {number} to_s
- * @property {number} [bpm] Without its stops and fermatas
+ * @property {number} [bpm] Quarters a minute, without its stops and fermatas
  * @property {number} [written_bpm]
  */
 
@@ -76,6 +77,30 @@ export function median(values) {
   const middle = (values.length - 1) / 2;
   return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
 }
+
+/** Few fonts have a minim, so that is the engraver's. */
+const BEATS = [
+  { quarters: 1, sign: "♩", name: "crotchets (quarter notes)" },
+  { quarters: 2, sign: "\uECA3", name: "minims (half notes)" },
+  { quarters: 1.5, sign: "♩.", name: "dotted crotchets (quarter notes)" },
+  { quarters: 0.75, sign: "♪.", name: "dotted quavers (eighth notes)" },
+  { quarters: 0.5, sign: "♪", name: "quavers (eighth notes)" },
+];
+
+/** @param {Visit} visit */
+export const beatOf = (visit) => BEATS.find((b) => b.quarters === visit.beat_quarters) ?? BEATS[0];
+
+/** @param {typeof BEATS[0]} beat */
+const visitsIn = (beat) => take.visits.filter((visit) => beatOf(visit) === beat).length;
+
+/** That of most of the bars that were played. */
+export const mainBeat = BEATS.reduce((a, b) => (visitsIn(b) > visitsIn(a) ? b : a));
+
+/**
+ * @param {number} bpm Quarters a minute
+ * @param {typeof BEATS[0]} beat
+ */
+export const tempoMark = (bpm, beat) => `${beat.sign} = ${Math.round(bpm / beat.quarters)}`;
 
 /** @param {number} value */
 export function signed(value) {
