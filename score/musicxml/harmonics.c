@@ -72,10 +72,11 @@ static bool touch_stopped_string(CpSheetItem* stopped, CpSheetItem* touched) {
   stopped->note.overtone_semitones =
       (uint8_t)overtone_of(written_pitch(touched) - written_pitch(stopped));
   touched->kind = stopped->note.overtone_semitones ? CP_ITEM_UNPLAYED : touched->kind;
+  stopped->note.is_settled = stopped->note.overtone_semitones;
   return stopped->note.overtone_semitones;
 }
 
-/// The notes of a chord that may spell a harmonic. Any may be NULL.
+/// The notes of a chord that may spell its lowest unsettled harmonic. Any may be NULL.
 typedef struct {
   CpSheetItem *touched, *stopped, *highest;
 } Fingers;
@@ -88,7 +89,8 @@ static Fingers find_fingers(const CpReader* reader, const CpSheetPart* part) {
   Fingers found = {0};
   for (size_t i = reader->chord.first_item; i < reader->sheet->n_items; ++i) {
     CpSheetItem* const item = &reader->sheet->items[i];
-    if (!cp_item_is_note(item) || item->note.is_drum || item->note.is_tablature) {
+    if (!cp_item_is_note(item) || item->note.is_drum || item->note.is_tablature ||
+        item->note.is_settled) {
       continue;
     }
     if (!found.highest || written_pitch(item) > written_pitch(found.highest)) {
@@ -96,7 +98,9 @@ static Fingers find_fingers(const CpReader* reader, const CpSheetPart* part) {
     }
     if (!item->note.is_sounding &&
         (item->note.is_touched || (item->note.is_diamond && has_strings))) {
-      found.touched = item;
+      found.touched = found.touched && written_pitch(found.touched) < written_pitch(item)
+                          ? found.touched
+                          : item;
     } else if (!found.stopped || written_pitch(item) < written_pitch(found.stopped)) {
       found.stopped = item;
     }
@@ -114,13 +118,19 @@ static bool is_given(Fingers at) {
 
 void cp_settle_harmonic(CpReader* reader) {
   const CpSheetPart* const part = &reader->sheet->parts[reader->part - reader->parts];
-  const Fingers at = find_fingers(reader, part);
-  if (at.touched && is_given(at)) {
-    at.touched->kind = CP_ITEM_UNPLAYED;
-    at.stopped->kind = at.stopped == at.highest ? at.stopped->kind : CP_ITEM_UNPLAYED;
-  } else if (at.touched) {
-    const bool is_known = at.stopped ? touch_stopped_string(at.stopped, at.touched)
-                                     : touch_open_string(part->program, at.touched);
-    cp_reader_remark(reader, is_known ? CP_REMARK_HARMONICS : CP_REMARK_DIAMONDS);
+  for (int i = 0; i < MAX_STRINGS; ++i) {
+    const Fingers at = find_fingers(reader, part);
+    if (!at.touched) {
+      return;
+    }
+    at.touched->note.is_settled = true;
+    if (is_given(at)) {
+      at.touched->kind = CP_ITEM_UNPLAYED;
+      at.stopped->kind = at.stopped == at.highest ? at.stopped->kind : CP_ITEM_UNPLAYED;
+    } else {
+      const bool is_known = at.stopped ? touch_stopped_string(at.stopped, at.touched)
+                                       : touch_open_string(part->program, at.touched);
+      cp_reader_remark(reader, is_known ? CP_REMARK_HARMONICS : CP_REMARK_DIAMONDS);
+    }
   }
 }

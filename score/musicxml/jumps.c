@@ -14,14 +14,15 @@ static int section_start(const CpSegment* all, int index) {
   return index;
 }
 
-static bool has_later_twin(const CpSegments* segments, int index) {
+/// The next jump of a movement, if it is of the same kind.
+static const CpSheetItem* later_twin(const CpSegments* segments, int index) {
   const CpSegment* const all = segments->items;
   for (int i = index + 1; i < segments->count && all[i].section <= CP_SECTION_TRIO; ++i) {
     if (all[i].jump) {
-      return all[i].jump->kind == all[index].jump->kind;
+      return all[i].jump->kind == all[index].jump->kind ? all[i].jump : NULL;
     }
   }
-  return false;
+  return NULL;
 }
 
 static bool closes(const CpSegments* segments, int index) {
@@ -30,14 +31,17 @@ static bool closes(const CpSegments* segments, int index) {
 }
 
 /// Words stand where their text begins, so a jump in mid-passage belongs to a closing bar line just
-/// ahead. With none there, and the real jump still to come, they only speak of that one.
+/// ahead. They only speak of a jump still to come if there is no such line, or if that jump says
+/// more.
 static void settle_words(const CpSheet* sheet, CpSegments* segments, int index) {
   CpSegment* const all = segments->items;
   const CpSheetItem* const jump = all[index].jump;
   if (!jump->sign.is_words || closes(segments, index) || all[index].stops_ending) {
     return;
   }
-  for (int i = index + 1; i <= index + WORDS_REACH; ++i) {
+  const CpSheetItem* const twin = jump->sign.goal ? NULL : later_twin(segments, index);
+  const bool is_outdone = twin && (twin->sign.goal || !twin->sign.is_words);
+  for (int i = index + 1; i <= index + WORDS_REACH && !is_outdone; ++i) {
     if (i == segments->count || all[i].coda || all[i].is_ending) {
       return;
     }
@@ -49,7 +53,7 @@ static void settle_words(const CpSheet* sheet, CpSegments* segments, int index) 
       return;
     }
   }
-  if (!jump->sign.goal && has_later_twin(segments, index)) {
+  if (twin) {
     all[index].jump = NULL;
     cp_sheet_remark(sheet, CP_REMARK_JUMP_MENTIONED, all[index].measure);
   }
@@ -129,8 +133,8 @@ static int find_way_to_coda(const CpSegment* all, int jump, int target) {
   return CP_NO_SEGMENT;
 }
 
-/// A bare sign needs its twin after the jump, and a coda that lies beyond another jump is that
-/// one's.
+/// A bare sign needs its twin after the jump or the words "al Coda", and a coda that lies beyond
+/// another jump is that one's.
 static CpReplay leave_for_coda(const CpSegments* segments, int jump, CpReplay replay) {
   const CpSegment* const all = segments->items;
   const int exit = find_way_to_coda(all, jump, replay.target);
@@ -139,7 +143,9 @@ static CpReplay leave_for_coda(const CpSegments* segments, int jump, CpReplay re
   }
   const CpSheetItem* const sign = all[exit].to_coda;
   const int coda = find_coda(segments, exit, jump, sign ? sign->sign.label : all[exit + 1].coda);
-  const bool leaves = (sign || coda > jump) && !has_jump_within(all, jump + 1, coda);
+  const bool is_promised = coda == CP_NO_SEGMENT && all[jump].jump->sign.goal == CP_GOAL_CODA &&
+                           jump + 1 < segments->count;
+  const bool leaves = (sign || coda > jump || is_promised) && !has_jump_within(all, jump + 1, coda);
   return leaves ? (CpReplay){replay.target, exit, coda == CP_NO_SEGMENT ? jump + 1 : coda} : replay;
 }
 

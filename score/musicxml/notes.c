@@ -209,8 +209,11 @@ static void read_silence(CpReader* reader, const CpXml* element, const CpSheetIt
 
 void cp_read_note(CpReader* reader, const CpXml* element) {
   const double voice = cp_number_or(cp_xml_text(cp_xml_child(element, "voice")), 0, INT_MAX, 1);
+  const uint8_t staff = cp_staff_or(cp_xml_text(cp_xml_child(element, "staff")), 1);
+  const CpXml* pitch = cp_xml_child(element, "pitch");
   CpSheetNote note = {
-      .is_drum = cp_xml_child(element, "unpitched"),
+      .is_drum = pitch ? reader->part->styles[staff - 1].is_percussion
+                       : cp_xml_child(element, "unpitched") != NULL,
       .is_cue = cp_xml_child(element, "cue"),
       .voice = (uint8_t)((int)voice % CP_VOICES),
       .upper_alter = CP_UNSTATED,
@@ -223,16 +226,15 @@ void cp_read_note(CpReader* reader, const CpXml* element) {
       .at = reader->chord.at,
       .passes = cp_passes_or(cp_xml_get(element, "time-only"), 0),
       .kind = note.tie_stops ? CP_ITEM_TIED_NOTE : CP_ITEM_NOTE,
-      .staff = cp_staff_or(cp_xml_text(cp_xml_child(element, "staff")), 1),
+      .staff = staff,
       .note = note,
   };
-  const CpXml* pitch = cp_xml_child(element, "pitch");
   const CpRemark remark = why_silent(reader, element, &item);
   if (remark != CP_N_REMARKS || !(pitch || note.is_drum)) {
     read_silence(reader, element, &item, remark);
     return;
   }
-  if (pitch) {
+  if (!note.is_drum) {
     read_pitch(reader, pitch, &item.note);
     cp_read_harmonic(element, &item.note);
     item.note.is_tablature = reader->part->styles[item.staff - 1].is_tablature;

@@ -28,6 +28,7 @@ typedef struct {
   Waiting at_jump;
   int jump;       ///< The segment whose replay has yet to come to its exit, or CP_NO_SEGMENT
   int replay_end; ///< The segment after the latest jump, while the walk is short of it; otherwise 0
+  bool has_repeats; ///< The latest jump asks for them
   int64_t now;
   size_t n_items;
   CpStatus status;
@@ -77,6 +78,11 @@ static int ending_in_replay(const Walk* walk, int first) {
   return ending_of(all, first, all[first].n_passes);
 }
 
+/// Whether a replay leaves out the repeat at a segment. `repeat` may be NULL.
+static bool skips_repeat(const Walk* walk, int index, const CpSheetItem* repeat) {
+  return index < walk->replay_end && !walk->has_repeats && !(repeat && repeat->repeat.after_jump);
+}
+
 /// Where the walk goes on from the row of endings at `first`. Passes that are left when it leaves
 /// the row are for the time that a jump brings it back.
 static int choose_ending(Walk* walk, int first) {
@@ -84,8 +90,7 @@ static int choose_ending(Walk* walk, int first) {
   Counts* const counts = &walk->counts[first];
   const CpSheetItem* const repeat = all[all[first].ending_end - 1].backward;
   ++walk->n_items; // So that passing endings by cannot go on without limit
-  const bool is_replay =
-      first < walk->replay_end && !counts->ending_pass && !(repeat && repeat->repeat.after_jump);
+  const bool is_replay = !counts->ending_pass && skips_repeat(walk, first, repeat);
   const int pass = is_replay ? all[first].n_passes : counts->ending_pass + 1;
   const int chosen = is_replay ? ending_in_replay(walk, first) : ending_of(all, first, pass);
   const bool is_ending = chosen < all[first].endings_end;
@@ -113,8 +118,8 @@ static bool takes_repeat(Walk* walk, int index) {
     counts->is_due = false;
     return is_due;
   }
-  const bool is_wanted = index >= walk->replay_end || segment->backward->repeat.after_jump;
-  if (is_wanted && ++counts->n_repeats < segment->backward->repeat.times) {
+  if (!skips_repeat(walk, index, segment->backward) &&
+      ++counts->n_repeats < segment->backward->repeat.times) {
     open_shortcut(walk, &counts->at_repeat);
     return true;
   }
@@ -139,6 +144,19 @@ static bool holds_alone(const Walk* walk, int index, const CpSheetItem* sign) {
          cp_has_pass(sign->passes, walk->counts[index].n_plays);
 }
 
+/// One that names no pass leaves the repeat just before its coda, the last time through.
+static bool leaves_for_coda(const Walk* walk, int index) {
+  const CpSegment* const segment = &walk->segments->items[index];
+  if (!segment->to_coda || segment->coda_start == CP_NO_SEGMENT) {
+    return false;
+  }
+  const CpSheetItem* const repeat = walk->segments->items[segment->coda_start - 1].backward;
+  const int n_repeats = walk->counts[segment->coda_start - 1].n_repeats;
+  return segment->to_coda->passes != CP_ALL_PASSES
+             ? holds_alone(walk, index, segment->to_coda)
+             : !segment->is_exit && n_repeats && n_repeats + 1 == repeat->repeat.times;
+}
+
 static int next_movement(const CpSegments* segments, int index) {
   while (++index < segments->count && !segments->items[index].opens_movement) {
   }
@@ -160,13 +178,14 @@ static int follow_signs(Walk* walk, int index) {
   if (holds_alone(walk, index, all[index].fine)) {
     return next_movement(walk->segments, index);
   }
-  if (holds_alone(walk, index, all[index].to_coda) && all[index].coda_start != CP_NO_SEGMENT) {
+  if (leaves_for_coda(walk, index)) {
     return all[index].coda_start;
   }
   const int due = due_pass(walk, index);
   if (due && counts->n_plays >= due) {
     ++counts->n_jumps;
     walk->jump = index;
+    walk->has_repeats = all[index].jump->sign.has_repeats;
     walk->replay_end = index < walk->replay_end ? walk->replay_end : index + 1;
     open_shortcut(walk, &walk->at_jump);
     return all[index].replay.target;

@@ -42,10 +42,16 @@ double cp_reader_number(CpReader* reader, const CpXml* parent, const char* name,
 
 CpPasses cp_passes_or(const char* text, CpPasses otherwise) {
   CpPasses passes = 0;
+  long before = 0;
   for (char* at = (char*)text; *at;) {
+    const bool is_range = before && cp_phrase_opens(at + strspn(at, ". "), "-|–");
     at += strcspn(at, "0123456789");
-    const long pass = strtol(at, &at, 10);
-    passes |= pass >= 1 && pass <= CHAR_BIT * (long)sizeof passes ? 1U << (pass - 1) : 0;
+    const long last = strtol(at, &at, 10);
+    for (long pass = is_range ? before : last;
+         pass >= 1 && pass <= last && pass <= CHAR_BIT * (long)sizeof passes; ++pass) {
+      passes |= 1U << (pass - 1);
+    }
+    before = last;
   }
   return passes ? passes : otherwise;
 }
@@ -86,13 +92,16 @@ void cp_reader_advance(CpReader* reader, const CpXml* element, double quarters) 
   CpMeasure* measure = cp_reader_measure(reader);
   const int64_t end = cp_ticks_of(reader->quarter);
   const CpXml* rest = cp_xml_child(element, "rest");
-  const bool is_note = !rest && cp_xml_is(element, "note");
+  const bool is_hidden = cp_xml_says(element, "print-object", "no");
+  const bool is_spacer = is_hidden && (cp_xml_child(element, "cue") ||
+                                       cp_number_or(cp_xml_get(element, "dynamics"), 0, 0, 1) == 0);
+  const bool is_note = !rest && !is_spacer && cp_xml_is(element, "note");
   cp_raise(cp_xml_says(rest, "measure", "yes") ? &measure->rest_length : &measure->rests_end, end);
   if (is_note) {
     cp_raise(&measure->notes_end, end);
     reader->voice.has_notes = true;
   }
-  if (is_note || (rest && !cp_xml_says(element, "print-object", "no"))) {
+  if (is_note || (rest && !is_hidden)) {
     reader->voice.seen_end = end;
   }
 }

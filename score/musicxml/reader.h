@@ -18,7 +18,7 @@ typedef struct {
 /// How a staff shows its music.
 typedef struct {
   bool is_tablature, is_second; ///< The second kind shows another staff's music again
-  bool has_slashes, repeats_beats;
+  bool is_percussion, has_slashes, repeats_beats;
   uint16_t plain_voices; ///< A bit for each that is exempt from the slashes
   int repeated_bars;     ///< How far back its bar repeat signs reach, or 0
   int64_t repeated_beat;
@@ -36,6 +36,7 @@ typedef struct {
   double beat_quarters;
   int n_measures;
   bool is_over;
+  int repeat_times; ///< What words have said of the repeat that is open, or 0
   bool is_pedal_down;
   int sostenuto_number;            ///< That of the pedal mark which holds it down, or 0
   int64_t last_lengths[CP_VOICES]; ///< Of each voice's latest note or rest
@@ -90,7 +91,7 @@ double cp_reader_number(CpReader* reader, const CpXml* parent, const char* name,
                         double most);
 /// For what can be done without: the number that a text is, if it is in range, or `otherwise`.
 double cp_number_or(const char* text, double least, double most, double otherwise);
-/// Reads a list such as "1, 2", or gives `otherwise` if it holds no number.
+/// Reads a list such as "1, 2" or "1.-3.", or gives `otherwise` if it holds no number.
 CpPasses cp_passes_or(const char* text, CpPasses otherwise);
 /// A staff's number as items have it.
 uint8_t cp_staff_or(const char* text, int otherwise);
@@ -134,7 +135,7 @@ void cp_end_measure(CpReader* reader, size_t first_item);
 // harmonics.c
 
 void cp_read_harmonic(const CpXml* element, CpSheetNote* note);
-/// Makes the latest chord one note, if it spells a harmonic.
+/// Makes one note of each harmonic that the latest chord spells.
 void cp_settle_harmonic(CpReader* reader);
 
 // words.c

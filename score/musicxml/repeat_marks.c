@@ -1,10 +1,13 @@
 // Repeats, endings, D.C., D.S., segno, coda and Fine, as items of a sheet.
 #include "score/musicxml/reader.h"
 
+#include <ctype.h>
 #include <math.h>
+#include <stdlib.h>
 
 enum {
-  NO_SIGN = -1
+  NO_SIGN = -1,
+  MAX_TIMES_IN_WORDS = 32,
 };
 
 /// A hash, which is never 0.
@@ -55,16 +58,21 @@ void cp_read_barline(CpReader* reader, const CpXml* barline) {
   if (cp_xml_says(repeat, "direction", "forward")) {
     cp_reader_add(reader, (CpSheetItem){opens, .kind = CP_ITEM_FORWARD});
   } else if (repeat) {
-    const double times = cp_number_or(cp_xml_get(repeat, "times"), 0, INFINITY, 2);
+    const double times = reader->part->repeat_times > 2
+                             ? reader->part->repeat_times
+                             : cp_number_or(cp_xml_get(repeat, "times"), 0, INFINITY, 2);
     cp_reader_add(reader, (CpSheetItem){closes, .kind = CP_ITEM_BACKWARD,
                                         .repeat = {(int)fmin(fmax(times, 1), INT_MAX),
                                                    cp_xml_says(repeat, "after-jump", "yes")}});
   }
+  reader->part->repeat_times = repeat ? 0 : reader->part->repeat_times;
   const CpXml* ending = cp_xml_child(barline, "ending");
   if (cp_xml_says(ending, "type", "start")) {
     cp_reader_measure(reader)->starts_ending = true;
-    const CpPasses passes =
-        cp_passes_or(cp_xml_get(ending, "number"), cp_passes_or(ending->text, 0));
+    // People who change what is printed, to "1.-3.", often leave the number as it was.
+    const CpPasses printed = cp_passes_or(ending->text, 0);
+    const CpPasses passes = cp_passes_or(cp_xml_get(ending, "number"), printed) |
+                            (ending->text[strspn(ending->text, "0123456789.,+&-– ")] ? 0 : printed);
     cp_reader_add(reader,
                   (CpSheetItem){is_middle ? cursor : 0, .passes = passes, .kind = CP_ITEM_ENDING});
   } else if (ending) {
@@ -104,47 +112,85 @@ static bool read_sound_signs(CpReader* reader, const CpXml* sound, CpSheetItem s
   return has_any;
 }
 
-/// Whether the words before and after a D.C. or D.S. only say what to do when it has been taken.
-static bool is_remark(const CpPhrase* phrase, const char* jump) {
-  const char* const link =
-      cp_phrase_find(phrase, " on | after | before | at | in | for | during | until | till | upon "
-                             "| beim | bei | nach | vor | au | apres | nel | sul | dopo il ");
-  return (link && link < jump) || cp_phrase_find(phrase, " tacet | only | nur | seulement ");
-}
-
-/// What words such as "Menuetto D. C." or "To Coda" mean.
-static int sign_of_words(const CpPhrase* phrase) {
-  const char* const leave =
-      cp_phrase_find(phrase, " to coda | to the coda | zur coda | a la coda | alla coda ");
-  const char* const segno = cp_phrase_find(phrase, " dal segno | d s | ds al | dal al ");
-  const char* const capo = cp_phrase_find(phrase, " da capo | dacapo | d c | dc al ");
-  const char* const jump = segno ? segno : capo;
-  if (jump && !is_remark(phrase, jump) && !(leave && leave < jump)) {
-    return segno ? CP_ITEM_DAL_SEGNO : CP_ITEM_DA_CAPO;
-  }
-  if (leave || strcmp(phrase->text, " al coda ") == 0) {
-    return CP_ITEM_TO_CODA;
-  }
-  const char* const bare = phrase->text + strspn(phrase->text, " ");
-  if (strcmp(bare, "fine ") == 0 || (cp_phrase_opens(phrase->text, " fine ") &&
-                                     (jump || cp_phrase_find(phrase, " time | volta ")))) {
-    return CP_ITEM_FINE;
-  }
-  return strcmp(bare, "coda ") == 0 ? CP_ITEM_CODA : NO_SIGN;
-}
-
 /// To name the minuet is to say that the trio does not come again.
 static CpGoal goal_of(const CpPhrase* phrase) {
   if (cp_phrase_find(phrase, " coda ")) {
     return CP_GOAL_CODA;
   }
-  return cp_phrase_find(phrase, " fine | men| minuet| scherzo | m d c ") ? CP_GOAL_FINE
-                                                                         : CP_GOAL_UNSTATED;
+  return cp_phrase_find(phrase, " fine | fin | ende | men| minuet| scherzo | m d c ")
+             ? CP_GOAL_FINE
+             : CP_GOAL_UNSTATED;
+}
+
+/// Whether the words before and after a D.C. or D.S. only say what to do when it has been taken.
+static bool is_remark(const CpPhrase* phrase, const char* jump) {
+  const char* const link =
+      cp_phrase_find(phrase, " on | after | before | at | in | for | during | until | till | upon "
+                             "| beim | bei | nach | vor | au | apres | nel | sul | dopo il ");
+  return (link && link < jump && !cp_phrase_opens(link, " after rep| after verse | after solo")) ||
+         cp_phrase_find(phrase, " tacet ") ||
+         (cp_phrase_find(phrase, " only | nur | seulement ") && !goal_of(phrase));
+}
+
+/// Whether a phrase has no other words than these and numbers.
+static bool has_only(const CpPhrase* phrase, const char* words) {
+  const char* at = phrase->text;
+  while (at[1] && (isdigit((unsigned char)at[1]) || cp_phrase_opens(at, words))) {
+    at = strchr(at + 1, ' ');
+  }
+  return !at[1];
+}
+
+/// The number in "3x" or "Play 4 times", or 0.
+static int times_of(const CpPhrase* phrase) {
+  const char* const number = strpbrk(phrase->text, "123456789");
+  char* after = NULL;
+  const long times = number ? strtol(number, &after, 10) : 0;
+  const bool is_count =
+      number &&
+      (number[-1] == 'x' || cp_phrase_opens(after, "x | x |xs | times | mal |mal | fois | volte "));
+  return is_count && times <= MAX_TIMES_IN_WORDS &&
+                 has_only(phrase, " play | repeat | x| times | mal | fois | volte ")
+             ? (int)times
+             : 0;
+}
+
+/// What words such as "Menuetto D. C." or "To Coda" mean.
+static int sign_of_words(const CpPhrase* phrase) {
+  const char* const leave = cp_phrase_find(
+      phrase, " to coda | to the coda | zur coda | a la coda | alla coda | da coda ");
+  const char* const segno =
+      cp_phrase_opens(phrase->text, " al segno ")
+          ? phrase->text
+          : cp_phrase_find(phrase, " dal segno | d s | ds | dal al | ab segno ");
+  const char* const capo = cp_phrase_opens(phrase->text, " dc | von anfang | vom anfang ")
+                               ? phrase->text
+                               : cp_phrase_find(phrase, " da capo | dacapo | d c | dc al ");
+  const char* const jump = segno ? segno : capo;
+  if (jump && !is_remark(phrase, jump) && !(leave && leave < jump)) {
+    return segno ? CP_ITEM_DAL_SEGNO : CP_ITEM_DA_CAPO;
+  }
+  const bool is_coda = cp_phrase_find(phrase, " coda ") && has_only(phrase, " al | coda | i | ii ");
+  if (leave || (is_coda && cp_phrase_opens(phrase->text, " al "))) {
+    return CP_ITEM_TO_CODA;
+  }
+  if ((cp_phrase_opens(phrase->text, " fine ") &&
+       (jump || cp_phrase_find(phrase, " time | volta "))) ||
+      (cp_phrase_find(phrase, " fine | fin | ende ") &&
+       has_only(phrase, " fine | fin | ende | il | last | second | time | x | only "))) {
+    return CP_ITEM_FINE;
+  }
+  return is_coda ? CP_ITEM_CODA : strcmp(phrase->text, " segno ") == 0 ? CP_ITEM_SEGNO : NO_SIGN;
 }
 
 void cp_read_jumps(CpReader* reader, const CpXml* direction, const CpXml* sound,
                    const CpPhrase* phrase) {
-  CpSheetItem sign = {cp_ticks_of(reader->quarter), .sign.goal = goal_of(phrase)};
+  const int times = times_of(phrase);
+  reader->part->repeat_times = times ? times : reader->part->repeat_times;
+  CpSheetItem sign = {
+      cp_ticks_of(reader->quarter), .sign.goal = goal_of(phrase),
+      .sign.has_repeats = cp_phrase_find(
+          phrase, " with rep| w rep| take rep| con rep| con rip| con le rip| mit wied| avec repr")};
   if (read_sound_signs(reader, sound, sign)) {
     return;
   }

@@ -80,8 +80,9 @@ static void join_brackets(CpSegments* segments) {
   }
 }
 
-/// Repeat signs nest as brackets do, and a section opens with an unwritten one, unless a written
-/// one follows at once or after a pickup. With none open, a repeat starts where the last one ended.
+/// Repeat signs nest as brackets do, and an unwritten one opens a section or follows a final bar
+/// line, unless a written one follows at once or after a pickup. With none open, a repeat starts
+/// where the last one ended.
 static void pair_signs(const CpSheet* sheet, CpSegments* segments, int* open) {
   int n_open = 0;
   int after_last = 0;
@@ -91,7 +92,9 @@ static void pair_signs(const CpSheet* sheet, CpSegments* segments, int* open) {
     const bool is_inside = segment->section == CP_SECTION_DOUBTFUL && !segment->is_forward &&
                            !segment[-1].jump && segment[-1].bar_line != CP_LINE_FINAL && n_open &&
                            segments->items[open[n_open - 1]].is_forward;
-    if (segment->section && !is_inside) {
+    const bool follows_end = i && segment[-1].bar_line == CP_LINE_FINAL && !segment[-1].fine &&
+                             !(n_open && segments->items[open[n_open - 1]].is_forward);
+    if (segment->section ? !is_inside : follows_end) {
       const bool is_pickup =
           segment->length < cp_measure_full_length(&sheet->measures[segment->measure]);
       open[0] = after_last = i;

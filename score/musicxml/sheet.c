@@ -21,10 +21,12 @@ static int64_t lesser(int64_t a, int64_t b) {
 }
 
 /// Notes may make a bar longer than its meter. Rests do so only if they are seen, in a voice with
-/// notes, and no voice fits the meter: programs leave stray ones behind.
+/// notes, and no voice fits the meter: programs leave stray ones behind. A whole rest fills any
+/// meter.
 static int64_t length_of(const CpMeasure* measure, int64_t full) {
   if (!measure->notes_end) {
-    return lesser(measure->rests_end ? measure->rests_end : measure->rest_length, full);
+    const int64_t rests = measure->rests_end ? measure->rests_end : measure->rest_length;
+    return rests == 4 * CP_QUARTER && !measure->is_implicit ? full : lesser(rests, full);
   }
   const bool is_long =
       (measure->is_filled ? measure->notes_end : measure->voices_end) > full + CP_ROUNDING;
@@ -78,9 +80,8 @@ static CpSection section_of(const CpMeasure* measure, const CpMeasure* next) {
     return CP_SECTION_TRIO;
   }
   const bool is_final = before->bar_line == CP_LINE_FINAL;
-  if (is_renumbered ||
-      (measure->has_meter &&
-       (measure->has_movement_heading || (is_final && (has_tempo || measure->has_heading))))) {
+  if (is_renumbered || (measure->has_movement_heading && (measure->has_meter || is_final)) ||
+      (measure->has_meter && is_final && (has_tempo || measure->has_heading))) {
     return CP_SECTION_MOVEMENT;
   }
   // Movements that were run together state all anew; a double bar marks a change within one.

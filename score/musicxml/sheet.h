@@ -76,6 +76,7 @@ typedef struct {
   bool is_touched : 1;        ///< Its pitch is where a finger touches the string, for a harmonic
   bool is_diamond : 1;        ///< It may be
   bool is_sounding : 1;       ///< It is given as the pitch of its chord's harmonic
+  bool is_settled : 1;        ///< As part of a harmonic
   uint8_t string;             ///< From 1, or 0
   uint8_t overtone_semitones; ///< From its written pitch up to a harmonic's
   uint8_t voice;
@@ -120,7 +121,8 @@ typedef struct {
     struct {
       uint32_t label; ///< Pairs a jump with its target; never 0
       CpGoal goal;
-      bool is_words; ///< The file does not say that it is to be played
+      bool has_repeats; ///< Its words say that the replay takes them
+      bool is_words;    ///< The file does not say that it is to be played
     } sign;
     struct {
       int64_t end_at;

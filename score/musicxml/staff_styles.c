@@ -31,11 +31,13 @@ void cp_read_staff_style(CpReader* reader, const CpXml* element) {
   for (int i = number ? number - 1 : 0; i < (number ? number : CP_MAX_STAVES); ++i) {
     CpStaffStyle* const style = &reader->part->styles[i];
     if (cp_xml_is(element, "clef")) {
-      style->is_tablature = strcmp(cp_xml_text(cp_xml_child(element, "sign")), "TAB") == 0;
+      const char* const sign = cp_xml_text(cp_xml_child(element, "sign"));
+      style->is_tablature = strcmp(sign, "TAB") == 0;
+      style->is_percussion = strcmp(sign, "percussion") == 0;
     } else if (cp_xml_is(element, "staff-details") && *type) {
       const bool has_other = i > 0 || reader->sheet->parts[reader->part - reader->parts].has_staves;
-      style->is_second =
-          has_other && (strcmp(type, "alternate") == 0 || strcmp(type, "ossia") == 0);
+      style->is_second = has_other && (strcmp(type, "alternate") == 0 ||
+                                       strcmp(type, "ossia") == 0 || strcmp(type, "cue") == 0);
     } else if (is_for_all) {
       read_measure_style(reader, element->first_child, style);
     }

@@ -17,7 +17,8 @@ static bool is_struck(const Doubling* part, int64_t time, const CpSheetNote* not
   return part->time == time && part->pitch_classes >> note->pitch % 12 & 1;
 }
 
-/// Counts those among the items of one time that a part has twice, or has with the part above it.
+/// Counts those among the items of one time that a part has twice, or has with a like part next to
+/// it.
 static void count_doubled(const CpSheet* sheet, CpItemRange range, Doubling* parts) {
   const int64_t time = cp_item_time(sheet, &sheet->items[range.first]);
   for (int is_tablature = 0; is_tablature <= 1; ++is_tablature) {
@@ -28,11 +29,14 @@ static void count_doubled(const CpSheet* sheet, CpItemRange range, Doubling* par
       }
       Doubling* const part = &parts[item->part];
       if (is_tablature) {
-        const bool is_same_sound =
-            item->part && sheet->parts[item->part].program == sheet->parts[item->part - 1].program;
+        bool is_doubled = false;
+        for (size_t i = item->part ? item->part - 1U : 0;
+             i <= item->part + 1U && i < sheet->n_parts; ++i) {
+          is_doubled |= sheet->parts[i].program == sheet->parts[item->part].program &&
+                        is_struck(&parts[i], time, &item->note);
+        }
         ++part->n_frets;
-        part->n_doubled += is_struck(part, time, &item->note) ||
-                           (is_same_sound && is_struck(part - 1, time, &item->note));
+        part->n_doubled += is_doubled;
       } else {
         part->pitch_classes =
             (part->time == time ? part->pitch_classes : 0) | 1U << item->note.pitch % 12;

@@ -22,8 +22,10 @@ static const Meaning TEMPOS[] = {
     {" largo | lento | lent | breit | large ", 52},
     {" adagio | langsam | lentement | slow | slowly ", 58},
     {" larghetto | adagietto | getragen | ruhig | calme ", 66},
-    {" andante | gehend | allant ", 76},
-    {" andantino | maestoso | nicht schnell | nicht zu schnell | nicht zu geschwind ", 84},
+    {" andante | gehend | allant | nicht zu langsam | pas trop lent | not too slow ", 76},
+    {" andantino | maestoso | nicht schnell | nicht zu schnell | nicht zu geschwind "
+     "| nicht zu rasch | nicht zu lebhaft | pas trop vite | not too fast ",
+     84},
     {" moderato | massig | maessig | modere | moderement | moderate | moderately ", 96},
     {" allegretto | allegro moderato | bewegt | munter | anime | etwas geschwind ", 108},
     {" allegro | schnell | geschwind | rasch | lebhaft | vite | gai | fast | lively ", 132},
@@ -44,6 +46,11 @@ static const char BEFORE_TEMPO[] = " molto | poco | un | assai | quasi | sehr | 
                                    "tres | assez | peu | very | rather "
                                    "| i | ii | iii | iv | v | vi | no | var | trio | finale | "
                                    "rondo | scherzo | menuetto | minuetto | tema | coda | aria ";
+
+/// After these, a tempo word compares, denies or points elsewhere.
+static const char NO_TEMPO_AFTER[] = " piu | meno | plus | moins | more | less | non | nicht | pas "
+                                     "| not | senza | ohne | attacca | segue "
+                                     "| subito | poi | come | wie | del| da | dal | d c | d s ";
 
 static const Meaning RAMPS[] = {
     {" rit | ritard| ritar | riten| rall| allarg| slent| calando | smorz| morendo | cedez | retenu "
@@ -74,31 +81,38 @@ static const char MOVEMENTS[] =
 static const char DANCES[] = " menuet| minuet| gavott| bourree | passepied | rigaudon ";
 static const Meaning HAIRPINS[] = {{" cresc| cres ", 1}, {" dim | dimin| decres", -1}};
 
-/// What may stand for a note before "= 72": Unicode's and SMuFL's signs, and those of music fonts.
+/// What may stand for a note before "= 72": Unicode's and SMuFL's signs, the letters of music
+/// fonts, and names.
 static const Meaning UNITS[] = {
-    {"♩|\U0001D15F|\U0001D158\U0001D165|\uECA5|\uE1D5|metNoteQuarterUp| q| J| quarter| crotchet",
+    {"♪|\U0001D160|\U0001D16E|\uECA7|\uE1D7|metNote8thUp| e| eighth| quaver| Achtel| croche| 1/8",
+     0.5},
+    {"\U0001D161|\U0001D16F|\uECA9|\uE1D9|metNote16thUp| sixteenth", 0.25},
+    {"♩|\U0001D15F|\U0001D158\U0001D165|\uECA5|\uE1D5|metNoteQuarterUp| q| J| quarter| Quarter"
+     "| crotchet| Crotchet| Viertel| noire| Noire| 1/4",
      1},
-    {"♪|\U0001D160|\U0001D16E|\uECA7|\uE1D7|metNote8thUp| e| eighth| quaver", 0.5},
-    {"\U0001D15E|\U0001D157\U0001D165|\uECA3|\uE1D3|metNoteHalfUp| h| half| minim", 2},
+    {"\U0001D15E|\U0001D157\U0001D165|\uECA3|\uE1D3|metNoteHalfUp| h| half| Half| minim| Halbe"
+     "| blanche| 1/2",
+     2},
+    {"\U0001D15D|\uECA2|\uE1D2|metNoteWhole| w| whole", 4},
 };
-static const char DOTS[] = ".|\U0001D16D|\uECB7|\uE1E7|metAugmentationDot";
+static const char DOTS[] = ".|\U0001D16D|\uECB7|\uE1E7|metAugmentationDot|k| pointée";
+static const char BLANKS[] = " |\u00A0|\u2009|\u200A| note";
+static const char EQUALS[] = "=|＝|≈|≒|~|:";
+static const char ROUGHLY[] =
+    " |\u00A0|\u2009|\u200A|c|c.|ca|ca.|circa|about|approx.|etwa|env.|environ";
+static const char METRONOME[] = "M.M|M. M|MM|Tempo|tempo|BPM|bpm";
+
+/// Signs that a text may hold in place of words, in Unicode and in SMuFL; and a chord that is no
+/// D.C.
+static const char* const SIGNS[][2] = {
+    {"\U0001D109|\uE045", " d s "},
+    {"\U0001D10A|\uE046", " d c "},
+    {"\U0001D10B|\uE047", " segno "},
+    {"\U0001D10C|\uE048", " coda "},
+    {"d/c", " chord "},
+};
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
-
-CpPhrase cp_phrase_of(const char* text) {
-  const CpNameKey key = cp_name_key(text);
-  CpPhrase phrase = {" "};
-  size_t length = 1;
-  for (const char* at = key.text; *at && length + 2 < sizeof phrase.text; ++at) {
-    if ((*at >= 'a' && *at <= 'z') || isdigit((unsigned char)*at)) {
-      phrase.text[length++] = *at;
-    } else if (phrase.text[length - 1] != ' ') {
-      phrase.text[length++] = ' ';
-    }
-  }
-  phrase.text[length] = phrase.text[length - 1] == ' ' ? '\0' : ' ';
-  return phrase;
-}
 
 /// The length of the longest of some phrases that a text starts with, or ends with; or 0.
 static size_t match(const char* text, size_t size, const char* phrases, bool at_end) {
@@ -111,6 +125,25 @@ static size_t match(const char* text, size_t size, const char* phrases, bool at_
     }
   }
   return longest;
+}
+
+CpPhrase cp_phrase_of(const char* text) {
+  const CpNameKey key = cp_name_key(text);
+  CpPhrase phrase = {" "};
+  size_t length = 1;
+  for (const char* at = key.text; *at && length + sizeof " segno " < sizeof phrase.text; ++at) {
+    const bool is_word = (*at >= 'a' && *at <= 'z') || isdigit((unsigned char)*at);
+    const char* spelling = is_word ? (char[]){*at, '\0'} : " ";
+    for (size_t i = 0; i < COUNT(SIGNS) && (!is_word || *at == 'd') && *at != ' '; ++i) {
+      const size_t size = match(at, strlen(at), SIGNS[i][0], false);
+      spelling = size ? SIGNS[i][1] : spelling;
+      at += size ? size - 1 : 0;
+    }
+    spelling += *spelling == ' ' && phrase.text[length - 1] == ' ';
+    length = (size_t)(stpcpy(phrase.text + length, spelling) - phrase.text);
+  }
+  phrase.text[length] = phrase.text[length - 1] == ' ' ? '\0' : ' ';
+  return phrase;
 }
 
 bool cp_phrase_opens(const char* text, const char* phrases) {
@@ -134,48 +167,18 @@ static double value_in(const CpPhrase* phrase, const Meaning* meanings, size_t c
   return 0;
 }
 
-static size_t trim(const char* text, size_t size) {
-  for (size_t blank = 0; (blank = match(text, size, " |\u00A0|\u2009|\u200A", true));) {
-    size -= blank;
+/// The size of a text without the run of `phrases` that ends it.
+static size_t trim(const char* text, size_t size, const char* phrases) {
+  for (size_t length = 0; (length = match(text, size, phrases, true));) {
+    size -= length;
   }
   return size;
 }
 
-/// The quarters of the note that ends a text, or else of the beat; or 0 after some other word.
-static double unit_before(const CpReader* reader, const char* text, size_t size) {
-  size = trim(text, size);
-  const size_t dot = match(text, size, DOTS, true);
-  const size_t plain = trim(text, size - dot);
-  for (size_t i = 0; i < COUNT(UNITS); ++i) {
-    if (match(text, plain, UNITS[i].phrases, true)) {
-      return UNITS[i].value * (dot ? 1.5 : 1);
-    }
-  }
-  const bool is_word = plain && isalnum((unsigned char)text[plain - 1]);
-  return is_word && !match(text, plain, "M|empo|bpm", true) ? 0 : reader->part->beat_quarters;
-}
-
-/// The quarters a minute in a text such as "♩. = c. 72" or "96 bpm", or 0.
-static double read_metronome(const CpReader* reader, const char* words, const CpPhrase* phrase) {
-  char text[2 * CP_MAX_TEXT_BYTES];
-  snprintf(text, sizeof text, " %s", words);
-  for (char* at = text; (at = strpbrk(at, "(,["));) {
-    *at = *at == ',' && isdigit((unsigned char)at[1]) ? '.' : ' ';
-  }
-  const char* sign = strchr(text, '=');
-  const char* number = strpbrk(sign ? sign : text, "0123456789");
-  if (!number || (sign ? number > sign + sizeof " circa  "
-                       : !cp_phrase_find(phrase, " bpm | m m | mm ") || strchr(number, '-'))) {
-    return 0;
-  }
-  const double per_minute = cp_text_to_number(number, NULL);
-  const double unit =
-      sign ? unit_before(reader, text, (size_t)(sign - text)) : reader->part->beat_quarters;
-  return per_minute >= MIN_PER_MINUTE && per_minute <= MAX_PER_MINUTE ? per_minute * unit : 0;
-}
-
-/// The index of the tempo that opens a phrase, or -1.
+/// The index of a phrase's tempo, or -1. It opens the phrase or, where a passage starts, may follow
+/// a title.
 static int find_tempo(const CpPhrase* phrase, bool starts_passage) {
+  bool is_opening = true;
   for (const char* at = phrase->text; at; at = strchr(at + 1, ' ')) {
     int found = -1;
     size_t longest = 0;
@@ -184,11 +187,61 @@ static int find_tempo(const CpPhrase* phrase, bool starts_passage) {
       found = length > longest ? i : found;
       longest = length > longest ? length : longest;
     }
-    if (found >= 0 || !(cp_phrase_opens(at, BEFORE_TEMPO) || isdigit((unsigned char)at[1]))) {
-      return starts_passage || !cp_phrase_opens(at, VAGUE) ? found : -1;
+    if (found >= 0) {
+      const bool is_meant =
+          cp_phrase_opens(at, VAGUE) ? starts_passage && is_opening : starts_passage || is_opening;
+      return is_meant ? found : -1;
     }
+    if (cp_phrase_opens(at, NO_TEMPO_AFTER)) {
+      return -1;
+    }
+    is_opening &= cp_phrase_opens(at, BEFORE_TEMPO) || isdigit((unsigned char)at[1]);
   }
   return -1;
+}
+
+/// The quarters of the beat that the number at `text + size` counts, or 0 if it is no metronome
+/// mark.
+static double unit_of(const CpReader* reader, const char* text, size_t size, bool has_tempo_word) {
+  const char* const after = text + size + strspn(text + size, "0123456789.-– ");
+  size = trim(text, size, ROUGHLY);
+  const size_t equals = match(text, size, EQUALS, true);
+  size = trim(text, size - equals, BLANKS);
+  const size_t dot = match(text, size, DOTS, true);
+  size = trim(text, size - dot, BLANKS);
+  const bool is_word = size && isalnum((unsigned char)text[size - 1]);
+  for (size_t i = 0; i < COUNT(UNITS) && (equals || !is_word); ++i) {
+    const size_t name = match(text, size, UNITS[i].phrases, true);
+    if (name) {
+      return UNITS[i].value * (dot || match(text, size - name, "otted", true) ? 1.5 : 1);
+    }
+  }
+  const bool is_mark = cp_phrase_opens(after, "bpm|BPM|Bpm|b.p.m|M.M|MM") ||
+                       match(text, size, METRONOME, true) ||
+                       (text[size + strcspn(text + size, "=0123456789")] == '=' &&
+                        (!is_word || has_tempo_word || match(text, size, "mm|m.m", true)));
+  return is_mark ? reader->part->beat_quarters : 0;
+}
+
+/// The quarters a minute in a text such as "♩. = c. 72" or "96 bpm", or 0.
+static double read_metronome(const CpReader* reader, const char* words, const CpPhrase* phrase) {
+  static const char digits[] = "0123456789";
+  char text[2 * CP_MAX_TEXT_BYTES];
+  snprintf(text, sizeof text, " %s", words);
+  for (char* at = text; (at = strpbrk(at, "(,[\n"));) {
+    *at = *at == ',' && isdigit((unsigned char)at[1]) ? '.' : ' ';
+  }
+  for (const char* at = text; (at = strpbrk(at, digits)); at += strspn(at, digits)) {
+    const double per_minute = cp_text_to_number(at, NULL);
+    const double unit =
+        per_minute >= MIN_PER_MINUTE && per_minute <= MAX_PER_MINUTE
+            ? unit_of(reader, text, (size_t)(at - text), find_tempo(phrase, true) >= 0)
+            : 0;
+    if (unit > 0) {
+      return per_minute * unit;
+    }
+  }
+  return 0;
 }
 
 static void read_tempo_word(CpReader* reader, const CpPhrase* phrase, CpSheetItem item) {
@@ -253,7 +306,10 @@ void cp_read_words(CpReader* reader, const char* text, const CpPhrase* phrase, c
                    CpSheetItem item) {
   CpMeasure* const measure = cp_reader_measure(reader);
   const bool is_second_dance =
-      cp_phrase_opens(phrase->text, DANCES) && cp_phrase_find(phrase, " ii | 2 ");
+      cp_phrase_opens(phrase->text, DANCES)
+          ? cp_phrase_find(phrase, " ii | 2 | 2d| second") != NULL
+          : cp_phrase_opens(phrase->text, " 2e | 2me | 2eme | 2nd | second") &&
+                cp_phrase_find(phrase, DANCES);
   measure->has_heading |= !item.at;
   if (!cp_phrase_find(phrase, " d c | capo | d s | segno ")) {
     measure->has_movement_heading |= cp_phrase_opens(phrase->text, MOVEMENTS);

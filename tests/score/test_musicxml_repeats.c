@@ -157,6 +157,42 @@ static void repeats_and_jumps_keep_to_their_movement(void** state) {
   assert_routes(cases, CP_COUNT(cases));
 }
 
+static void signs_are_read_however_they_are_typed(void** state) {
+  (void)state;
+  static const char* const cases[][2] = {
+      {"1 \"Fin 2 \"DC", "1 2 1 (2>3)"},
+      {"1 \"2nd_time_Fine 2 \"D.C._al_Fine,_2nd_time_only", "1 2 1 (2>3)"},
+      {"1 Fine |: 2 \"After_repeat_D.C. :|", "1 2 2 1 (2>3)(3>4)"},
+      {"1 ^𝄋 2 \"To_\uE048 3 \"Dal_𝄋_al_𝄌 ^𝄌_Coda 4", "1 2 3 2 4 (3>4)"},
+      {"1 O 2 \"D.C._al_Coda 3", "1 2 1 3 (2>3)"},
+      {"1 \"D/C 2 3 4", "1 2 3 4 "},
+      {"S 1 \"D.S._w/_fill 2 || Fine 3 DS", "1 2 3 1 2 (3>5)"},
+      {"1 :| ^2me_Menuet 2 :| DC", "1 1 2 2 1 (1>2)(3>4)(4>5)"},
+      {"1 |. 2 :|", "1 2 2 (2>3)"},
+      {"1 Fine |. 2 :|", "1 2 1 2 (2>4)"},
+  };
+  assert_routes(cases, CP_COUNT(cases));
+}
+
+static void words_and_ranges_count_the_passes(void** state) {
+  (void)state;
+  static const char* const cases[][2] = {
+      {"1 \"Play_3_times :| 2 :|", "1 1 1 2 2 (1>3)(2>3)(4>5)"},
+      {"1 \"(x3) :|", "1 1 1 (1>3)(2>3)"},
+      {"1 \"3x_only :|", "1 1 (1>2)"},
+      {"1 :| Fine 2 \"D.C._(with_repeats)", "1 1 2 1 1 (1>2)(3>5)(4>5)"},
+      {"1 :| Fine 2 \"D.C._without_repeats", "1 1 2 1 (1>2)(3>4)"},
+      {"1 >O 2 :|3 O 3", "1 2 1 2 1 3 "},
+      {"1 [1.-3. 2 :| [4. 3", "1 2 1 2 1 2 1 3 (1>7)(3>7)(5>7)"},
+  };
+  assert_routes(cases, CP_COUNT(cases));
+#define PRINTED(number, text)                                                                      \
+  "<barline location='left'><ending type='start' number='" #number "'>" text "</ending></barline>"
+  cp_assert_xml_notes(SOLO(BAR(1, DIVISIONS PRINTED(1, "1., 2.") NOTE(C, 12) BACKWARD)
+                               BAR(2, PRINTED(2, "3.") NOTE(D, 12))),
+                      "0+1:60 1+1:60 2+1:62");
+}
+
 static void guesses_at_the_form_are_told(void** state) {
   (void)state;
   char* document = cp_planned_xml("1 |. 2 \"D.C. 3 |. 1 2 DS");
@@ -302,6 +338,8 @@ int main(void) {
       cmocka_unit_test(a_replay_finds_its_exit),
       cmocka_unit_test(words_are_jumps_only_where_they_are_meant),
       cmocka_unit_test(repeats_and_jumps_keep_to_their_movement),
+      cmocka_unit_test(signs_are_read_however_they_are_typed),
+      cmocka_unit_test(words_and_ranges_count_the_passes),
       cmocka_unit_test(guesses_at_the_form_are_told),
       cmocka_unit_test(a_repeat_sign_can_divide_a_bar),
       cmocka_unit_test(ties_follow_the_route),

@@ -37,6 +37,9 @@ static void notes_that_are_only_shown_are_left_out(void** state) {
       cp_xml_score(ONE_BAR(NOTE(C, 12) TAG(note, "<unpitched/>" LASTS(12) HEAD(slash))));
   assert_int_equal(score->n_drum_notes, 0);
   cp_score_free(score);
+  cp_assert_xml_notes(
+      ONE_BAR(NOTE(C, 12) TAG(attributes, TAG(clef, TAG(sign, "percussion"))) NOTE(B, 12)),
+      "0+1:60");
 }
 
 static void tablature_counts_only_where_it_is_not_a_copy(void** state) {
@@ -48,6 +51,9 @@ static void tablature_counts_only_where_it_is_not_a_copy(void** state) {
   cp_assert_xml_notes(ONE_BAR(TAB(2) NOTE(G, 24) BACKUP(24) TUNE(2)), "0+1:60 0+2:67 1+1:64");
   cp_assert_xml_notes(
       PARTWISE(PART(A, BAR(1, DIVISIONS TUNE(1))) PART(B, BAR(1, DIVISIONS TAB(1) TUNE(1)))),
+      "0+1:60 1+1:64");
+  cp_assert_xml_notes(
+      PARTWISE(PART(A, BAR(1, DIVISIONS TAB(1) TUNE(1))) PART(B, BAR(1, DIVISIONS TUNE(1)))),
       "0+1:60 1+1:64");
   cp_assert_xml_notes(
       ONE_BAR(TAG(attributes,
@@ -80,6 +86,9 @@ static void harmonics_sound_above_the_fingers(void** state) {
                   CHORD(G, 12, HEAD(diamond)) NOTE(C, 12) CHORD(F, 12, HEAD(diamond))
                       TAG(note, "<chord/>" PITCH(C, 6) LASTS(12)) NOTE(A, 12, HARMONIC(sounding))),
       "0+1:79 1+1:86 2+1:84 3+1:69");
+  cp_assert_xml_notes(ONE_BAR(NOTE(C, 12) CHORD(F, 12, HEAD(diamond)) CHORD(G, 12)
+                                  TAG(note, "<chord/>" PITCH(C, 5) LASTS(12) HEAD(diamond))),
+                      "0+1:84 0+1:91");
   // A fourth above the violin's D string; and on a piano, no harmonic
   cp_assert_xml_notes(
       PARTWISE(PART_LIST(LISTED(V, "", PROGRAM(41))) PART(
@@ -103,6 +112,9 @@ static void stray_rests_do_not_move_later_bars(void** state) {
                       "0+1:60 2+2:62");
   cp_assert_xml_notes(THEN(BAR(1, OPENING REST(48)), REST(48)), "2+2:62");
   cp_assert_xml_notes(THEN(BAR(0, OPENING NOTE(C, 6)), REST(24)), "0+0.5:60 0.5+2:62");
+  cp_assert_xml_notes(SOLO(BAR(1, DIVISIONS TIME(3, 2) REST(48)) BAR(2, NOTE(D, 72))), "6+6:62");
+  cp_assert_xml_notes(THEN(BAR(1, OPENING NOTE(C, 24)), HIDDEN("<cue/>" PITCH(E, 4) LASTS(36))),
+                      "0+2:60 2+2:62");
   // All agree on a longer bar.
   cp_assert_xml_notes(THEN(BAR(1, OPENING NOTE(C, 12) REST(24)), REST(36)), "0+1:60 3+2:62");
   cp_assert_xml_remarks(THEN(BAR(1, OPENING NOTE(C, 24)), REST(48)),
