@@ -211,7 +211,9 @@ static double stated_s(const State* state) {
   if (state->stream->duration > 0) {
     return (double)state->stream->duration * av_q2d(state->stream->time_base);
   }
-  return state->container->duration > 0 ? (double)state->container->duration / AV_TIME_BASE : 0;
+  // Matroska states its last timestamp, and the first need not be 0.
+  const double start = fmax((double)state->container->start_time, 0);
+  return fmax((double)state->container->duration - start, 0) / AV_TIME_BASE;
 }
 
 static CpStatus open_file(CpDecoder* decoder, CpError* error) {

@@ -44,8 +44,10 @@ static void assert_file_followed(const char* path) {
 static void what_phones_and_browsers_save(void** state) {
   (void)state;
   shell("convert -f lavfi -i color=s=16x16:d=7 film.mp4 -vn a.m4a -vn a.opus -vn -live 1 a.webm"
-        " -vn -af 'aselect=not(between(t\\,1.1\\,1.4))' paused.mka -an mute.mp4");
-  static const char* const paths[] = {"film.mp4", "a.m4a", "a.opus", "a.webm", "paused.mka"};
+        " -vn -af 'aselect=not(between(t\\,1.1\\,1.4))' paused.mka -an mute.mp4"
+        " -vn -output_ts_offset 9 later.webm");
+  static const char* const paths[] = {"film.mp4", "a.m4a",      "a.opus",
+                                      "a.webm",   "paused.mka", "later.webm"};
   for (size_t i = 0; i < CP_COUNT(paths); ++i) {
     assert_file_followed(paths[i]);
   }
