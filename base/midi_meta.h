@@ -7,6 +7,7 @@ enum {
   CP_META_NAME = 0x03, ///< Of a track
   CP_META_INSTRUMENT = 0x04,
   CP_META_MARKER = 0x06,
+  CP_META_DEVICE = 0x09,
   CP_META_PORT = 0x21, ///< Of the events that follow in a track
   CP_META_END_OF_TRACK = 0x2F,
   CP_META_TEMPO = 0x51,

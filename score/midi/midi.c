@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
   ALL_SOUND_OFF = 120,
@@ -21,7 +22,8 @@ typedef struct {
   uint32_t* next_on_key; ///< For each note, the one behind it in its key's queue
   uint8_t* pairings;     ///< For each event
   CpMidiPort* ports;
-  double quarter; ///< Of the event being read
+  const CpSmfEvent* devices[CP_MIDI_PORTS]; ///< The events that have named ports
+  double quarter;                           ///< Of the event being read
 } Reader;
 
 /// In SMPTE time a tick is a share of a second, so its worth in quarters depends on the tempo.
@@ -164,8 +166,21 @@ static CpRawText text_of(const Reader* reader, const CpSmfEvent* event) {
   return (CpRawText){event->data, event->size, "WINDOWS-1252"};
 }
 
-static void change_port(CpMidiTrack* track, const CpSmfEvent* event) {
-  track->port = event->size ? event->data[0] % CP_MIDI_PORTS : 0;
+/// Each device name stands for a port, in the order in which they come.
+static int port_of_device(Reader* reader, const CpSmfEvent* name) {
+  int port = 0;
+  for (const CpSmfEvent* known = NULL; port + 1 < CP_MIDI_PORTS && (known = reader->devices[port]);
+       ++port) {
+    if (known->size == name->size && memcmp(known->data, name->data, name->size) == 0) {
+      break;
+    }
+  }
+  reader->devices[port] = name;
+  return port;
+}
+
+static void change_port(CpMidiTrack* track, int port) {
+  track->port = (uint8_t)port;
   for (CpMidiVoice* voice = track->voices; voice < track->voices + CP_MIDI_CHANNELS; ++voice) {
     voice->port = voice->has_notes ? voice->port : track->port;
   }
@@ -187,7 +202,11 @@ static CpStatus read_meta(Reader* reader, const CpSmfEvent* event, CpError* erro
     track->instrument = track->instrument.size ? track->instrument : text_of(reader, event);
     return CP_OK;
   case CP_META_PORT:
-    change_port(track, event);
+    track->has_port_number = true;
+    change_port(track, event->size ? event->data[0] % CP_MIDI_PORTS : 0);
+    return CP_OK;
+  case CP_META_DEVICE:
+    change_port(track, track->has_port_number ? track->port : port_of_device(reader, event));
     return CP_OK;
   case CP_META_END_OF_TRACK:
     for (int channel = 0; channel < CP_MIDI_CHANNELS; ++channel) {

@@ -27,6 +27,7 @@ typedef struct {
   CpMidiVoice voices[CP_MIDI_CHANNELS];
   CpRawText name, instrument;
   uint8_t port;
+  bool has_port_number; ///< Which outweighs a device name
 } CpMidiTrack;
 
 /// Stands for a part until the parts have been numbered.

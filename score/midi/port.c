@@ -7,6 +7,7 @@ enum {
   DATA_ENTRY = 6,
   OTHER_PARAMETER = 98, // This pair and the next have the fine number first
   REGISTERED_PARAMETER = 100,
+  RESET_CONTROLLERS = 121,
   COARSE_TUNING = 2,
   NO_PARAMETER = 127,
   CENTRE = 64,
@@ -43,12 +44,24 @@ static void set_gs(CpMidiPort* port, int address, int value) {
   }
 }
 
+static void set_xg(CpMidiChannel* channel, int address, uint8_t value) {
+  if (address == 0x07) { // Part Mode, which the next program change is to keep
+    channel->is_drums = value != 0;
+    channel->bank = value ? XG_FIRST_KIT_BANK : 0;
+  } else if (address == 0x08) { // Note Shift
+    channel->shift_semitones = value - CENTRE;
+  }
+}
+
 static void read_sysex(CpMidiPort* port, const CpSmfEvent* event) {
   const uint8_t* data = event->data;
   if (is_message(event, YAMAHA, "\x4C\x00\x00\x7E", 4)) { // XG System On
     port->xg = true;
   } else if (is_message(event, YAMAHA, "\x4C\x00\x00\x06", 4) && event->size >= 7) { // Transpose
     port->shift_semitones = data[6] - CENTRE;
+  } else if (is_message(event, YAMAHA, "\x4C\x08", 2) && event->size >= 7 &&
+             data[4] < CP_MIDI_CHANNELS) {
+    set_xg(&port->channels[data[4]], data[5], data[6]);
   } else if (is_message(event, UNIVERSAL, "\x04\x04", 2) && event->size >= 6) { // Coarse Tuning
     port->tuning_semitones = data[5] - CENTRE;
   } else if (is_message(event, ROLAND, "\x42\x12\x40", 3) && event->size >= 8) {
@@ -71,7 +84,7 @@ static bool control(CpMidiChannel* channel, int controller, uint8_t value) {
     channel->bank = value;
   } else if ((controller & ~1) == REGISTERED_PARAMETER) {
     channel->parameter[controller & 1] = value;
-  } else if ((controller & ~1) == OTHER_PARAMETER) {
+  } else if ((controller & ~1) == OTHER_PARAMETER || controller == RESET_CONTROLLERS) {
     channel->parameter[0] = NO_PARAMETER;
   } else if (controller == DATA_ENTRY && channel->parameter[0] == COARSE_TUNING &&
              !channel->parameter[1]) {

@@ -13,12 +13,20 @@ typedef struct {
   size_t n_frets, n_doubled; ///< Of its notes in tablature
 } Doubling;
 
-static bool is_struck(const Doubling* part, int64_t time, const CpSheetNote* note) {
-  return part->time == time && part->pitch_classes >> note->pitch % 12 & 1;
+/// Whether a note has been struck in its own part, or in a like one next to it.
+static bool is_doubled(const CpSheet* sheet, const Doubling* parts, const CpSheetItem* item) {
+  for (size_t i = item->part ? item->part - 1U : 0; i <= item->part + 1U && i < sheet->n_parts;
+       ++i) {
+    if (sheet->parts[i].program == sheet->parts[item->part].program &&
+        parts[i].time == cp_item_time(sheet, item) &&
+        parts[i].pitch_classes >> item->note.pitch % 12 & 1) {
+      return true;
+    }
+  }
+  return false;
 }
 
-/// Counts those among the items of one time that a part has twice, or has with a like part next to
-/// it.
+/// Counts the tablature among the items of one time, and how much of it is doubled.
 static void count_doubled(const CpSheet* sheet, CpItemRange range, Doubling* parts) {
   const int64_t time = cp_item_time(sheet, &sheet->items[range.first]);
   for (int is_tablature = 0; is_tablature <= 1; ++is_tablature) {
@@ -29,14 +37,8 @@ static void count_doubled(const CpSheet* sheet, CpItemRange range, Doubling* par
       }
       Doubling* const part = &parts[item->part];
       if (is_tablature) {
-        bool is_doubled = false;
-        for (size_t i = item->part ? item->part - 1U : 0;
-             i <= item->part + 1U && i < sheet->n_parts; ++i) {
-          is_doubled |= sheet->parts[i].program == sheet->parts[item->part].program &&
-                        is_struck(&parts[i], time, &item->note);
-        }
         ++part->n_frets;
-        part->n_doubled += is_doubled;
+        part->n_doubled += is_doubled(sheet, parts, item);
       } else {
         part->pitch_classes =
             (part->time == time ? part->pitch_classes : 0) | 1U << item->note.pitch % 12;

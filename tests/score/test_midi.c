@@ -84,6 +84,11 @@ static void drums_are_left_out(void** state) {
   assert_notes(ONE_TRACK("00 F0 0A 41 10 42 12 40 12 15 01 18 F7 "
                          "00 F0 0A 41 10 42 12 40 10 15 00 1B F7 " ON_1_2_AND_10),
                "0+0:1/0 0+0:10/1");
+  // XG's Part Mode does the same, and outlasts a program change
+  assert_notes(
+      ONE_TRACK("00 F0 08 43 10 4C 00 00 7E 00 F7 00 F0 08 43 10 4C 08 01 07 02 F7 00 C1 08 "
+                "00 F0 08 43 10 4C 08 09 07 00 F7 " ON_1_2_AND_10),
+      "0+0:1/0 0+0:10/1");
   // Bank 127 holds drums in XG alone
 #define BANK_127 "00 B0 00 7F 00 C0 00 "
   assert_notes(ONE_TRACK(BANK_127 ON_1_2_AND_10), "0+0:1/0 0+0:2/1");
@@ -180,6 +185,8 @@ static void tuning_by_semitones_is_in_the_pitches(void** state) {
   assert_notes(ONE_TRACK("00 B0 65 00 00 64 02 00 62 08 00 06 45" TWO_NOTES), "0+1:60/0 1+1:62/0");
   assert_notes(ONE_TRACK("00 F0 07 7F 7F 04 04 00 3F F7" TWO_NOTES), "0+1:59/0 1+1:61/0");
   assert_notes(ONE_TRACK("00 F0 0A 41 10 42 12 40 11 16 34 65 F7" TWO_NOTES), "0+1:48/0 1+1:50/0");
+  assert_notes(ONE_TRACK("00 F0 08 43 10 4C 08 00 08 3D F7" TWO_NOTES), "0+1:57/0 1+1:59/0");
+  assert_notes(ONE_TRACK(COARSE(45) " 00 79 00 00 06 0C" TWO_NOTES), "0+1:65/0 1+1:67/0");
   CpScore* score = cp_spelled_score(ONE_TRACK(COARSE(45) TWO_NOTES));
   for (size_t i = 0; i < score->n_messages; ++i) { // Or a synthesiser would tune them again
     assert_int_not_equal(score->messages[i].data[0], 6);
@@ -215,6 +222,16 @@ static void each_port_has_its_own_channels_and_drums(void** state) {
   cp_score_free(score);
 }
 
+static void a_device_name_stands_for_a_port(void** state) {
+  (void)state;
+#define ON(device) TRACK("00 FF 09 01 " #device TWO_NOTES)
+  CpScore* score = cp_spelled_score(HEADER(1, 4) ON(41) ON(42) ON(41)
+                                        TRACK("00 FF 21 01 03 00 FF 09 01 41" TWO_NOTES));
+  const CpPart* parts = score->parts;
+  assert_true(parts[0].port == 0 && parts[1].port == 1 && parts[2].port == 0 && parts[3].port == 3);
+  cp_score_free(score);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(odd_spellings_give_the_same_notes),
@@ -229,6 +246,7 @@ int main(void) {
       cmocka_unit_test(a_note_without_its_off_spoils_no_other),
       cmocka_unit_test(tuning_by_semitones_is_in_the_pitches),
       cmocka_unit_test(an_unstated_track_that_is_no_music_is_left_out),
+      cmocka_unit_test(a_device_name_stands_for_a_port),
       cmocka_unit_test(each_port_has_its_own_channels_and_drums),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
