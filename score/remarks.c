@@ -22,6 +22,7 @@ static const char* const TEXTS[CP_N_REMARKS] = {
     [CP_REMARK_HARMONICS] = "Guessed: the pitch of harmonics, from where the string is touched",
     [CP_REMARK_DIAMONDS] = "Guessed: diamond-shaped notes sound as written",
     [CP_REMARK_LONG_BAR] = "Guessed: the bar is longer than its meter, as its notes are",
+    [CP_REMARK_TIMES] = "Guessed: words tell how often a repeat is played",
     [CP_REMARK_JUMP_MOVED] = "Guessed: a D.C. or D.S. in words belongs at the end",
     [CP_REMARK_JUMP_MENTIONED] = "Guessed: words only mention a later D.C. or D.S.",
     [CP_REMARK_FINE] = "Guessed: a D.C. or D.S. with no Fine ends",

@@ -58,9 +58,11 @@ void cp_read_barline(CpReader* reader, const CpXml* barline) {
   if (cp_xml_says(repeat, "direction", "forward")) {
     cp_reader_add(reader, (CpSheetItem){opens, .kind = CP_ITEM_FORWARD});
   } else if (repeat) {
-    const double times = reader->part->repeat_times > 2
-                             ? reader->part->repeat_times
-                             : cp_number_or(cp_xml_get(repeat, "times"), 0, INFINITY, 2);
+    double times = cp_number_or(cp_xml_get(repeat, "times"), 0, INFINITY, 2);
+    if (times == 2 && reader->part->repeat_times > 2) {
+      times = reader->part->repeat_times;
+      cp_reader_remark(reader, CP_REMARK_TIMES);
+    }
     cp_reader_add(reader, (CpSheetItem){closes, .kind = CP_ITEM_BACKWARD,
                                         .repeat = {(int)fmin(fmax(times, 1), INT_MAX),
                                                    cp_xml_says(repeat, "after-jump", "yes")}});

@@ -200,6 +200,9 @@ static void guesses_at_the_form_are_told(void** state) {
                                   "Guessed: a D.C. or D.S. in words belongs at the end, in bar 3\n"
                                   "Guessed: a D.C. or D.S. with no Fine ends, in bar 1\n");
   free(document);
+  document = cp_planned_xml("1 \"4x :|");
+  cp_assert_xml_remarks(document, "Guessed: words tell how often a repeat is played, in bar 1\n");
+  free(document);
 }
 
 static void a_repeat_sign_can_divide_a_bar(void** state) {
