@@ -144,6 +144,12 @@ class Transcribed(unittest.TestCase):
         counts = [page.count(f'class="{kind}"') for kind in ("tuplet", "tie", "keyAccid", "beam")]
         self.assertEqual(counts, [1, 1, 2, 2])
 
+    def test_a_few_bass_notes_under_a_tune_get_their_own_staff(self):
+        tune = [(240 * i, 240 * i + 240, 64 + i % 6) for i in range(7)]
+        for bass, n_staves in ((0, 960, 43), 2), ((1680, 1920, 50), 1):
+            page = engrave(midi([*tune, bass]))["pages"][0]
+            self.assertEqual(page.count('class="staff"'), n_staves)
+
     def test_every_note_of_random_playing_is_printed_near_its_time(self):
         for meter in (4, 4), (6, 8), (7, 8), (5, 16), (3, 2):
             dice = random.Random(str(meter))

@@ -5,7 +5,7 @@ from itertools import groupby
 from statistics import median
 from xml.etree.ElementTree import Element, SubElement
 
-from request import Bar, Note
+from request import TICKS, Bar, Note
 from rhythm import DIVISIONS, Staff, Value
 
 MIDDLE_C = 60
@@ -36,11 +36,23 @@ def spell(pitch: int, key: int) -> tuple[str, int, int]:
     return FIFTHS[step], alter, (pitch - alter) // 12 - 1
 
 
+def has_bass_under_tune(notes: list[Note]) -> bool:
+    """Whether a part in the treble ever holds a note too low for that clef beside a high one."""
+    ends = {True: 0, False: 0}
+    for note in sorted(notes):
+        is_low = note.pitch < MIDDLE_C - 7
+        if is_low or note.pitch >= MIDDLE_C:
+            if min(ends[not is_low], note.end) - note.start >= TICKS / 4:
+                return median(each.pitch for each in notes) >= MIDDLE_C
+            ends[is_low] = max(ends[is_low], note.end)
+    return False
+
+
 def split_hands(notes: list[Note]) -> list[list[Note]]:
-    """Two staves for a part with a fair share of notes beyond each clef; otherwise one."""
+    """Two staves for a tune with a bass, or for a fair share of notes beyond each clef."""
     n_low = sum(note.pitch < MIDDLE_C - 7 for note in notes)
     n_high = sum(note.pitch > MIDDLE_C + 12 for note in notes)
-    if min(n_low, n_high) <= len(notes) / 50:
+    if min(n_low, n_high) <= len(notes) / 50 and not has_bass_under_tune(notes):
         return [notes]
     # The hands part midway between their own middles, within two ledger lines of either staff.
     low = median(note.pitch for note in notes if note.pitch < MIDDLE_C)
