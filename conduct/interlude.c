@@ -102,6 +102,22 @@ static bool is_doubled(const CpScore* solo, const CpScore* whole, double quarter
   return false;
 }
 
+/// The soloist's last note keeps their ritardando, until it ends or another part moves.
+static void linger(CpInterlude* self, const CpSoloist* player, const CpScore* whole,
+                   CpMoment tick) {
+  const CpScore* const solo = player->score;
+  const size_t entry = cp_score_find_note(solo, self->entry_quarter - CP_SAME_QUARTER);
+  const size_t moving = cp_score_find_note(whole, self->from_quarter + SAME_CHORD_QUARTERS);
+  self->resume_quarter = fmin(last_end(solo, entry, 0),
+                              moving < whole->n_notes ? whole->notes[moving].quarter : INFINITY);
+  self->lingering = player->stretch / self->line.stretch;
+  self->length = fmax(self->lingering, 1);
+  const double passed_s =
+      fmin(tick.written_s, cp_score_seconds(solo, self->resume_quarter)) - player->note.written_s;
+  self->line.next.written_s += passed_s;
+  self->line.next.real_s += passed_s * self->line.stretch * self->length;
+}
+
 CpInterlude cp_interlude_after(const CpSoloist* player, const CpScore* whole, bool is_accompanied,
                                bool waits, CpMoment tick, double lead_s) {
   const CpScore* const solo = player->score;
@@ -113,6 +129,7 @@ CpInterlude cp_interlude_after(const CpSoloist* player, const CpScore* whole, bo
     interlude.line.next = (CpMoment){player->note.written_s, player->note.real_s - lead_s};
     interlude.from_quarter = player->estimate.onset_quarter;
     interlude.is_fermata = !rests;
+    linger(&interlude, player, whole, tick);
   } else if (is_accompanied && !rests && !waits && tick.written_s > player->next_written_s &&
              cp_soloist_forecast(player).overdue_s > HIDDEN_S &&
              rests_before(solo, next + SAME_CHORD_QUARTERS) && is_doubled(solo, whole, next)) {
@@ -134,7 +151,9 @@ double cp_interlude_draw_out(CpInterlude* interlude, const CpSoloist* player, co
   const bool is_still =
       next == whole->n_notes || whole->notes[next].quarter > end - CP_SAME_QUARTER;
   const double pace = cp_soloist_page_pace(player, quarter + 0.5 / CP_TICKS_PER_QUARTER);
-  const double length = (is_still && end > quarter + CP_SAME_QUARTER ? FERMATA_LENGTH : 1) / pace;
+  const double length =
+      fmax((is_still && end > quarter + CP_SAME_QUARTER ? FERMATA_LENGTH : 1) / pace,
+           quarter + CP_SAME_QUARTER < interlude->resume_quarter ? interlude->lingering : 0);
   CpForecast* const line = &interlude->line;
   const double from_s = cp_score_seconds(whole, quarter);
   line->next = (CpMoment){from_s + written_tick_s, cp_forecast_seconds(line, from_s) +

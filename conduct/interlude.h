@@ -11,14 +11,16 @@ typedef struct {
   bool on;
   bool has_ended_piece; ///< It was the ending, and is over
   double from_quarter;
-  CpForecast line;      ///< What the clock keeps to
-  double length;        ///< By what factor the tick that ends at its `next` is drawn out
-  double entry_quarter; ///< The soloist's next note; infinite in an ending
-  bool is_fermata;      ///< The soloist does not rest, so their next note is never unexpected
-  double released_s;    ///< The written end of a fermata that the soloist has let go of, or 0
-  double since_s;       ///< Notes that were played before this are old news
-  double room_db;       ///< The recent peak of the level without the soloist
-  double hint_quarter;  ///< The note that would bear out an unexpected one, or NAN
+  CpForecast line;       ///< What the clock keeps to
+  double length;         ///< By what factor the tick that ends at its `next` is drawn out
+  double lingering;      ///< The least such factor, which is the soloist's ritardando,
+  double resume_quarter; ///< up to here
+  double entry_quarter;  ///< The soloist's next note; infinite in an ending
+  bool is_fermata;       ///< The soloist does not rest, so their next note is never unexpected
+  double released_s;     ///< The written end of a fermata that the soloist has let go of, or 0
+  double since_s;        ///< Notes that were played before this are old news
+  double room_db;        ///< The recent peak of the level without the soloist
+  double hint_quarter;   ///< The note that would bear out an unexpected one, or NAN
 } CpInterlude;
 
 /// A chord that ends when the soloist lets go: a fermata, or the last one. All zero is none.

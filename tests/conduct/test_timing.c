@@ -248,6 +248,7 @@ static void returns_to_the_tempo_after_a_ritardando(void** state) {
   play(0, 12, 100);
   cp_perform(&take, 12, 20, (CpPace){100, .end_bpm = 55});
   run_until(take.seconds + 12);
+  CP_ASSERT_NEAR(late_s(1, 19.5), 0, 0.07); // The last note is not cut short
   CP_ASSERT_NEAR(stroke_at(30)->seconds - stroke_at(22)->seconds, 8 * 0.6, 0.05);
 }
 
