@@ -25,6 +25,19 @@ static const CpSheetItem* later_twin(const CpSegments* segments, int index) {
   return NULL;
 }
 
+/// Whether the music from a segno to a bare D.S. has no exit, but gains one before its later twin.
+static bool precedes_its_exit(const CpSegment* all, int index) {
+  for (int i = index; i >= 0 && !all[i].fine && !all[i].to_coda; --i) {
+    if (all[i].segno) {
+      do {
+        ++index;
+      } while (!all[index].jump && !all[index].segno && !all[index].fine && !all[index].to_coda);
+      return !all[index].jump && !all[index].segno;
+    }
+  }
+  return false;
+}
+
 static bool closes(const CpSegments* segments, int index) {
   return segments->items[index].bar_line ||
          (index + 1 < segments->count && segments->items[index + 1].section);
@@ -36,11 +49,15 @@ static bool closes(const CpSegments* segments, int index) {
 static void settle_words(const CpSheet* sheet, CpSegments* segments, int index) {
   CpSegment* const all = segments->items;
   const CpSheetItem* const jump = all[index].jump;
-  if (!jump->sign.is_words || closes(segments, index) || all[index].stops_ending) {
+  if (!jump->sign.is_words) {
     return;
   }
   const CpSheetItem* const twin = jump->sign.goal ? NULL : later_twin(segments, index);
-  const bool is_outdone = twin && (twin->sign.goal || !twin->sign.is_words);
+  const bool is_early = twin && jump->kind == CP_ITEM_DAL_SEGNO && precedes_its_exit(all, index);
+  if (!is_early && (closes(segments, index) || all[index].stops_ending)) {
+    return;
+  }
+  const bool is_outdone = is_early || (twin && (twin->sign.goal || !twin->sign.is_words));
   for (int i = index + 1; i <= index + WORDS_REACH && !is_outdone; ++i) {
     if (i == segments->count || all[i].coda || all[i].is_ending) {
       return;
@@ -83,12 +100,12 @@ static int find_head(const CpSegment* all, int jump) {
 }
 
 /// The latest segno with the jump's label, or else the latest of all. One in an earlier movement
-/// counts only if no jump there has had it.
-static int find_segno(const CpSegment* all, int jump, uint32_t label) {
+/// counts only if no jump there has had it, and one beside the jump's words only if it is alone.
+static int find_segno(const CpSegment* all, int jump, const CpSheetItem* item) {
   const int head = find_head(all, jump);
   int found = CP_NO_SEGMENT;
   for (int i = jump; i >= head || (i >= 0 && found == CP_NO_SEGMENT && !all[i].jump); --i) {
-    if (all[i].segno == label) {
+    if (all[i].segno == item->sign.label && (i < jump || !item->sign.is_words)) {
       return i;
     }
     found = found == CP_NO_SEGMENT && all[i].segno ? i : found;
@@ -209,7 +226,7 @@ static void link_jump(const CpSheet* sheet, CpSegments* segments, int jump) {
   CpSegment* const all = segments->items;
   const int target = all[jump].jump->kind == CP_ITEM_DA_CAPO
                          ? find_head(all, jump)
-                         : find_segno(all, jump, all[jump].jump->sign.label);
+                         : find_segno(all, jump, all[jump].jump);
   if (target == CP_NO_SEGMENT) {
     all[jump].jump = NULL;
     cp_sheet_remark(sheet, CP_REMARK_JUMP_LOST, all[jump].measure);

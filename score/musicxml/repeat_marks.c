@@ -164,10 +164,12 @@ static int sign_of_words(const CpPhrase* phrase) {
   const char* const segno =
       cp_phrase_opens(phrase->text, " al segno ")
           ? phrase->text
-          : cp_phrase_find(phrase, " dal segno | d s | ds | dal al | ab segno ");
-  const char* const capo = cp_phrase_opens(phrase->text, " dc | von anfang | vom anfang ")
-                               ? phrase->text
-                               : cp_phrase_find(phrase, " da capo | dacapo | d c | dc al ");
+          : cp_phrase_find(
+                phrase, " dal segno | del segno | d segno | dal s | d s | ds | dal al | ab segno ");
+  const char* const capo =
+      cp_phrase_opens(phrase->text, " dc | von anfang | vom anfang ")
+          ? phrase->text
+          : cp_phrase_find(phrase, " da capo | dacapo | d capo | d c | dc al ");
   const char* const jump = segno ? segno : capo;
   if (jump && !is_remark(phrase, jump) && !(leave && leave < jump)) {
     return segno ? CP_ITEM_DAL_SEGNO : CP_ITEM_DA_CAPO;

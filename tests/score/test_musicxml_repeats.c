@@ -168,6 +168,8 @@ static void signs_are_read_however_they_are_typed(void** state) {
       {"1 \"D/C 2 3 4", "1 2 3 4 "},
       {"S 1 \"D.S._w/_fill 2 || Fine 3 DS", "1 2 3 1 2 (3>5)"},
       {"1 :| ^2me_Menuet 2 :| DC", "1 1 2 2 1 (1>2)(3>4)(4>5)"},
+      {"S 1 \"D.S._no_repeat :| 2 Fine 3 DS", "1 1 2 3 1 2 (1>2)(4>6)"},
+      {"1 ^𝄋 2 Fine ^𝄋 3 \"D._Segno", "1 2 3 2 (3>4)"},
       {"1 |. 2 :|", "1 2 2 (2>3)"},
       {"1 Fine |. 2 :|", "1 2 1 2 (2>4)"},
   };
