@@ -4,6 +4,8 @@
 
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+#include <libavutil/crc.h>
+#include <libavutil/intreadwrite.h>
 #include <libswresample/swresample.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -17,6 +19,7 @@ enum {
   IO_BYTES = 1 << 16,
   SILENCE_FRAMES = 4096,
   ID3V1_BYTES = 128,
+  MAX_OGG_PAGE_BYTES = 65307,
   MP3_DELAY_FRAMES = 529, // Of any decoder
 };
 
@@ -54,6 +57,7 @@ typedef struct {
   size_t n_silent;    ///< Frames to give before `frame`
   bool has_dropped;   ///< A packet since the last frame
   int64_t read_bytes; ///< Up to the end of the last packet
+  int64_t packet_at;  ///< Where that starts, or in Ogg its page
 } State;
 
 #if LIBSWRESAMPLE_VERSION_INT >= AV_VERSION_INT(4, 5, 100) // FFmpeg 5.1
@@ -117,8 +121,7 @@ static int64_t seek(void* context, int64_t offset, int whence) {
   return position;
 }
 
-/// FFmpeg reads through our descriptor, and is allowed no protocol by which to open anything else.
-static int open_container(CpDecoder* decoder, State* state) {
+static int open_io(CpDecoder* decoder, State* state) {
   uint8_t* const buffer = av_malloc(IO_BYTES);
   state->io = buffer ? avio_alloc_context(buffer, IO_BYTES, false, decoder, read_bytes, NULL,
                                           decoder->n_bytes ? seek : NULL)
@@ -126,14 +129,21 @@ static int open_container(CpDecoder* decoder, State* state) {
   if (!state->io) {
     av_free(buffer);
   }
+  return state->io ? 0 : AVERROR(ENOMEM);
+}
+
+/// FFmpeg reads through our descriptor, and is allowed no protocol by which to open anything else.
+/// With no `format`, it finds one.
+static int open_container(State* state, const char* path, const char* format) {
   AVDictionary* options = NULL;
   int result = AVERROR(ENOMEM);
-  if (state->io && (state->container = avformat_alloc_context()) &&
+  if ((state->container = avformat_alloc_context()) &&
       av_dict_set(&options, "protocol_whitelist", "none", 0) >= 0 &&
       av_dict_set(&options, "format_whitelist", FORMATS, 0) >= 0 &&
       av_dict_set(&options, "ignore_length", "1", 0) >= 0) { // Of a WAV that is piped or unfinished
     state->container->pb = state->io;
-    result = avformat_open_input(&state->container, decoder->path, NULL, &options);
+    result = avformat_open_input(&state->container, path,
+                                 format ? av_find_input_format(format) : NULL, &options);
   }
   av_dict_free(&options);
   return result < 0 ? result : avformat_find_stream_info(state->container, NULL);
@@ -153,14 +163,44 @@ static int open_codec(State* state) {
     return AVERROR_DECODER_NOT_FOUND;
   }
   state->codec = avcodec_alloc_context3(codec);
-  state->packet = av_packet_alloc();
-  state->frame = av_frame_alloc();
+  state->packet = state->packet ? state->packet : av_packet_alloc();
+  state->frame = state->frame ? state->frame : av_frame_alloc();
   if (!state->codec || !state->packet || !state->frame ||
       avcodec_parameters_to_context(state->codec, state->stream->codecpar) < 0) {
     return AVERROR(ENOMEM);
   }
   state->codec->pkt_timebase = state->stream->time_base;
   return avcodec_open2(state->codec, codec, NULL);
+}
+
+static bool is_format(const State* state, const char* name) {
+  return strcmp(state->container->iformat->name, name) == 0;
+}
+
+/// FFmpeg stops where a chain changes its codec, so that link is opened as a file of its own.
+static int open_next_link(State* state) {
+  static const uint64_t FIRST_PAGE = 0x4F67675300020000; // "OggS", its flag, and no samples yet
+  uint64_t last = 0;
+  int64_t at = avio_seek(state->io, state->packet_at + 1, SEEK_SET);
+  for (; at >= 0 && last != FIRST_PAGE && at - state->packet_at < 2L * MAX_OGG_PAGE_BYTES; ++at) {
+    last = last << 8U | (uint8_t)avio_r8(state->io);
+  }
+  state->packet_at = at - (int64_t)sizeof last;
+  if (last != FIRST_PAGE || avio_seek(state->io, state->packet_at, SEEK_SET) < 0) {
+    return AVERROR_INVALIDDATA;
+  }
+  avcodec_free_context(&state->codec);
+  avformat_close_input(&state->container);
+  state->io->seekable = 0; // Or it would look for a length among the later links
+  const int result = open_container(state, "", "ogg");
+  const int opened = result < 0 ? result : open_codec(state);
+  return opened == AVERROR_EOF ? AVERROR_INVALIDDATA : opened;
+}
+
+/// A FLAC frame ends in its own checksum, which leaves no remainder.
+static bool is_broken_flac(const State* state) {
+  return is_format(state, "flac") && av_crc(av_crc_get_table(AV_CRC_16_ANSI), 0,
+                                            state->packet->data, (size_t)state->packet->size);
 }
 
 /// Passes over packets that are not audio, such as the tags between two MP3s.
@@ -172,9 +212,13 @@ static int decode_frame(State* state) {
     result = av_read_frame(state->container, state->packet);
     if (result == AVERROR_EOF) {
       result = avcodec_send_packet(state->codec, NULL);
+    } else if (result < 0 && is_format(state, "ogg")) {
+      result = open_next_link(state);
     } else if (result >= 0 && state->packet->stream_index == state->stream->index) {
+      state->packet_at = MAX(state->packet_at, state->packet->pos);
       state->read_bytes = avio_tell(state->io);
-      state->has_dropped |= avcodec_send_packet(state->codec, state->packet) < 0;
+      state->has_dropped |=
+          avcodec_send_packet(state->codec, state->packet) < 0 || is_broken_flac(state);
     }
     av_packet_unref(state->packet);
     if (result < 0) {
@@ -223,7 +267,8 @@ static CpStatus open_file(CpDecoder* decoder, CpError* error) {
   }
   av_log_set_level(AV_LOG_QUIET);
   state->due_s = INFINITY;
-  int result = open_container(decoder, state);
+  int result = open_io(decoder, state);
+  result = result < 0 ? result : open_container(state, decoder->path, NULL);
   if (result >= 0 && (result = open_codec(state)) >= 0) {
     advance(decoder, state); // Only a frame tells the true rate of some codecs
     result = state->result;
@@ -246,17 +291,35 @@ static CpStatus open_file(CpDecoder* decoder, CpError* error) {
   return CP_OK;
 }
 
+/// That of the ASF object at an offset, or 0 in a pipe.
+static uint64_t object_bytes(const CpDecoder* decoder, uint64_t offset) {
+  uint8_t head[24]; // A GUID and the size
+  return pread(decoder->descriptor, head, sizeof head, (off_t)offset) == sizeof head
+             ? AV_RL64(head + 16)
+             : 0;
+}
+
 static bool is_cut(const CpDecoder* decoder, const State* state) {
   const AVFormatContext* const container = state->container;
   // Ogg's length is that of its whole pages, so a cut shows as a piece of one.
-  if (strcmp(container->iformat->name, "ogg") == 0 && container->nb_streams == 1 &&
+  if (is_format(state, "ogg") && container->nb_streams == 1 &&
       decoder->n_bytes - state->read_bytes > ID3V1_BYTES) {
     return true;
   }
+  // Trimming by copying leaves FLAC the length of its source, but unlike a cut it breaks no frame.
+  if (is_format(state, "flac")) {
+    return state->has_dropped && decoder->n_decoded < decoder->n_frames;
+  }
+  const uint64_t header_bytes = is_format(state, "asf") ? object_bytes(decoder, 0) : 0;
+  if (header_bytes &&
+      header_bytes + object_bytes(decoder, header_bytes) > (uint64_t)decoder->n_bytes) {
+    return true;
+  }
   // A chain's is its last link's samples at the first link's rate. A film's may be its picture's.
-  const bool is_stated = container->duration_estimation_method != AVFMT_DURATION_FROM_BITRATE &&
-                         state->shape.rate == decoder->rate &&
-                         (state->stream->duration > 0 || container->nb_streams == 1);
+  const bool is_stated =
+      container->duration_estimation_method != AVFMT_DURATION_FROM_BITRATE &&
+      state->shape.rate == decoder->rate &&
+      ((state->stream->duration > 0 && !is_format(state, "asf")) || container->nb_streams == 1);
   return is_stated && (double)decoder->n_decoded + SLACK_S * decoder->rate <
                           (double)decoder->n_frames * (1 - CLOCK_DRIFT);
 }

@@ -14,6 +14,7 @@
 enum {
   BLOCK_FRAMES = 4096,     // Large enough that the cost of a call to libsndfile vanishes
   MAX_TRAILER_BYTES = 512, // Padding, or an ID3v1 tag
+  MP3_ENCODING = 0x82,     // Which libsndfile names from version 1.1
 };
 
 typedef struct {
@@ -114,6 +115,14 @@ static SNDFILE* reopen_bare(const CpDecoder* decoder, SNDFILE* sound, SF_INFO* i
   return sound;
 }
 
+/// An MP3's is an estimate, and a FLAC file that was trimmed by copying keeps that of its source.
+static bool has_false_length(SNDFILE* sound, const SF_INFO* info) {
+  if ((info->format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC && info->frames != SF_COUNT_MAX) {
+    return sf_seek(sound, info->frames - 1, SEEK_SET) < 0 || sf_seek(sound, 0, SEEK_SET) < 0;
+  }
+  return (info->format & SF_FORMAT_SUBMASK) == MP3_ENCODING;
+}
+
 /// Holds the header to the file's size. Leaves no sound if only FFmpeg can read all of it.
 static CpStatus settle_length(const CpDecoder* decoder, off_t stated, SNDFILE** sound,
                               SF_INFO* info, CpError* error) {
@@ -132,7 +141,8 @@ static CpStatus settle_length(const CpDecoder* decoder, off_t stated, SNDFILE** 
   if (step && goes_on(decoder, end)) {
     *sound = reopen_bare(decoder, *sound, info, start);
     info->frames = (decoder->n_bytes - start) / step;
-  } else if (!step && (info->frames == 0 || (stated && goes_on(decoder, stated)))) {
+  } else if (!step && (info->frames == 0 || (stated && goes_on(decoder, stated)) ||
+                       has_false_length(*sound, info))) {
     sf_close(*sound);
     *sound = NULL;
   }

@@ -85,6 +85,32 @@ static void files_joined_end_to_end(void** state) {
   assert_found_joined(cp_run("spectrogram both.flac out.npy --segment 30000"));
 }
 
+static void a_chain_that_changes_its_codec(void** state) {
+  (void)state;
+  shell("convert -t 2 a.ogg -t 2 a.opus -ss 2 b.ogg -ss 2 b.opus && "
+        "cat a.ogg b.opus >one.ogg && cat a.opus b.ogg >other.ogg");
+  assert_file_followed("one.ogg");
+  assert_file_followed("other.ogg");
+}
+
+static void a_false_length_is_told_from_a_cut(void** state) {
+  (void)state;
+  shell("convert -af apad=pad_dur=2 long.flac -af adelay=2000 -ar 16000 -frame_size 1000 late.flac"
+        " -c:a libmp3lame mp3.wav && convert -f lavfi -i color=s=16x16:d=5 -af apad=pad_dur=0.1"
+        " film.wmv && "
+        "convert -i long.flac -ss 2 -i late.flac -c copy -map 1 -t 4.5 head.flac"
+        " -c copy -map 2 tail.flac");
+  static const char* const paths[] = {"head.flac", "tail.flac", "mp3.wav", "film.wmv"};
+  for (size_t i = 0; i < CP_COUNT(paths); ++i) {
+    assert_file_followed(paths[i]);
+    assert_int_equal(cp_run(cp_format("stats %s", paths[i])).status, 0);
+  }
+  shell("truncate -s -9001 head.flac tail.flac mp3.wav film.wmv");
+  for (size_t i = 0; i < CP_COUNT(paths); ++i) {
+    cp_assert_fails(cp_format("stats %s", paths[i]), 1, "cut short");
+  }
+}
+
 static void a_wav_whose_recorder_died(void** state) {
   (void)state;
   shell("convert -bitexact -c:a adpcm_ima_wav packed.wav");
@@ -117,6 +143,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(what_phones_and_browsers_save),
       cmocka_unit_test(files_joined_end_to_end),
+      cmocka_unit_test(a_chain_that_changes_its_codec),
+      cmocka_unit_test(a_false_length_is_told_from_a_cut),
       cmocka_unit_test(a_wav_whose_recorder_died),
       cmocka_unit_test(channels_that_would_cancel),
       cmocka_unit_test(a_playlist_does_not_lead_to_other_files),
