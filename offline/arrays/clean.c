@@ -134,6 +134,15 @@ bool cp_clean_job_rescales(const CpCleanJob* job) {
 static CpStatus save(const CpCleanJob* job, const Files* files, CpError* error) {
   const CpArrayInfo* const info = cp_array_file_info(files->dirty.file);
   const CpSkyBeam beam = info->header ? cp_sky_beam(info->header, job->info.beam) : (CpSkyBeam){0};
+  const size_t n_unknown = isnan(beam.major) ? 3 : 0; // The beam's keys come first
+  if (n_unknown && job->on_note) {
+    char note[PATH_MAX + 100];
+    snprintf(note, sizeof note,
+             "%s: CUNIT1 or CUNIT2 is no known angle, so the restoring beam is not written to "
+             "BMAJ, BMIN and BPA",
+             job->dirty_path);
+    job->on_note(note);
+  }
   CpArrayOutput* outputs[N_OUTPUTS] = {NULL};
   CpStatus status = CP_OK;
   for (int i = 0; i < N_OUTPUTS && status == CP_OK; ++i) {
@@ -144,8 +153,9 @@ static CpStatus save(const CpCleanJob* job, const Files* files, CpError* error) 
         {"BPA", .number = beam.angle, .comment = "[deg] north through east"},
         {"BUNIT", .text = unit.text}};
     const bool keeps_unit = i == RESIDUAL && cp_clean_job_rescales(job);
-    const CpArrayLayout layout = {info->shape, CP_FLOAT32, .header = info->header, .keys = keys,
-                                  .n_keys = sizeof keys / sizeof *keys - keeps_unit};
+    const CpArrayLayout layout = {info->shape, CP_FLOAT32, .header = info->header,
+                                  .keys = keys + n_unknown,
+                                  .n_keys = sizeof keys / sizeof *keys - n_unknown - keeps_unit};
     status = cp_array_output_open(files->paths[i], &layout, &outputs[i], error);
     if (status == CP_OK) {
       status = cp_array_output_write(outputs[i], 0, cp_shape_count(&info->shape), files->results[i],

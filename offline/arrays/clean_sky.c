@@ -1,28 +1,33 @@
 #include "offline/arrays/clean_sky.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
 #define DEGREE (M_PI / 180)
 
-/// Of the unit of sky axis `i`. Spellings such as ARCSECONDS and radians start as the standard's
-/// do.
+/// Of the unit of sky axis `i`. The letters of spellings such as ARCSECONDS and arc-sec start as
+/// the standard's do. NAN if it is no known angle.
 static double degrees_in_unit(const CpFitsHeader* header, int i) {
   static const struct {
     const char* name;
     double degrees;
-  } UNITS[] = {{"arcmin", 1 / 60.0},
-               {"arcs", 1 / 3600.0},
-               {"mas", 1e-3 / 3600},
-               {"uas", 1e-6 / 3600},
+  } UNITS[] = {{"deg", 1},           {"arcmin", 1 / 60.0},       {"arcs", 1 / 3600.0},
+               {"mas", 1e-3 / 3600}, {"milliarcs", 1e-3 / 3600}, {"uas", 1e-6 / 3600},
                {"rad", 1 / DEGREE}};
   const CpFitsText unit = cp_fits_text(header, i == 1 ? "CUNIT1" : "CUNIT2");
+  char letters[sizeof unit.text] = "";
+  for (size_t k = 0, n = 0; unit.text[k]; ++k) {
+    if (!isspace((unsigned char)unit.text[k]) && !strchr("-_", unit.text[k])) {
+      letters[n++] = unit.text[k];
+    }
+  }
   for (size_t k = 0; k < sizeof UNITS / sizeof *UNITS; ++k) {
-    if (strncasecmp(unit.text, UNITS[k].name, strlen(UNITS[k].name)) == 0) {
+    if (strncasecmp(letters, UNITS[k].name, strlen(UNITS[k].name)) == 0) {
       return UNITS[k].degrees;
     }
   }
-  return 1;
+  return *letters ? NAN : 1;
 }
 
 /// The distance along sky axis `i` for a pixel along image axis `j`, both counted from 1.

@@ -12,7 +12,7 @@ typedef struct {
 } CpSkyBeam;
 
 /// Reads the pixels' size and rotation from CDi_j, or from CDELTi with PCi_j or CROTA2, in the
-/// units of CUNITi.
+/// units of CUNITi. `major` is NAN if those are no known angles.
 CpSkyBeam cp_sky_beam(const CpFitsHeader* header, CpCleanBeam beam);
 
 /// The dirty image's BUNIT, or janskys a beam if it has none. `per_pixel` gives the model's

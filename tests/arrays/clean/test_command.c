@@ -131,6 +131,8 @@ static void the_beam_and_the_units_follow_the_header(void** state) {
     double degrees, angle;
   } cases[] = {{"arcsec", "RA---SIN", "mJy/beam", "mJy/pixel", 1 / 3600.0, 60},
                {"ARCMIN ", "DEC--SIN", "K", "K beam/pixel", 1 / 60.0, 30},
+               {"arc-sec", "RA---SIN", "", "JY/PIXEL", 1 / 3600.0, 60},
+               {"Degrees", "RA---SIN", "", "JY/PIXEL", 1, 60},
                {"mas", "GLON-TAN", "", "JY/PIXEL", 1 / 3.6e6, 60},
                {"rad", "GLAT-TAN", "JY/BEAM ", "JY/PIXEL", 180 / M_PI, 30}};
   for (size_t i = 0; i < CP_COUNT(cases); ++i) {
@@ -145,6 +147,10 @@ static void the_beam_and_the_units_follow_the_header(void** state) {
     const CpFitsText model = cp_sky_unit(&header, true);
     assert_string_equal(model.text, cases[i].model);
   }
+  char card[80 + 1];
+  snprintf(card, sizeof card, "%-80s", "CUNIT2  = 'pixel'");
+  assert_true(
+      isnan(cp_sky_beam(&(CpFitsHeader){card, .n_cards = 1}, (CpCleanBeam){3, 1, 0}).major));
 }
 
 static void a_run_that_fails_says_so_and_writes_nothing(void** state) {
