@@ -16,6 +16,7 @@ enum {
   XG_FIRST_KIT_BANK = 126, // Outside XG, banks 126 and 127 hold pitched sounds
   ROLAND = 0x41,
   YAMAHA = 0x43,
+  NON_REAL_TIME = 0x7E,
   UNIVERSAL = 0x7F,
 };
 
@@ -53,9 +54,22 @@ static void set_xg(CpMidiChannel* channel, int address, uint8_t value) {
   }
 }
 
+/// General MIDI System On, of level 1 or 2, GS Reset, or GS System Mode Set.
+static bool is_reset(const CpSmfEvent* event) {
+  return is_message(event, NON_REAL_TIME, "\x09\x01", 2) ||
+         is_message(event, NON_REAL_TIME, "\x09\x03", 2) ||
+         is_message(event, ROLAND, "\x42\x12\x40\x00\x7F", 5) ||
+         is_message(event, ROLAND, "\x42\x12\x00\x00\x7F", 5);
+}
+
 static void read_sysex(CpMidiPort* port, const CpSmfEvent* event) {
   const uint8_t* data = event->data;
-  if (is_message(event, YAMAHA, "\x4C\x00\x00\x7E", 4)) { // XG System On
+  const bool is_xg_on = is_message(event, YAMAHA, "\x4C\x00\x00\x7E", 4);
+  // A reset at the very start is meant to come first, whichever track has it.
+  if (event->tick && (is_xg_on || is_reset(event))) {
+    *port = cp_midi_port_default();
+  }
+  if (is_xg_on) {
     port->xg = true;
   } else if (is_message(event, YAMAHA, "\x4C\x00\x00\x06", 4) && event->size >= 7) { // Transpose
     port->shift_semitones = data[6] - CENTRE;

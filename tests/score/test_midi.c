@@ -173,6 +173,10 @@ static void a_note_without_its_off_spoils_no_other(void** state) {
   assert_notes(ONE_TRACK("00 90 3C 40" LATER), "0+1:60/0 1+0.5:60/0 2+0.5:60/0");
   assert_notes(ONE_TRACK("00 90 3C 00 00 3C 40" LATER " 30 3C 00 00 3C 40"),
                "0+0:60/0 1+0.5:60/0 2+0.5:60/0 3+0:60/0");
+  assert_notes(ONE_TRACK("00 90 3C 40" LATER " 60 3C 00"), "0+1:60/0 1+0.5:60/0 2+0.5:60/0");
+  // Repeated notes that overlap a little have lost nothing
+  assert_notes(ONE_TRACK("00 90 3C 40 60 3C 40 06 3C 00 5A 3C 40 06 3C 00 5A 3C 00"),
+               "0+1.0625:60/0 1+1.0625:60/0 2+1:60/0");
   // A sequencer's off ahead of every on
   assert_notes(ONE_TRACK("00 90 3C 00 00 3C 40 30 3C 00" LATER),
                "0+0.5:60/0 1.5+0.5:60/0 2.5+0.5:60/0");
@@ -192,6 +196,16 @@ static void tuning_by_semitones_is_in_the_pitches(void** state) {
     assert_int_not_equal(score->messages[i].data[0], 6);
   }
   cp_score_free(score);
+}
+
+static void a_reset_undoes_tuning_and_drums(void** state) {
+  (void)state;
+#define GS_RESET " 00 F0 0A 41 10 42 12 40 00 7F 00 41 F7"
+  assert_notes(ONE_TRACK(COARSE(45) TWO_NOTES "00 F0 05 7E 7F 09 01 F7" TWO_NOTES),
+               "0+1:65/0 1+1:67/0 2+1:60/0 3+1:62/0");
+  assert_notes(ONE_TRACK("00 F0 0A 41 10 42 12 40 11 15 02 18 F7" TWO_NOTES GS_RESET TWO_NOTES),
+               "2+1:60/0 3+1:62/0");
+  assert_notes(HEADER(1, 2) TRACK(COARSE(45) " 60 90 3C 40 60 3C 00") TRACK(GS_RESET), "1+1:65/0");
 }
 
 static void an_unstated_track_that_is_no_music_is_left_out(void** state) {
@@ -245,6 +259,7 @@ int main(void) {
       cmocka_unit_test(text_that_is_not_utf8_is_read_as_western_and_told),
       cmocka_unit_test(a_note_without_its_off_spoils_no_other),
       cmocka_unit_test(tuning_by_semitones_is_in_the_pitches),
+      cmocka_unit_test(a_reset_undoes_tuning_and_drums),
       cmocka_unit_test(an_unstated_track_that_is_no_music_is_left_out),
       cmocka_unit_test(a_device_name_stands_for_a_port),
       cmocka_unit_test(each_port_has_its_own_channels_and_drums),
