@@ -181,6 +181,26 @@ static void gather_text(const CpXml* direction, char* text, size_t room) {
   }
 }
 
+/// A metronome mark's note may be a direction of its own, before its "= 40" or just after.
+static void look_for_note(CpReader* reader, const CpXml* direction) {
+  char text[CP_MAX_TEXT_BYTES];
+  gather_text(direction, text, sizeof text);
+  const CpXml* const mark = cp_xml_child(cp_xml_child(direction, "direction-type"), "metronome");
+  const double note = mark    ? dotted_quarters(cp_xml_child(mark, "beat-unit"))
+                      : *text ? cp_note_of_words(text)
+                              : 0;
+  reader->shown_note = note > 0 ? note : reader->shown_note;
+}
+
+/// Chord names that are typed as words, such as "D C G", tell of no jump.
+static bool is_chords(const char* text) {
+  int n_roots = 0;
+  for (const char* at = text; (at = strpbrk(at, "ABCDEFG")); ++at) {
+    ++n_roots;
+  }
+  return n_roots > 2 && !text[strspn(text, "ABCDEFG#b♯♭ madijsu0123456789/|,-()\n")];
+}
+
 /// A hairpin holds where it is seen.
 static void read_wedge(CpReader* reader, const CpXml* wedge, CpSheetItem item) {
   item.at = time_with(reader, cp_xml_child(wedge->parent->parent, "offset"));
@@ -217,7 +237,11 @@ void cp_read_direction(CpReader* reader, const CpXml* element) {
   cp_read_instruments(reader, sound, item.at);
   char text[CP_MAX_TEXT_BYTES];
   gather_text(direction, text, sizeof text);
-  const CpPhrase phrase = *text ? cp_phrase_of(text) : (CpPhrase){" "};
+  const CpPhrase phrase = *text && !is_chords(text) ? cp_phrase_of(text) : (CpPhrase){" "};
+  look_for_note(reader, direction);
+  if (!(reader->shown_note > 0)) {
+    look_for_note(reader, element->next);
+  }
   if (*text) {
     cp_read_words(reader, text, &phrase, sound, item);
   }

@@ -4,6 +4,8 @@
 #include "score/musicxml/reader.h"
 #include "score/text.h"
 
+#include <sys/param.h>
+
 enum {
   MAX_BAR_NUMBER = 1000000
 };
@@ -78,6 +80,34 @@ static int number_of(const CpXml* measure, int before) {
   return before + (!*texts[1] && !cp_xml_says(measure, "implicit", "yes"));
 }
 
+/// Adds the present measure, unless another part has.
+static void reach_measure(CpReader* reader, CpMeasure measure) {
+  CpSheet* const sheet = reader->sheet;
+  if ((size_t)reader->measure == sheet->n_measures) {
+    reader->status = CP_APPEND(sheet->measures, sheet->n_measures, measure, reader->error);
+  }
+}
+
+/// Each bar of a multi-bar rest should have its element, but some files store only the first and
+/// then skip to `number`. What closed that one closes the last.
+static void fill_rest(CpReader* reader, int number) {
+  CpSheet* const sheet = reader->sheet;
+  const int first = reader->measure - 1;
+  const int before = sheet->measures[first].number;
+  const int end = MIN(MIN(reader->part->rest_end, first + number - before), CP_MAX_BARS);
+  for (; reader->measure < end && reader->status == CP_OK; ++reader->measure) {
+    reach_measure(reader, (CpMeasure){.number = before + reader->measure - first});
+  }
+  if (end > first + 1 && reader->status == CP_OK) {
+    CpMeasure* const last = &sheet->measures[end - 1];
+    last->bar_line = MAX(last->bar_line, sheet->measures[first].bar_line);
+    sheet->measures[first].bar_line = CP_LINE_PLAIN;
+    for (size_t i = sheet->n_items; i-- > 0 && sheet->items[i].measure == first;) {
+      sheet->items[i].measure = sheet->items[i].at >= CP_MEASURE_END - 1 ? end - 1 : first;
+    }
+  }
+}
+
 static void read_music(Document* document, const CpXml* music) {
   CpReader* reader = &document->reader;
   CpSheet* sheet = reader->sheet;
@@ -86,16 +116,19 @@ static void read_music(Document* document, const CpXml* music) {
   if (reader->status != CP_OK) {
     return;
   }
-  reader->measure = is_partwise ? reader->part->n_measures++ : reader->measure;
+  reader->measure = is_partwise ? reader->part->n_measures : reader->measure;
+  const CpXml* const element = is_partwise ? music : music->parent;
+  const int number =
+      number_of(element, reader->measure ? sheet->measures[reader->measure - 1].number : 0);
+  if (reader->measure && reader->measure < reader->part->rest_end) {
+    fill_rest(reader, number);
+  }
+  reader->part->n_measures = is_partwise ? reader->measure + 1 : 0;
   if (reader->measure == CP_MAX_BARS) {
     cp_reader_fail(reader, music, CP_ERR_LIMIT, "more than the limit of %d bars", CP_MAX_BARS);
-  } else if ((size_t)reader->measure == sheet->n_measures) {
-    const int before = sheet->n_measures ? sheet->measures[sheet->n_measures - 1].number : 0;
-    const CpXml* element = is_partwise ? music : music->parent;
-    const int number = number_of(element, before);
-    const CpMeasure measure = {.number = number,
-                               .is_implicit = !number || cp_xml_says(element, "implicit", "yes")};
-    reader->status = CP_APPEND(sheet->measures, sheet->n_measures, measure, reader->error);
+  } else if (reader->status == CP_OK) {
+    const bool is_implicit = !number || cp_xml_says(element, "implicit", "yes");
+    reach_measure(reader, (CpMeasure){.number = number, .is_implicit = is_implicit});
   }
   if (reader->status == CP_OK) {
     cp_read_measure(reader, music);

@@ -6,6 +6,7 @@
 enum {
   MAX_STRINGS = 6,
   FIRST_GUITAR = 24, // General MIDI's programs
+  HARP = 46,
   LAST_STRINGS = 51,
 };
 
@@ -35,13 +36,20 @@ static int written_pitch(const CpSheetItem* item) {
   return cp_pitch_of(item->note.degree, item->note.alter);
 }
 
-void cp_read_harmonic(const CpXml* element, CpSheetNote* note) {
+void cp_read_harmonic(CpReader* reader, const CpXml* element, CpSheetNote* note) {
   note->is_diamond = strcmp(cp_xml_text(cp_xml_child(element, "notehead")), "diamond") == 0;
   CP_XML_EACH(notations, element, "notations") {
     CP_XML_EACH(technical, notations, "technical") {
       const CpXml* harmonic = cp_xml_child(technical, "harmonic");
       note->is_touched |= cp_xml_child(harmonic, "touching-pitch") != NULL;
       note->is_sounding |= cp_xml_child(harmonic, "sounding-pitch") != NULL;
+      // A harpist halves the string that is written.
+      if (harmonic && !note->is_sounding &&
+          reader->sheet->parts[reader->part - reader->parts].program == HARP) {
+        note->overtone_semitones = OVERTONES[12];
+        note->is_settled = true;
+        cp_reader_remark(reader, CP_REMARK_HARMONICS);
+      }
       note->string = (uint8_t)cp_number_or(cp_xml_text(cp_xml_child(technical, "string")), 1,
                                            MAX_STRINGS, note->string);
     }

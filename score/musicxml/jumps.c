@@ -43,7 +43,28 @@ static bool closes(const CpSegments* segments, int index) {
          (index + 1 < segments->count && segments->items[index + 1].section);
 }
 
-/// Words stand where their text begins, so a jump in mid-passage belongs to a closing bar line just
+/// The next closing bar line, however far, if the music before it cannot follow the jump: the piece
+/// has stopped at its Fine, or the coda only starts there.
+static int find_far_close(const CpSegments* segments, int jump) {
+  const CpSegment* const all = segments->items;
+  const CpGoal goal = all[jump].jump->sign.goal;
+  for (int i = jump + 1; i < segments->count && !all[i].coda && !all[i].is_ending && !all[i].jump;
+       ++i) {
+    if (closes(segments, i)) {
+      const bool has_coda = i + 1 < segments->count && all[i + 1].coda;
+      return goal == CP_GOAL_FINE || (goal == CP_GOAL_CODA && has_coda) ? i : CP_NO_SEGMENT;
+    }
+  }
+  return CP_NO_SEGMENT;
+}
+
+static void move_words(const CpSheet* sheet, CpSegment* from, CpSegment* to) {
+  to->jump = to->jump ? to->jump : from->jump;
+  from->jump = NULL;
+  cp_sheet_remark(sheet, CP_REMARK_JUMP_MOVED, to->measure);
+}
+
+/// Words stand where their text begins, so a jump in mid-passage belongs to a closing bar line
 /// ahead. They only speak of a jump still to come if there is no such line, or if that jump says
 /// more.
 static void settle_words(const CpSheet* sheet, CpSegments* segments, int index) {
@@ -64,16 +85,18 @@ static void settle_words(const CpSheet* sheet, CpSegments* segments, int index) 
     }
     const bool has_coda = i + 1 < segments->count && !all[i + 1].opens_movement;
     if (closes(segments, i) && (jump->sign.goal != CP_GOAL_CODA || has_coda)) {
-      all[index].jump = NULL;
-      all[i].jump = all[i].jump ? all[i].jump : jump;
-      cp_sheet_remark(sheet, CP_REMARK_JUMP_MOVED, all[i].measure);
+      move_words(sheet, &all[index], &all[i]);
       return;
     }
   }
-  if (twin) {
-    all[index].jump = NULL;
-    cp_sheet_remark(sheet, CP_REMARK_JUMP_MENTIONED, all[index].measure);
+  const int far = find_far_close(segments, index);
+  if (far != CP_NO_SEGMENT) {
+    move_words(sheet, &all[index], &all[far]);
+    return;
   }
+  all[index].jump = twin ? NULL : jump;
+  cp_sheet_remark(sheet, twin ? CP_REMARK_JUMP_MENTIONED : CP_REMARK_JUMP_UNMOVED,
+                  all[index].measure);
 }
 
 /// A D.C. stays in its section, unless that is a middle part: it says so, or an exit before it
@@ -135,8 +158,18 @@ static bool has_jump_within(const CpSegment* all, int first, int end) {
   return first < end;
 }
 
-/// The first To Coda that no jump has had, or else the first coda sign that may stand for one.
+static bool has_same_number(const CpSheetItem* jump, const CpSheetItem* to_coda) {
+  return to_coda && jump->sign.coda && to_coda->sign.coda == jump->sign.coda;
+}
+
+/// The To Coda with the jump's number, or the first that no jump has had, or else the first coda
+/// sign that may stand for one.
 static int find_way_to_coda(const CpSegment* all, int jump, int target) {
+  for (int i = target; i <= jump; ++i) {
+    if (has_same_number(all[jump].jump, all[i].to_coda)) {
+      return i;
+    }
+  }
   for (int i = target; i <= jump; ++i) {
     if (all[i].to_coda && !all[i].is_exit) {
       return i;
@@ -151,7 +184,7 @@ static int find_way_to_coda(const CpSegment* all, int jump, int target) {
 }
 
 /// A bare sign needs its twin after the jump or the words "al Coda", and a coda that lies beyond
-/// another jump is that one's.
+/// another jump is that one's, unless numbers say otherwise.
 static CpReplay leave_for_coda(const CpSegments* segments, int jump, CpReplay replay) {
   const CpSegment* const all = segments->items;
   const int exit = find_way_to_coda(all, jump, replay.target);
@@ -162,7 +195,9 @@ static CpReplay leave_for_coda(const CpSegments* segments, int jump, CpReplay re
   const int coda = find_coda(segments, exit, jump, sign ? sign->sign.label : all[exit + 1].coda);
   const bool is_promised = coda == CP_NO_SEGMENT && all[jump].jump->sign.goal == CP_GOAL_CODA &&
                            jump + 1 < segments->count;
-  const bool leaves = (sign || coda > jump || is_promised) && !has_jump_within(all, jump + 1, coda);
+  const bool leaves =
+      (sign || coda > jump || is_promised) &&
+      (has_same_number(all[jump].jump, sign) || !has_jump_within(all, jump + 1, coda));
   return leaves ? (CpReplay){replay.target, exit, coda == CP_NO_SEGMENT ? jump + 1 : coda} : replay;
 }
 

@@ -129,7 +129,7 @@ static void measure_voice(CpReader* reader) {
 
 void cp_read_measure(CpReader* reader, const CpXml* music) {
   const size_t first_item = reader->sheet->n_items;
-  reader->quarter = 0;
+  reader->quarter = reader->shown_note = 0;
   reader->chord = (CpXmlChord){.first_item = first_item};
   CP_XML_EACH(attributes, music, "attributes") { // Some programs put them after the first note
     if (!reader->part->has_divisions) {

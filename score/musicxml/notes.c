@@ -236,7 +236,7 @@ void cp_read_note(CpReader* reader, const CpXml* element) {
   }
   if (!note.is_drum) {
     read_pitch(reader, pitch, &item.note);
-    cp_read_harmonic(element, &item.note);
+    cp_read_harmonic(reader, element, &item.note);
     item.note.is_tablature = reader->part->styles[item.staff - 1].is_tablature;
     lean(reader, &item.note);
   }

@@ -190,6 +190,12 @@ static int follow_signs(Walk* walk, int index) {
     open_shortcut(walk, &walk->at_jump);
     return all[index].replay.target;
   }
+  const bool ends_codas = all[index].bar_line == CP_LINE_FINAL && jump == CP_NO_SEGMENT &&
+                          index + 1 < walk->replay_end &&
+                          all[index + 1].coda; // The next was played before this one
+  if (ends_codas) {
+    return walk->replay_end;
+  }
   return counts->row_end ? counts->row_end : index + 1;
 }
 

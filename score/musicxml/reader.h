@@ -35,8 +35,10 @@ typedef struct {
   int64_t full_length;   ///< By its meter, or 0
   double beat_quarters;
   int n_measures;
+  int rest_end; ///< The measure after its latest multi-bar rest
   bool is_over;
-  int repeat_times; ///< What words have said of the repeat that is open, or 0
+  int repeat_times;        ///< What words have said of the repeat that is open, or 0
+  bool repeats_after_jump; ///< They have said that too
   bool is_pedal_down;
   int sostenuto_number;            ///< That of the pedal mark which holds it down, or 0
   int64_t last_lengths[CP_VOICES]; ///< Of each voice's latest note or rest
@@ -69,7 +71,8 @@ typedef struct {
   CpPartReader* parts; ///< In step with the sheet's
   CpPartReader* part;
   int measure;
-  double quarter; ///< The cursor, in the measure
+  double quarter;    ///< The cursor, in the measure
+  double shown_note; ///< The quarters of the latest note sign among its directions, or 0
   CpXmlChord chord;
   CpXmlVoice voice;
   unsigned resting_staves;  ///< A bit for each that shows a rest for the whole measure
@@ -134,7 +137,7 @@ void cp_end_measure(CpReader* reader, size_t first_item);
 
 // harmonics.c
 
-void cp_read_harmonic(const CpXml* element, CpSheetNote* note);
+void cp_read_harmonic(CpReader* reader, const CpXml* element, CpSheetNote* note);
 /// Makes one note of each harmonic that the latest chord spells.
 void cp_settle_harmonic(CpReader* reader);
 
@@ -150,6 +153,8 @@ CpPhrase cp_phrase_of(const char* text);
 bool cp_phrase_opens(const char* text, const char* phrases);
 /// Where the first of any such phrases starts, or NULL.
 const char* cp_phrase_find(const CpPhrase* phrase, const char* phrases);
+/// The quarters of the note sign that ends a text, or 0.
+double cp_note_of_words(const char* words);
 /// Reads what a text says of tempo, swing, dynamics and sections. `sound` may be NULL.
 void cp_read_words(CpReader* reader, const char* text, const CpPhrase* phrase, const CpXml* sound,
                    CpSheetItem item);

@@ -65,9 +65,11 @@ void cp_read_barline(CpReader* reader, const CpXml* barline) {
     }
     cp_reader_add(reader, (CpSheetItem){closes, .kind = CP_ITEM_BACKWARD,
                                         .repeat = {(int)fmin(fmax(times, 1), INT_MAX),
-                                                   cp_xml_says(repeat, "after-jump", "yes")}});
+                                                   cp_xml_says(repeat, "after-jump", "yes") ||
+                                                       reader->part->repeats_after_jump}});
   }
   reader->part->repeat_times = repeat ? 0 : reader->part->repeat_times;
+  reader->part->repeats_after_jump &= !repeat;
   const CpXml* ending = cp_xml_child(barline, "ending");
   if (cp_xml_says(ending, "type", "start")) {
     cp_reader_measure(reader)->starts_ending = true;
@@ -129,7 +131,11 @@ static bool is_remark(const CpPhrase* phrase, const char* jump) {
   const char* const link =
       cp_phrase_find(phrase, " on | after | before | at | in | for | during | until | till | upon "
                              "| beim | bei | nach | vor | au | apres | nel | sul | dopo il ");
-  return (link && link < jump && !cp_phrase_opens(link, " after rep| after verse | after solo")) ||
+  const bool is_key = link && link + strlen(" in d") <= jump &&
+                      cp_phrase_opens(link, " in a | in b | in c | in d | in e | in f | in g ") &&
+                      (goal_of(phrase) || cp_phrase_opens(jump, " da capo "));
+  return (link && link < jump && !is_key &&
+          !cp_phrase_opens(link, " after rep| after verse | after solo| on reprend ")) ||
          cp_phrase_find(phrase, " tacet ") ||
          (cp_phrase_find(phrase, " only | nur | seulement ") && !goal_of(phrase));
 }
@@ -157,6 +163,27 @@ static int times_of(const CpPhrase* phrase) {
              : 0;
 }
 
+/// "1" for "Coda I" or "Coda 1", and so on; otherwise empty.
+static const char* coda_number(const CpPhrase* phrase) {
+  static const char* const numbers[][2] = {
+      {" coda 1 | coda i ", "1"}, {" coda 2 | coda ii ", "2"}, {" coda 3 | coda iii ", "3"}};
+  for (size_t i = 0; i < sizeof numbers / sizeof *numbers; ++i) {
+    if (cp_phrase_find(phrase, numbers[i][0])) {
+      return numbers[i][1];
+    }
+  }
+  return "";
+}
+
+static bool asks_for_repeats(const CpPhrase* phrase) {
+  return (cp_phrase_opens(phrase->text,
+                          " repeat on d| repeats on d| repeat also | repeats good ") ||
+          cp_phrase_find(
+              phrase,
+              " with rep| w rep| take rep| con rep| con rip| con le rip| mit wied| avec repr")) &&
+         !cp_phrase_find(phrase, " not take | don t take | dont take ");
+}
+
 /// What words such as "Menuetto D. C." or "To Coda" mean.
 static int sign_of_words(const CpPhrase* phrase) {
   const char* const leave = cp_phrase_find(
@@ -167,14 +194,17 @@ static int sign_of_words(const CpPhrase* phrase) {
           : cp_phrase_find(
                 phrase, " dal segno | del segno | d segno | dal s | d s | ds | dal al | ab segno ");
   const char* const capo =
-      cp_phrase_opens(phrase->text, " dc | von anfang | vom anfang ")
+      cp_phrase_opens(phrase->text, " dc | von anfang | vom anfang ") ||
+              (cp_phrase_find(phrase, " repetatur ") &&
+               cp_phrase_find(phrase, " men| minuet| scherzo | gavott| bour| passepied "))
           ? phrase->text
           : cp_phrase_find(phrase, " da capo | dacapo | d capo | d c | dc al ");
   const char* const jump = segno ? segno : capo;
   if (jump && !is_remark(phrase, jump) && !(leave && leave < jump)) {
     return segno ? CP_ITEM_DAL_SEGNO : CP_ITEM_DA_CAPO;
   }
-  const bool is_coda = cp_phrase_find(phrase, " coda ") && has_only(phrase, " al | coda | i | ii ");
+  const bool is_coda =
+      cp_phrase_find(phrase, " coda ") && has_only(phrase, " al | coda | i | ii | iii ");
   if (leave || (is_coda && cp_phrase_opens(phrase->text, " al "))) {
     return CP_ITEM_TO_CODA;
   }
@@ -191,10 +221,9 @@ void cp_read_jumps(CpReader* reader, const CpXml* direction, const CpXml* sound,
                    const CpPhrase* phrase) {
   const int times = times_of(phrase);
   reader->part->repeat_times = times ? times : reader->part->repeat_times;
-  CpSheetItem sign = {
-      cp_ticks_of(reader->quarter), .sign.goal = goal_of(phrase),
-      .sign.has_repeats = cp_phrase_find(
-          phrase, " with rep| w rep| take rep| con rep| con rip| con le rip| mit wied| avec repr")};
+  const char* const number = coda_number(phrase);
+  CpSheetItem sign = {cp_ticks_of(reader->quarter), .sign.coda = *number ? label_of(number) : 0,
+                      .sign.goal = goal_of(phrase), .sign.has_repeats = asks_for_repeats(phrase)};
   if (read_sound_signs(reader, sound, sign)) {
     return;
   }
@@ -207,6 +236,9 @@ void cp_read_jumps(CpReader* reader, const CpXml* direction, const CpXml* sound,
   if (kind != NO_SIGN) {
     sign.kind = (uint8_t)kind;
     sign.sign.is_words = true;
-    add_sign(reader, sign, "");
+    add_sign(reader, sign, kind == CP_ITEM_CODA || kind == CP_ITEM_TO_CODA ? number : "");
+  } else if (sign.sign.has_repeats &&
+             cp_phrase_find(phrase, " d s | d c | ds | dc | segno | capo ")) {
+    reader->part->repeats_after_jump = true;
   }
 }

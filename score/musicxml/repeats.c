@@ -66,6 +66,22 @@ static void link_endings(CpSegments* segments, int first) {
   segments->items[first].n_passes = count_passes(segments, latest, seen);
 }
 
+/// A row has a first ending, although that may be printed after the second. A second ending that
+/// lacks its first is ordinary music.
+static bool starts_row(const CpSegments* segments, int first) {
+  const CpSegment* const items = segments->items;
+  if (!items[first].passes || cp_has_pass(items[first].passes, 1)) {
+    return true;
+  }
+  const int next = next_opening(segments, first + 1);
+  int last = first;
+  while (last < next && !items[last].backward && !items[last].stops_ending) {
+    ++last;
+  }
+  return last + 1 == next && next < segments->count && !items[next].is_forward &&
+         cp_has_pass(items[next].passes, 1) && !(first && items[first - 1].backward);
+}
+
 /// A bracket that is drawn anew after a line break is still one ending.
 static void join_brackets(CpSegments* segments) {
   CpPasses open = 0;
@@ -104,7 +120,8 @@ static void pair_signs(const CpSheet* sheet, CpSegments* segments, int* open) {
     if (segment->is_forward) {
       open[n_open++] = i;
     }
-    if (segment->endings_end && segments->items[segment->ending_end - 1].closes_ending) {
+    if (segment->endings_end && (segments->items[segment->ending_end - 1].closes_ending ||
+                                 segments->items[segment->endings_end - 1].closes_ending)) {
       row_start = n_open ? open[--n_open] : after_last;
       after_last = segment->endings_end;
     }
@@ -122,9 +139,7 @@ CpStatus cp_link_repeats(const CpSheet* sheet, CpSegments* segments, CpError* er
   join_brackets(segments);
   for (int i = 0; i < segments->count; ++i) {
     const CpSegment* segment = &segments->items[i];
-    // A second ending that lacks its first is ordinary music.
-    if (segment->is_ending && !segment->ending_end &&
-        (!segment->passes || cp_has_pass(segment->passes, 1))) {
+    if (segment->is_ending && !segment->ending_end && starts_row(segments, i)) {
       link_endings(segments, i);
     }
   }

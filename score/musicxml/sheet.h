@@ -120,6 +120,7 @@ typedef struct {
     } repeat;
     struct {
       uint32_t label; ///< Pairs a jump with its target; never 0
+      uint32_t coda;  ///< Labels the number that its words give a coda, or 0
       CpGoal goal;
       bool has_repeats; ///< Its words say that the replay takes them
       bool is_words;    ///< The file does not say that it is to be played

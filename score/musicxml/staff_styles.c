@@ -9,6 +9,8 @@ static void read_measure_style(const CpReader* reader, const CpXml* sign, CpStaf
   const bool starts = cp_xml_says(sign, "type", "start");
   if (cp_xml_is(sign, "measure-repeat")) {
     style->repeated_bars = starts ? (int)cp_number_or(sign->text, 1, CP_MAX_REPEATED_BARS, 1) : 0;
+  } else if (cp_xml_is(sign, "multiple-rest") && style == reader->part->styles) {
+    reader->part->rest_end = reader->measure + (int)cp_number_or(sign->text, 1, CP_MAX_BARS, 1);
   } else if (cp_xml_is(sign, "beat-repeat")) {
     const double quarters = cp_quarters_of_type(cp_xml_text(cp_xml_child(sign, "slash-type"))) *
                             (cp_xml_child(sign, "slash-dot") ? 1.5 : 1);
@@ -110,6 +112,10 @@ void cp_end_measure(CpReader* reader, size_t first_item) {
   CpPartReader* const part = reader->part;
   settle_cues(reader, first_item);
   const unsigned written = staves_with_notes(reader->sheet, first_item, true);
+  if (reader->measure < part->rest_end && staves_with_notes(reader->sheet, first_item, false) & 2) {
+    cp_reader_remark(reader, CP_REMARK_SHORT_REST);
+    part->rest_end = 0;
+  }
   for (int staff = 1; staff <= CP_MAX_STAVES; ++staff) {
     const int back = part->styles[staff - 1].repeated_bars;
     if (back > reader->measure) {

@@ -16,6 +16,10 @@ typedef struct {
   double value;
 } Meaning;
 
+typedef struct {
+  char text[2 * CP_MAX_TEXT_BYTES];
+} Spaced;
+
 /// Beats a minute. The longest phrase that fits counts.
 static const Meaning TEMPOS[] = {
     {" grave | larghissimo | adagissimo | sehr langsam | tres lent ", 44},
@@ -200,21 +204,53 @@ static int find_tempo(const CpPhrase* phrase, bool starts_passage) {
   return -1;
 }
 
+/// The quarters of the note that ends a text, or 0. `size` loses any dot and blanks after it.
+static double final_note(const char* text, size_t* size) {
+  *size = trim(text, *size, BLANKS);
+  const size_t dot = match(text, *size, DOTS, true);
+  *size = trim(text, *size - dot, BLANKS);
+  for (size_t i = 0; i < COUNT(UNITS); ++i) {
+    const size_t name = match(text, *size, UNITS[i].phrases, true);
+    if (name) {
+      return UNITS[i].value * (dot || match(text, *size - name, "otted", true) ? 1.5 : 1);
+    }
+  }
+  return 0;
+}
+
+/// With a space in front and in place of brackets and commas, but a point for a decimal comma.
+static Spaced spaced(const char* words) {
+  Spaced made;
+  snprintf(made.text, sizeof made.text, " %s", words);
+  for (char* at = made.text; (at = strpbrk(at, "(,[\n"));) {
+    *at = *at == ',' && isdigit((unsigned char)at[1]) ? '.' : ' ';
+  }
+  return made;
+}
+
+double cp_note_of_words(const char* words) {
+  const Spaced made = spaced(words);
+  return final_note(made.text, &(size_t){strlen(made.text)});
+}
+
 /// The quarters of the beat that the number at `text + size` counts, or 0 if it is no metronome
 /// mark.
 static double unit_of(const CpReader* reader, const char* text, size_t size, bool has_tempo_word) {
   const char* const after = text + size + strspn(text + size, "0123456789.-– ");
   size = trim(text, size, ROUGHLY);
   const size_t equals = match(text, size, EQUALS, true);
-  size = trim(text, size - equals, BLANKS);
-  const size_t dot = match(text, size, DOTS, true);
-  size = trim(text, size - dot, BLANKS);
+  size -= equals;
+  const double note = final_note(text, &size);
   const bool is_word = size && isalnum((unsigned char)text[size - 1]);
-  for (size_t i = 0; i < COUNT(UNITS) && (equals || !is_word); ++i) {
-    const size_t name = match(text, size, UNITS[i].phrases, true);
-    if (name) {
-      return UNITS[i].value * (dot || match(text, size - name, "otted", true) ? 1.5 : 1);
-    }
+  if (note > 0 && (equals || !is_word)) {
+    return note;
+  }
+  if (equals && !size && reader->shown_note > 0) {
+    return reader->shown_note;
+  }
+  if (equals && !size && reader->part->beat_quarters != 1 &&
+      !cp_reader_measure(reader)->has_tempo) {
+    cp_reader_remark(reader, CP_REMARK_TEMPO_UNIT);
   }
   const bool is_mark = cp_phrase_opens(after, "bpm|BPM|Bpm|b.p.m|M.M|MM") ||
                        match(text, size, METRONOME, true) ||
@@ -226,11 +262,8 @@ static double unit_of(const CpReader* reader, const char* text, size_t size, boo
 /// The quarters a minute in a text such as "♩. = c. 72" or "96 bpm", or 0.
 static double read_metronome(const CpReader* reader, const char* words, const CpPhrase* phrase) {
   static const char digits[] = "0123456789";
-  char text[2 * CP_MAX_TEXT_BYTES];
-  snprintf(text, sizeof text, " %s", words);
-  for (char* at = text; (at = strpbrk(at, "(,[\n"));) {
-    *at = *at == ',' && isdigit((unsigned char)at[1]) ? '.' : ' ';
-  }
+  const Spaced made = spaced(words);
+  const char* const text = made.text;
   for (const char* at = text; (at = strpbrk(at, digits)); at += strspn(at, digits)) {
     const double per_minute = cp_text_to_number(at, NULL);
     const double unit =
@@ -311,7 +344,7 @@ void cp_read_words(CpReader* reader, const char* text, const CpPhrase* phrase, c
           : cp_phrase_opens(phrase->text, " 2e | 2me | 2eme | 2nd | second") &&
                 cp_phrase_find(phrase, DANCES);
   measure->has_heading |= !item.at;
-  if (!cp_phrase_find(phrase, " d c | capo | d s | segno ")) {
+  if (!cp_phrase_find(phrase, " d c | capo | d s | segno | repetatur ")) {
     measure->has_movement_heading |= cp_phrase_opens(phrase->text, MOVEMENTS);
     measure->has_trio_heading |= is_second_dance || cp_phrase_opens(phrase->text, TRIOS);
   }

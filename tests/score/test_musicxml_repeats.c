@@ -68,6 +68,8 @@ static void endings_are_chosen(void** state) {
       {"1 [1 2 ] [1 3 ] :| [2 4", "1 2 3 1 4 (1>4)"}, // One that is drawn in two pieces
       {"1 [ 2 ] :| [ 3 ]", "1 2 1 3 (1>3)"},          // No numbers
       {"1 :| [2 2 ] 3", "1 1 2 3 (1>2)"},             // No first ending
+      {"1 [2 2 ] :| [1,3 3 ] :|", "1 3 1 2 1 3 (1>5)(3>5)"},
+      {"1 |: 2 [2 3 ] [1 4 ] :| 5", "1 2 4 2 3 5 (2>4)"},
       {"1 [1 2 :| [2 3 ] 4 :|", "1 2 1 3 4 4 (1>3)(5>6)"},
       {"1 [1 2 :| |: [2 3 ] 4 :|", "1 2 1 3 4 3 4 (1>3)(5>7)"},
       {"1 [1 2 :| [2 3 4 [1 5 :| [2 6", "1 2 1 3 4 5 4 6 (1>3)(5>7)"},
@@ -119,6 +121,10 @@ static void a_replay_finds_its_exit(void** state) {
       {"S 1 >O 2 DS@1,2 O 3", "1 2 1 2 1 3 (2>5)(4>5)"},
       {"S 1 >O 2 DS 3 DS O 4", "1 2 1 2 3 1 4 (2>4)(5>6)"},
       {"1 Fine 2 >O 3 \"D.C._al_Coda O 4 \"D.C._al_Fine", "1 2 3 1 2 4 1 (3>5)(6>7)"},
+      {"1 \"To_Coda_2 2 \"To_Coda_1 3 \"D.C._al_Coda_1 ^Coda_1 4 \"D.C._al_Coda_2 ^Coda_2 5",
+       "1 2 3 1 2 4 1 5 (3>5)(6>7)"},
+      {"1 \"To_Coda_I 2 \"To_Coda_II 3 \"D.C._al_Coda_I ^Coda_II 4 \"Coda_I |. 5 \"D.C._al_Coda_II",
+       "1 2 3 1 5 1 2 4 (3>4)(5>8)"},
       {"1 Fine@2 2 :| 3", "1 2 1 "},
       {"1 :| |: ^Trio 2 :| \"Scherzo_da_capo 3", "1 1 2 2 1 3 (1>2)(3>4)(4>5)"},
       {"1 |. 2 3 DC", "1 2 3 1 (3>4)"},
@@ -134,6 +140,14 @@ static void words_are_jumps_only_where_they_are_meant(void** state) {
   static const char* const cases[][2] = {
       {"1 Fine 2 \"Da_capo_senza_replica 3 4 |.", "1 2 3 4 1 (4>5)"},
       {"1 >O 2 \"D.C._al_Coda 3 |.", "1 2 1 3 (2>3)"},
+      {"1 Fine 2 \"D.C._al_Fine 3 4 5 |.", "1 2 3 4 5 1 (5>6)"},
+      {"1 >O 2 \"D.C._al_Coda 3 4 5 || O 6", "1 2 3 4 5 1 6 (5>6)"},
+      {"1 \"D_C_G 2 \"Am_D_C 3", "1 2 3 "},
+      {"1 || ^Trio 2 \"Menuet_I_repetatur", "1 2 1 (2>3)"},
+      {"1 || ^Trio 2 \"Menuetto_in_D_da_capo", "1 2 1 (2>3)"},
+      {"S 1 \"take_repeat_on_D.S. :| |: 2 :| Fine 3 DS", "1 1 2 2 3 1 1 2 (1>2)(3>4)(5>8)(6>7)"},
+      {"S 1 \"don't_take_repeat_on_D.S. :| Fine 2 DS", "1 1 2 1 (1>2)(3>4)"},
+      {"1 \"Timpani_in_C,_D,_C 2", "1 2 "},
       {"S 1 \"Solo_on_D.S. 2 Fine 3 \"D.S.", "1 2 3 1 2 (3>5)"},
       {"S 1 \"D.S._8va 2 3 4 Fine 5 DS", "1 2 3 4 5 1 2 3 4 (5>9)"},
       {"1 \"To_Coda_after_D.C. 2 DC O 3", "1 2 1 3 (2>3)"},
@@ -201,6 +215,10 @@ static void guesses_at_the_form_are_told(void** state) {
   cp_assert_xml_remarks(document, "Left out: a D.S. with no segno, in bar 2\n"
                                   "Guessed: a D.C. or D.S. in words belongs at the end, in bar 3\n"
                                   "Guessed: a D.C. or D.S. with no Fine ends, in bar 1\n");
+  free(document);
+  document = cp_planned_xml("1 \"D_C 2 3 4 |.");
+  cp_assert_xml_remarks(
+      document, "Guessed: a D.C. or D.S. in words is taken at a plain bar line, in bar 1\n");
   free(document);
   document = cp_planned_xml("1 \"4x :|");
   cp_assert_xml_remarks(document, "Guessed: words tell how often a repeat is played, in bar 1\n");

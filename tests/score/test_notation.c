@@ -55,6 +55,11 @@ static void tablature_counts_only_where_it_is_not_a_copy(void** state) {
   cp_assert_xml_notes(
       PARTWISE(PART(A, BAR(1, DIVISIONS TAB(1) TUNE(1))) PART(B, BAR(1, DIVISIONS TUNE(1)))),
       "0+1:60 1+1:64");
+#define APART(music)                                                                               \
+  PARTWISE(PART(A, BAR(1, DIVISIONS music)) PART(B, BAR(1, DIVISIONS NOTE(G, 24)))                 \
+               PART(C, BAR(1, DIVISIONS TAB(1) TUNE(1))))
+  cp_assert_xml_notes(APART(TUNE(1)), "0+1:60 0+2:67 1+1:64");
+  cp_assert_xml_notes(APART(TUNE(1) NOTE(A, 12)), "0+1:60 0+1:60 0+2:67 1+1:64 1+1:64 2+1:69");
   cp_assert_xml_notes(
       ONE_BAR(TAG(attributes,
                   "<staff-details number='2'><staff-type>ossia</staff-type></staff-details>")
@@ -97,8 +102,27 @@ static void harmonics_sound_above_the_fingers(void** state) {
                         NOTE(C, 12, HEAD(diamond))))),
       "0+1:79 1+1:79");
   cp_assert_xml_notes(
+      PARTWISE(PART_LIST(LISTED(H, "Harp", PROGRAM(47))) PART(
+          H, BAR(1, DIVISIONS NOTE(C, 12, TAG(notations, TAG(technical, "<harmonic/>")))
+                        NOTE(D, 12, HARMONIC(sounding))))),
+      "0+1:72 1+1:62");
+  cp_assert_xml_notes(
       ONE_BAR(TAG(attributes, TAG(staves, "2")) NOTE(C, 12) CHORD(F, 12, HEAD(diamond))),
       "0+1:60 0+1:65");
+}
+
+static void a_multi_bar_rest_may_be_stored_as_one_bar(void** state) {
+  (void)state;
+#define THREE_BARS(...)                                                                            \
+  BAR(1, OPENING STYLE("<multiple-rest>3</multiple-rest>") REST(24) __VA_ARGS__)
+  cp_assert_xml_notes(SOLO(THREE_BARS("") BAR(2, REST(24)) BAR(3, REST(24)) BAR(4, NOTE(C, 24))),
+                      "6+2:60");
+  cp_assert_xml_notes(SOLO(THREE_BARS(BACKWARD) BAR(4, NOTE(C, 24))), "12+2:60");
+  cp_assert_xml_notes(PARTWISE(PART(A, BAR(1, OPENING NOTE(E, 24)) BAR(2, "") BAR(3, "") BAR(4, ""))
+                                   PART(B, THREE_BARS("") BAR(4, NOTE(C, 24)))),
+                      "0+2:64 6+2:60");
+  cp_assert_xml_remarks(SOLO(THREE_BARS("") BAR(2, NOTE(C, 24))),
+                        "Guessed: a multi-bar rest ends early, as there are notes, in bar 2\n");
 }
 
 static void stray_rests_do_not_move_later_bars(void** state) {
@@ -190,6 +214,7 @@ int main(void) {
       cmocka_unit_test(tablature_counts_only_where_it_is_not_a_copy),
       cmocka_unit_test(repeat_signs_stand_for_the_music_before_them),
       cmocka_unit_test(harmonics_sound_above_the_fingers),
+      cmocka_unit_test(a_multi_bar_rest_may_be_stored_as_one_bar),
       cmocka_unit_test(stray_rests_do_not_move_later_bars),
       cmocka_unit_test(late_divisions_hold_for_their_whole_bar),
       cmocka_unit_test(a_long_last_bar_keeps_its_number),

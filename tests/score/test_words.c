@@ -53,6 +53,24 @@ static void words_give_a_tempo(void** state) {
   }
 }
 
+static void a_note_sign_may_stand_apart_from_its_number(void** state) {
+  (void)state;
+  static const char* const documents[] = {
+      ONE_BAR(WORDS("Lento (𝅗𝅥") WORDS("= 40)") NOTE(C, 48)),
+      ONE_BAR(WORDS("= 40") WORDS("h") NOTE(C, 48)),
+      ONE_BAR(DIRECTION(TAG(metronome, UNIT(half) "<per-minute/>")) WORDS("= c. 40") NOTE(C, 48)),
+      SOLO(BAR(1, DIVISIONS WORDS("♪") NOTE(C, 48)) BAR(2, WORDS("= 80") NOTE(C, 48))),
+  };
+  for (size_t i = 0; i < CP_COUNT(documents); ++i) {
+    CpScore* score = cp_xml_score(documents[i]);
+    CP_ASSERT_NEAR(cp_score_bpm(score, 4), 80, 0);
+    cp_score_free(score);
+  }
+  cp_assert_xml_remarks(
+      ONE_BAR(TIME(2, 2) WORDS("= 40") NOTE(C, 48)),
+      "Guessed: a metronome mark with no note counts beats of the meter, in bar 1\n");
+}
+
 static void a_number_outweighs_a_word_and_stays_with_it(void** state) {
   (void)state;
   CpScore* score =
@@ -106,6 +124,7 @@ static void swing_moves_only_plain_pairs(void** state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(words_give_a_tempo),
+      cmocka_unit_test(a_note_sign_may_stand_apart_from_its_number),
       cmocka_unit_test(a_number_outweighs_a_word_and_stays_with_it),
       cmocka_unit_test(other_words_change_no_tempo),
       cmocka_unit_test(a_pickup_takes_the_tempo_of_its_own_movement),
