@@ -21,6 +21,7 @@ typedef struct {
   float attack_smear;       ///< Between ages, for ragged chords
   float restrike_weight;    ///< Of a second attack so soon that it is the same note, speaking late
   float restrike_share;     ///< Of the note's length, within which that is
+  float retry_weight;       ///< Of a second attack that the score does not have
   float chord_power;        ///< Less favours chords over single notes
   float least_attack;       ///< The evidence that ends a silence
   float least_soft_attack;  ///< The same, at the next age
@@ -83,7 +84,7 @@ typedef struct {
   float jump_chance;    ///< Anywhere, on an attack
   float jump_match;     ///< Hops of evidence that a jump's first stands for
   float settled_hops;   ///< In a passage, before it becomes home
-  float home_advantage; ///< Over other passages while it is sure, so that no twin creeps up
+  float home_advantage; ///< The share of an attack that other passages lose in a long run
   float long_run_hops;  ///< Who plays on for longer is performing, and hardly jumps far
   float long_run_floor;
 
@@ -121,6 +122,11 @@ typedef struct {
   float noise_doubt;   ///< For each hop of attacks while nobody seems to play
   float confidence_rise;
   float confidence_fall;
+
+  // Credit, in notes. More of these keeps the clock still through other music, but holds it back
+  // after a slip.
+  float error_cost;
+  float misfit_cost; ///< For each hop of attacks
 } CpConstants;
 
 #ifdef CP_FITTING

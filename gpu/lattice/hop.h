@@ -40,16 +40,10 @@ CP_FORMULA CpPlayerModel cp_new_player(CpStretch stretch, float other_keys) {
   return player;
 }
 
-/// For a start at the expected place. Each false one shows that other music is about.
-CP_FORMULA int cp_notes_to_prove(const CpBelief* belief) {
-  const int notes = CP_PROVING_NOTES + 2 * belief->false_starts;
-  return notes < CP_PASSAGE_EVENTS ? notes : (int)CP_PASSAGE_EVENTS;
-}
-
 /// Makes a belief wait for the player at the first of the events that it expects.
 CP_FORMULA void cp_belief_wait(CpBelief* belief, const CpLatticeEvent* events) {
   belief->started = belief->is_sure = false;
-  belief->unproven_notes = cp_notes_to_prove(belief);
+  belief->unproven_notes = CP_PROVING_NOTES;
   belief->place = belief->expected.events[0];
   belief->chord = belief->home = events[belief->place].chord;
   belief->key = belief->player.key;
@@ -82,7 +76,9 @@ CP_FORMULA void cp_hop_weigh(CpLatticeHop* hop, const CpEvidence* evidence) {
       (cp_fitted.lost_attack_share + cp_fitted.doubt_new_attack_share * newness) * attack +
       (cp_fitted.doubt_sounding_share + cp_fitted.doubt_new_share * newness) * sound +
       cp_fitted.noise_doubt * noise;
-  hop->away_evidence = belief->confidence > CP_CERTAIN ? -cp_fitted.home_advantage : 0;
+  hop->away_evidence = belief->confidence > CP_CERTAIN
+                           ? -cp_fitted.home_advantage * (1 - hop->far_share) * attack
+                           : 0;
 }
 
 /// Where jumps are tried. `attack` is the most that an event could get for CP_CLEAR_CLASS.
@@ -94,9 +90,6 @@ CP_FORMULA void cp_hop_plan_jumps(CpLatticeHop* hop, const CpLattice* lattice, f
       (is_tried ? lost * cp_fitted.jump_chance * (1 + cp_fitted.halt_jump_factor * hop->halt) : 0) *
       (belief->unproven_notes > 0 ? cp_fitted.start_elsewhere : 1);
   hop->jump_cost = cp_fitted.jump_match * cp_fitted.lost_attack_share * attack;
-  const float run = cp_max(belief->settled_hops / cp_fitted.long_run_hops, 1);
-  hop->far_share = cp_max(cp_max(1 / (run * run * run), cp_fitted.long_run_floor),
-                          hop->halt * hop->halt * hop->halt);
   hop->openness = cp_exp(-belief->player.trust);
   const bool is_wide = is_tried && lost * hop->openness > CP_SEARCH_LEAST_LOST;
   const int room = CP_SEARCH_EVENTS / lattice->n_events + 1;
@@ -117,7 +110,6 @@ CP_FORMULA CpLatticeHop cp_hop_begin(const CpBelief* belief, const CpLattice* la
       attack > cp_fitted.least_attack ||
       sqrtf(evidence->energies[CP_CLEAR_CLASS + 1]) > cp_fitted.least_soft_attack;
   hop.quiet_hops = is_struck ? 0 : belief->quiet_hops + 1;
-  cp_hop_weigh(&hop, evidence);
 
   const float lost = belief->lost * belief->scale;
   const float overdue_hops = cp_min(hop.quiet_hops, belief->age_hops - belief->due_hops);
@@ -132,6 +124,10 @@ CP_FORMULA CpLatticeHop cp_hop_begin(const CpBelief* belief, const CpLattice* la
   hop.halt = cp_max(halt, belief->halt - 1 / cp_fitted.pause_hops);
   hop.resume_mass = belief->is_planted ? 1 - lost : lost * cp_fitted.resume_chance;
   hop.entry_age_hops = belief->is_planted ? belief->age_hops : -1;
+  const float run = cp_max(belief->settled_hops / cp_fitted.long_run_hops, 1);
+  hop.far_share = cp_max(cp_max(1 / (run * run * run), cp_fitted.long_run_floor),
+                         hop.halt * hop.halt * hop.halt);
+  cp_hop_weigh(&hop, evidence);
   cp_hop_plan_jumps(&hop, lattice, attack);
   return hop;
 }

@@ -134,9 +134,7 @@ typedef struct {
   bool started;         ///< Whether `place` has been heard
   bool is_sure;         ///< Of `place`, enough to act on it
   bool is_accompanied;  ///< Our own notes may be heard in the next hop; the tracker sets this
-  bool has_acted;       ///< It has been sure since it last waited
   bool is_planted;      ///< The rows are empty, and all that is not lost enters at `place`
-  int false_starts;     ///< Since the follower was last located
   int unproven_notes;   ///< That have yet to bear the start out
   int part;             ///< That of `place`
   float age_hops, due_hops, stretch, offset, sounding; ///< Of `place`
@@ -146,6 +144,7 @@ typedef struct {
   float ahead_hops; ///< Counts down from the last gap
   float doubt;      ///< Log odds that this is other music
   float confidence;
+  float credit; ///< Notes that bore the follower out, less its errors. In debt it is not sure
   unsigned n_searches; ///< Hops in which other keys were tried, which take turns
   CpPlayerModel player;
 } CpBelief;

@@ -46,7 +46,9 @@ CP_FORMULA CpMatch cp_match(const CpLatticeEvent* event, const CpEvidence* evide
     const int point = cp_grid_point(event->struck[count], shift);
     CP_UNROLLED
     for (int column = 0; column < CP_EVIDENCE_COLUMNS; ++column) {
-      match.attacks[column] += evidence->of[point][column];
+      // A note that is missing says less, the more there are: it may be masked, or left out.
+      const float own = evidence->of[point][column];
+      match.attacks[column] += cp_max(own, event->struck_scale * own);
     }
     match.sharpness += evidence->sharpness[point];
   }

@@ -16,11 +16,14 @@ CP_FORMULA void cp_belief_expect(CpBelief* belief, const CpLattice* lattice) {
   belief->expected.count = lattice->events[next].part == CP_ALL_PARTS ? 1 : 2;
 }
 
-/// Whether a move is one that the score leads to, or one just back from it.
+/// Whether a move is one that the score leads to, or one just back from it. One that both leaves
+/// notes out and cuts a long one short is not.
 CP_FORMULA bool cp_is_step(const CpBelief* belief, const CpLattice* lattice, int place) {
   const int past = place - belief->shortcut.to;
-  return abs(place - belief->place) <= CP_MAX_STEP ||
-         abs(lattice->events[place].chord - belief->chord) <= CP_MAX_STEP ||
+  const int chords = lattice->events[place].chord - belief->chord;
+  const bool is_hasty = place != belief->place + 1 && chords > 1 &&
+                        belief->due_hops - belief->age_hops > cp_fitted.pause_hops;
+  return (!is_hasty && (abs(place - belief->place) <= CP_MAX_STEP || abs(chords) <= CP_MAX_STEP)) ||
          (belief->shortcut.to && past >= 0 && past <= CP_MAX_STEP);
 }
 
@@ -32,6 +35,10 @@ CP_FORMULA bool cp_is_leap(const CpBelief* belief, const CpLattice* lattice, int
 
 CP_FORMULA bool cp_is_confident(const CpBelief* belief) {
   return belief->confidence > cp_fitted.sure_odds / (1 + cp_fitted.sure_odds);
+}
+
+CP_FORMULA bool cp_has_credit(const CpBelief* belief) {
+  return belief->credit > -1;
 }
 
 /// Moves to a place, taking the mean age and stretch of its cells.
@@ -51,6 +58,7 @@ CP_FORMULA void cp_belief_move(CpBelief* belief, const CpLattice* lattice, int p
     belief->settled_hops = 0;
   }
   const bool is_proof = cp_is_confident(belief) && place == belief->place + 1;
+  belief->credit += (float)is_proof;
   belief->unproven_notes -= is_proof && belief->unproven_notes > 0;
   belief->home = belief->is_sure && belief->settled_hops > cp_fitted.settled_hops ? event->chord
                                                                                   : belief->home;
@@ -131,7 +139,7 @@ CP_FORMULA float cp_belief_place(CpBelief* belief, const CpLattice* lattice, CpT
   const bool is_step = cp_is_step(belief, lattice, place);
   if (!belief->started && is_step && passage.key == belief->key &&
       passage.part == lattice->events[belief->place].part) {
-    belief->is_sure = belief->false_starts == 0;
+    belief->is_sure = cp_has_credit(belief);
     belief->confidence = 2 * CP_UNSURE;
     belief->doubt = cp_min(belief->doubt, -cp_fitted.start_doubt);
     belief->settled_hops = cp_fitted.doubt_new_hops; // What was expected is no news
@@ -139,7 +147,7 @@ CP_FORMULA float cp_belief_place(CpBelief* belief, const CpLattice* lattice, CpT
     const bool is_restart = cp_is_opening(belief, lattice, lattice->events[place].chord);
     belief->doubt =
         cp_max(belief->doubt, is_restart ? cp_fitted.leap_doubt : cp_fitted.doubt_least);
-    belief->unproven_notes = is_restart ? cp_notes_to_prove(belief) : (int)CP_PASSAGE_EVENTS;
+    belief->unproven_notes = is_restart ? (int)CP_PROVING_NOTES : (int)CP_PASSAGE_EVENTS;
   } else if (!is_near && !is_step) {
     belief->doubt = cp_max(belief->doubt, cp_fitted.leap_doubt);
   }
@@ -206,6 +214,20 @@ CP_FORMULA void cp_learn_clutter(CpPlayerModel* player, const CpLattice* lattice
       cp_fitted.usual_rate * (evidence->attack_power - power - player->unexplained);
 }
 
+/// Other music fits the score for a few notes at a time. So being sure and then wrong, unless the
+/// player halted, costs credit, and so does music that does not fit before a start is borne out.
+/// A debt is paid in notes, and fades while nobody plays.
+CP_FORMULA void cp_belief_charge(CpBelief* belief, float music, bool was_wrong) {
+  const bool is_foreign =
+      belief->unproven_notes > 0 && belief->quiet_hops < CP_FRESH_HOPS && !belief->is_accompanied;
+  const float misfit = cp_clamp(belief->doubt - cp_fitted.waiting_doubt + 1, 0, 1);
+  const float credit = belief->credit -
+                       cp_min(belief->credit, 0) * (1 - music) / cp_fitted.pause_hops -
+                       (is_foreign ? cp_fitted.misfit_cost * misfit * music * music : 0) -
+                       (was_wrong ? cp_fitted.error_cost * (1 - belief->halt) : 0);
+  belief->credit = cp_clamp(credit, -CP_PASSAGE_EVENTS, 2 * CP_PASSAGE_EVENTS);
+}
+
 CP_FORMULA float cp_narrow(float narrowing, int n_alive, int n_events) {
   const float crowding = (float)n_alive / cp_max(CP_ROOMY_ROWS, CP_ROOMY_SHARE * (float)n_events);
   return cp_max(narrowing * cp_clamp(crowding, 0.95F, 2), 1);
@@ -238,6 +260,7 @@ CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpL
 
   cp_learn_clutter(&belief->player, lattice, evidence, tally.best);
 
+  const bool was_sure = belief->is_sure;
   const float close = cp_belief_place(belief, lattice, tally);
   const float rate =
       close > belief->confidence ? cp_fitted.confidence_rise : cp_fitted.confidence_fall;
@@ -246,8 +269,9 @@ CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpL
   const bool is_resting = belief->quiet_hops > CP_FRESH_HOPS && belief->doubt < 0;
   belief->is_sure = belief->is_sure
                         ? belief->confidence > CP_UNSURE || is_resting
-                        : cp_is_confident(belief) && belief->unproven_notes <= CP_PROVING_NOTES;
-  belief->has_acted |= belief->is_sure;
+                        : cp_is_confident(belief) && belief->unproven_notes <= CP_PROVING_NOTES &&
+                              cp_has_credit(belief);
+  cp_belief_charge(belief, evidence->music, was_sure && !belief->is_sure);
   if (close > 0) {
     cp_learn_player(belief, lattice, evidence);
   }
@@ -255,8 +279,6 @@ CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpL
     cp_belief_expect(belief, lattice);
   } else if (belief->unproven_notes > 0 && belief->started && !belief->is_sure &&
              belief->doubt >= cp_fitted.doubt_most) {
-    belief->false_starts += belief->has_acted;
-    belief->has_acted = false;
     cp_belief_wait(belief, lattice->events);
     belief->lost += tally.mass / CP_UNSURE;
     belief->scale = 1 / (tally.mass + belief->lost);

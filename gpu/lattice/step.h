@@ -93,11 +93,17 @@ CP_FORMULA CpRowTerms cp_row_terms(const CpLatticeHop* hop, const CpLatticeEvent
   for (int i = 1; i < CP_NET_HELD; ++i) {
     best = cp_max(best, match->attacks[i]);
   }
-  const CpRowTerms terms = {event->written_hops,
-                            hop->sound_weight * match->sound + match->figure - hop->lost_evidence +
-                                away,
-                            cp_min(best, cp_fitted.restrike_weight * best), event->restrike_hops,
-                            cp_fitted.offset_rate * spread * spread * match->sharpness};
+  // Unless the next event repeats it, a note that is struck again is a second try, however late.
+  const bool is_repeated = event->restrike_hops > 0;
+  const float again =
+      is_repeated ? best
+                  : cp_max(match->attacks[CP_CLEAR_CLASS], match->attacks[CP_CLEAR_CLASS + 1]);
+  const float weight = is_repeated ? cp_fitted.restrike_weight : cp_fitted.retry_weight;
+  const CpRowTerms terms = {
+      event->written_hops,
+      hop->sound_weight * match->sound + match->figure - hop->lost_evidence + away,
+      cp_min(again, weight * again), is_repeated ? event->restrike_hops : CP_NEVER_HOPS,
+      cp_fitted.offset_rate * spread * spread * match->sharpness};
   return terms;
 }
 
