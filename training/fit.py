@@ -3,10 +3,10 @@
     cmake --build build --target fitter
     python3 training/fit.py build/libfitter.so FOLDER... --seconds 600
 
-A case is a folder with score.mid, truth.tsv and audio.*, as for
-bench/accuracy.py. It may have idle.tsv, whose rows are the seconds from and to which the piece is
-not being played. The folder that holds a case is its set, and each set has an equal say. A case
-whose name ends in one of those in kept_out.txt is never read.
+A case is a folder with score.mid, truth.tsv and audio.*, as for bench/accuracy.py; with no audio,
+its performance.mid is followed as MIDI. It may have idle.tsv, whose rows are the seconds from and
+to which the piece is not being played. The folder that holds a case is its set, and each set has
+an equal say. A case whose name ends in one of those in kept_out.txt is never read.
 
 The search is an evolution strategy over the logs of the constants. A trial follows one case twice,
 with a random step added and taken away, and each batch of trials gives a gradient for Adam.

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
+import mido
 import numpy as np
 from numpy.typing import NDArray
 
@@ -40,10 +41,23 @@ def read_pairs(path: Path) -> Floats:
     return np.array([row.split("\t")[:2] for row in rows], float).reshape(-1, 2)
 
 
+def play(library: ctypes.CDLL, path: Path) -> NDArray[np.uint8]:
+    messages = list(mido.MidiFile(path))
+    frames = np.cumsum([message.time for message in messages]) * RATE
+    pairs = zip(frames, (message.bytes() for message in messages), strict=True)
+    rows = np.array([(at, *data) for at, data in pairs if data[0] < 0xC0], np.int32)
+    n_hops = int(min(frames[-1] / RATE + 1, LONGEST_S) * HOPS_PER_S)
+    evidence = np.zeros(n_hops * library.cp_fitter_hop_bytes(), np.uint8)
+    sizes = map(ctypes.c_size_t, (len(rows), n_hops))
+    if not library.cp_fitter_play(pointer(rows), *sizes, pointer(evidence)):
+        raise MemoryError
+    return evidence
+
+
 def listen(library: ctypes.CDLL, folder: Path) -> NDArray[np.uint8]:
     audio = min(folder.glob("audio.*"), default=None)
     if audio is None:
-        raise FileNotFoundError(f"{folder} has no audio.*; render a performance.mid first")
+        return play(library, folder / "performance.mid")
     raw = ["-t", str(LONGEST_S), "-f", "f32le", "-ac", "1", "-ar", str(RATE), "pipe:"]
     decoded = subprocess.check_output(["ffmpeg", "-loglevel", "error", "-i", str(audio), *raw])
     samples = np.frombuffer(decoded, np.float32)

@@ -3,9 +3,11 @@
 #include "collaparte/conductor.h"
 #include "follow/lattice/estimate.h"
 #include "follow/lattice/method.h"
+#include "follow/lattice/played_notes.h"
 #include "gpu/pitch_net/network_cpu.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 CpConstants cp_fitted = {
 #include "gpu/lattice/fitted.inc"
@@ -26,6 +28,24 @@ bool cp_fitter_listen(const float* samples, size_t n_hops, CpPitchEvidence* pitc
   }
   const bool has_memory = net != NULL;
   cp_net_free(net);
+  return has_memory;
+}
+
+bool cp_fitter_play(const int32_t (*messages)[4], size_t n_messages, size_t n_hops,
+                    CpPitchEvidence* pitches) {
+  CpSentNotes* const notes = calloc(1, sizeof *notes);
+  for (size_t hop = 0, i = 0; notes && hop < n_hops; ++hop) {
+    const uint64_t end = (hop + 1) * CP_NET_HOP;
+    for (; i < n_messages && (i == 0 || (uint64_t)messages[i][0] < end); ++i) {
+      const int32_t* const row = messages[i];
+      const CpMidiMessage message = {
+          (uint64_t)row[0], {(uint8_t)row[1], (uint8_t)row[2], (uint8_t)row[3]}, 3};
+      cp_sent_notes_add(notes, &message);
+    }
+    cp_played_notes_hop(notes, end, &pitches[hop]);
+  }
+  const bool has_memory = notes != NULL;
+  free(notes);
   return has_memory;
 }
 

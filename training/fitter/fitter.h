@@ -21,6 +21,9 @@ CP_API size_t cp_fitter_hop_bytes(void);
 
 /// Takes samples at CP_NET_RATE.
 CP_API bool cp_fitter_listen(const float* samples, size_t n_hops, CpPitchEvidence* pitches);
+/// Takes at least one message, as rows of a frame at CP_NET_RATE and three bytes, in order of time.
+CP_API bool cp_fitter_play(const int32_t (*messages)[4], size_t n_messages, size_t n_hops,
+                           CpPitchEvidence* pitches);
 CP_API bool cp_fitter_follow(const CpScore* score, const CpPitchEvidence* pitches, size_t n_hops,
                              CpFitterRow* rows);
 
