@@ -20,9 +20,7 @@ FAR_QUARTERS = 4
 TOLERANCES_S = np.array([0.02, 0.05, 0.1, 0.3])
 TOLERANCE_SHARES = np.array([0.1, 0.3, 0.2, 0.6])
 CLOCK_SHARE = 0.35  # For its labels within 300 ms
-WRONG_COST = (
-    0.08  # On the log of the seconds that the clock is far off, and quarters with no player
-)
+WRONG_COST = 0.15  # On the log of the seconds far off, and quarters that roll with no player
 
 
 class Case(NamedTuple):

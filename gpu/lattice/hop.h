@@ -43,6 +43,7 @@ CP_FORMULA CpPlayerModel cp_new_player(CpStretch stretch, float other_keys) {
 /// Makes a belief wait for the player at the first of the events that it expects.
 CP_FORMULA void cp_belief_wait(CpBelief* belief, const CpLatticeEvent* events) {
   belief->started = belief->is_sure = false;
+  belief->opening = belief->expected;
   belief->unproven_notes = CP_PROVING_NOTES;
   belief->place = belief->expected.events[0];
   belief->chord = belief->home = events[belief->place].chord;

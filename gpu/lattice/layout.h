@@ -130,6 +130,7 @@ typedef struct {
   int home;             ///< The last chord in a passage that they stayed in
   int ahead;            ///< The chord they are at if they played on through a gap in the input
   CpEntrances expected; ///< The start until that is borne out, and then what follows `place`
+  CpEntrances opening;  ///< The start, until there is no going back to wait there
   CpWayPast shortcut;   ///< The last that `place` has come near
   bool started;         ///< Whether `place` has been heard
   bool is_sure;         ///< Of `place`, enough to act on it

@@ -228,6 +228,16 @@ CP_FORMULA void cp_belief_charge(CpBelief* belief, float music, bool was_wrong) 
   belief->credit = cp_clamp(credit, -CP_PASSAGE_EVENTS, 2 * CP_PASSAGE_EVENTS);
 }
 
+/// A scale can bear a start out. So until a passage's worth of credit has been earned, an error
+/// makes the start provisional again.
+CP_FORMULA void cp_belief_reopen(CpBelief* belief, bool was_wrong) {
+  belief->opening.count = belief->credit < CP_PASSAGE_EVENTS ? belief->opening.count : 0;
+  if (was_wrong && belief->opening.count > 0 && belief->unproven_notes == 0) {
+    belief->unproven_notes = CP_PROVING_NOTES;
+    belief->expected = belief->opening;
+  }
+}
+
 CP_FORMULA float cp_narrow(float narrowing, int n_alive, int n_events) {
   const float crowding = (float)n_alive / cp_max(CP_ROOMY_ROWS, CP_ROOMY_SHARE * (float)n_events);
   return cp_max(narrowing * cp_clamp(crowding, 0.95F, 2), 1);
@@ -271,7 +281,9 @@ CP_FORMULA void cp_hop_end(CpBelief* belief, const CpLattice* lattice, const CpL
                         ? belief->confidence > CP_UNSURE || is_resting
                         : cp_is_confident(belief) && belief->unproven_notes <= CP_PROVING_NOTES &&
                               cp_has_credit(belief);
-  cp_belief_charge(belief, evidence->music, was_sure && !belief->is_sure);
+  const bool was_wrong = was_sure && !belief->is_sure;
+  cp_belief_charge(belief, evidence->music, was_wrong);
+  cp_belief_reopen(belief, was_wrong);
   if (close > 0) {
     cp_learn_player(belief, lattice, evidence);
   }
