@@ -25,7 +25,7 @@ void cp_played_notes_hop(CpSentNotes* notes, uint64_t frame, CpPitchEvidence* pi
   const CpSent* const keys = cp_sent_notes_hop(notes, frame);
   const CpKeys down = cp_sent_notes_held(notes, false);
   const CpKeys held = cp_sent_notes_held(notes, true);
-  *pitches = (CpPitchEvidence){.music = 1, .is_exact = true};
+  *pitches = (CpPitchEvidence){.music = down || keys->any_struck, .is_exact = true};
   for (int pitch = 0; pitch < CP_NET_PITCHES; ++pitch) {
     const CpKeys key = cp_key(pitch + CP_NET_LOWEST_PITCH);
     for (int age_class = 0; age_class <= CP_NET_HELD; ++age_class) {

@@ -216,16 +216,15 @@ CP_FORMULA void cp_learn_clutter(CpPlayerModel* player, const CpLattice* lattice
 
 /// Other music fits the score for a few notes at a time. So being sure and then wrong, unless the
 /// player halted, costs credit, and so does music that does not fit before a start is borne out.
-/// A debt is paid in notes, and fades while nobody plays.
+/// A debt is paid in notes, and forgiven once nobody plays.
 CP_FORMULA void cp_belief_charge(CpBelief* belief, float music, bool was_wrong) {
   const bool is_foreign =
       belief->unproven_notes > 0 && belief->quiet_hops < CP_FRESH_HOPS && !belief->is_accompanied;
   const float misfit = cp_clamp(belief->doubt - cp_fitted.waiting_doubt + 1, 0, 1);
-  const float credit = belief->credit -
-                       cp_min(belief->credit, 0) * (1 - music) / cp_fitted.pause_hops -
-                       (is_foreign ? cp_fitted.misfit_cost * misfit * music * music : 0) -
-                       (was_wrong ? cp_fitted.error_cost * (1 - belief->halt) : 0);
-  belief->credit = cp_clamp(credit, -CP_PASSAGE_EVENTS, 2 * CP_PASSAGE_EVENTS);
+  const float cost = (is_foreign ? cp_fitted.misfit_cost * misfit * music * music : 0) +
+                     (was_wrong ? cp_fitted.error_cost * (1 - belief->halt) : 0);
+  belief->credit =
+      cp_clamp(belief->credit - cost, -CP_PASSAGE_EVENTS * music, 2 * CP_PASSAGE_EVENTS);
 }
 
 /// A scale can bear a start out. So until a passage's worth of credit has been earned, an error

@@ -68,6 +68,38 @@ static void waits_again_after_a_false_start(void** state) {
   cp_assert_follows(trial, 0, 0.3);
 }
 
+// The warm-up has the notes that open a verse, and the last that it fits end the first verse.
+static void starts_at_the_first_verse_after_a_warm_up_that_fits(void** state) {
+  CpTrial* const trial = *state;
+  const char* const verse = "C4:1 D4 E4 F4 G4 A4 F#5 C#5 D#5 G#4 A#4 B3 F5 D5 B4 G3";
+  const double end =
+      cp_sketch_enter(&trial->sketch, cp_sketch_enter(&trial->sketch, 0, verse), verse);
+  cp_trial_load(trial);
+  cp_perform_rest(&trial->take, 7);
+  cp_trial_play(trial, 0, end);
+  static const int warm_up[] = {60, 62, 64, 65, 67, 69, 77, 74, 71, 55};
+  for (int i = 0; i < 10; ++i) {
+    cp_trial_add_note(trial, 1 + 0.5 * i, 0.45, warm_up[i]);
+  }
+  cp_trial_hear(trial);
+  cp_assert_follows(trial, 0, 1.5);
+}
+
+// Every four notes fit somewhere, but the score never leads from one such scrap to the next.
+static void is_not_sure_of_scraps(void** state) {
+  CpTrial* const trial = *state;
+  cp_sketch_invent(&trial->sketch, 0, 64, false, 1);
+  cp_trial_load(trial);
+  static const int starts[] = {0, 40, 16, 52, 8, 32, 56, 24};
+  for (int i = 0; i < 8; ++i) {
+    cp_trial_play(trial, starts[i], starts[i] + (i ? 4 : 6));
+  }
+  cp_trial_hear(trial);
+  for (size_t i = trial->n_estimates / 2; i < trial->n_estimates; ++i) {
+    assert_int_not_equal(trial->estimates[i].state, CP_FOLLOWING);
+  }
+}
+
 static void moves_in_the_hop_of_a_midi_note(void** state) {
   CpTrial* const trial = *state;
   cp_sketch_enter(&trial->sketch, 0, "C4:1 C#4 D4 D#4 E4 F4 F#4 G4");
@@ -131,6 +163,8 @@ int main(void) {
       CP_TRIAL_WITH(finds_an_offset_of_semitones, 4.3),
       CP_TRIAL(finds_the_part_that_plays_alone),
       CP_TRIAL(waits_again_after_a_false_start),
+      CP_TRIAL(starts_at_the_first_verse_after_a_warm_up_that_fits),
+      CP_TRIAL(is_not_sure_of_scraps),
       CP_TRIAL_WITH(moves_in_the_hop_of_a_midi_note, 440),
       CP_TRIAL_WITH(moves_in_the_hop_of_a_midi_note, 415),
       CP_TRIAL(hears_the_microphone_again_after_an_a_from_the_keyboard),

@@ -151,6 +151,23 @@ static void is_not_moved_on_by_a_held_pedal(void** state) {
   stop_midway(trial, 5, 4);
 }
 
+static void waits_while_a_chord_is_tried_again(void** state) {
+  CpTrial* const trial = *state;
+  cp_sketch_invent(&trial->sketch, 0, 11, true, 1);
+  cp_sketch_enter(&trial->sketch, 11, "G2+D4+B4:1 C3+E4+C5 B2+D4+B4");
+  cp_sketch_invent(&trial->sketch, 14, 24, true, 2);
+  cp_trial_load(trial);
+  const CpPassage before = cp_trial_play(trial, 0, 12);
+  for (int i = 0; i < 3; ++i) {
+    cp_perform_rest(&trial->take, 0.3);
+    cp_trial_play(trial, 11, 12);
+  }
+  const CpPassage after = cp_trial_play(trial, 12, 24);
+  cp_trial_hear(trial);
+  cp_assert_stays(trial, before.end_s, after.start_s - 0.05, 11, 12);
+  cp_assert_follows(trial, 4, 0.15);
+}
+
 static void finishes_after_the_last_note(void** state) {
   CpTrial* const trial = *state;
   cp_trial_compose(trial, 12);
@@ -191,6 +208,7 @@ int main(void) {
       CP_TRIAL_WITH(pauses_in_a_halt_of_seconds, 3),
       CP_TRIAL_WITH(pauses_in_a_halt_of_seconds, 20),
       CP_TRIAL(is_not_moved_on_by_a_held_pedal),
+      CP_TRIAL(waits_while_a_chord_is_tried_again),
       CP_TRIAL(finishes_after_the_last_note),
       CP_TRIAL(follows_a_score_of_one_note),
   };
