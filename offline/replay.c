@@ -75,7 +75,8 @@ static CpStatus put_row(Run* run, const CpEstimate* estimate, const CpPhase* pha
                         CpError* error) {
   const CpReplay* const replay = run->replay;
   const double heard_s = (double)estimate->frame / run->sample_rate;
-  run->finding.following_s += estimate->state == CP_FOLLOWING ? heard_s - run->reported_s : 0;
+  const bool is_followed = estimate->state == CP_FOLLOWING && estimate->confidence > 0.5;
+  run->finding.following_s += is_followed ? heard_s - run->reported_s : 0;
   // Without a journal to locate it, a follower waits again only after a false start.
   const bool has_given_up =
       estimate->state == CP_WAITING && run->finding.following_s > 0 && !replay->journal.count;

@@ -42,7 +42,7 @@ void cp_estimate_from_belief(const CpEvents* events, const CpBelief* belief, dou
   estimate->state = read_state(belief, is_last, due_s, age_s);
   estimate->quarter = fmax(onset, fmin(cp_score_quarter(score, onset_s + age_s * speed), limit));
   estimate->bpm = cp_score_bpm(score, estimate->quarter) * speed;
-  estimate->confidence = fmin(belief->confidence, 1);
+  estimate->confidence = fmin(belief->confidence, 1) / fmax(-belief->credit, 1);
   estimate->onset_quarter = onset;
   estimate->onset_age_s = age_s;
   estimate->next_quarter = next;

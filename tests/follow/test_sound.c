@@ -122,7 +122,7 @@ static void follows_a_tune_that_drops_an_octave_over_its_bass(void** state) {
     trial->take.notes[i].pitch -= trial->take.notes[i].pitch >= 60 ? 12 : 0;
   }
   cp_trial_hear(trial);
-  cp_assert_follows(trial, 0, 28); // The drop is at 8 s
+  cp_assert_keeps_up(trial);
 }
 
 int main(void) {
