@@ -216,7 +216,7 @@ CP_FORMULA void cp_learn_clutter(CpPlayerModel* player, const CpLattice* lattice
 
 /// Other music fits the score for a few notes at a time. So being sure and then wrong, unless the
 /// player halted, costs credit, and so does music that does not fit before a start is borne out.
-/// A debt is paid in notes, and forgiven once nobody plays.
+/// A debt is at most that of one error. It is paid in notes, and forgiven once nobody plays.
 CP_FORMULA void cp_belief_charge(CpBelief* belief, float music, bool was_wrong) {
   const bool is_foreign =
       belief->unproven_notes > 0 && belief->quiet_hops < CP_FRESH_HOPS && !belief->is_accompanied;
@@ -224,7 +224,7 @@ CP_FORMULA void cp_belief_charge(CpBelief* belief, float music, bool was_wrong) 
   const float cost = (is_foreign ? cp_fitted.misfit_cost * misfit * music * music : 0) +
                      (was_wrong ? cp_fitted.error_cost * (1 - belief->halt) : 0);
   belief->credit =
-      cp_clamp(belief->credit - cost, -CP_PASSAGE_EVENTS * music, 2 * CP_PASSAGE_EVENTS);
+      cp_clamp(belief->credit - cost, -cp_fitted.error_cost * music, 2 * CP_PASSAGE_EVENTS);
 }
 
 /// A scale can bear a start out. So until a passage's worth of credit has been earned, an error
