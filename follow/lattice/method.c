@@ -151,6 +151,8 @@ static void locate(CpFollower* follower, size_t index, double quarter, double bp
   }
   self->belief =
       (CpBelief){.lost = 1, .scale = 1, .narrowing = 1, .expected = entrances, .player = player};
+  // The last notes before a command fit no longer, and must not hold the start back.
+  self->belief.credit = self->frame > 0 ? CP_PROVING_NOTES : 0;
   cp_belief_wait(&self->belief, events->list);
   note_findings(self);
   self->tracker->restart(self->tracker, &self->belief);
